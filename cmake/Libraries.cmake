@@ -1,0 +1,30 @@
+# Outside libraries, and the settings that all of our own share.
+find_package(Boost 1.81 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(hwy REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
+
+add_library(updraft_settings INTERFACE)
+target_include_directories(updraft_settings INTERFACE ${PROJECT_SOURCE_DIR})
+# A fused multiply-add rounds once where HTCondor rounds twice.
+target_compile_options(updraft_settings INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wconversion;-ffp-contract=off;$<$<BOOL:${UPDRAFT_WERROR}>:-Werror>>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-Wall,-Wextra;$<$<BOOL:${UPDRAFT_WERROR}>:-Werror=all-warnings>>")
+if(UPDRAFT_SANITIZERS)
+  target_compile_options(updraft_settings INTERFACE -fsanitize=${UPDRAFT_SANITIZERS} -fno-sanitize-recover=all)
+  target_compile_definitions(updraft_settings INTERFACE _GLIBCXX_ASSERTIONS)
+  target_link_options(updraft_settings INTERFACE -fsanitize=${UPDRAFT_SANITIZERS})
+endif()
+
+# updraft_library(NAME SOURCES ... [USES ...] [PRIVATE ...]) makes updraft_NAME, which uses others of ours by NAME.
+function(updraft_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;PRIVATE")
+  list(TRANSFORM arg_USES PREPEND updraft_)
+  add_library(updraft_${name} STATIC ${arg_SOURCES})
+  target_link_libraries(updraft_${name} PUBLIC updraft_settings ${arg_USES} PRIVATE ${arg_PRIVATE})
+endfunction()

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "host/ads/column.hpp"
+#include "host/classad/ad.hpp"
+
+namespace updraft::ads {
+
+class AdList;
+
+/// One ad of a list, for the reference evaluator.
+class ListedAd final : public classad::Ad {
+ public:
+  ListedAd(const AdList& list, std::uint32_t index) : list_(&list), index_(index) {}
+
+  [[nodiscard]] const classad::Expr* find(const classad::Name& name) const override;
+  [[nodiscard]] std::vector<classad::Name> names() const override;
+
+ private:
+  const AdList* list_;
+  std::uint32_t index_;
+};
+
+/// Some ads of a table, in some order, perhaps with attributes added. A column is gathered when it is first asked
+/// for, and keeps its address. The const functions are safe from several threads.
+class AdList {
+ public:
+  /// No ads.
+  AdList();
+  /// All ads of `table`.
+  explicit AdList(const std::shared_ptr<const Table>& table);
+  AdList(AdList&& other) noexcept;
+  AdList& operator=(AdList&& other) noexcept;
+  ~AdList();
+
+  /// The ads at these indices, without the added attributes.
+  [[nodiscard]] AdList select(std::span<const std::uint32_t> indices) const;
+  /// All ads, without the added attributes.
+  [[nodiscard]] AdList copy() const { return {table_, rows_}; }
+
+  /// Adds or replaces an attribute. The ad at index i gets `values[codes[i] - 1]`, or nothing for `kAbsent`.
+  void add(classad::Name name, std::vector<Code> codes, std::span<const classad::Value> values);
+  /// Adds an attribute whose values come during a cycle, and are equal wherever these codes are.
+  void add_moving(classad::Name name, std::vector<Code> codes);
+  /// Gives every ad this definition, which is borrowed like the name.
+  void add(classad::Name name, const classad::Expr& definition);
+
+  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(rows_.size()); }
+  [[nodiscard]] bool empty() const { return rows_.empty(); }
+  [[nodiscard]] ListedAd ad(std::uint32_t index) const { return {*this, index}; }
+  [[nodiscard]] text::Location location(std::uint32_t index) const { return table_->location(rows_[index]); }
+
+  /// Null if none of these ads has the attribute.
+  [[nodiscard]] const Column* column(const classad::Name& name) const;
+  /// A nameless column with a code for each ad. It stands for all attributes at once.
+  [[nodiscard]] const Column& identity() const;
+  [[nodiscard]] std::vector<const Column*> added_columns() const;
+  /// Includes every attribute that some ad has.
+  [[nodiscard]] std::vector<classad::Name> names() const;
+
+ private:
+  struct Columns;
+
+  AdList(std::shared_ptr<const Table> table, std::vector<std::uint32_t> rows);
+
+  std::shared_ptr<const Table> table_;
+  std::vector<std::uint32_t> rows_;
+  std::unique_ptr<Columns> columns_;
+};
+
+/// 0, 1, ... count - 1.
+[[nodiscard]] std::vector<std::uint32_t> all_indices(std::size_t count);
+
+}  // namespace updraft::ads

@@ -1,0 +1,48 @@
+// What the new form and JSON share: each ad stands between brackets, so a file is first cut into ads.
+#pragma once
+
+#include <string_view>
+
+#include "host/ads/segment_builder.hpp"
+#include "kernels/workers.hpp"
+
+namespace updraft::ads {
+
+/// Tells the line of each of a rising series of addresses in a text.
+class LineCounter {
+ public:
+  explicit LineCounter(const char* start) : position_(start) {}
+  std::uint32_t line_at(const char* position);
+
+ private:
+  const char* position_;
+  std::uint32_t line_ = 0;
+};
+
+/// The offset of the first of `stops` that is outside strings, comments and brackets opened since `start`. Failing
+/// that, of a closing bracket without a partner, or `npos`.
+[[nodiscard]] std::size_t find_at_top_level(std::string_view source, std::size_t start, std::string_view stops);
+
+/// The offset of the first character from `start` that is neither blank nor in a comment or a heading of `condor_q`.
+[[nodiscard]] std::size_t skip_filler(std::string_view source, std::size_t start);
+
+struct BracketedForm {
+  std::string_view ad_brackets;
+  std::string_view list_brackets;
+  /// Reads one ad, brackets included, and reports its faults to the builder.
+  void (*read_ad)(std::string_view ad, SegmentBuilder& builder, LineCounter& lines);
+};
+
+/// JSON's parser reads this far past the end of an ad, so as many bytes must be readable behind `source`.
+inline constexpr std::size_t kReadAheadBytes = 64;
+
+/// Reads ads that stand alone or in lists, of which a file may have several.
+[[nodiscard]] std::vector<Part> read_bracketed(const std::string& file, std::string_view source,
+                                               const BracketedForm& form, kernels::Workers& workers);
+
+/// `{ [ Name = expression; ... ], ... }`
+extern const BracketedForm kNewForm;
+/// `[ { "Name": value, ... }, ... ]`
+extern const BracketedForm kJsonForm;
+
+}  // namespace updraft::ads

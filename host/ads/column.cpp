@@ -1,0 +1,96 @@
+#include "host/ads/column.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <boost/unordered/unordered_flat_map.hpp>
+
+namespace updraft::ads {
+
+/// Finds the run that holds a row, and gives equal texts of different segments one code.
+class Column::Gatherer {
+ public:
+  /// Rows of the table that share a code.
+  struct Stretch {
+    std::uint32_t first = 0;
+    std::uint32_t length = 0;
+    Code code = kAbsent;
+
+    [[nodiscard]] bool holds(std::uint32_t row) const { return row - first < length; }
+  };
+
+  Gatherer(const Table& table, const Table::Attribute& attribute, std::vector<Origin>& origins)
+      : table_(table), attribute_(attribute), origins_(origins), translations_(attribute.columns.size()) {}
+
+  Stretch stretch_at(std::uint32_t row) {
+    if (row < table_.first_row(segment_) || row >= table_.first_row(segment_ + 1)) segment_ = table_.segment_of(row);
+    const std::uint32_t start = table_.first_row(segment_);
+    const std::uint32_t size = table_.first_row(segment_ + 1) - start;
+    const Segment::Column* column = attribute_.columns[segment_];
+    if (column == nullptr) return {start, size, kAbsent};
+    const std::vector<Segment::Run>& runs = column->runs;
+    const auto end_of = [&](std::size_t run) { return run + 1 < runs.size() ? runs[run + 1].first_row : size; };
+    // Rows mostly come in order, so the next run is the likely one.
+    if (++run_ >= runs.size() || row - start < runs[run_].first_row || row - start >= end_of(run_)) {
+      const auto after = std::ranges::upper_bound(runs, row - start, {}, &Segment::Run::first_row);
+      run_ = static_cast<std::size_t>(after - runs.begin()) - 1;
+    }
+    return {start + runs[run_].first_row, end_of(run_) - runs[run_].first_row, translate(*column, runs[run_].code)};
+  }
+
+ private:
+  Code translate(const Segment::Column& column, Code local) {
+    if (local == kAbsent) return kAbsent;
+    std::vector<Code>& translation = translations_[segment_];
+    if (translation.empty()) translation.resize(column.texts.size());
+    if (translation[local] == kAbsent) {
+      const Segment& segment = table_.segment(segment_);
+      auto& codes = codes_by_syntax_[static_cast<std::size_t>(segment.syntax)];
+      const auto [entry, added] = codes.try_emplace(column.texts[local].source, static_cast<Code>(origins_.size()));
+      if (added) origins_.push_back({&segment, &column, local});
+      translation[local] = entry->second;
+    }
+    return translation[local];
+  }
+
+  const Table& table_;
+  const Table::Attribute& attribute_;
+  std::vector<Origin>& origins_;
+  std::vector<std::vector<Code>> translations_;
+  std::array<boost::unordered_flat_map<std::string_view, Code, std::hash<std::string_view>>, 2> codes_by_syntax_;
+  std::size_t segment_ = 0;
+  std::size_t run_ = 0;
+};
+
+Column::Column(const Table& table, const Table::Attribute& attribute, std::span<const std::uint32_t> rows)
+    : name_(attribute.name), codes_(rows.size()) {
+  Gatherer gatherer(table, attribute, origins_);
+  for (std::size_t i = 0; i < rows.size();) {
+    const Gatherer::Stretch stretch = gatherer.stretch_at(rows[i]);
+    any_absent_ = any_absent_ || stretch.code == kAbsent;
+    for (; i < rows.size() && stretch.holds(rows[i]); ++i) codes_[i] = stretch.code;
+  }
+  definitions_.resize(origins_.size());
+}
+
+Column::Column(classad::Name name, std::vector<Code> codes, std::span<const classad::Expr* const> definitions,
+               Motion motion)
+    : name_(name),
+      codes_(std::move(codes)),
+      definitions_{nullptr},
+      any_absent_(std::ranges::find(codes_, kAbsent) != codes_.end()),
+      motion_(motion) {
+  definitions_.insert(definitions_.end(), definitions.begin(), definitions.end());
+}
+
+const classad::Expr* Column::definition(Code code) const {
+  const std::atomic_ref<const classad::Expr*> known(definitions_[code]);
+  const classad::Expr* expr = known.load(std::memory_order_acquire);
+  if (expr != nullptr || code == kAbsent) return expr;
+  const Origin& origin = origins_[code];
+  expr = &origin.segment->expr(*origin.column, origin.code);
+  known.store(expr, std::memory_order_release);
+  return expr;
+}
+
+}  // namespace updraft::ads

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "host/ads/table.hpp"
+
+namespace updraft::ads {
+
+/// One attribute of a list of ads: a code for each ad, equal where their texts are equal.
+class Column {
+ public:
+  /// A moving column holds stand-ins. Its real values come during a cycle, and are equal where its codes are.
+  enum class Motion : bool { kFixed, kMoving };
+
+  /// Gathers `rows` of an attribute of `table`.
+  Column(const Table& table, const Table::Attribute& attribute, std::span<const std::uint32_t> rows);
+
+  /// `definitions[code - 1]` defines the attribute for that code. They are borrowed.
+  Column(classad::Name name, std::vector<Code> codes, std::span<const classad::Expr* const> definitions, Motion motion);
+
+  [[nodiscard]] const classad::Name& name() const { return name_; }
+  [[nodiscard]] std::span<const Code> codes() const { return codes_; }
+  /// One more than the highest code.
+  [[nodiscard]] Code code_count() const { return static_cast<Code>(definitions_.size()); }
+  [[nodiscard]] bool any_absent() const { return any_absent_; }
+  [[nodiscard]] bool is_moving() const { return motion_ == Motion::kMoving; }
+
+  /// Null for `kAbsent`. Throws `text::InputError` if the text is malformed. Safe from several threads.
+  [[nodiscard]] const classad::Expr* definition(Code code) const;
+
+ private:
+  struct Origin {
+    const Segment* segment = nullptr;
+    const Segment::Column* column = nullptr;
+    Code code = kAbsent;
+  };
+  class Gatherer;
+
+  classad::Name name_;
+  std::vector<Code> codes_;
+  std::vector<Origin> origins_{Origin()};
+  mutable std::vector<const classad::Expr*> definitions_;  // Filled on demand, through `std::atomic_ref`.
+  bool any_absent_ = false;
+  Motion motion_ = Motion::kFixed;
+};
+
+}  // namespace updraft::ads

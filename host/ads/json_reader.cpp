@@ -1,0 +1,104 @@
+// Each JSON value is stored as the text of the same value in the new syntax.
+#include <simdjson.h>
+
+#include "host/ads/bracketed.hpp"
+#include "host/classad/parser.hpp"
+#include "host/classad/unparse.hpp"
+
+namespace updraft::ads {
+namespace {
+
+namespace json = simdjson::ondemand;
+
+static_assert(kReadAheadBytes >= simdjson::SIMDJSON_PADDING);
+constexpr int kMaxDepth = 100;
+
+struct Malformed : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+void append(std::string& out, json::value value, int depth);
+
+/// Only the raw token tells an expression, "\/Expr(...)\/", from a string.
+void append_string(std::string& out, json::value value, int depth) {
+  const std::string_view token = text::trim(value.raw_json_token());
+  const bool is_expression = token.starts_with(R"("\/Expr()") && token.ends_with(R"-()\/")-");
+  const std::string_view content = value.get_string();
+  if (content.find('\0') != std::string_view::npos) throw Malformed("a string cannot hold the byte 0");
+  if (!is_expression) {
+    out += classad::unparse(classad::Value::string(content));
+    return;
+  }
+  const std::string_view source = content.substr(6, content.size() - 8);
+  out += source;
+  if (depth == 0) return;
+  // Within a list or an ad it must be whole by itself, or it would change the meaning of its neighbours.
+  text::Arena arena;
+  static_cast<void>(classad::parse(source, classad::Syntax::kNew, arena));
+  if (source.find("//") != std::string_view::npos) out += '\n';
+}
+
+void append_list(std::string& out, json::array items, int depth) {
+  out += '{';
+  for (auto item : items) {
+    append(out, item.value(), depth + 1);
+    out += ',';
+  }
+  out += '}';
+}
+
+void append_ad(std::string& out, json::object fields, int depth) {
+  out += '[';
+  for (auto field : fields) {
+    const std::string_view name = field.unescaped_key();
+    out += classad::unparse(classad::Expr{.kind = classad::Expr::Kind::kReference, .name = name}) + '=';
+    append(out, field.value(), depth + 1);
+    out += ';';
+  }
+  out += ']';
+}
+
+void append(std::string& out, json::value value, int depth) {
+  if (depth > kMaxDepth) throw Malformed("lists and ads nest more than " + std::to_string(kMaxDepth) + " deep");
+  const std::string_view token = text::trim(value.raw_json_token());
+  switch (value.type()) {
+    case json::json_type::string: append_string(out, value, depth); break;
+    case json::json_type::array: append_list(out, value.get_array(), depth); break;
+    case json::json_type::object: append_ad(out, value.get_object(), depth); break;
+    case json::json_type::boolean: out += value.get_bool().value() ? "true" : "false"; break;
+    case json::json_type::number:
+      static_cast<void>(value.get_double().value());  // Validates it. The token keeps 2 apart from 2.0.
+      out += token;
+      break;
+    case json::json_type::null:
+      if (token != "null") throw Malformed("this value is not JSON");
+      out += "undefined";
+  }
+}
+
+void read_ad(std::string_view ad, SegmentBuilder& builder, LineCounter& lines) {
+  thread_local json::parser parser;
+  std::uint32_t line = lines.line_at(ad.data());
+  try {
+    json::document document = parser.iterate(ad.data(), ad.size(), ad.size() + kReadAheadBytes);
+    std::string source;
+    for (auto field : document.get_object()) {
+      const std::string_view name = field.unescaped_key();
+      json::value value = field.value();
+      line = lines.line_at(value.raw_json_token().data());
+      source.clear();
+      append(source, value, 0);
+      builder.set(builder.column(name), source, line);
+    }
+  } catch (const simdjson::simdjson_error& error) {
+    builder.report(line, std::string("malformed JSON on or after this line: ") + error.what());
+  } catch (const std::runtime_error& error) {
+    builder.report(line, error.what());
+  }
+}
+
+}  // namespace
+
+const BracketedForm kJsonForm{"{}", "[]", read_ad};
+
+}  // namespace updraft::ads

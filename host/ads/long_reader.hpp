@@ -1,0 +1,15 @@
+// The long form: a line "Name = expression" for each attribute, and an empty line after each ad.
+#pragma once
+
+#include "host/ads/segment_builder.hpp"
+#include "host/text/input_file.hpp"
+#include "kernels/workers.hpp"
+
+namespace updraft::ads {
+
+inline constexpr std::size_t kMaxLineBytes = std::size_t{16} << 20U;
+
+/// `head` is what has been read from `file` so far. A pipe takes one thread. Only a block a thread is in memory.
+[[nodiscard]] std::vector<Part> read_long_form(text::InputFile& file, std::string_view head, kernels::Workers& workers);
+
+}  // namespace updraft::ads

@@ -1,0 +1,79 @@
+#include "host/ads/reader.hpp"
+
+#include <fmt/core.h>
+
+#include "host/ads/bracketed.hpp"
+#include "host/ads/long_reader.hpp"
+
+namespace updraft::ads {
+namespace {
+
+/// Null for the long form.
+const BracketedForm* form_of(const std::string& file, std::string_view head) {
+  if (head.find('\0') != std::string_view::npos) {
+    throw text::InputError({{file},
+                            "this is not plain text: it may be compressed, or in UTF-16",
+                            "unpack it or convert it to UTF-8; a pipe such as <(zcat FILE) works too"});
+  }
+  head = text::without_byte_order_mark(head);
+  const std::size_t start = skip_filler(head, 0);
+  const std::string_view first = head.substr(start, 1);
+  const std::string_view second = head.substr(skip_filler(head, start + 1), 1);
+  if (first == "<") throw text::InputError({{file}, "ads in XML are not read", "save them with -long or -json"});
+  if (first == "[") return second == "{" || second == "]" ? &kJsonForm : &kNewForm;
+  if (first == "{") return second == "[" || second == "}" ? &kNewForm : &kJsonForm;
+  return nullptr;
+}
+
+std::vector<Part> read_parts(const std::string& path, kernels::Workers& workers) {
+  constexpr std::size_t kHeadBytes = 4096;
+  text::InputFile file(path);
+  std::string content(kHeadBytes, '\0');
+  content.resize(file.read(content));
+  const BracketedForm* form = form_of(file.name(), content);
+  if (form == nullptr) return read_long_form(file, content, workers);
+  file.append_rest(content);
+  const std::size_t size = content.size();
+  content.append(kReadAheadBytes, ' ');
+  return read_bracketed(file.name(), text::without_byte_order_mark({content.data(), size}), *form, workers);
+}
+
+/// Gives each part its place in the file, and reports what the parts found there.
+void place_and_report(std::span<Part> parts, std::vector<text::Diagnostic>& warnings) {
+  std::vector<text::Diagnostic> errors;
+  std::optional<text::Diagnostic> redefinition;
+  std::size_t redefinitions = 0;
+  std::size_t first_line = 1;
+  for (Part& part : parts) {
+    const auto placed = [&](text::Diagnostic diagnostic) {
+      diagnostic.where.line += first_line;
+      return diagnostic;
+    };
+    for (const text::Diagnostic& error : part.errors) {
+      if (errors.size() < SegmentBuilder::kMaxErrors) errors.push_back(placed(error));
+    }
+    if (!redefinition && part.first_redefinition) redefinition = placed(*part.first_redefinition);
+    redefinitions += part.redefinitions;
+    part.segment->first_line = first_line;
+    first_line += part.lines;
+  }
+  if (!errors.empty()) throw text::InputError(errors);
+  if (!redefinition) return;
+  if (redefinitions > 1) redefinition->cause += fmt::format(" ({} such lines in this file)", redefinitions);
+  warnings.push_back(*redefinition);
+}
+
+}  // namespace
+
+std::shared_ptr<const Table> read_ads(std::span<const std::string> paths, kernels::Workers& workers,
+                                      std::vector<text::Diagnostic>& warnings) {
+  std::vector<std::unique_ptr<Segment>> segments;
+  for (const std::string& path : paths) {
+    std::vector<Part> parts = read_parts(path, workers);
+    place_and_report(parts, warnings);
+    for (Part& part : parts) segments.push_back(std::move(part.segment));
+  }
+  return std::make_shared<Table>(std::move(segments));
+}
+
+}  // namespace updraft::ads

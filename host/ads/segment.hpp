@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "host/classad/expr.hpp"
+#include "host/classad/syntax.hpp"
+#include "host/text/arena.hpp"
+#include "host/text/diagnostic.hpp"
+
+namespace updraft::ads {
+
+/// Numbers the distinct texts of one attribute, from 1.
+using Code = std::uint32_t;
+inline constexpr Code kAbsent = 0;
+
+/// Consecutive ads of one file, as one thread read them: a run-length, dictionary-coded column for each attribute.
+struct Segment {
+  struct Text {
+    std::string_view source;
+    std::uint32_t line = 0;                         ///< Where it first stood, counted from `first_line`.
+    mutable const classad::Expr* parsed = nullptr;  ///< Guarded by `parsing`.
+  };
+
+  struct Run {
+    std::uint32_t first_row;
+    Code code;
+  };
+
+  struct Column {
+    classad::Name name;
+    std::vector<Text> texts{Text()};  ///< By code.
+    std::vector<Run> runs{};          ///< They cover every row, in order.
+  };
+
+  std::string file;
+  classad::Syntax syntax = classad::Syntax::kLong;
+  std::size_t first_line = 1;
+  std::vector<std::uint32_t> ad_lines;
+  std::vector<Column> columns;
+  mutable text::Arena arena;
+  mutable std::mutex parsing;
+
+  [[nodiscard]] std::size_t size() const { return ad_lines.size(); }
+  [[nodiscard]] text::Location location(std::uint32_t line) const { return {file, first_line + line}; }
+
+  /// Parses a text on first use, for good. Throws `text::InputError` if it is malformed. Safe from several threads.
+  [[nodiscard]] const classad::Expr& expr(const Column& column, Code code) const;
+};
+
+}  // namespace updraft::ads

@@ -1,0 +1,88 @@
+#include "host/ads/segment_builder.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+namespace updraft::ads {
+
+struct SegmentBuilder::Dictionaries {
+  boost::unordered_flat_map<classad::Name, ColumnId, classad::Name::Hash> columns;
+  std::vector<boost::unordered_flat_map<std::string_view, Code, std::hash<std::string_view>>> codes;
+};
+
+SegmentBuilder::SegmentBuilder(const std::string& file, classad::Syntax syntax)
+    : dictionaries_(std::make_unique<Dictionaries>()) {
+  part_.segment = std::make_unique<Segment>();
+  part_.segment->file = file;
+  part_.segment->syntax = syntax;
+}
+
+SegmentBuilder::~SegmentBuilder() = default;
+
+SegmentBuilder::ColumnId SegmentBuilder::column(std::string_view name) {
+  const auto found = dictionaries_->columns.find(name);
+  if (found != dictionaries_->columns.end()) return found->second;
+  const auto id = static_cast<ColumnId>(cursors_.size());
+  const classad::Name kept = part_.segment->arena.keep_text(name);
+  dictionaries_->columns.emplace(kept, id);
+  dictionaries_->codes.emplace_back();
+  part_.segment->columns.push_back({kept});
+  cursors_.emplace_back();
+  return id;
+}
+
+void SegmentBuilder::set(ColumnId column, std::string_view source, std::uint32_t line) {
+  auto& codes = dictionaries_->codes[column];
+  auto found = codes.find(source);
+  if (found == codes.end()) {
+    auto& texts = part_.segment->columns[column].texts;
+    texts.push_back({part_.segment->arena.keep_text(source), line});
+    found = codes.emplace(texts.back().source, static_cast<Code>(texts.size() - 1)).first;
+  }
+  put(column, found->second, line);
+}
+
+void SegmentBuilder::put(ColumnId column, Code code, std::uint32_t line) {
+  if (!std::exchange(in_ad_, true)) part_.segment->ad_lines.push_back(line);
+  Cursor& cursor = cursors_[column];
+  Segment::Column& target = part_.segment->columns[column];
+  if (cursor.end_row > row_) {
+    if (code == cursor.code) return;
+    note_redefinition(target.name, line);
+    if (target.runs.back().first_row == row_) target.runs.pop_back();
+  }
+  if (cursor.end_row < row_) target.runs.push_back({cursor.end_row, kAbsent});
+  if (cursor.end_row != row_ || code != cursor.code) target.runs.push_back({row_, code});
+  cursor = {row_ + 1, code};
+}
+
+void SegmentBuilder::note_redefinition(const classad::Name& name, std::uint32_t line) {
+  if (name == "Name" || name == "ProcId" || name == "GlobalJobId") {
+    report(line, fmt::format("this ad has a second {}, so two ads have run together", name.spelling()),
+           "put an empty line between ads");
+  } else if (part_.redefinitions++ == 0) {
+    part_.first_redefinition = {{part_.segment->file, line},
+                                fmt::format("this ad sets {} again, and the last value counts", name.spelling())};
+  }
+}
+
+void SegmentBuilder::report(std::uint32_t line, std::string cause, std::string remedy, std::string_view excerpt) {
+  if (gave_up()) return;
+  part_.errors.push_back(
+      {{part_.segment->file, line}, std::move(cause), std::move(remedy), std::string(text::trim(excerpt))});
+}
+
+Part SegmentBuilder::finish(std::size_t lines) {
+  end_ad();
+  for (std::size_t column = 0; column < cursors_.size(); ++column) {
+    const std::uint32_t end_row = cursors_[column].end_row;
+    if (end_row < row_) part_.segment->columns[column].runs.push_back({end_row, kAbsent});
+  }
+  part_.lines = lines;
+  return std::move(part_);
+}
+
+}  // namespace updraft::ads

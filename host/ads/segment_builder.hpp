@@ -1,0 +1,77 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "host/ads/segment.hpp"
+
+namespace updraft::ads {
+
+/// What one thread made of its part of a file. The lines of its diagnostics count from 0, at the part's start.
+struct Part {
+  std::unique_ptr<Segment> segment;
+  std::size_t lines = 0;
+  std::vector<text::Diagnostic> errors;
+  std::optional<text::Diagnostic> first_redefinition;
+  std::size_t redefinitions = 0;
+};
+
+/// Takes attributes ad by ad, and interns them into a segment.
+class SegmentBuilder {
+ public:
+  using ColumnId = std::uint32_t;
+
+  /// A reader gives up after this many errors: the file is then probably not ads at all.
+  static constexpr std::size_t kMaxErrors = 5;
+
+  SegmentBuilder(const std::string& file, classad::Syntax syntax);
+  SegmentBuilder(const SegmentBuilder&) = delete;
+  SegmentBuilder& operator=(const SegmentBuilder&) = delete;
+  ~SegmentBuilder();
+
+  /// Ids count up from 0.
+  [[nodiscard]] ColumnId column(std::string_view name);
+
+  /// Sets an attribute of the current ad. If the ad has it already, the last text wins, as in HTCondor.
+  void set(ColumnId column, std::string_view source, std::uint32_t line);
+
+  /// Sets an attribute to the text that it had last, at almost no cost if the ad before had it too.
+  void repeat(ColumnId column, std::uint32_t line) {
+    Cursor& cursor = cursors_[column];
+    if (cursor.end_row == row_ && in_ad_) {
+      ++cursor.end_row;
+    } else {
+      put(column, cursor.code, line);
+    }
+  }
+
+  /// Does nothing if no attribute was set since the last call.
+  void end_ad() {
+    if (std::exchange(in_ad_, false)) ++row_;
+  }
+
+  void report(std::uint32_t line, std::string cause, std::string remedy = "", std::string_view excerpt = "");
+  [[nodiscard]] bool gave_up() const { return part_.errors.size() >= kMaxErrors; }
+
+  [[nodiscard]] Part finish(std::size_t lines);
+
+ private:
+  struct Cursor {
+    std::uint32_t end_row = 0;  ///< One past the last row that has the attribute.
+    Code code = kAbsent;
+  };
+  struct Dictionaries;
+
+  void put(ColumnId column, Code code, std::uint32_t line);
+  void note_redefinition(const classad::Name& name, std::uint32_t line);
+
+  Part part_;
+  std::unique_ptr<Dictionaries> dictionaries_;
+  std::vector<Cursor> cursors_;
+  std::uint32_t row_ = 0;
+  bool in_ad_ = false;
+};
+
+}  // namespace updraft::ads

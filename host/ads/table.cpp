@@ -1,0 +1,32 @@
+#include "host/ads/table.hpp"
+
+#include <algorithm>
+
+namespace updraft::ads {
+
+Table::Table(std::vector<std::unique_ptr<Segment>> segments) : segments_(std::move(segments)) {
+  for (std::size_t segment = 0; segment < segments_.size(); ++segment) {
+    starts_.push_back(starts_.back() + static_cast<std::uint32_t>(segments_[segment]->size()));
+    for (const Segment::Column& column : segments_[segment]->columns) {
+      const auto [entry, added] = index_.try_emplace(column.name, attributes_.size());
+      if (added) attributes_.push_back({column.name, std::vector<const Segment::Column*>(segments_.size())});
+      attributes_[entry->second].columns[segment] = &column;
+    }
+  }
+}
+
+std::optional<std::size_t> Table::find(const classad::Name& name) const {
+  const auto found = index_.find(name);
+  return found == index_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::size_t Table::segment_of(std::uint32_t row) const {
+  return static_cast<std::size_t>(std::ranges::upper_bound(starts_, row) - starts_.begin()) - 1;
+}
+
+text::Location Table::location(std::uint32_t row) const {
+  const std::size_t index = segment_of(row);
+  return segments_[index]->location(segments_[index]->ad_lines[row - starts_[index]]);
+}
+
+}  // namespace updraft::ads

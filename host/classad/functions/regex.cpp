@@ -1,0 +1,64 @@
+#include "host/classad/functions/regex.hpp"
+
+#include <pcre2.h>
+
+#include <string>
+#include <unordered_map>
+
+namespace updraft::classad {
+
+struct Regex::Compiled {
+  std::unique_ptr<pcre2_code, decltype(&pcre2_code_free)> code;
+  std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match;
+
+  [[nodiscard]] const PCRE2_SIZE* offsets() const { return pcre2_get_ovector_pointer(match.get()); }
+};
+
+namespace {
+
+PCRE2_SPTR bytes(std::string_view text) { return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data()); }
+
+std::shared_ptr<Regex> compile_anew(std::string_view pattern, std::uint32_t flags) {
+  int error = 0;
+  PCRE2_SIZE offset = 0;
+  pcre2_code* code = pcre2_compile(bytes(pattern), pattern.size(), flags, &error, &offset, nullptr);
+  if (code == nullptr) return nullptr;
+  return std::make_shared<Regex>(std::make_unique<Regex::Compiled>(Regex::Compiled{
+      {code, pcre2_code_free}, {pcre2_match_data_create_from_pattern(code, nullptr), pcre2_match_data_free}}));
+}
+
+}  // namespace
+
+std::shared_ptr<Regex> Regex::compile(std::string_view pattern, std::string_view options) {
+  constexpr std::size_t kCacheSize = 256;
+  thread_local std::unordered_map<std::string, std::shared_ptr<Regex>> cache;
+  const auto flag = [&](char letter, std::uint32_t bit) { return options.find(letter) != std::string::npos ? bit : 0; };
+  const std::uint32_t flags =
+      flag('i', PCRE2_CASELESS) | flag('m', PCRE2_MULTILINE) | flag('s', PCRE2_DOTALL) | flag('x', PCRE2_EXTENDED);
+  if (cache.size() > kCacheSize) cache.clear();
+  const auto [entry, added] = cache.try_emplace(std::to_string(flags).append("/").append(pattern));
+  if (added) entry->second = compile_anew(pattern, flags);
+  return entry->second;
+}
+
+Regex::Regex(std::unique_ptr<Compiled> compiled) : compiled_(std::move(compiled)) {}
+Regex::~Regex() = default;
+
+Regex::Outcome Regex::search(std::string_view subject, std::size_t start, Where where) {
+  const std::uint32_t flags = where == Where::kAnywhere ? 0 : PCRE2_NOTEMPTY_ATSTART | PCRE2_ANCHORED;
+  const int status =
+      pcre2_match(compiled_->code.get(), bytes(subject), subject.size(), start, flags, compiled_->match.get(), nullptr);
+  if (status < 0) return status == PCRE2_ERROR_NOMATCH ? Outcome::kNoMatch : Outcome::kGaveUp;
+  group_count_ = static_cast<std::size_t>(status);
+  return Outcome::kMatch;
+}
+
+std::string_view Regex::group(std::string_view subject, std::size_t index) const {
+  const PCRE2_SIZE* range = compiled_->offsets() + 2 * index;
+  return range[0] == PCRE2_UNSET ? "" : subject.substr(range[0], range[1] - range[0]);
+}
+
+std::size_t Regex::match_start() const { return compiled_->offsets()[0]; }
+std::size_t Regex::match_end() const { return compiled_->offsets()[1]; }
+
+}  // namespace updraft::classad

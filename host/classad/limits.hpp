@@ -1,0 +1,19 @@
+// Bounds on an expression, far above real use. They keep a runaway one from exhausting the stack, time or memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace updraft::classad {
+
+// Past these, the text is refused.
+inline constexpr int kMaxNesting = 1000;  // HTCondor's own.
+inline constexpr int kMaxHeight = 4000;
+
+// Past these, the evaluation aborts.
+inline constexpr int kMaxReferenceDepth = 1000;  // HTCondor's own, and how it finds a circular reference.
+inline constexpr int kMaxEvaluationDepth = 6000;
+inline constexpr std::int64_t kMaxEvaluationSteps = 1'000'000;
+inline constexpr std::size_t kMaxEvaluationBytes = std::size_t{64} << 20U;
+
+}  // namespace updraft::classad

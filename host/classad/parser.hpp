@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "host/classad/expr.hpp"
+#include "host/classad/syntax.hpp"
+#include "host/text/arena.hpp"
+#include "host/text/diagnostic.hpp"
+
+namespace updraft::classad {
+
+/// Parses all of `source` or throws `SyntaxError`. The tree borrows from both `source` and `arena`.
+[[nodiscard]] const Expr& parse(std::string_view source, Syntax syntax, text::Arena& arena);
+
+/// The diagnostic for an `error` in the expression `source`, which starts at `where` and defines `name`.
+[[nodiscard]] text::Diagnostic describe(const SyntaxError& error, std::string_view name, std::string_view source,
+                                        text::Location where);
+
+/// A parsed expression that owns its memory. Copies share it.
+class Expression {
+ public:
+  /// Parses the long form. Throws `SyntaxError`.
+  explicit Expression(std::string_view source);
+
+  /// The same for a user's text. Throws `text::InputError`, which names `name` and `where`.
+  Expression(std::string_view source, std::string_view name, const text::Location& where);
+
+  [[nodiscard]] const Expr& tree() const { return *tree_; }
+
+ private:
+  std::shared_ptr<text::Arena> arena_ = std::make_shared<text::Arena>();
+  const Expr* tree_ = nullptr;
+};
+
+}  // namespace updraft::classad

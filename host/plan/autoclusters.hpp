@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "host/plan/partition.hpp"
+#include "host/plan/questions.hpp"
+
+namespace updraft::plan {
+
+/// What makes a job's attribute significant, beside the questions.
+struct Significance {
+  /// `ADD_SIGNIFICANT_ATTRIBUTES`, and what the caller itself reads of a request.
+  std::vector<std::string> added;
+  /// `REMOVE_SIGNIFICANT_ATTRIBUTES`. An autocluster's first job then speaks for all.
+  std::vector<std::string> removed;
+  /// Set if the ads will be changed in ways that the plan does not see, so that no branch is known to be dead.
+  bool keeps_dead_branches = false;
+};
+
+/// Folds the market's jobs into classes that no slot and no question can tell apart.
+///
+/// The jobs of a class agree on the text of `Requirements`, `Rank` and `ConcurrencyLimits`, on what those texts refer
+/// to, and on what the slots' side of the questions refers to.
+[[nodiscard]] Partition autoclusters(const Market& market, const Questions& questions,
+                                     const Significance& significance);
+
+}  // namespace updraft::plan

@@ -1,0 +1,160 @@
+#include "host/plan/emitter.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace updraft::plan {
+namespace {
+
+using kernels::Operand;
+using Node = Circuit::Node;
+
+template <class T>
+std::uint32_t next_index(const std::vector<T>& items) {
+  return static_cast<std::uint32_t>(items.size());
+}
+
+/// The mixed nodes that a result needs, in an order of execution, each with a register.
+class Schedule {
+ public:
+  Schedule(const Circuit& circuit, Wire result) : circuit_(circuit) {
+    visit(result);
+    std::vector<std::uint32_t> spare;
+    for (const Wire wire : steps_) {
+      for (const Wire operand : circuit_[wire].operands) {
+        if (circuit_[operand].is_mixed() && --uses_[operand] == 0) spare.push_back(register_of_[operand]);
+      }
+      if (spare.empty()) spare.push_back(registers_++);
+      register_of_[wire] = spare.back();
+      spare.pop_back();
+    }
+  }
+
+  [[nodiscard]] const std::vector<Wire>& steps() const { return steps_; }
+  [[nodiscard]] std::uint32_t registers() const { return registers_; }
+  [[nodiscard]] std::uint32_t register_of(Wire wire) const { return register_of_.at(wire); }
+
+ private:
+  void visit(Wire wire) {
+    if (!circuit_[wire].is_mixed() || uses_[wire]++ > 0) return;
+    // Older wires first: a long chain then holds one register, not one for each of its links.
+    std::array<Wire, 3> operands = circuit_[wire].operands;
+    std::ranges::sort(operands);
+    for (const Wire operand : operands) visit(operand);
+    steps_.push_back(wire);
+  }
+
+  const Circuit& circuit_;
+  std::vector<Wire> steps_;
+  std::unordered_map<Wire, std::uint32_t> uses_;
+  std::unordered_map<Wire, std::uint32_t> register_of_;
+  std::uint32_t registers_ = 0;
+};
+
+}  // namespace
+
+class Emitter::ProgramWriter {
+ public:
+  ProgramWriter(Emitter& emitter, const Circuit& circuit, const Schedule& schedule, std::size_t jobs)
+      : emitter_(emitter), problem_(emitter.problem_), circuit_(circuit), schedule_(schedule), jobs_(jobs) {}
+
+  Emitted write(Wire result) {
+    const kernels::Range instructions{next_index(problem_.instructions), next_index(schedule_.steps())};
+    for (const Wire wire : schedule_.steps()) problem_.instructions.push_back(instruction(wire));
+    const std::uint32_t program = next_index(problem_.programs);
+    problem_.programs.push_back({instructions, operand(result)});
+    problem_.registers = std::max(problem_.registers, schedule_.registers());
+
+    Emitted emitted{Partition(jobs_), {}, {}};
+    for (const std::vector<double>* parameter : parameters_) emitted.jobs.refine(*parameter);
+    for (const std::uint32_t job : emitted.jobs.firsts()) {
+      emitted.calls.push_back({program, next_index(problem_.scalars)});
+      for (const std::vector<double>* parameter : parameters_) problem_.scalars.push_back((*parameter)[job]);
+    }
+    if (!circuit_[result].varies.slot) {
+      std::vector<double>& uniform = emitted.uniform.emplace();
+      for (const std::uint32_t job : emitted.jobs.firsts()) uniform.push_back(values(result, Side::kJob)[job]);
+    }
+    return emitted;
+  }
+
+ private:
+  kernels::Instruction instruction(Wire wire) {
+    const Node& node = circuit_[wire];
+    kernels::Instruction step{node.op, static_cast<std::uint8_t>(schedule_.register_of(wire)),
+                              operand(node.operands[0]), operand(node.operands[1]), operand(node.operands[2])};
+    if (node.kind == Node::Kind::kLookUp) {
+      step.c.index = emitter_.scalar(static_cast<double>(problem_.tables.size()));
+      problem_.tables.insert(problem_.tables.end(), node.values.begin(), node.values.end());
+    }
+    return step;
+  }
+
+  Operand operand(Wire wire) {
+    const Node& node = circuit_[wire];
+    if (node.is_mixed()) return {Operand::Source::kRegister, schedule_.register_of(wire)};
+    const auto [entry, added] = operands_.try_emplace(wire);
+    if (!added) return entry->second;
+    if (node.varies.slot) return entry->second = {Operand::Source::kColumn, emitter_.column(values(wire, Side::kSlot))};
+    if (!node.varies.job) return entry->second = {Operand::Source::kConstant, emitter_.scalar(node.values.front())};
+    parameters_.push_back(&values(wire, Side::kJob));
+    return entry->second = {Operand::Source::kParameter, next_index(parameters_) - 1};
+  }
+
+  /// A wire of one side, for each ad of that side.
+  const std::vector<double>& values(Wire wire, Side side) {
+    const auto [entry, added] = values_[side].try_emplace(wire);
+    std::vector<double>& out = entry->second;
+    if (!added) return out;
+    const Node& node = circuit_[wire];
+    out.resize(side == Side::kJob ? jobs_ : problem_.slots);
+    if (node.kind == Node::Kind::kConstant) {
+      std::ranges::fill(out, node.values.front());
+    } else if (node.kind == Node::Kind::kInput) {
+      std::ranges::transform(*node.codes, out.begin(), [&](std::uint32_t code) { return node.values[code]; });
+    } else {
+      const std::vector<double>& a = values(node.operands[0], side);
+      const std::vector<double>& b = values(node.operands[1], side);
+      const std::vector<double>& c = values(node.operands[2], side);
+      for (std::size_t i = 0; i < out.size(); ++i)
+        out[i] = kernels::execute(node.op, a[i], b[i], c[i], node.values.data());
+    }
+    return out;
+  }
+
+  Emitter& emitter_;
+  kernels::Problem& problem_;
+  const Circuit& circuit_;
+  const Schedule& schedule_;
+  std::size_t jobs_;
+  std::unordered_map<Wire, Operand> operands_;
+  BySide<std::unordered_map<Wire, std::vector<double>>> values_;
+  std::vector<const std::vector<double>*> parameters_;
+};
+
+std::optional<Emitted> Emitter::emit(const Circuit& circuit, Wire result, std::size_t jobs) {
+  const Schedule schedule(circuit, result);
+  if (schedule.registers() > kernels::kMaxRegisters) return std::nullopt;
+  return ProgramWriter(*this, circuit, schedule, jobs).write(result);
+}
+
+std::uint32_t Emitter::column(const std::vector<double>& values) {
+  const std::size_t stride = kernels::padded(problem_.slots);
+  const std::string_view bytes(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double));
+  const std::size_t hash = std::hash<std::string_view>()(bytes);
+  for (auto [entry, end] = columns_by_hash_.equal_range(hash); entry != end; ++entry) {
+    if (std::memcmp(&problem_.columns[entry->second * stride], bytes.data(), bytes.size()) == 0) return entry->second;
+  }
+  const auto index = static_cast<std::uint32_t>(problem_.columns.size() / stride);
+  problem_.columns.insert(problem_.columns.end(), values.begin(), values.end());
+  problem_.columns.resize((index + 1) * stride);
+  columns_by_hash_.emplace(hash, index);
+  return index;
+}
+
+std::uint32_t Emitter::scalar(double value) {
+  problem_.scalars.push_back(value);
+  return next_index(problem_.scalars) - 1;
+}
+
+}  // namespace updraft::plan

@@ -1,0 +1,132 @@
+#include "host/plan/matrix.hpp"
+
+#include <algorithm>
+
+namespace updraft::plan {
+
+using kernels::SlotSet;
+using kernels::Word;
+
+Matrix::Matrix(const Market& market, Questions questions, const Engine& engine, Amend amend)
+    : questions_(std::move(questions)),
+      binder_(market),
+      plan_(make_plan(binder_, questions_, engine.workers, engine.budget)),
+      solver_(engine.backend.load(plan_.problem)),
+      amend_(std::move(amend)),
+      evaluator_(market),
+      offered_(SlotSet::all(market.slots.size())),
+      most_cached_rows_(engine.budget.bytes_of_cached_rows / (plan_.problem.words() * sizeof(Word)) + 1),
+      strides_(questions_.conditions.size()),
+      cached_rows_(plan_.tests.size()) {}
+
+/// Calls `take(slot, value)` for each slot, with one evaluation for all that bring the same inputs.
+template <class Take>
+void Matrix::evaluate_deferred(const Term& term, std::uint32_t job, const SlotSet& slots, const Take& take) {
+  auto known = slot_classes_.find(&term);
+  if (known == slot_classes_.end()) {
+    known =
+        slot_classes_.emplace(&term, classes_by(term.reads, Side::kSlot, ads::all_indices(plan_.problem.slots))).first;
+  }
+  const ads::ListedAd listed_job = market().jobs.ad(job);
+  classad::AmendedAd job_ad(listed_job);
+  if (term.reads.moving()) amend_(Side::kJob, job, job_ad);
+  std::vector<std::optional<classad::Value>> numbers(known->second.size());
+  slots.for_each([&](std::uint32_t slot) {
+    std::optional<classad::Value>& number = numbers[known->second.class_of()[slot]];
+    if (!number) {
+      const ads::ListedAd listed_slot = market().slots.ad(slot);
+      classad::AmendedAd slot_ad(listed_slot);
+      if (term.reads.moving()) amend_(Side::kSlot, slot, slot_ad);
+      const classad::Value value = evaluator_.evaluate(term, {job, slot}, job_ad, slot_ad);
+      number = value.is_number() ? value : classad::Value::undefined();
+      ++reference_pairs_;
+    }
+    take(slot, *number);
+  });
+}
+
+SlotSet Matrix::passing(std::size_t condition, std::uint32_t job, SlotSet among) {
+  if (among.empty()) return among;
+  among &= SlotSet(kernel_row(condition, job));
+  for (const Term* clause : test_of(condition, job).deferred) {
+    evaluate_deferred(*clause, job, among, [&](std::uint32_t slot, const classad::Value& value) {
+      if (!value.is_true()) among.erase(slot);
+    });
+  }
+  return among;
+}
+
+std::span<const Word> Matrix::kernel_row(std::size_t condition, std::uint32_t job) {
+  const auto filter = static_cast<std::size_t>(plan_.filters[condition][job]);
+  if (cached_rows_[filter] == nullptr) compute_rows(condition, job);
+  return {cached_rows_[filter], plan_.problem.words()};
+}
+
+void Matrix::compute_rows(std::size_t condition, std::uint32_t first_job) {
+  constexpr std::uint32_t kFirstBatch = 16;
+  constexpr std::uint32_t kLargestBatch = 4096;
+  Stride& stride = strides_[condition];
+  const bool goes_on = first_job - stride.end < kFirstBatch;
+  stride.length = goes_on ? std::clamp(2 * stride.length, kFirstBatch, kLargestBatch) : kFirstBatch;
+  if (rows_in_batches_ + stride.length > most_cached_rows_) {
+    std::ranges::fill(cached_rows_, nullptr);
+    batches_.clear();
+    rows_in_batches_ = 0;
+  }
+  std::vector<kernels::FilterId> wanted;
+  for (stride.end = first_job; stride.end < market().jobs.size() && wanted.size() < stride.length; ++stride.end) {
+    const kernels::FilterId filter = plan_.filters[condition][stride.end];
+    if (cached_rows_[static_cast<std::size_t>(filter)] == nullptr) wanted.push_back(filter);
+  }
+  std::ranges::sort(wanted);
+  wanted.erase(std::ranges::unique(wanted).begin(), wanted.end());
+  std::vector<Word>& rows = batches_.emplace_back(wanted.size() * plan_.problem.words());
+  rows_in_batches_ += wanted.size();
+  solver_->match(wanted, offered_, rows);
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    cached_rows_[static_cast<std::size_t>(wanted[i])] = &rows[i * plan_.problem.words()];
+  }
+}
+
+std::vector<kernels::Ranked> Matrix::ranked(std::uint32_t job, const SlotSet& slots) {
+  std::vector<kernels::Ranked> result;
+  slots.for_each([&](std::uint32_t slot) { result.push_back({.slot = slot}); });
+  std::vector<double> values(result.empty() ? 0 : plan_.problem.slots);
+  for (std::size_t index = 0; index < questions_.keys.size() && !result.empty(); ++index) {
+    const RowKey& key = order_of(job).keys[index];
+    if (key.route == RowKey::Route::kKernel) solver_->ranks(key.call, values);
+    if (key.route == RowKey::Route::kDeferred) {
+      evaluate_deferred(*key.deferred, job, slots, [&](std::uint32_t slot, const classad::Value& value) {
+        values[slot] = key_of(value, questions_.keys[index].kind);
+      });
+    }
+    for (kernels::Ranked& entry : result) {
+      entry.keys[index] = key.route == RowKey::Route::kUniform ? key.uniform : values[entry.slot];
+    }
+  }
+  std::ranges::sort(result, kernels::Precedes());
+  return result;
+}
+
+std::vector<kernels::Pick> Matrix::top(std::span<const std::uint32_t> jobs, const SlotSet& among, std::size_t k) {
+  std::vector<kernels::Query> queries;
+  queries.reserve(jobs.size());
+  for (const std::uint32_t job : jobs) queries.push_back({plan_.filters[kMatches][job], order_of(job).kernel_keys});
+  std::vector<kernels::Pick> picks(jobs.size() * k);
+  solver_->top(queries, among, k, picks);
+  return picks;
+}
+
+bool Matrix::depends_on(std::uint32_t job, const classad::Name& name) const {
+  const auto reads_it = [&](const Term* term) {
+    return term != nullptr && std::ranges::any_of(kBothSides, [&](Side side) {
+             return std::ranges::find(term->reads[side], name, &ads::Column::name) != term->reads[side].end();
+           });
+  };
+  for (std::size_t condition = 0; condition < plan_.filters.size(); ++condition) {
+    if (std::ranges::any_of(test_of(condition, job).deferred, reads_it)) return true;
+  }
+  return std::ranges::any_of(order_of(job).keys, reads_it, &RowKey::deferred);
+}
+
+}  // namespace updraft::plan

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+
+#include "host/plan/plan.hpp"
+#include "kernels/backend.hpp"
+
+namespace updraft::plan {
+
+/// What does the work.
+struct Engine {
+  kernels::Backend& backend;
+  kernels::Workers& workers;
+  Budget budget{};
+};
+
+/// Lays the present values of the moving attributes over the ad at an index of one side.
+using Amend = std::function<void(Side, std::uint32_t, classad::AmendedAd&)>;
+
+/// Answers the questions for the pairs of a market, a job at a time and only when asked.
+///
+/// Callers are expected to go through the jobs mostly in order: the kernels work ahead in batches, which grow for as
+/// long as that holds. It borrows the market's lists, of which neither may be empty. One caller at a time.
+class Matrix {
+ public:
+  static constexpr std::size_t kMatches = 0;
+
+  Matrix(const Market& market, Questions questions, const Engine& engine, Amend amend = {});
+
+  /// The slots of `among` for which a job passes a condition. They must all still be on offer.
+  [[nodiscard]] kernels::SlotSet passing(std::size_t condition, std::uint32_t job, kernels::SlotSet among);
+
+  /// These slots with all their keys for a job, best first.
+  [[nodiscard]] std::vector<kernels::Ranked> ranked(std::uint32_t job, const kernels::SlotSet& slots);
+
+  /// The best `k` of the matching slots in `among`, for each job. Each fills `k` places. The kernels alone do this,
+  /// so deferred clauses are not tested, and no job may have a deferred key. A pick has the first key that varies.
+  [[nodiscard]] std::vector<kernels::Pick> top(std::span<const std::uint32_t> jobs, const kernels::SlotSet& among,
+                                               std::size_t k);
+
+  [[nodiscard]] const kernels::SlotSet& offered() const { return offered_; }
+  void withdraw(std::uint32_t slot) { offered_.erase(slot); }
+
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] const Market& market() const { return binder_.market(); }
+  [[nodiscard]] const Questions& questions() const { return questions_; }
+  [[nodiscard]] const RowOrder& order_of(std::uint32_t job) const { return plan_.orders[plan_.order_of[job]]; }
+  [[nodiscard]] const RowTest& test_of(std::size_t condition, std::uint32_t job) const {
+    return plan_.tests[static_cast<std::size_t>(plan_.filters[condition][job])];
+  }
+  /// Whether any answer for this job depends on the moving attribute `name`.
+  [[nodiscard]] bool depends_on(std::uint32_t job, const classad::Name& name) const;
+
+  /// How many times the reference evaluator has had to take a pair by itself.
+  [[nodiscard]] std::size_t reference_pairs() const { return reference_pairs_; }
+
+ private:
+  /// Where the last batch of a condition ended, and how long it was.
+  struct Stride {
+    std::uint32_t end = 0;
+    std::uint32_t length = 0;
+  };
+
+  std::span<const kernels::Word> kernel_row(std::size_t condition, std::uint32_t job);
+  void compute_rows(std::size_t condition, std::uint32_t first_job);
+  template <class Take>
+  void evaluate_deferred(const Term& term, std::uint32_t job, const kernels::SlotSet& slots, const Take& take);
+
+  Questions questions_;
+  Binder binder_;
+  Plan plan_;
+  std::unique_ptr<kernels::Solver> solver_;
+  Amend amend_;
+  TermEvaluator evaluator_;
+  kernels::SlotSet offered_;
+  std::size_t most_cached_rows_;
+  std::vector<Stride> strides_;
+  std::vector<const kernels::Word*> cached_rows_;  // By filter.
+  std::vector<std::vector<kernels::Word>> batches_;
+  std::size_t rows_in_batches_ = 0;
+  std::unordered_map<const Term*, Partition> slot_classes_;
+  std::size_t reference_pairs_ = 0;
+};
+
+}  // namespace updraft::plan

@@ -1,0 +1,67 @@
+#include "host/text/ascii.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace updraft::text {
+
+std::string lower(std::string_view text) {
+  std::string result(text);
+  std::ranges::transform(result, result.begin(), to_lower);
+  return result;
+}
+
+std::string upper(std::string_view text) {
+  std::string result(text);
+  std::ranges::transform(result, result.begin(), to_upper);
+  return result;
+}
+
+bool is_name(std::string_view text) {
+  return !text.empty() && starts_name(text.front()) && std::ranges::all_of(text, continues_name);
+}
+
+int compare_ignoring_case(std::string_view left, std::string_view right) {
+  for (std::size_t i = 0; i < std::min(left.size(), right.size()); ++i) {
+    const int order = static_cast<unsigned char>(to_lower(left[i])) - static_cast<unsigned char>(to_lower(right[i]));
+    if (order != 0) return order;
+  }
+  return static_cast<int>(left.size() > right.size()) - static_cast<int>(left.size() < right.size());
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::array<bool, 256> separates{};
+  for (const char c : separators) separates[static_cast<unsigned char>(c)] = true;
+  std::vector<std::string_view> pieces;
+  std::size_t start = 0;
+  for (std::size_t i = 0; i <= text.size(); ++i) {
+    if (i < text.size() && !separates[static_cast<unsigned char>(text[i])]) continue;
+    if (i > start) pieces.push_back(text.substr(start, i - start));
+    start = i + 1;
+  }
+  return pieces;
+}
+
+std::vector<std::string_view> list_items(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> items = split(text, separators);
+  std::ranges::transform(items, items.begin(), trim);
+  std::erase(items, std::string_view());
+  return items;
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte < 0x20 || byte == 0x7F) {
+      result += fmt::format("\\x{:02X}", byte);
+    } else {
+      result += c;
+    }
+  }
+  return result;
+}
+
+}  // namespace updraft::text

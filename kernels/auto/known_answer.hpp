@@ -1,0 +1,10 @@
+#pragma once
+
+#include "kernels/backend.hpp"
+
+namespace updraft::kernels {
+
+/// Puts a small batch through every kernel of `backend`, and checks the results against plain arithmetic.
+[[nodiscard]] bool gives_known_answers(Backend& backend);
+
+}  // namespace updraft::kernels

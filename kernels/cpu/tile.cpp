@@ -1,0 +1,180 @@
+#include "kernels/cpu/tile.hpp"
+
+#include <algorithm>
+
+#include "kernels/decay.hpp"
+
+// Highway compiles this file once for each instruction set, by including it again.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/tile.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace updraft::kernels::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+constexpr std::size_t kMaxLanes = 8;
+using Doubles = hn::CappedTag<double, kMaxLanes>;
+using Vector = hn::Vec<Doubles>;
+
+/// An operand over a tile. A scalar is stored once per lane and read with a mask of 0, which spares a loop per kind.
+struct Stream {
+  const double* values;
+  std::size_t mask;
+
+  [[nodiscard]] Vector load(std::size_t index) const { return hn::LoadU(Doubles(), values + (index & mask)); }
+  [[nodiscard]] double at(std::size_t index) const { return values[index & mask]; }
+};
+
+struct Sources {
+  const ProblemView& problem;
+  Call call;
+  std::size_t first_slot;
+  std::span<Tile> registers;
+
+  [[nodiscard]] const double* column(Operand operand) const {
+    return problem.columns + operand.index * problem.stride + first_slot;
+  }
+  [[nodiscard]] double scalar(Operand operand) const {
+    return problem.scalars[(operand.source == Operand::Source::kParameter ? call.parameters : 0) + operand.index];
+  }
+  [[nodiscard]] Stream open(Operand operand, std::array<double, kMaxLanes>& lanes) const {
+    if (operand.source == Operand::Source::kRegister) return {registers[operand.index].values.data(), SIZE_MAX};
+    if (operand.source == Operand::Source::kColumn) return {column(operand), SIZE_MAX};
+    hn::StoreU(hn::Set(Doubles(), scalar(operand)), Doubles(), lanes.data());
+    return {lanes.data(), 0};
+  }
+};
+
+template <Op kOp>
+HWY_INLINE Vector execute_vector(Vector a, Vector b, Vector c) {
+  const Vector zero = hn::Zero(Doubles());
+  const Vector one = hn::Set(Doubles(), 1.0);
+  switch (kOp) {
+    case Op::kAdd: return hn::Add(a, b);
+    case Op::kSubtract: return hn::Sub(a, b);
+    case Op::kMultiply: return hn::Mul(a, b);
+    case Op::kDivide: return hn::Div(a, b);
+    case Op::kQuotient: return hn::IfThenZeroElse(hn::Eq(b, zero), hn::Trunc(hn::Div(a, b)));
+    case Op::kLess: return hn::IfThenElseZero(hn::Lt(a, b), one);
+    case Op::kLessOrEqual: return hn::IfThenElseZero(hn::Le(a, b), one);
+    case Op::kEqual: return hn::IfThenElseZero(hn::Eq(a, b), one);
+    case Op::kNotEqual: return hn::IfThenZeroElse(hn::Eq(a, b), one);
+    case Op::kAnd: return hn::And(a, b);
+    case Op::kOr: return hn::Or(a, b);
+    default: return hn::IfThenElse(hn::Eq(a, zero), c, b);
+  }
+}
+
+template <Op kOp>
+void execute_all(Stream a, Stream b, Stream c, double* out) {
+  const std::size_t lanes = hn::Lanes(Doubles());
+  for (std::size_t i = 0; i < kTileSlots; i += lanes) {
+    hn::Store(execute_vector<kOp>(a.load(i), b.load(i), c.load(i)), Doubles(), out + i);
+  }
+}
+
+/// For what has no vector form on most instruction sets.
+HWY_INLINE void execute_each(Op op, Stream a, Stream b, Stream c, const double* tables, double* out) {
+  for (std::size_t i = 0; i < kTileSlots; ++i) out[i] = execute(op, a.at(i), b.at(i), c.at(i), tables);
+}
+
+void execute_tile(Op op, Stream a, Stream b, Stream c, const double* tables, double* out) {
+  switch (op) {
+    case Op::kAdd: execute_all<Op::kAdd>(a, b, c, out); break;
+    case Op::kSubtract: execute_all<Op::kSubtract>(a, b, c, out); break;
+    case Op::kMultiply: execute_all<Op::kMultiply>(a, b, c, out); break;
+    case Op::kDivide: execute_all<Op::kDivide>(a, b, c, out); break;
+    case Op::kQuotient: execute_all<Op::kQuotient>(a, b, c, out); break;
+    case Op::kLess: execute_all<Op::kLess>(a, b, c, out); break;
+    case Op::kLessOrEqual: execute_all<Op::kLessOrEqual>(a, b, c, out); break;
+    case Op::kEqual: execute_all<Op::kEqual>(a, b, c, out); break;
+    case Op::kNotEqual: execute_all<Op::kNotEqual>(a, b, c, out); break;
+    case Op::kAnd: execute_all<Op::kAnd>(a, b, c, out); break;
+    case Op::kOr: execute_all<Op::kOr>(a, b, c, out); break;
+    case Op::kSelect: execute_all<Op::kSelect>(a, b, c, out); break;
+    // Naming these two lets the compiler drop the switch from their loops.
+    case Op::kLookUp: execute_each(Op::kLookUp, a, b, c, tables, out); break;
+    case Op::kToFloat: execute_each(Op::kToFloat, a, b, c, tables, out); break;
+    default: execute_each(op, a, b, c, tables, out);
+  }
+}
+
+const double* run_tile(const ProblemView& problem, Call call, std::size_t first_slot, std::span<Tile> registers,
+                       Tile& spare) {
+  const Sources sources{problem, call, first_slot, registers};
+  const Program& program = problem.programs[call.program];
+  std::array<std::array<double, kMaxLanes>, 3> lanes;
+  for (std::uint32_t i = 0; i < program.instructions.count; ++i) {
+    const Instruction& step = problem.instructions[program.instructions.first + i];
+    Tile& out = i + 1 == program.instructions.count ? spare : registers[step.target];  // The last gives the result.
+    execute_tile(step.op, sources.open(step.a, lanes[0]), sources.open(step.b, lanes[1]),
+                 sources.open(step.c, lanes[2]), problem.tables, out.values.data());
+  }
+  if (program.instructions.count > 0) return spare.values.data();
+  if (program.result.source == Operand::Source::kColumn) return sources.column(program.result);
+  spare.values.fill(sources.scalar(program.result));
+  return spare.values.data();
+}
+
+template <bool kBelow>
+void clear_where(const double* values, double other, TileBits& bits) {
+  const std::size_t lanes = hn::Lanes(Doubles());
+  const Vector against = hn::Set(Doubles(), other);
+  for (std::size_t word = 0; word < kTileWords; ++word) {
+    if (bits[word] == 0) continue;
+    Word cleared = 0;
+    for (std::size_t i = 0; i < kWordBits; i += lanes) {
+      const Vector vector = hn::LoadU(Doubles(), values + word * kWordBits + i);
+      std::array<std::uint8_t, 8> mask{};
+      hn::StoreMaskBits(Doubles(), kBelow ? hn::Lt(vector, against) : hn::Eq(vector, against), mask.data());
+      cleared |= Word{mask[0]} << i;
+    }
+    bits[word] &= ~cleared;
+  }
+}
+
+void keep_nonzero(const double* values, TileBits& bits) { clear_where<false>(values, 0, bits); }
+void keep_at_least(const double* values, double bound, TileBits& bits) { clear_where<true>(values, bound, bits); }
+
+void decay_all(std::span<double> priorities, std::span<const double> usage, double retention) {
+  const Doubles d;
+  const Vector best = hn::Set(d, kBestRealPriority);
+  std::size_t i = 0;
+  for (; i + hn::Lanes(d) <= priorities.size(); i += hn::Lanes(d)) {
+    const Vector next = hn::Add(hn::Mul(hn::Set(d, retention), hn::LoadU(d, &priorities[i])),
+                                hn::Mul(hn::Set(d, 1 - retention), hn::LoadU(d, &usage[i])));
+    hn::StoreU(hn::IfThenElse(hn::Gt(next, best), next, best), d, &priorities[i]);
+  }
+  for (; i < priorities.size(); ++i) priorities[i] = decayed(priorities[i], usage[i], retention);
+}
+
+}  // namespace updraft::kernels::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace updraft::kernels::cpu {
+
+HWY_EXPORT(run_tile);
+HWY_EXPORT(keep_nonzero);
+HWY_EXPORT(keep_at_least);
+HWY_EXPORT(decay_all);
+
+const double* run_tile(const ProblemView& problem, Call call, std::size_t first_slot, std::span<Tile> registers,
+                       Tile& spare) {
+  return HWY_DYNAMIC_DISPATCH(run_tile)(problem, call, first_slot, registers, spare);
+}
+
+void keep_nonzero(const double* values, TileBits& bits) { HWY_DYNAMIC_DISPATCH(keep_nonzero)(values, bits); }
+
+void keep_at_least(const double* values, double bound, TileBits& bits) {
+  HWY_DYNAMIC_DISPATCH(keep_at_least)(values, bound, bits);
+}
+
+void decay_all(std::span<double> priorities, std::span<const double> usage, double retention) {
+  HWY_DYNAMIC_DISPATCH(decay_all)(priorities, usage, retention);
+}
+
+}  // namespace updraft::kernels::cpu
+#endif

@@ -1,0 +1,110 @@
+// All that the kernels know of a cycle: flat arrays that go to a device as they are.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "kernels/instruction.hpp"
+
+namespace updraft::kernels {
+
+using Word = std::uint64_t;
+inline constexpr std::size_t kWordBits = 64;
+
+/// The CPU works on this many slots at a time. Columns and bit rows are padded to a multiple of it.
+inline constexpr std::size_t kTileSlots = 512;
+
+[[nodiscard]] constexpr std::size_t padded(std::size_t slots) {
+  return (slots + kTileSlots - 1) / kTileSlots * kTileSlots;
+}
+
+struct Range {
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+};
+
+/// Computes one number for a pair of a job and a slot.
+struct Program {
+  Range instructions;
+  Operand result;
+};
+
+/// A program with a job's parameters: one number for each slot.
+struct Call {
+  std::uint32_t program = 0;
+  std::uint32_t parameters = 0;
+};
+
+/// A row of the requirement matrix. A slot passes if it passes all of both kinds of test.
+struct Filter {
+  Range shared;  ///< Of `Problem::shared_uses`.
+  Range own;     ///< Of `Problem::calls`.
+};
+
+/// Slots are sorted by up to this many keys, each falling, and then by rising index.
+inline constexpr std::uint32_t kMaxKeys = 5;
+
+enum class FilterId : std::uint32_t {};
+
+/// Asks for the best slots that pass a filter.
+struct Query {
+  FilterId filter{};
+  Range keys;  ///< Of `Problem::calls`.
+};
+
+struct Problem {
+  std::size_t slots = 0;
+  std::uint32_t registers = 0;  ///< The most that any program uses.
+  std::vector<double> columns;  ///< One after another, each `padded(slots)` long.
+  std::vector<double> scalars{0.0};
+  std::vector<double> tables;
+  std::vector<Instruction> instructions;
+  std::vector<Program> programs;
+  std::vector<Call> calls;
+  std::vector<Call> shared_tests;  ///< Tests that several filters make. Each is run once and kept as a bit row.
+  std::vector<std::uint32_t> shared_uses;
+  std::vector<Filter> filters;
+
+  [[nodiscard]] std::size_t words() const { return padded(slots) / kWordBits; }
+};
+
+/// A problem in the memory of the host or of a device, with the bit rows of its shared tests.
+struct ProblemView {
+  std::size_t slots = 0;
+  std::size_t stride = 0;
+  const double* columns = nullptr;
+  const double* scalars = nullptr;
+  const double* tables = nullptr;
+  const Instruction* instructions = nullptr;
+  const Program* programs = nullptr;
+  const Call* calls = nullptr;
+  const Call* shared_tests = nullptr;
+  const std::uint32_t* shared_uses = nullptr;
+  const Filter* filters = nullptr;
+  const Word* shared_rows = nullptr;
+
+  [[nodiscard]] UPDRAFT_HD std::size_t words() const { return stride / kWordBits; }
+  [[nodiscard]] UPDRAFT_HD const Filter& filter(FilterId id) const { return filters[static_cast<std::uint32_t>(id)]; }
+  [[nodiscard]] UPDRAFT_HD const Word* shared_row(std::uint32_t use) const {
+    return shared_rows + shared_uses[use] * words();
+  }
+};
+
+/// Builds a view from `place(array)`, which gives the address at which the kernels will find an array.
+template <class Place>
+[[nodiscard]] ProblemView view_of(const Problem& problem, Place&& place) {
+  return {problem.slots,
+          padded(problem.slots),
+          place(problem.columns),
+          place(problem.scalars),
+          place(problem.tables),
+          place(problem.instructions),
+          place(problem.programs),
+          place(problem.calls),
+          place(problem.shared_tests),
+          place(problem.shared_uses),
+          place(problem.filters)};
+}
+
+}  // namespace updraft::kernels

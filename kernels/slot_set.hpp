@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "kernels/problem.hpp"
+
+namespace updraft::kernels {
+
+/// A set of slots as a bit row, padded as the kernels expect.
+class SlotSet {
+ public:
+  SlotSet() = default;
+  explicit SlotSet(std::span<const Word> words) : words_(words.begin(), words.end()) {}
+
+  [[nodiscard]] static SlotSet none(std::size_t slots) {
+    SlotSet set;
+    set.words_.resize(padded(slots) / kWordBits);
+    return set;
+  }
+  template <class Predicate>
+  [[nodiscard]] static SlotSet where(std::size_t slots, const Predicate& belongs) {
+    SlotSet set = none(slots);
+    for (std::size_t slot = 0; slot < slots; ++slot) set.words_[slot / kWordBits] |= belongs(slot) ? bit(slot) : 0;
+    return set;
+  }
+  [[nodiscard]] static SlotSet all(std::size_t slots) {
+    return where(slots, [](std::size_t) { return true; });
+  }
+
+  [[nodiscard]] std::span<const Word> words() const { return words_; }
+  [[nodiscard]] bool contains(std::size_t slot) const { return (words_[slot / kWordBits] & bit(slot)) != 0; }
+  void insert(std::size_t slot) { words_[slot / kWordBits] |= bit(slot); }
+  void erase(std::size_t slot) { words_[slot / kWordBits] &= ~bit(slot); }
+
+  [[nodiscard]] bool empty() const { return std::ranges::none_of(words_, std::identity()); }
+  [[nodiscard]] std::size_t size() const {
+    std::size_t count = 0;
+    for (const Word word : words_) count += word == 0 ? 0 : static_cast<std::size_t>(std::popcount(word));
+    return count;
+  }
+
+  /// In rising order. `visit` may erase the slot that it is given.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (std::size_t index = 0; index < words_.size(); ++index) {
+      for (Word rest = words_[index]; rest != 0; rest &= rest - 1) {
+        visit(static_cast<std::uint32_t>(index * kWordBits + static_cast<std::size_t>(std::countr_zero(rest))));
+      }
+    }
+  }
+
+  SlotSet& operator&=(const SlotSet& other) { return combine(other, std::bit_and()); }
+  SlotSet& operator|=(const SlotSet& other) { return combine(other, std::bit_or()); }
+  SlotSet& operator-=(const SlotSet& other) {
+    return combine(other, [](Word mine, Word theirs) { return mine & ~theirs; });
+  }
+  friend SlotSet operator&(SlotSet left, const SlotSet& right) { return std::move(left &= right); }
+  friend SlotSet operator|(SlotSet left, const SlotSet& right) { return std::move(left |= right); }
+  friend SlotSet operator-(SlotSet left, const SlotSet& right) { return std::move(left -= right); }
+  friend bool operator==(const SlotSet&, const SlotSet&) = default;
+
+ private:
+  static Word bit(std::size_t slot) { return Word{1} << (slot % kWordBits); }
+
+  template <class Combine>
+  SlotSet& combine(const SlotSet& other, Combine combine_words) {
+    std::transform(words_.begin(), words_.end(), other.words_.begin(), words_.begin(), combine_words);
+    return *this;
+  }
+
+  std::vector<Word> words_;
+};
+
+}  // namespace updraft::kernels

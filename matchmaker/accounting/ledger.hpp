@@ -1,0 +1,19 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+namespace updraft::accounting {
+
+/// What the accountant knows of a submitter when a cycle starts.
+struct Standing {
+  double priority = 0;  ///< The effective priority. Lower is better.
+  std::optional<double> ceiling;
+  double floor = 0;
+};
+
+/// By the submitter's full name, which keeps its case.
+using Ledger = std::map<std::string, Standing, std::less<>>;
+
+}  // namespace updraft::accounting

@@ -1,0 +1,115 @@
+#include "matchmaker/cli/command_line.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <ostream>
+
+#include "host/text/ascii.hpp"
+#include "host/text/diagnostic.hpp"
+
+namespace updraft::cli {
+namespace {
+
+constexpr int kBadInput = 2;
+
+/// CLI11's own checks print the bounds of a double, and its conversion reads "010" as octal.
+CLI::Validator whole_number(std::int64_t least, std::int64_t most) {
+  return {[=](std::string& text) {
+            text.erase(0, std::min(text.find_first_not_of('0'), text.size() - 1));
+            std::int64_t number = 0;
+            const bool valid = CLI::detail::lexical_cast(text, number) && number >= least && number <= most;
+            return valid ? "" : "must be a whole number from " + std::to_string(least) + " to " + std::to_string(most);
+          },
+          ""};
+}
+
+void add_now(CLI::App& command, std::optional<std::int64_t>& now, const std::string& fallback) {
+  constexpr std::int64_t kYear9999 = 253'402'300'799;
+  command.add_option("--now", now, "The time, in seconds since 1970 (default: " + fallback + ")")
+      ->type_name("EPOCH")
+      ->transform(whole_number(0, kYear9999));
+}
+
+void add_pool_options(CLI::App& command, PoolOptions& options) {
+  command.add_option("--slots", options.slots, "The output of 'condor_status -long' ('-' is standard input)")
+      ->required()
+      ->type_name("FILE");
+  command
+      .add_option("--jobs", options.jobs, "The output of 'condor_q -global -allusers -long', in one file or several")
+      ->required()
+      ->type_name("FILE");
+  add_now(command, options.now, "when the ads were saved, or else the clock");
+  command.add_option("--backend", options.backend, "Where the kernels run (default: auto)")
+      ->check(CLI::IsMember({"auto", "cpu", "cuda"}))
+      ->type_name("");
+  command.add_option("--threads", options.threads, "How many threads to use (default: one for each core)")
+      ->type_name("N")
+      ->transform(whole_number(1, 1024));
+  command.add_flag("--json", options.json, "Print JSON");
+}
+
+void add_eval(CLI::App& app, EvalOptions& options, const Console& console) {
+  CLI::App& command = *app.add_subcommand("eval", "Evaluate a ClassAd expression");
+  command.add_option("EXPRESSION", options.expression, "As it would stand in 'condor_q -long'")
+      ->required()
+      ->type_name("");
+  command.add_option("--my", options.my, "A file with the ad in which to evaluate it")->type_name("AD");
+  command.add_option("--target", options.target, "A file with the other ad")->type_name("AD");
+  add_now(command, options.now, "the clock");
+  command.add_flag("--json", options.json, "Print JSON");
+  command.footer("Example:\n  updraft eval --my slot.ad --target job.ad -- 'Memory >= TARGET.RequestMemory'");
+  command.callback([&] { run_eval(options, console); });
+}
+
+void add_match(CLI::App& app, MatchOptions& options, const Console& console) {
+  CLI::App& command = *app.add_subcommand("match", "List the slots that each job matches, best first");
+  add_pool_options(command, options.pool);
+  command.add_option("--top", options.top, "Only the best K slots of each job")
+      ->type_name("K")
+      ->transform(whole_number(1, UINT32_MAX));
+  command.footer("Example:\n  updraft match --slots slots.ads --jobs jobs.ads --top 3");
+  command.callback([&] { run_match(options, console); });
+}
+
+void add_negotiate(CLI::App& app, NegotiateOptions& options, const Console& console) {
+  CLI::App& command = *app.add_subcommand("negotiate", "Run one negotiation cycle, and say which job gets which slot");
+  add_pool_options(command, options.pool);
+  command.add_option("--config", options.config, "A configuration file, or the output of 'condor_config_val -dump'")
+      ->type_name("FILE");
+  command.add_option("--userprio", options.userprio, "The output of 'condor_userprio -allusers -long'")
+      ->type_name("FILE");
+  command.add_flag("--matches", options.lists_matches, "List every match in the summary, not only the first");
+  command.footer(
+      "Example:\n  updraft negotiate --slots slots.ads --jobs jobs.ads --config pool.conf --userprio userprio.ads");
+  command.callback([&] { run_negotiate(options, console); });
+}
+
+}  // namespace
+
+int run(std::span<const char* const> arguments, const Console& console) {
+  CLI::App app("Updraft makes the decisions of HTCondor's negotiator, from a pool's own ads.", "updraft");
+  EvalOptions eval;
+  MatchOptions match;
+  NegotiateOptions negotiate;
+  app.set_version_flag("--version", UPDRAFT_VERSION);
+  app.require_subcommand(1);
+  add_negotiate(app, negotiate, console);
+  add_match(app, match, console);
+  add_eval(app, eval, console);
+  try {
+    app.parse(static_cast<int>(arguments.size()), arguments.data());
+    if (!console.out.flush()) throw std::runtime_error("cannot write the results");
+    return 0;
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error, console.out, console.err) == 0 ? 0 : kBadInput;
+  } catch (const text::InputError& error) {
+    console.err << error.what() << '\n';
+    return kBadInput;
+  } catch (const std::exception& error) {
+    console.err << "updraft: error: " << text::printable(error.what()) << '\n';
+    return 1;
+  }
+}
+
+}  // namespace updraft::cli

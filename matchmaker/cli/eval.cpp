@@ -1,0 +1,61 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <ostream>
+
+#include "host/classad/unparse.hpp"
+#include "matchmaker/cli/json.hpp"
+#include "matchmaker/cli/run.hpp"
+
+namespace updraft::cli {
+namespace {
+
+using classad::Type;
+using classad::Value;
+
+/// No ad if there is no path or the file is empty.
+ads::AdList read_one_ad(const std::string& path, const Console& console) {
+  if (path.empty()) return {};
+  kernels::Workers workers(1);
+  ads::AdList list = read_and_warn({&path, 1}, workers, console);
+  if (list.size() > 1) throw text::InputError({list.location(1), "a second ad starts here, but eval takes one a side"});
+  return list;
+}
+
+/// Always with a point or an exponent, so that 2.0 does not pass for 2.
+std::string real_digits(double number) {
+  const std::string digits = json_number(number);
+  return digits.find_first_of(".e\"") == std::string::npos ? digits + ".0" : digits;
+}
+
+std::string as_json(const Value& value) {
+  const std::string type = fmt::format(R"("type": "{}")", type_name(value.type()));
+  if (!value.is_number() && !value.is_string()) return fmt::format("{{{}}}", type);
+  const std::string content = value.is_string()       ? json_string(value.as_string())
+                              : value.is(Type::kReal) ? real_digits(value.as_real())
+                                                      : unparse(value);
+  return fmt::format(R"({{{}, "value": {}}})", type, content);
+}
+
+std::string for_people(const Value& value) {
+  if (value.is_string()) return '"' + text::printable(value.as_string()) + '"';
+  return value.is(Type::kReal) && std::isfinite(value.as_real()) ? real_digits(value.as_real())
+                                                                 : text::printable(unparse(value));
+}
+
+}  // namespace
+
+void run_eval(const EvalOptions& options, const Console& console) {
+  const classad::Expression expression(text::trim(options.expression), "", {"expression"});
+  const ads::AdList my = read_one_ad(options.my, console);
+  const ads::AdList target = read_one_ad(options.target, console);
+  const classad::Ad empty;
+  const ads::ListedAd my_ad = my.ad(0);
+  const ads::ListedAd target_ad = target.ad(0);
+  const classad::Match match(my.empty() ? empty : my_ad, target.empty() ? empty : target_ad);
+  classad::Evaluator evaluator(options.now ? classad::Epoch{*options.now} : clock_time());
+  const Value value = evaluator.evaluate(expression.tree(), classad::Context::of(match.first()));
+  console.out << (options.json ? as_json(value) : for_people(value)) << '\n';
+}
+
+}  // namespace updraft::cli

@@ -1,0 +1,20 @@
+#include "matchmaker/cli/json.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+namespace updraft::cli {
+
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string json_number(double number) {
+  if (std::isnan(number)) return R"("NaN")";
+  if (std::isinf(number)) return number > 0 ? R"("INF")" : R"("-INF")";
+  return fmt::format("{}", number);
+}
+
+}  // namespace updraft::cli

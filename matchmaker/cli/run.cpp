@@ -1,0 +1,89 @@
+#include "matchmaker/cli/run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ostream>
+#include <utility>
+
+#include "host/ads/reader.hpp"
+#include "kernels/auto/auto_backend.hpp"
+#include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/cuda/cuda_backend.hpp"
+#include "matchmaker/cli/timed_backend.hpp"
+#include "matchmaker/snapshot/identity.hpp"
+
+namespace updraft::cli {
+namespace {
+
+std::unique_ptr<kernels::Backend> make_backend(std::string_view name, kernels::Workers& workers,
+                                               const Console& console) {
+  if (name == "cuda") return kernels::make_cuda_backend();
+  if (name == "cpu") return kernels::make_cpu_backend(workers);
+  const auto report = [&console](const std::string& cause) {
+    warn(console, std::array{text::Diagnostic{{"updraft"}, cause}});
+  };
+  return kernels::make_auto_backend(
+      kernels::make_cpu_backend(workers),
+      {kernels::make_cuda_backend, report, kernels::work_that_repays_a_device(workers.size())});
+}
+
+}  // namespace
+
+std::string Seconds::json() const {
+  return fmt::format(
+      R"({{"read": {:.6f}, "autocluster": {:.6f}, "matrix": {:.6f}, "negotiate": {:.6f}, "total": {:.6f}}})", read,
+      autocluster, matrix, negotiate, total());
+}
+
+classad::Epoch clock_time() {
+  return classad::Epoch{std::chrono::system_clock::to_time_t(std::chrono::system_clock::now())};
+}
+
+void warn(const Console& console, std::span<const text::Diagnostic> warnings) {
+  for (const text::Diagnostic& warning : warnings)
+    console.err << text::format(warning, text::Severity::kWarning) << '\n';
+}
+
+ads::AdList read_and_warn(std::span<const std::string> paths, kernels::Workers& workers, const Console& console) {
+  std::vector<text::Diagnostic> warnings;
+  ads::AdList list(ads::read_ads(paths, workers, warnings));
+  warn(console, warnings);
+  return list;
+}
+
+Run::Run(const PoolOptions& options, const Console& console, std::vector<std::string> other_files)
+    : options_(options),
+      console_(console),
+      workers_(options.threads.value_or(kernels::Workers::available())),
+      backend_(timed(make_backend(options.backend, workers_, console), kernel_seconds_)) {
+  other_files.push_back(options.slots);
+  if (std::ranges::count(other_files, "-") + std::ranges::count(options.jobs, "-") > 1) {
+    throw text::InputError(
+        {{"updraft"}, "only one file can be '-', the standard input", "use <(COMMAND) for the others"});
+  }
+  end_phase(&Seconds::matrix);  // Starting a device.
+}
+
+void Run::read_pool() {
+  const ads::AdList slot_ads = read({&options_.slots, 1});
+  const ads::AdList job_ads = read(options_.jobs);
+  end_phase(&Seconds::read);
+  std::vector<text::Diagnostic> warnings;
+  slots_ = snapshot::slots_among(slot_ads, warnings);
+  jobs_ = snapshot::jobs_among(job_ads, warnings);
+  warn(console_, warnings);
+}
+
+Moment Run::moment() const {
+  if (options_.now) return {classad::Epoch{*options_.now}, Moment::Source::kOption};
+  if (const auto saved = snapshot::time_of(slots_, jobs_)) return {*saved, Moment::Source::kAds};
+  return {clock_time(), Moment::Source::kClock};
+}
+
+void Run::end_phase(double Seconds::* phase) {
+  seconds_.*phase += stopwatch_.lap() - kernel_seconds_;
+  seconds_.matrix += std::exchange(kernel_seconds_, 0);
+}
+
+}  // namespace updraft::cli

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "kernels/backend.hpp"
+
+namespace updraft::cli {
+
+/// `backend`, with the time of its kernels added to `seconds`. A cycle reads no clock, so it is timed from outside.
+[[nodiscard]] std::unique_ptr<kernels::Backend> timed(std::unique_ptr<kernels::Backend> backend, double& seconds);
+
+}  // namespace updraft::cli

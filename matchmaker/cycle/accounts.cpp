@@ -1,0 +1,36 @@
+#include "matchmaker/cycle/accounts.hpp"
+
+#include "kernels/decay.hpp"
+
+namespace updraft::cycle {
+
+Accounts::Accounts(const Inputs& inputs) : inputs_(inputs), group_usage_(inputs.policy.groups.size()) {
+  for (const snapshot::Submitter& submitter : inputs.demand.submitters) open(submitter.name);
+  for (const auto& [name, usage] : inputs.pool.usage) charge(open(name), usage);
+  for (const snapshot::Offer& offer : inputs.pool.offers) {
+    holders_.push_back(offer.holder.empty() ? kNobody : open(offer.holder));
+  }
+}
+
+AccountId Accounts::open(const std::string& name) {
+  const auto [entry, added] = ids_.try_emplace(name, size());
+  if (!added) return entry->second;
+  const auto record = inputs_.ledger.find(name);
+  const bool has_record = record != inputs_.ledger.end();
+  const accounting::Standing newcomer{kernels::kBestRealPriority * inputs_.policy.factor_for_newcomer(name), {}, 0};
+  accounts_.push_back({has_record ? record->second : newcomer, has_record, inputs_.policy.groups.group_of(name)});
+  return entry->second;
+}
+
+void Accounts::charge(AccountId id, double weight) {
+  accounts_[id].usage += weight;
+  group_usage_[accounts_[id].group] += weight;
+}
+
+void Accounts::transfer(std::uint32_t offer, AccountId taker, double weight) {
+  const snapshot::Offer& taken = inputs_.pool.offers[offer];
+  if (holders_[offer] != kNobody && !taken.charged_to.empty()) charge(open(taken.charged_to), -taken.weight);
+  charge(taker, weight);
+}
+
+}  // namespace updraft::cycle

@@ -1,0 +1,92 @@
+#include "matchmaker/cycle/cycle.hpp"
+
+#include <algorithm>
+
+#include "matchmaker/cycle/group_rounds.hpp"
+
+namespace updraft::cycle {
+namespace {
+
+void note_start(const Inputs& inputs, const Accounts& accounts, std::span<const GroupQuota> quotas,
+                Decisions& decisions) {
+  for (AccountId id = 0; id < inputs.demand.submitters.size(); ++id) {
+    const Account& account = accounts[id];
+    decisions.submitters.push_back(
+        {account.group, account.standing.priority, account.has_record, account.standing.ceiling, account.usage});
+  }
+  for (policy::GroupId group = 0; group < quotas.size(); ++group) {
+    decisions.groups.push_back({quotas[group].own, accounts.group_usage(group)});
+  }
+}
+
+/// Adds a rejection for each ad of a submitter that has jobs left. `why(ad)` gives its refusal.
+template <class JobsLeft, class Why>
+void reject_rest(const Inputs& inputs, AccountId id, const JobsLeft& jobs_left, const Why& why,
+                 std::vector<Rejection>& rejections) {
+  const std::vector<snapshot::Request>& requests = inputs.demand.submitters[id].requests;
+  std::unordered_map<std::uint32_t, std::size_t> rejection_of_ad;
+  for (std::uint32_t request = 0; request < requests.size(); ++request) {
+    if (jobs_left(request) == 0) continue;
+    const auto [entry, added] = rejection_of_ad.try_emplace(requests[request].ad, rejections.size());
+    if (added) rejections.push_back({id, request, 0, why(requests[request].ad)});
+    rejections[entry->second].jobs += jobs_left(request);
+  }
+}
+
+/// What kept a submitter from getting to jobs that an offer would take.
+Refusal limit_met(const Inputs& inputs, const Accounts& accounts, AccountId id, std::span<const double> allowed) {
+  const Account& account = accounts[id];
+  const auto spent = [&](double used, double most) { return used >= most || used + inputs.pool.least_weight > most; };
+  if (account.standing.ceiling && spent(account.usage, *account.standing.ceiling)) return {Cause::kCeiling};
+  if (!allowed.empty() && spent(accounts.group_usage(account.group), allowed[account.group])) {
+    return {Cause::kGroupQuota, inputs.policy.groups[account.group].name};
+  }
+  return {Cause::kSubmitterLimit};
+}
+
+}  // namespace
+
+Decisions negotiate(const Inputs& inputs, const plan::Engine& engine, const std::function<void()>& on_planned) {
+  const std::vector<snapshot::Submitter>& submitters = inputs.demand.submitters;
+  const std::vector<GroupQuota> quotas = assign_quotas(inputs.policy, inputs.pool.weight_for_quotas);
+  Accounts accounts(inputs);
+  Decisions decisions;
+  note_start(inputs, accounts, quotas, decisions);
+  if (inputs.pool.offers.empty() || inputs.demand.ads.empty()) {
+    on_planned();
+    for (AccountId id = 0; id < submitters.size(); ++id) {
+      const auto all_jobs = [&](std::uint32_t request) { return submitters[id].requests[request].count; };
+      reject_rest(inputs, id, all_jobs, [](std::uint32_t) { return Refusal(); }, decisions.rejections);
+    }
+    return decisions;
+  }
+
+  CycleAds ads(inputs, accounts, quotas);
+  SlotPicker picker(inputs, accounts, ads, engine);
+  on_planned();
+
+  Turns turns(inputs, accounts, picker);
+  FairShare fair_share(inputs, accounts, turns);
+  std::vector<double> allowed;
+  if (inputs.policy.groups.has_named_groups()) {
+    allowed = serve_groups(inputs, quotas, accounts, fair_share);
+  } else {
+    std::vector<AccountId> everybody = ads::all_indices(submitters.size());
+    fair_share.serve(everybody, Share());
+  }
+
+  for (AccountId id = 0; id < submitters.size(); ++id) {
+    picker.start_turn(id, accounts[id].group);
+    const auto why = [&](std::uint32_t ad) {
+      const std::optional<Refusal>& recorded = turns.refusal_of(ad);
+      return recorded ? *recorded : picker.obstacle(ad).value_or(limit_met(inputs, accounts, id, allowed));
+    };
+    reject_rest(
+        inputs, id, [&](std::uint32_t request) { return turns.jobs_left(id)[request]; }, why, decisions.rejections);
+  }
+  decisions.grants = turns.take_grants();
+  decisions.reference_pairs = picker.reference_pairs();
+  return decisions;
+}
+
+}  // namespace updraft::cycle

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+
+#include "host/plan/matrix.hpp"
+#include "matchmaker/accounting/ledger.hpp"
+#include "matchmaker/cycle/decisions.hpp"
+#include "matchmaker/snapshot/queue.hpp"
+
+namespace updraft::cycle {
+
+/// All that a cycle's decisions depend on.
+struct Inputs {
+  const snapshot::Pool& pool;
+  const snapshot::Demand& demand;
+  const policy::Policy& policy;
+  const accounting::Ledger& ledger;
+  classad::Epoch now;
+};
+
+/// One negotiation cycle. It reads no clock, file or socket, and the engine has no bearing on the result.
+/// `on_planned` is called between planning and the loop, so that a caller can time the two.
+[[nodiscard]] Decisions negotiate(
+    const Inputs& inputs, const plan::Engine& engine, const std::function<void()>& on_planned = [] {});
+
+}  // namespace updraft::cycle

@@ -1,0 +1,94 @@
+#include "matchmaker/cycle/cycle_ads.hpp"
+
+#include "matchmaker/snapshot/questions.hpp"
+
+namespace updraft::cycle {
+namespace {
+
+using classad::Value;
+using namespace snapshot::attribute;
+
+/// Adds attributes that follow from the account that owns each ad of a list.
+class OwnedAttributes {
+ public:
+  OwnedAttributes(ads::AdList& list, std::span<const AccountId> owners, const Accounts& accounts) : list_(list) {
+    std::vector<ads::Code> code_of(accounts.size());
+    for (const AccountId owner : owners) {
+      if (owner != kNobody && code_of[owner] == ads::kAbsent) {
+        distinct_.push_back(&accounts[owner]);
+        code_of[owner] = static_cast<ads::Code>(distinct_.size());
+      }
+      codes_.push_back(owner == kNobody ? ads::kAbsent : code_of[owner]);
+    }
+  }
+
+  template <class ValueOf>
+  void add(const classad::Name& name, const ValueOf& value_of) {
+    std::vector<Value> values;
+    for (const Account* account : distinct_) values.push_back(value_of(*account));
+    list_.add(name, codes_, values);
+  }
+
+  void add_moving(const classad::Name& name) { list_.add_moving(name, codes_); }
+
+ private:
+  ads::AdList& list_;
+  std::vector<const Account*> distinct_;
+  std::vector<ads::Code> codes_;
+};
+
+}  // namespace
+
+CycleAds::CycleAds(const Inputs& inputs, const Accounts& accounts, std::span<const GroupQuota> quotas)
+    : inputs_(inputs), accounts_(accounts), jobs_(inputs.demand.ads.copy()), slots_(inputs.pool.ads.copy()) {
+  owners_.job.resize(jobs_.size());
+  for (AccountId id = 0; id < inputs.demand.submitters.size(); ++id) {
+    for (const snapshot::Request& request : inputs.demand.submitters[id].requests) owners_.job[request.ad] = id;
+  }
+  std::vector<ads::Code> held;
+  for (std::uint32_t offer = 0; offer < slots_.size(); ++offer) {
+    owners_.slot.push_back(accounts.holder_of(offer));
+    held.push_back(accounts.holder_of(offer) == kNobody ? 1 : 2);
+  }
+  slots_.add(kHeld, held, std::array{Value::boolean(false), Value::boolean(true)});
+
+  OwnedAttributes of_jobs(jobs_, owners_.job, accounts);
+  OwnedAttributes of_slots(slots_, owners_.slot, accounts);
+  const auto priority = [](const Account& account) { return Value::real(account.standing.priority); };
+  of_jobs.add(kSubmitterUserPrio, priority);
+  of_jobs.add(kSubmittorPrio, priority);
+  of_slots.add(kRemoteUserPrio,
+               [](const Account& account) { return Value::real(static_cast<float>(account.standing.priority)); });
+  for (const classad::Name& name : {kSubmitterUsage, kNegotiatingGroup, kAutoregroup}) of_jobs.add_moving(name);
+  of_slots.add_moving(kRemoteUsage);
+
+  const policy::GroupTree& groups = inputs.policy.groups;
+  if (!groups.has_named_groups()) return;
+  const auto group = [&](const Account& account) { return Value::string(groups[account.group].name); };
+  const auto quota = [&](const Account& account) {
+    const bool has_all = account.group == policy::kRootGroup && groups.any_regroups();
+    return Value::real(has_all ? quotas[account.group].subtree : quotas[account.group].own);
+  };
+  of_jobs.add(kSubmitterGroup, group);
+  of_jobs.add(kSubmitterGroupQuota, quota);
+  of_jobs.add_moving(kSubmitterGroupUsage);
+  of_slots.add(kRemoteGroup, group);
+  of_slots.add(kRemoteGroupQuota, quota);
+  of_slots.add_moving(kRemoteGroupUsage);
+}
+
+void CycleAds::amend(plan::Side side, std::uint32_t index, classad::AmendedAd& ad) const {
+  if (owners_[side][index] == kNobody) return;
+  const Account& account = accounts_[owners_[side][index]];
+  const policy::GroupTree& groups = inputs_.policy.groups;
+  const bool is_job = side == plan::Side::kJob;
+  ad.set(is_job ? kSubmitterUsage : kRemoteUsage, Value::real(account.usage));
+  if (groups.has_named_groups()) {
+    ad.set(is_job ? kSubmitterGroupUsage : kRemoteGroupUsage, Value::real(accounts_.group_usage(account.group)));
+  }
+  if (!is_job) return;
+  ad.set(kNegotiatingGroup, Value::string(groups[negotiating_group_.value_or(policy::kRootGroup)].name));
+  ad.set(kAutoregroup, Value::boolean(groups.any_regroups() && !negotiating_group_));
+}
+
+}  // namespace updraft::cycle

@@ -1,0 +1,66 @@
+// What a cycle returns. Submitters and offers are named by their indices in the snapshot.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "matchmaker/policy/group_tree.hpp"
+
+namespace updraft::cycle {
+
+struct Grant {
+  std::uint32_t submitter;
+  std::uint32_t request;  ///< Among the submitter's. Its jobs are served in order.
+  std::uint32_t offer;
+  double weight;                ///< What the submitter is charged.
+  std::optional<double> cores;  ///< Of a partitionable slot, the cores that may be taken.
+};
+
+enum class Cause : std::uint8_t {
+  kNoMatch,
+  kSubmitterLimit,
+  kGroupQuota,
+  kCeiling,
+  kConcurrencyLimit,
+  kPreemptionRequirements,
+};
+
+struct Refusal {
+  Cause cause = Cause::kNoMatch;
+  std::string subject{};  ///< The concurrency limit or the group at fault.
+
+  /// In HTCondor's words, where it has some.
+  [[nodiscard]] std::string reason() const;
+};
+
+/// Why the jobs of one autocluster of one submitter stay idle.
+struct Rejection {
+  std::uint32_t submitter;
+  std::uint32_t request;  ///< The first that still has jobs.
+  std::size_t jobs;
+  Refusal refusal;
+};
+
+struct SubmitterOutcome {
+  policy::GroupId group;
+  double priority;
+  bool has_record;
+  std::optional<double> ceiling;
+  double usage;  ///< Before the cycle.
+};
+
+struct GroupOutcome {
+  double quota;
+  double usage;  ///< Before the cycle, and without its subgroups'.
+};
+
+struct Decisions {
+  std::vector<Grant> grants;  ///< In the order in which they were made.
+  std::vector<Rejection> rejections;
+  std::vector<SubmitterOutcome> submitters;
+  std::vector<GroupOutcome> groups;
+  std::size_t reference_pairs = 0;  ///< Pairs that no kernel could take.
+};
+
+}  // namespace updraft::cycle

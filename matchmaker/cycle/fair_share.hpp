@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cfloat>
+
+#include "matchmaker/cycle/turns.hpp"
+
+namespace updraft::cycle {
+
+/// What a list of submitters shares.
+struct Share {
+  std::optional<policy::GroupId> group;
+  double quota = DBL_MAX;
+};
+
+/// Divides a share among submitters by effective priority, and spins again over what they leave.
+class FairShare {
+ public:
+  FairShare(const Inputs& inputs, const Accounts& accounts, Turns& turns)
+      : inputs_(inputs), policy_(inputs.policy), accounts_(accounts), turns_(turns) {}
+
+  /// Those who can take no more leave the list.
+  void serve(std::vector<AccountId>& submitters, const Share& share);
+
+ private:
+  enum class Spin : std::uint8_t { kFloor, kFirst, kLater };
+  class Slices;
+
+  /// True if it changed anything.
+  bool spin(std::vector<AccountId>& submitters, const Share& share, Spin kind);
+  /// True if the submitter stays in the list.
+  bool visit(AccountId id, TurnTerms terms, Spin kind, double& pie);
+  [[nodiscard]] bool has_idle_jobs(AccountId id) const { return !inputs_.demand.submitters[id].requests.empty(); }
+
+  const Inputs& inputs_;
+  const policy::Policy& policy_;
+  const Accounts& accounts_;
+  Turns& turns_;
+};
+
+}  // namespace updraft::cycle

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <deque>
+
+#include "host/plan/ranking.hpp"
+
+namespace updraft::cycle {
+
+/// The slots that one autocluster may take, best first. It sorts no more of them than are asked for.
+class MatchList {
+ public:
+  /// `likely` is as for `plan::Ranking::best_first`.
+  MatchList(plan::Ranking& ranking, std::uint32_t job, kernels::SlotSet slots, kernels::SlotSet likely);
+  /// A list whose slots have all been ranked, so that one can be put back.
+  MatchList(std::vector<kernels::Ranked> entries, kernels::SlotSet slots);
+
+  [[nodiscard]] const kernels::SlotSet& slots() const { return slots_; }
+
+  /// Takes the first slot off.
+  [[nodiscard]] std::optional<std::uint32_t> pop();
+  /// Takes off all but `kept`.
+  void keep_only(const kernels::SlotSet& kept) { slots_ &= kept; }
+
+  /// HTCondor's way with a carved slot: from the front, it moves behind each entry that it beats.
+  void put_back(const kernels::Ranked& entry);
+
+ private:
+  std::uint32_t next_in_order();
+
+  kernels::SlotSet slots_;
+  std::deque<kernels::Ranked> entries_;
+  plan::Ranking* ranking_ = nullptr;
+  std::uint32_t job_ = 0;
+  kernels::SlotSet likely_;
+  plan::Ranking::Slots order_;
+  std::size_t position_ = 0;
+  std::size_t popped_ = 0;
+};
+
+}  // namespace updraft::cycle

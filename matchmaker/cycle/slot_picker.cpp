@@ -1,0 +1,225 @@
+#include "matchmaker/cycle/slot_picker.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "matchmaker/snapshot/questions.hpp"
+
+namespace updraft::cycle {
+
+using kernels::SlotSet;
+
+Refusal SlotPicker::Kept::refusal() const {
+  if (concurrency_limit) return {Cause::kConcurrencyLimit, *concurrency_limit};
+  if (refused_by_policy) return {Cause::kPreemptionRequirements};
+  if (limited) return {Cause::kSubmitterLimit};
+  return {met_ceiling ? Cause::kCeiling : Cause::kNoMatch};
+}
+
+SlotPicker::SlotPicker(const Inputs& inputs, const Accounts& accounts, CycleAds& ads, const plan::Engine& engine)
+    : inputs_(inputs),
+      accounts_(accounts),
+      ads_(ads),
+      matrix_(ads.market(), snapshot::cycle_questions(inputs.pool, inputs.policy), engine,
+              [&ads](plan::Side side, std::uint32_t index, classad::AmendedAd& ad) { ads.amend(side, index, ad); }),
+      ranking_(matrix_),
+      partitioning_(inputs, ads, matrix_.questions()),
+      concurrency_(inputs, ads),
+      weights_(inputs.pool.offers),
+      held_(SlotSet::none(inputs.pool.offers.size())),
+      partitionable_(held_),
+      held_by_(accounts.size()) {
+  for (std::uint32_t offer = 0; offer < inputs.pool.offers.size(); ++offer) {
+    if (inputs.pool.offers[offer].is_partitionable) partitionable_.insert(offer);
+    if (accounts.holder_of(offer) == kNobody || partitioning_.carvable().contains(offer)) continue;
+    held_.insert(offer);
+    held_by_[accounts.holder_of(offer)].push_back(offer);
+  }
+}
+
+void SlotPicker::start_turn(AccountId submitter, std::optional<policy::GroupId> group) {
+  submitter_ = submitter;
+  ads_.set_negotiating_group(group);
+  kept_.reset();
+}
+
+std::variant<Choice, Denial> SlotPicker::pick(std::uint32_t job, const Allowance& allowance) {
+  if (!concurrency_.depends_on_slot(job)) {
+    if (std::optional<std::string> limit = concurrency_.exceeded_by({job, 0})) {
+      return Denial{{Cause::kConcurrencyLimit, *std::move(limit)}, kept_ && kept_->limited_when_built};
+    }
+  }
+  if (!kept_ || kept_->job != job || kept_->rank_only != allowance.rank_only || !keeps_list(job)) {
+    kept_ = build_list(job, allowance);
+  }
+  Kept& kept = *kept_;
+  if (const std::optional<Choice> choice = take_from(kept, allowance)) return *choice;
+  kept.limited_when_built = kept.limited;
+  return Denial{kept.refusal(), kept.limited};
+}
+
+bool SlotPicker::keeps_list(std::uint32_t job) const {
+  using namespace snapshot::attribute;
+  const auto reads = [&](const classad::Name& name) { return matrix_.depends_on(job, name); };
+  return inputs_.policy.keeps_match_lists &&
+         std::ranges::none_of(std::array{kSubmitterUsage, kSubmitterGroupUsage, kRemoteUsage, kRemoteGroupUsage},
+                              reads);
+}
+
+SlotPicker::Candidates SlotPicker::candidates(std::uint32_t job, bool rank_only) {
+  const SlotSet among =
+      rank_only ? matrix_.passing(snapshot::kSlotPrefersJob, job, held_) : matrix_.offered() - partitioning_.carvable();
+  const SlotSet matching = matrix_.passing(plan::Matrix::kMatches, job, among);
+  Candidates found{matching - held_, matrix_.passing(snapshot::kSlotPrefersJob, job, matching & held_), {}};
+  SlotSet of_others = (matching & held_) - found.by_rank;
+  if (!of_others.empty()) std::ranges::for_each(held_by_[submitter_], [&](std::uint32_t own) { of_others.erase(own); });
+  const SlotSet allowed = matrix_.passing(snapshot::kPolicyAllowsPreemption, job, of_others);
+  found.any_refused_by_policy = allowed != of_others;
+  found.by_priority = matrix_.passing(snapshot::kSlotLikesJobAsWell, job, allowed);
+  return found;
+}
+
+SlotPicker::Kept SlotPicker::build_list(std::uint32_t job, const Allowance& allowance) {
+  const Candidates found = candidates(job, allowance.rank_only);
+  SlotSet likely = matrix_.offered() & weights_.fitting(allowance.used.free, allowance.limits.free);
+  const SlotSet within_limits =
+      (found.free & likely) | (found.by_priority & weights_.fitting(allowance.used.all, allowance.limits.all));
+  bool limited = within_limits != (found.free | found.by_priority);
+  SlotSet slots = within_limits | found.by_rank;
+  std::vector<kernels::Ranked> entries = carvable_entries(job, allowance, limited);
+  if (!entries.empty()) {
+    const std::vector<kernels::Ranked> others = matrix_.ranked(job, slots);
+    for (const kernels::Ranked& entry : entries) slots.insert(entry.slot);
+    entries.insert(entries.end(), others.begin(), others.end());
+  }
+  std::optional<std::string> limit = drop_exceeding(job, slots);
+  if (slots != within_limits || !found.by_priority.empty()) likely |= held_;
+  MatchList list = entries.empty() ? MatchList(ranking_, job, std::move(slots), std::move(likely))
+                                   : MatchList(std::move(entries), std::move(slots));
+  return {job, allowance.rank_only, std::move(list), limited, limited, found.any_refused_by_policy, std::move(limit)};
+}
+
+std::vector<kernels::Ranked> SlotPicker::carvable_entries(std::uint32_t job, const Allowance& allowance,
+                                                          bool& limited) {
+  std::vector<kernels::Ranked> entries;
+  if (allowance.rank_only) return entries;
+  partitioning_.carvable().for_each([&](std::uint32_t offer) {
+    const std::optional<Carving> carving = partitioning_.try_carving({job, offer});
+    if (!carving) return;
+    const bool within_limits = fits(carving->weight, allowance.used.free, allowance.limits.free);
+    if (within_limits) entries.push_back(partitioning_.ranked({job, offer}));
+    limited = limited || !within_limits;
+  });
+  return entries;
+}
+
+/// Drops the slots on which the job would pass a concurrency limit, and names one such limit.
+std::optional<std::string> SlotPicker::drop_exceeding(std::uint32_t job, SlotSet& slots) {
+  std::optional<std::string> first;
+  if (!concurrency_.depends_on_slot(job)) return first;
+  slots.for_each([&](std::uint32_t offer) {
+    std::optional<std::string> limit = concurrency_.exceeded_by({job, offer});
+    if (limit) slots.erase(offer);
+    if (!first) first = std::move(limit);
+  });
+  return first;
+}
+
+std::optional<Choice> SlotPicker::take_from(Kept& kept, const Allowance& allowance) {
+  std::optional<Choice> choice;
+  for (bool first = true; !choice; first = false) {
+    const std::optional<std::uint32_t> offer = kept.list.pop();
+    if (!offer) break;
+    choice = try_slot(kept, *offer, allowance);
+    if (!choice && first) cut_short(kept, allowance);
+  }
+  kept.is_new = false;
+  return choice;
+}
+
+/// Spares a walk through slots that will all be turned down, where that leaves the outcome as it is.
+void SlotPicker::cut_short(Kept& kept, const Allowance& allowance) {
+  if (concurrency_.depends_on_slot(kept.job) || !(kept.list.slots() & partitioning_.carvable()).empty()) return;
+  SlotSet usable = kept.list.slots();
+  if (!kept.is_new) {
+    const SlotSet held_and_fitting = held_ & weights_.fitting(allowance.used.all, allowance.limits.all);
+    usable &= held_and_fitting | weights_.fitting(allowance.used.free, allowance.limits.free);
+  }
+  const bool any_past_limits = usable != kept.list.slots();
+  if (accounts_[submitter_].standing.ceiling) {
+    bool any_within = false;
+    usable.for_each([&](std::uint32_t offer) {
+      any_within = any_within || within_ceiling({kept.job, offer}, inputs_.pool.offers[offer].weight);
+    });
+    if (any_within) return;  // Which rule drops a slot then depends on when it comes up.
+    kept.met_ceiling = kept.met_ceiling || !usable.empty();
+    usable = SlotSet::none(inputs_.pool.offers.size());
+  }
+  kept.limited = kept.limited || any_past_limits;
+  kept.list.keep_only(usable);
+}
+
+std::optional<Choice> SlotPicker::try_slot(Kept& kept, std::uint32_t offer, const Allowance& allowance) {
+  const plan::Pair pair{kept.job, offer};
+  const snapshot::Offer& slot = inputs_.pool.offers[offer];
+  if (concurrency_.depends_on_slot(kept.job)) {
+    if (std::optional<std::string> limit = concurrency_.exceeded_by(pair)) {
+      kept.concurrency_limit = std::move(limit);
+      return std::nullopt;
+    }
+  }
+  const bool carvable = partitioning_.carvable().contains(offer);
+  const std::optional<Carving> carving = carvable ? partitioning_.try_carving(pair) : std::nullopt;
+  if (carvable && !carving) return std::nullopt;
+  const double weight = carving ? carving->weight : slot.weight;
+  // A new list has had its limits tested, and those do not bind a slot that prefers the job.
+  if (!kept.is_new && !fits(weight, allowance.used.free, allowance.limits.free) &&
+      !(held_.contains(offer) && fits(weight, allowance.used.all, allowance.limits.all))) {
+    kept.limited = true;
+    return std::nullopt;
+  }
+  if (!within_ceiling(pair, weight)) {
+    kept.met_ceiling = true;
+    return std::nullopt;
+  }
+  Choice choice{offer, weight, carving ? std::optional(carving->cores) : std::nullopt};
+  if (slot.is_partitionable && !carving) {
+    if (accounts_.holder_of(offer) != submitter_) choice.weight = std::min(weight, below_ceiling());
+    choice.cores = choice.weight < weight ? std::floor(slot.cores * choice.weight / weight) : slot.cores;
+  }
+  concurrency_.count(pair);
+  remove(kept, offer, carving);
+  return choice;
+}
+
+void SlotPicker::remove(Kept& kept, std::uint32_t offer, const std::optional<Carving>& carving) {
+  if (!carving) {
+    matrix_.withdraw(offer);
+    held_.erase(offer);
+    return;
+  }
+  partitioning_.carve(offer, *carving);
+  if (partitioning_.try_carving({kept.job, offer})) kept.list.put_back(partitioning_.ranked({kept.job, offer}));
+}
+
+double SlotPicker::below_ceiling() const {
+  return accounts_[submitter_].standing.ceiling.value_or(HUGE_VAL) - accounts_[submitter_].usage;
+}
+
+bool SlotPicker::within_ceiling(plan::Pair pair, double weight) {
+  if (!accounts_[submitter_].standing.ceiling || accounts_.holder_of(pair.slot) == submitter_) return true;
+  const bool granted_in_part = partitionable_.contains(pair.slot) && !partitioning_.carvable().contains(pair.slot);
+  return (granted_in_part ? partitioning_.weight_of_piece(pair) : weight) <= below_ceiling();
+}
+
+std::optional<Refusal> SlotPicker::obstacle(std::uint32_t job) {
+  if (!concurrency_.depends_on_slot(job)) {
+    if (std::optional<std::string> limit = concurrency_.exceeded_by({job, 0})) {
+      return Refusal{Cause::kConcurrencyLimit, *std::move(limit)};
+    }
+  }
+  const Kept unlimited = build_list(job, {.limits = {HUGE_VAL, HUGE_VAL}});
+  return unlimited.list.slots().empty() ? std::optional(unlimited.refusal()) : std::nullopt;
+}
+
+}  // namespace updraft::cycle

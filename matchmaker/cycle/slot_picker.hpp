@@ -1,0 +1,108 @@
+#pragma once
+
+#include <variant>
+
+#include "matchmaker/cycle/concurrency.hpp"
+#include "matchmaker/cycle/match_list.hpp"
+#include "matchmaker/cycle/partitioning.hpp"
+#include "matchmaker/cycle/weight_classes.hpp"
+
+namespace updraft::cycle {
+
+/// Weights of all slots, and of those among them that nobody held.
+struct Limits {
+  double all = 0;
+  double free = 0;
+};
+
+/// Where a submitter stands in its turn.
+struct Allowance {
+  Limits limits;
+  Limits used{};
+  bool rank_only = false;  ///< It may take only slots that prefer its job to their present one.
+};
+
+struct Choice {
+  std::uint32_t offer;
+  double weight;
+  std::optional<double> cores;
+};
+
+struct Denial {
+  Refusal refusal;
+  bool limited;  ///< A slot was passed over for the submitter's limits, so a later spin may help.
+};
+
+/// Picks the slot for one job at a time, from the offers that are left.
+class SlotPicker {
+ public:
+  /// There must be offers and requests.
+  SlotPicker(const Inputs& inputs, const Accounts& accounts, CycleAds& ads, const plan::Engine& engine);
+
+  void start_turn(AccountId submitter, std::optional<policy::GroupId> group);
+
+  /// The slot stops being an offer, or is carved. Charging its weight is the caller's work.
+  [[nodiscard]] std::variant<Choice, Denial> pick(std::uint32_t job, const Allowance& allowance);
+
+  /// Why a job could have no slot even without its submitter's limits, if that is so.
+  [[nodiscard]] std::optional<Refusal> obstacle(std::uint32_t job);
+
+  [[nodiscard]] bool any_offer() const { return !matrix_.offered().empty(); }
+  [[nodiscard]] bool any_held_offer() const { return !held_.empty(); }
+  [[nodiscard]] bool any_partitionable_offer() const { return !(partitionable_ & matrix_.offered()).empty(); }
+  [[nodiscard]] std::size_t reference_pairs() const {
+    return matrix_.reference_pairs() + partitioning_.reference_pairs();
+  }
+
+ private:
+  /// The matching offers by kind, before limits.
+  struct Candidates {
+    kernels::SlotSet free;
+    kernels::SlotSet by_rank;
+    kernels::SlotSet by_priority;
+    bool any_refused_by_policy = false;
+  };
+
+  /// The list built last in this turn, and what it has left out.
+  struct Kept {
+    std::uint32_t job;
+    bool rank_only;
+    MatchList list;
+    bool limited_when_built;
+    bool limited;
+    bool refused_by_policy;
+    std::optional<std::string> concurrency_limit;
+    bool met_ceiling = false;
+    bool is_new = true;
+
+    [[nodiscard]] Refusal refusal() const;
+  };
+
+  Candidates candidates(std::uint32_t job, bool rank_only);
+  Kept build_list(std::uint32_t job, const Allowance& allowance);
+  std::vector<kernels::Ranked> carvable_entries(std::uint32_t job, const Allowance& allowance, bool& limited);
+  std::optional<std::string> drop_exceeding(std::uint32_t job, kernels::SlotSet& slots);
+  std::optional<Choice> take_from(Kept& kept, const Allowance& allowance);
+  std::optional<Choice> try_slot(Kept& kept, std::uint32_t offer, const Allowance& allowance);
+  void cut_short(Kept& kept, const Allowance& allowance);
+  void remove(Kept& kept, std::uint32_t offer, const std::optional<Carving>& carving);
+  [[nodiscard]] bool within_ceiling(plan::Pair pair, double weight);
+  [[nodiscard]] double below_ceiling() const;
+  [[nodiscard]] bool keeps_list(std::uint32_t job) const;
+
+  const Inputs& inputs_;
+  const Accounts& accounts_;
+  CycleAds& ads_;
+  plan::Matrix matrix_;
+  plan::Ranking ranking_;
+  Partitioning partitioning_;
+  Concurrency concurrency_;
+  WeightClasses weights_;
+  kernels::SlotSet held_;  // And still on offer.
+  kernels::SlotSet partitionable_;
+  std::vector<std::vector<std::uint32_t>> held_by_;  // By account.
+  AccountId submitter_ = kNobody;
+  std::optional<Kept> kept_;
+};
+
+}  // namespace updraft::cycle

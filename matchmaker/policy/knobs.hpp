@@ -1,0 +1,43 @@
+#pragma once
+
+#include "host/classad/parser.hpp"
+#include "host/config/config.hpp"
+
+namespace updraft::policy {
+
+/// The defaults of HTCondor 23.9.6 for the knobs that Updraft reads.
+[[nodiscard]] config::Config default_config();
+
+/// An expression from the configuration.
+struct KnobExpression {
+  std::string source;
+  classad::Expression expression;
+};
+
+/// Reads settings as HTCondor's types. A value of the wrong type or out of range is a `text::InputError`.
+/// A number or a boolean that is set to nothing has its default.
+class Knobs {
+ public:
+  explicit Knobs(const config::Config& config) : config_(config) {}
+
+  [[nodiscard]] bool boolean(std::string_view name) const { return boolean_if_set(name).value_or(false); }
+  [[nodiscard]] std::optional<bool> boolean_if_set(std::string_view name) const;
+  [[nodiscard]] double number(std::string_view name, double least) const {
+    return number_if_set(name, least).value_or(least);
+  }
+  [[nodiscard]] std::optional<double> number_if_set(std::string_view name, double least, double most = 1e308) const;
+  [[nodiscard]] std::optional<KnobExpression> expression(std::string_view name) const;
+  [[nodiscard]] KnobExpression expression_or_default(std::string_view name) const;
+  [[nodiscard]] std::string string(std::string_view name) const;
+  [[nodiscard]] std::vector<std::string> list(std::string_view name) const;
+
+  [[nodiscard]] const config::Config& config() const { return config_; }
+
+ private:
+  [[nodiscard]] std::optional<config::Setting> find_or_default(std::string_view name) const;
+
+  const config::Config& config_;
+  config::Config defaults_ = default_config();
+};
+
+}  // namespace updraft::policy

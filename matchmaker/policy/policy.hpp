@@ -1,0 +1,65 @@
+#pragma once
+
+#include "matchmaker/policy/group_tree.hpp"
+
+namespace updraft::policy {
+
+/// The most that jobs may take of each named resource, such as a licence.
+class ConcurrencyMaxima {
+ public:
+  explicit ConcurrencyMaxima(config::Config config) : config_(std::move(config)) {}
+
+  /// Any knob may turn out to be a limit, so they are read on demand. Throws `text::InputError` for a non-number.
+  [[nodiscard]] double of(const std::string& name) const;
+
+ private:
+  config::Config config_;
+};
+
+/// The priority factors that submitters without a record get.
+struct NewcomerFactors {
+  double usual;
+  double nice;
+  double remote;
+  std::string local_domain;
+};
+
+/// A site's rules for a cycle. Each field is the knob of a like name.
+struct Policy {
+  std::string uid_domain;
+  std::vector<std::string> added_significant;
+  std::vector<std::string> removed_significant;
+
+  std::optional<KnobExpression> slot_constraint;
+  std::optional<KnobExpression> pool_size_constraint;
+  KnobExpression slot_weight;
+  bool uses_slot_weights;
+  bool uses_weighted_demand;
+
+  std::optional<KnobExpression> pre_job_rank;
+  std::optional<KnobExpression> post_job_rank;
+  bool keeps_match_lists;
+
+  bool considers_preemption;
+  bool considers_early_preemption;
+  std::optional<KnobExpression> preemption_requirements;
+  std::optional<KnobExpression> preemption_rank;
+
+  bool ignores_priorities;
+  NewcomerFactors factors;
+  ConcurrencyMaxima concurrency;
+
+  GroupTree groups;
+  KnobExpression group_sort;
+  bool allows_oversubscription;
+  bool enforces_quotas_strictly;
+  double allocation_rounds;
+  double round_robin_rate;
+
+  [[nodiscard]] double factor_for_newcomer(std::string_view submitter) const;
+};
+
+/// `config` should start from `default_config()`. Warns of each knob that would change decisions and is not honoured.
+[[nodiscard]] Policy read_policy(const config::Config& config, std::vector<text::Diagnostic>& warnings);
+
+}  // namespace updraft::policy

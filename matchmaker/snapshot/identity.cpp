@@ -1,0 +1,127 @@
+#include "matchmaker/snapshot/identity.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace updraft::snapshot {
+namespace {
+
+constexpr classad::Epoch kAnyTime{0};  // For attributes that are literals.
+
+template <class IsWanted>
+ads::AdList of_type(const ads::AdList& ads, std::string_view noun, const IsWanted& is_wanted,
+                    std::vector<text::Diagnostic>& warnings) {
+  const plan::ValueColumn types = plan::evaluate_each(ads, "MyType", kAnyTime);
+  std::vector<char> wanted;
+  for (const classad::Value& type : types.values)
+    wanted.push_back(!type.is_string() || is_wanted(text::lower(type.as_string())));
+  const auto other = std::ranges::find_if(types.codes, [&](std::uint32_t code) { return wanted[code] == 0; });
+  if (other == types.codes.end()) return ads.copy();
+  std::vector<std::uint32_t> kept = ads::all_indices(ads.size());
+  std::erase_if(kept, [&](std::uint32_t index) { return wanted[types.codes[index]] == 0; });
+  const text::Location where = ads.location(static_cast<std::uint32_t>(other - types.codes.begin()));
+  const std::string_view type = types.values[*other].as_string();
+  if (kept.empty()) {
+    throw text::InputError({where, fmt::format("expected {} ads, but this one has MyType \"{}\"", noun, type),
+                            "--slots takes the output of condor_status, and --jobs that of condor_q"});
+  }
+  warnings.push_back({where, fmt::format("left out {} ads that are not {}s, such as this one with MyType \"{}\"",
+                                         ads.size() - kept.size(), noun, type)});
+  return ads.select(kept);
+}
+
+[[noreturn]] void given_twice(const ads::AdList& ads, std::uint32_t one, std::uint32_t other, const std::string& what) {
+  const text::Location first = ads.location(std::min(one, other));
+  throw text::InputError({ads.location(std::max(one, other)),
+                          fmt::format("{} is given twice, first at {}:{}", what, first.file, first.line)});
+}
+
+std::string string_of(const ads::AdList& ads, std::uint32_t index, const classad::Name& attribute) {
+  const classad::Expr* definition = ads.ad(index).find(attribute);
+  return std::string(definition != nullptr ? definition->value.string_or("") : "");
+}
+
+/// Like the collector, this takes slots of one name at two addresses for two slots.
+void refuse_repeated_slots(const ads::AdList& slots) {
+  const ads::Column* names = slots.column("Name");
+  if (names == nullptr || names->code_count() > slots.size()) return;
+  const std::vector<std::uint32_t> all = ads::all_indices(slots.size());
+  plan::Partition distinct(slots.size());
+  distinct.refine(*names, all);
+  if (const ads::Column* addresses = slots.column("MyAddress")) distinct.refine(*addresses, all);
+  for (const std::uint32_t slot : all) {
+    const std::uint32_t first = distinct.firsts()[distinct.class_of()[slot]];
+    if (first == slot || names->codes()[slot] == ads::kAbsent) continue;
+    given_twice(slots, first, slot, "the slot " + string_of(slots, slot, "Name"));
+  }
+}
+
+}  // namespace
+
+ads::AdList slots_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings) {
+  const auto is_slot = [](std::string_view type) { return type == "machine" || type == "slot"; };
+  ads::AdList slots = of_type(ads, "slot", is_slot, warnings);
+  refuse_repeated_slots(slots);
+  return slots;
+}
+
+ads::AdList jobs_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings) {
+  return of_type(ads, "job", [](std::string_view type) { return type == "job"; }, warnings);
+}
+
+NamedSlots sorted_by_name(const ads::AdList& slots, std::span<const std::uint32_t> indices) {
+  const plan::ValueColumn names = plan::evaluate_each(slots.select(indices), "Name", kAnyTime);
+  std::vector<std::uint32_t> order = ads::all_indices(indices.size());
+  for (const std::uint32_t i : order) {
+    if (!names[i].is_string()) throw text::InputError({slots.location(indices[i]), "this slot has no Name in quotes"});
+  }
+  std::ranges::sort(order, [&](std::uint32_t a, std::uint32_t b) {
+    if (names.codes[a] != names.codes[b]) return names[a].as_string() < names[b].as_string();
+    return string_of(slots, indices[a], "MyAddress") < string_of(slots, indices[b], "MyAddress");
+  });
+  NamedSlots sorted;
+  for (const std::uint32_t i : order) {
+    sorted.names.emplace_back(names[i].as_string());
+    sorted.origins.push_back(indices[i]);
+  }
+  sorted.ads = slots.select(sorted.origins);
+  return sorted;
+}
+
+std::vector<JobId> job_ids(const ads::AdList& jobs) {
+  const plan::ValueColumn clusters = plan::evaluate_each(jobs, "ClusterId", kAnyTime);
+  const plan::ValueColumn procs = plan::evaluate_each(jobs, "ProcId", kAnyTime);
+  std::vector<JobId> ids(jobs.size());
+  for (std::uint32_t job = 0; job < jobs.size(); ++job) {
+    if (!clusters[job].is(classad::Type::kInteger) || !procs[job].is(classad::Type::kInteger)) {
+      throw text::InputError({jobs.location(job), "this job lacks an integer ClusterId or ProcId"});
+    }
+    ids[job] = {clusters[job].as_integer(), procs[job].as_integer()};
+  }
+  return ids;
+}
+
+void sort_by_id(const ads::AdList& jobs, std::span<const JobId> ids, std::span<std::uint32_t> indices) {
+  const auto global_id = [&](std::uint32_t job) { return string_of(jobs, job, "GlobalJobId"); };
+  const auto before = [&](std::uint32_t a, std::uint32_t b) {
+    return ids[a] != ids[b] ? ids[a] < ids[b] : global_id(a) < global_id(b);
+  };
+  if (!std::ranges::is_sorted(indices, before)) std::ranges::stable_sort(indices, before);
+  const auto twin = std::ranges::adjacent_find(indices, [&](std::uint32_t a, std::uint32_t b) {
+    return ids[a] == ids[b] && !global_id(a).empty() && global_id(a) == global_id(b);
+  });
+  if (twin != indices.end()) given_twice(jobs, twin[0], twin[1], "the job " + global_id(*twin));
+}
+
+std::optional<classad::Epoch> time_of(const ads::AdList& slots, const ads::AdList& jobs) {
+  std::optional<classad::Epoch> newest;
+  for (const auto& [list, attribute] : {std::pair(&slots, "MyCurrentTime"), std::pair(&jobs, "ServerTime")}) {
+    for (const classad::Value& time : plan::evaluate_each(*list, attribute, kAnyTime).values) {
+      if (time.is(classad::Type::kInteger)) newest = std::max(newest, std::optional(classad::Epoch{time.as_integer()}));
+    }
+  }
+  return newest;
+}
+
+}  // namespace updraft::snapshot

@@ -1,0 +1,44 @@
+// Which ads are slots and jobs, what they are called, and when they were saved.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "host/plan/binder.hpp"
+
+namespace updraft::snapshot {
+
+struct JobId {
+  std::int64_t cluster = 0;
+  std::int64_t proc = 0;
+
+  friend auto operator<=>(const JobId&, const JobId&) = default;
+  [[nodiscard]] std::string text() const { return std::to_string(cluster) + '.' + std::to_string(proc); }
+};
+
+/// Leaves out, with a warning, ads whose `MyType` is that of something else. If none is left, the file is probably
+/// the wrong one, which is a `text::InputError`. So is a slot that stands there twice.
+[[nodiscard]] ads::AdList slots_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings);
+[[nodiscard]] ads::AdList jobs_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings);
+
+/// Slots in the order that breaks ties between them.
+struct NamedSlots {
+  ads::AdList ads;
+  std::vector<std::string> names;
+  std::vector<std::uint32_t> origins;  ///< Their indices in the list that they came from.
+};
+
+/// The slots at `indices`, sorted by name. One without a `Name` is a `text::InputError`.
+[[nodiscard]] NamedSlots sorted_by_name(const ads::AdList& slots, std::span<const std::uint32_t> indices);
+
+/// A job without an integer `ClusterId` and `ProcId` is a `text::InputError`.
+[[nodiscard]] std::vector<JobId> job_ids(const ads::AdList& jobs);
+
+/// Sorts the `indices` of jobs by id. Jobs of several schedds may share one, and `GlobalJobId` then decides.
+/// If that is the same too, the job was given twice, which is a `text::InputError`.
+void sort_by_id(const ads::AdList& jobs, std::span<const JobId> ids, std::span<std::uint32_t> indices);
+
+/// The newest `MyCurrentTime` of the slots or `ServerTime` of the jobs.
+[[nodiscard]] std::optional<classad::Epoch> time_of(const ads::AdList& slots, const ads::AdList& jobs);
+
+}  // namespace updraft::snapshot

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "matchmaker/policy/policy.hpp"
+#include "matchmaker/snapshot/concurrency_demand.hpp"
+#include "matchmaker/snapshot/identity.hpp"
+
+namespace updraft::snapshot {
+
+/// A slot that a cycle may hand out.
+struct Offer {
+  std::string name;
+  double weight = 1;
+  double cores = 0;
+  bool is_partitionable = false;
+  std::string holder{};      ///< Whom a match would preempt. Empty if the slot is free.
+  std::string charged_to{};  ///< Whose usage it counts as.
+  /// Under a consumption policy, the resources that the negotiator carves. Else empty.
+  std::vector<std::string> carved_resources{};
+};
+
+/// What the slot ads tell a cycle.
+struct Pool {
+  ads::AdList ads;            ///< Of the offers.
+  std::vector<Offer> offers;  ///< By name.
+  std::size_t slots = 0;      ///< Those that pass the slot constraint.
+  std::size_t excluded_slots = 0;
+  double weight = 0;             ///< What submitters share.
+  double weight_for_quotas = 0;  ///< The same, but that without slot weights a partitionable slot counts its cores.
+  double least_weight = 0;
+  std::map<std::string, double> usage;  ///< By submitter.
+  ConcurrencyDemand concurrency;        ///< What running jobs hold.
+};
+
+[[nodiscard]] Pool survey_pool(const ads::AdList& slots, const policy::Policy& policy, classad::Epoch now);
+
+/// A slot's weight from the values of its `SlotWeight` and of `SLOT_WEIGHT`.
+[[nodiscard]] double slot_weight(const classad::Value& own, const classad::Value& configured);
+
+}  // namespace updraft::snapshot

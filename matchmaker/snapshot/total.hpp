@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+
+namespace updraft::snapshot {
+
+/// A sum of doubles whose rounding does not depend on the order of the ads that it comes from.
+class Total {
+ public:
+  void add(double amount, std::size_t times = 1) { counts_[amount] += times; }
+
+  [[nodiscard]] double value() const {
+    double sum = 0;
+    for (const auto& [amount, times] : counts_) sum += amount * static_cast<double>(times);
+    return sum;
+  }
+
+ private:
+  std::map<double, std::size_t> counts_;
+};
+
+}  // namespace updraft::snapshot
