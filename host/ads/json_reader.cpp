@@ -40,9 +40,9 @@ void append_string(std::string& out, json::value value, int depth) {
 
 void append_list(std::string& out, json::array items, int depth) {
   out += '{';
-  for (auto item : items) {
+  for (bool first = true; auto item : items) {
+    if (!std::exchange(first, false)) out += ',';
     append(out, item.value(), depth + 1);
-    out += ',';
   }
   out += '}';
 }

@@ -87,8 +87,7 @@ Value time_arithmetic(Operator op, const Value& left, const Value& right) {
   const Value span = Value::rel_time(calculate(op, left.as_real(), right.as_real()));
   if (op == kMultiply || op == kDivide) {
     if (left.is(Type::kRelTime) && scales(right)) return span;
-    // HTCondor reads both operands of `real * relTime` from the wrong side, and gets 0.
-    if (op == kMultiply && left.is(Type::kReal) && right.is(Type::kRelTime)) return Value::rel_time(0);
+
     return op == kMultiply && scales(left) && right.is(Type::kRelTime) ? span : Value::error();
   }
   if (op == kRemainder || !left.is_time() || !right.is_time()) return Value::error();

@@ -149,11 +149,11 @@ class Parser {
 
   Nodes sequence(std::string_view closer) {
     Nodes items;
-    while (!accept(closer)) {
+    if (accept(closer)) return items;
+    do {
       items.push_back(expression());
-      const bool separated = accept(",") || (closer == ")" && accept(";"));
-      if (!separated && !token_.is_symbol(closer)) unexpected(fmt::format("',' or '{}'", closer));
-    }
+    } while (accept(",") || (closer == ")" && accept(";")));
+    if (!accept(closer)) unexpected(fmt::format("',' or '{}'", closer));
     return items;
   }
 

@@ -1,0 +1,205 @@
+// Random programs on every back end and instruction set, against the per-element code run in a plain loop.
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <array>
+
+#include "kernels/auto/known_answer.hpp"
+#include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/decay.hpp"
+#include "tests/support/backends.hpp"
+#include "tests/support/dice.hpp"
+
+namespace updraft::kernels {
+namespace {
+
+using testing::Dice;
+using Source = Operand::Source;
+
+constexpr std::uint32_t kColumns = 4;
+constexpr std::uint32_t kCalls = 12;
+
+double random_number(Dice& dice) {
+  if (dice.one_in(30)) return dice.pick({HUGE_VAL, -HUGE_VAL, -0.0, 1e300, 0x1p53, std::nan("")});
+  return (static_cast<double>(dice.below(15)) - 4) / dice.pick({1.0, 1.0, 4.0});
+}
+
+/// Column 0 holds small indices, for look-ups. Truths meet only `kAnd` and `kOr`, as in a real plan.
+void add_random_program(Problem& problem, Dice& dice) {
+  const auto input = [&] {
+    return Operand{dice.pick({Source::kColumn, Source::kColumn, Source::kParameter, Source::kConstant}),
+                   1 + static_cast<std::uint32_t>(dice.below(3))};
+  };
+  const Operand first{Source::kRegister, 0};
+  const Operand second{Source::kRegister, 1};
+  const auto start = static_cast<std::uint32_t>(problem.instructions.size());
+  const auto add = [&](Op op, Operand target, Operand a, Operand b = {}, Operand c = {}) {
+    problem.instructions.push_back({op, static_cast<std::uint8_t>(target.index), a, b, c});
+  };
+  const auto comparison = [&] { return dice.pick({Op::kLess, Op::kLessOrEqual, Op::kEqual, Op::kNotEqual}); };
+  add(dice.pick({Op::kAdd, Op::kSubtract, Op::kMultiply, Op::kDivide, Op::kQuotient, Op::kToFloat}), first, input(),
+      input());
+  if (dice.one_in(3)) {
+    add(Op::kToWide, first, first);
+    add(Op::kToWide, second, input());
+    add(static_cast<Op>(static_cast<std::size_t>(Op::kWideAdd) + dice.below(13)), first, first, second);
+    add(Op::kFromWide, first, first);
+  }
+  if (dice.one_in(3)) {
+    add(Op::kLookUp, second, {}, {Source::kColumn, 0});
+    add(Op::kSelect, first, second, first, input());
+  }
+  if (dice.one_in(2)) {
+    add(comparison(), second, input(), input());
+    add(comparison(), first, first, input());
+    add(dice.pick({Op::kAnd, Op::kOr, Op::kOr}), first, first, second);
+  }
+  const auto count = static_cast<std::uint32_t>(problem.instructions.size()) - start;
+  problem.programs.push_back(dice.one_in(6) ? Program{{start, 0}, input()} : Program{{start, count}, first});
+}
+
+Problem random_problem(Dice& dice) {
+  Problem problem;
+  problem.slots = dice.pick<std::size_t>({1, 63, 512, 513, 1700});
+  problem.registers = 2;
+  problem.tables = {0, 1, 2.5, 0, -1};
+  for (std::size_t i = 0; i < kColumns * padded(problem.slots); ++i) {
+    problem.columns.push_back(i < padded(problem.slots) ? static_cast<double>(dice.below(5)) : random_number(dice));
+  }
+  while (problem.scalars.size() < 20) problem.scalars.push_back(random_number(dice));
+  const auto below = [&](std::size_t count) { return static_cast<std::uint32_t>(dice.below(count)); };
+  for (std::uint32_t call = 0; call < kCalls; ++call) {
+    add_random_program(problem, dice);
+    problem.calls.push_back({call, below(16)});
+    problem.shared_tests.push_back({call, below(16)});
+    problem.shared_uses.push_back(below(kCalls));
+    problem.filters.push_back({{below(kCalls - 2), below(3)}, {below(kCalls - 2), below(3)}});
+  }
+  return problem;
+}
+
+class PlainSolver {
+ public:
+  explicit PlainSolver(const Problem& problem)
+      : view_(view_of(problem, [](const auto& array) { return array.data(); })) {}
+
+  double value(Call call, std::size_t slot) { return run(view_, call, slot, {registers_.data(), 1}); }
+
+  SlotSet row(FilterId id, const SlotSet& offered) {
+    const Filter filter = view_.filter(id);
+    return SlotSet::where(view_.slots, [&](std::size_t slot) {
+      bool passed = offered.contains(slot);
+      for (std::uint32_t i = 0; i < filter.shared.count; ++i)
+        passed &= value(view_.shared_tests[view_.shared_uses[filter.shared.first + i]], slot) != 0;
+      for (std::uint32_t i = 0; i < filter.own.count; ++i)
+        passed &= value(view_.calls[filter.own.first + i], slot) != 0;
+      return passed;
+    });
+  }
+
+  std::vector<Ranked> order(const Query& query, const SlotSet& offered) {
+    std::vector<Ranked> order;
+    row(query.filter, offered).for_each([&](std::uint32_t slot) {
+      order.push_back(rank(view_, query.keys, slot, {registers_.data(), 1}));
+    });
+    std::ranges::sort(order, Precedes());
+    return order;
+  }
+
+ private:
+  ProblemView view_;
+  std::array<double, kMaxRegisters> registers_{};
+};
+
+bool same(double a, double b) { return std::isnan(a) ? std::isnan(b) : same_bits<Word>(a) == same_bits<Word>(b); }
+
+void expect_same_top(Solver& solver, PlainSolver& plain, const SlotSet& offered, Dice& dice) {
+  std::vector<Query> queries;
+  for (std::uint32_t filter = 0; filter < kCalls; ++filter) {
+    queries.push_back(
+        {FilterId{filter}, {static_cast<std::uint32_t>(dice.below(kCalls - kMaxKeys)), filter % (kMaxKeys + 1)}});
+  }
+  const std::size_t k = dice.pick<std::size_t>({1, 2, 16, kMaxTop});
+  std::vector<Pick> picks(queries.size() * k, Pick{-7, 7});
+  solver.top(queries, offered, k, picks);
+  for (std::size_t row = 0; row < queries.size(); ++row) {
+    std::vector<Ranked> expected = plain.order(queries[row], offered);
+    expected.resize(k);
+    for (std::size_t place = 0; place < k; ++place) {
+      ASSERT_EQ(picks[row * k + place].slot, expected[place].slot) << "row " << row << ", place " << place;
+      ASSERT_PRED2(same, picks[row * k + place].key, expected[place].keys[0]);
+    }
+  }
+}
+
+void expect_plain_answers(Backend& backend, std::uint64_t seed) {
+  SCOPED_TRACE("seed " + std::to_string(seed));
+  Dice dice(seed);
+  const Problem problem = random_problem(dice);
+  const SlotSet offered = SlotSet::where(problem.slots, [&](std::size_t) { return !dice.one_in(5); });
+  const auto solver = backend.load(problem);
+  PlainSolver plain(problem);
+
+  std::vector<FilterId> filters;
+  for (std::uint32_t filter = 0; filter < 5 * kCalls; ++filter) filters.push_back(FilterId{filter % kCalls});
+  std::vector<Word> rows(filters.size() * problem.words(), 0x5555);
+  solver->match(filters, offered, rows);
+  for (std::size_t row = 0; row < filters.size(); ++row) {
+    ASSERT_EQ(SlotSet(std::span(rows).subspan(row * problem.words(), problem.words())),
+              plain.row(filters[row], offered));
+  }
+  for (std::uint32_t call = 0; call < kCalls; ++call) {
+    std::vector<double> values(problem.slots, -7);
+    solver->ranks(call, values);
+    for (std::size_t slot = 0; slot < problem.slots; ++slot)
+      ASSERT_PRED2(same, values[slot], plain.value(problem.calls[call], slot));
+  }
+  expect_same_top(*solver, plain, offered, dice);
+}
+
+void expect_plain_decay(Backend& backend) {
+  Dice dice(1);
+  std::vector<double> priorities;
+  std::vector<double> usage;
+  std::vector<double> expected;
+  const double kept = retention(1234, 86400);
+  for (int user = 0; user < 1003; ++user) {
+    priorities.push_back(0.5 + static_cast<double>(dice.below(1000)) / 7 * (user % 2));
+    usage.push_back(static_cast<double>(dice.below(3) * dice.below(500)));
+    expected.push_back(decayed(priorities.back(), usage.back(), kept));
+  }
+  backend.decay(priorities, usage, kept);
+  EXPECT_EQ(priorities, expected);
+}
+
+using Kernels = testing::OnEachBackend;
+UPDRAFT_ON_EACH_BACKEND(Kernels);
+
+TEST_P(Kernels, EqualThePlainLoop) {
+  for (std::uint64_t seed = 0; seed < testing::seeds(40); ++seed) expect_plain_answers(backend(), seed);
+  expect_plain_decay(backend());
+}
+
+TEST_P(Kernels, GiveTheKnownAnswers) { EXPECT_TRUE(gives_known_answers(backend())); }
+
+TEST_P(Kernels, HalveAnIdlePriorityInOneHalfLife) {
+  std::array priorities{80.0, 0.6, 10.0};
+  backend().decay(priorities, std::array{0.0, 0.0, 30.0}, retention(3600, 3600));
+  EXPECT_EQ(priorities, (std::array{40.0, 0.5, 20.0}));
+  backend().decay(priorities, std::array{9.0, 9.0, 9.0}, retention(-5, 3600));
+  EXPECT_EQ(priorities, (std::array{40.0, 0.5, 20.0}));
+}
+
+TEST(VectorKernels, EqualThePlainLoopOnEveryInstructionSet) {
+  Workers workers(1);
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    SCOPED_TRACE(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    for (std::uint64_t seed = 100; seed < 115; ++seed) expect_plain_answers(*make_cpu_backend(workers), seed);
+    expect_plain_decay(*make_cpu_backend(workers));
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+}  // namespace
+}  // namespace updraft::kernels

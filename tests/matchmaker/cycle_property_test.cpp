@@ -1,0 +1,102 @@
+// What must hold of any cycle, on random pools.
+#include <fmt/core.h>
+
+#include <set>
+
+#include "tests/support/backends.hpp"
+#include "tests/support/dice.hpp"
+#include "tests/support/pools.hpp"
+
+namespace updraft::testing {
+namespace {
+
+constexpr std::array kSubmitters = {"a.ada", "a.bo", "b.x.cy", "b.di", "eve"};
+constexpr double kCeiling = 9;
+constexpr std::size_t kLicences = 3;
+
+/// With `hide_ranks`, the ranks have no kernel form, so that without tables they take the plain sort.
+PoolTexts random_pool(std::uint64_t seed, bool hide_ranks = false) {
+  Dice dice(seed);
+  const auto somebody = [&] { return kSubmitters[dice.below(kSubmitters.size())]; };
+  PoolTexts pool{.config = fmt::format("LICENCE_LIMIT = {}\nNEGOTIATOR_PRE_JOB_RANK = {}\n", kLicences,
+                                       dice.pick({"0", "-Cpus", ""}))};
+  for (const char* line :
+       {"GROUP_NAMES = a, b, b.x\nGROUP_QUOTA_DYNAMIC_a = 0.3\nGROUP_QUOTA_b = 40\nGROUP_QUOTA_b.x = 15",
+        "GROUP_ACCEPT_SURPLUS = true", "NEGOTIATOR_CONSIDER_PREEMPTION = false", "SLOT_WEIGHT = Cpus * 1.1",
+        "PREEMPTION_REQUIREMENTS = RemoteUserResourcesInUse > SubmitterUserResourcesInUse"}) {
+    if (dice.one_in(2)) pool.config += fmt::format("{}\n", line);
+  }
+  for (std::size_t slots = dice.pick<std::size_t>({10, 60, 600}); slots > 0; --slots) {
+    const std::string state = dice.one_in(5)   ? fmt::format(R"(State = "Claimed"; RemoteUser = "{}@example.org")",
+                                                             dice.pick({"a.bo", "b.di", "zed"}))
+                              : dice.one_in(4) ? "PartitionableSlot = true"
+                                               : "";
+    const int cores = dice.pick({1, 1, 2, 8});
+    const std::size_t rack = dice.below(20);
+    pool.add_slots(1, fmt::format("Cpus = {}; Rack = {}; Rank = {}; {}", cores, rack,
+                                  dice.one_in(6) ? "TARGET.Near == 3" : "0", state));
+  }
+  const char* rank = hide_ranks ? "debug(-(Rack - Near) * (Rack - Near))" : "-(Rack - Near) * (Rack - Near)";
+  for (int cluster = 0; cluster < 60; ++cluster) {
+    const int cores = dice.pick({1, 1, 2, 4, 16});
+    const std::string extra = fmt::format("RequestCpus = {}; Near = {}; Rank = {}", cores, dice.below(20), rank);
+    const int count = dice.pick({1, 1, 1, 3, 40});
+    const std::string_view submitter = somebody();
+    pool.add_jobs(submitter, count, submitter == "b.x.cy" ? extra + R"(; ConcurrencyLimits = "licence")" : extra);
+  }
+  return pool.add_record("a.ada", 600, fmt::format("Ceiling = {}", kCeiling)).add_record("b.di", 2500, "Floor = 6");
+}
+
+std::string shuffled(std::string_view ads, Dice& dice) {
+  std::vector<std::vector<std::string_view>> all;
+  for (; !ads.empty(); ads.remove_prefix(ads.find("\n\n") + 2))
+    all.push_back(text::split(ads.substr(0, ads.find("\n\n")), "\n"));
+  dice.shuffle(all);
+  std::string result;
+  for (std::vector<std::string_view>& lines : all) {
+    dice.shuffle(lines);
+    for (const std::string_view line : lines) result.append(line).append("\n");
+    result += '\n';
+  }
+  return result;
+}
+
+using AnyCycle = OnEachBackend;
+UPDRAFT_ON_EACH_BACKEND(AnyCycle);
+
+TEST_P(AnyCycle, DecidesTheSameForAnyThreadsBackendAndOrderOfAds) {
+  std::size_t matches = 0;
+  for (std::uint64_t seed = 0; seed < seeds(30); ++seed) {
+    PoolTexts pool = random_pool(seed);
+    const Outcome on_one_thread = negotiate(pool);
+    Dice dice(seed);
+    for (std::string* ads : {&pool.slots, &pool.jobs, &pool.userprio}) *ads = shuffled(*ads, dice);
+    const Outcome outcome = negotiate(pool, engine());
+    ASSERT_TRUE(outcome.matches == on_one_thread.matches) << "seed " << seed;
+    ASSERT_EQ(outcome.idle, on_one_thread.idle) << "seed " << seed;
+    ASSERT_EQ(outcome.autoclusters, on_one_thread.autoclusters) << "seed " << seed;
+    matches += outcome.matches.size();
+  }
+  EXPECT_GT(matches, 1000U);
+}
+
+TEST_P(AnyCycle, DecidesTheSameByTopKAsByAPlainSort) {
+  for (std::uint64_t seed = 100; seed < 100 + seeds(30); ++seed) {
+    const Outcome by_sort = negotiate(random_pool(seed, true), engine({0, 0, 0, 0}));
+    ASSERT_TRUE(negotiate(random_pool(seed), engine()).matches == by_sort.matches) << "seed " << seed;
+    ASSERT_TRUE(by_sort.reference_pairs > 0 || by_sort.matches.empty());
+  }
+}
+
+TEST(AnyCycleOnTheCpu, GivesNoSlotTwiceAndPassesNoLimit) {
+  for (std::uint64_t seed = 200; seed < 200 + seeds(60); ++seed) {
+    Outcome outcome = negotiate(random_pool(seed));
+    std::set<std::string> slots;
+    for (const Match& match : outcome.matches) ASSERT_TRUE(slots.insert(match.slot).second) << "seed " << seed;
+    ASSERT_LE(outcome.weights["a.ada"], kCeiling) << "seed " << seed;
+    ASSERT_LE(std::ranges::count(outcome.matches, "b.x.cy", &Match::submitter), kLicences) << "seed " << seed;
+  }
+}
+
+}  // namespace
+}  // namespace updraft::testing

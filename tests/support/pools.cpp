@@ -1,0 +1,83 @@
+#include "tests/support/pools.hpp"
+
+#include <fmt/core.h>
+
+#include "host/config/reader.hpp"
+#include "kernels/cpu/cpu_backend.hpp"
+#include "matchmaker/accounting/userprio.hpp"
+#include "matchmaker/cycle/cycle.hpp"
+#include "tests/support/files.hpp"
+
+namespace updraft::testing {
+namespace {
+
+/// An ad in the long form, in which a later attribute replaces an earlier one.
+std::string ad_of(const std::string& attributes) {
+  std::map<std::string_view, std::string_view> lines;
+  for (const std::string_view line : text::list_items(attributes, ";"))
+    lines[text::trim(line.substr(0, line.find('=')))] = line;
+  std::string ad;
+  for (const auto& [name, line] : lines) ad.append(line).append("\n");
+  return ad + '\n';
+}
+
+std::string short_name(const std::string& name) { return name.substr(0, name.find("@example.org")); }
+
+}  // namespace
+
+PoolTexts& PoolTexts::add_slots(int count, std::string_view extra) {
+  for (int i = 0; i < count; ++i) {
+    slots += ad_of(fmt::format(R"(Name = "s{:04}"; Cpus = 1; Memory = 4096; SlotID = 1; State = "Unclaimed"; Rank = 0;
+                                  CurrentRank = 0; Requirements = true; {})",
+                               slot_count++, extra));
+  }
+  return *this;
+}
+
+PoolTexts& PoolTexts::add_jobs(std::string_view submitter, int count, std::string_view extra) {
+  ++cluster_count;
+  for (int proc = 0; proc < count; ++proc) {
+    jobs += ad_of(fmt::format(R"(ClusterId = {}; ProcId = {}; AccountingGroup = "{}"; User = "somebody@example.org";
+                                 JobStatus = 1; RequestCpus = 1; Rank = 0; Requirements = Cpus >= RequestCpus; {})",
+                              cluster_count, proc, submitter, extra));
+  }
+  return *this;
+}
+
+PoolTexts& PoolTexts::add_record(std::string_view submitter, double priority, std::string_view extra) {
+  userprio += ad_of(
+      fmt::format(R"(Name = "{}@example.org"; Priority = {}; PriorityFactor = 1000; {})", submitter, priority, extra));
+  return *this;
+}
+
+Outcome negotiate(const PoolTexts& pool, const plan::Engine& engine) {
+  constexpr classad::Epoch kNow{1'800'000'000};
+  config::Config config = policy::default_config();
+  config::read_config(TempFile(pool.config).path(), config);
+  std::vector<text::Diagnostic> warnings;
+  const policy::Policy policy = policy::read_policy(config, warnings);
+  const accounting::Ledger ledger = accounting::ledger_from_userprio(read_text(pool.userprio));
+  const snapshot::Pool slots = snapshot::survey_pool(read_text(pool.slots, engine.workers.size()), policy, kNow);
+  const snapshot::Queue queue = snapshot::make_queue(read_text(pool.jobs, engine.workers.size()), slots, policy, kNow);
+  const cycle::Decisions decisions = cycle::negotiate({slots, queue.demand, policy, ledger, kNow}, engine);
+
+  Outcome outcome{{}, {}, {}, queue.autoclusters, decisions.reference_pairs};
+  const auto name_of = [&](std::uint32_t submitter) { return short_name(queue.demand.submitters[submitter].name); };
+  for (const cycle::Grant& grant : decisions.grants) {
+    const snapshot::Offer& offer = slots.offers[grant.offer];
+    outcome.matches.push_back(
+        {name_of(grant.submitter), offer.name, short_name(offer.holder), grant.weight, grant.cores.value_or(0)});
+    outcome.weights[name_of(grant.submitter)] += grant.weight;
+  }
+  for (const cycle::Rejection& rejection : decisions.rejections) {
+    outcome.idle[name_of(rejection.submitter)][rejection.refusal.reason()] += rejection.jobs;
+  }
+  return outcome;
+}
+
+Outcome negotiate(const PoolTexts& pool) {
+  kernels::Workers workers(1);
+  return negotiate(pool, {*kernels::make_cpu_backend(workers), workers});
+}
+
+}  // namespace updraft::testing

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "host/plan/matrix.hpp"
+
+namespace updraft::testing {
+
+/// The four inputs of a cycle, as texts.
+struct PoolTexts {
+  std::string slots{};
+  std::string jobs{};
+  std::string config{};
+  std::string userprio{};
+
+  /// One static core, unless `extra` says otherwise. Attributes are separated by "; ".
+  PoolTexts& add_slots(int count, std::string_view extra = "");
+  /// A cluster of idle one-core jobs. The submitter may have a group in front.
+  PoolTexts& add_jobs(std::string_view submitter, int count, std::string_view extra = "");
+  PoolTexts& add_record(std::string_view submitter, double priority, std::string_view extra = "");
+
+  int slot_count = 0;
+  int cluster_count = 0;
+};
+
+struct Match {
+  std::string submitter;  ///< Without "@example.org".
+  std::string slot;
+  std::string preempts;
+  double weight;
+  double cores;
+
+  friend bool operator==(const Match&, const Match&) = default;
+};
+
+struct Outcome {
+  std::vector<Match> matches;
+  std::map<std::string, double> weights;                           ///< By submitter.
+  std::map<std::string, std::map<std::string, std::size_t>> idle;  ///< By submitter and reason.
+  std::size_t autoclusters = 0;
+  std::size_t reference_pairs = 0;
+};
+
+[[nodiscard]] Outcome negotiate(const PoolTexts& pool, const plan::Engine& engine);
+/// On one thread of the CPU.
+[[nodiscard]] Outcome negotiate(const PoolTexts& pool);
+
+}  // namespace updraft::testing
