@@ -7,7 +7,7 @@ using Picks = std::vector<kernels::Pick>;
 
 Picks by_sorting(Matrix& matrix, std::uint32_t job, std::size_t k) {
   Picks picks;
-  for (const kernels::Ranked& entry : matrix.ranked(job, matrix.passing(Matrix::kMatches, job, matrix.offered()))) {
+  for (const kernels::Ranked& entry : matrix.ranked(job, matrix.passing(Matrix::kMatches, job, matrix.all_slots()))) {
     if (picks.size() < k) picks.push_back({entry.keys[0], entry.slot});
   }
   return picks;
@@ -24,7 +24,7 @@ std::vector<Picks> best_matches(Matrix& matrix, std::span<const std::uint32_t> j
   };
   std::vector<std::uint32_t> for_kernels;
   std::ranges::copy_if(jobs, std::back_inserter(for_kernels), kernels_suffice);
-  const Picks tops = matrix.top(for_kernels, matrix.offered(), k);
+  const Picks tops = matrix.top(for_kernels, matrix.all_slots(), k);
 
   std::vector<Picks> result;
   std::span<const kernels::Pick> rest = tops;

@@ -14,7 +14,7 @@ Matrix::Matrix(const Market& market, Questions questions, const Engine& engine, 
       solver_(engine.backend.load(plan_.problem)),
       amend_(std::move(amend)),
       evaluator_(market),
-      offered_(SlotSet::all(market.slots.size())),
+      all_slots_(SlotSet::all(market.slots.size())),
       most_cached_rows_(engine.budget.bytes_of_cached_rows / (plan_.problem.words() * sizeof(Word)) + 1),
       strides_(questions_.conditions.size()),
       cached_rows_(plan_.tests.size()) {}
@@ -82,7 +82,7 @@ void Matrix::compute_rows(std::size_t condition, std::uint32_t first_job) {
   wanted.erase(std::ranges::unique(wanted).begin(), wanted.end());
   std::vector<Word>& rows = batches_.emplace_back(wanted.size() * plan_.problem.words());
   rows_in_batches_ += wanted.size();
-  solver_->match(wanted, offered_, rows);
+  solver_->match(wanted, all_slots_, rows);
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     cached_rows_[static_cast<std::size_t>(wanted[i])] = &rows[i * plan_.problem.words()];
   }

@@ -28,7 +28,7 @@ class Matrix {
 
   Matrix(const Market& market, Questions questions, const Engine& engine, Amend amend = {});
 
-  /// The slots of `among` for which a job passes a condition. They must all still be on offer.
+  /// The slots of `among` for which a job passes a condition.
   [[nodiscard]] kernels::SlotSet passing(std::size_t condition, std::uint32_t job, kernels::SlotSet among);
 
   /// These slots with all their keys for a job, best first.
@@ -39,8 +39,7 @@ class Matrix {
   [[nodiscard]] std::vector<kernels::Pick> top(std::span<const std::uint32_t> jobs, const kernels::SlotSet& among,
                                                std::size_t k);
 
-  [[nodiscard]] const kernels::SlotSet& offered() const { return offered_; }
-  void withdraw(std::uint32_t slot) { offered_.erase(slot); }
+  [[nodiscard]] const kernels::SlotSet& all_slots() const { return all_slots_; }
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] const Market& market() const { return binder_.market(); }
@@ -73,7 +72,7 @@ class Matrix {
   std::unique_ptr<kernels::Solver> solver_;
   Amend amend_;
   TermEvaluator evaluator_;
-  kernels::SlotSet offered_;
+  kernels::SlotSet all_slots_;
   std::size_t most_cached_rows_;
   std::vector<Stride> strides_;
   std::vector<const kernels::Word*> cached_rows_;  // By filter.

@@ -31,7 +31,7 @@ Ranking::Slots Ranking::best_first(std::uint32_t job, const SlotSet& candidates,
                                    std::size_t wanted) {
   if (is_shared(job)) {
     Slots& known = sorted_[matrix_.plan().order_of[job]];
-    if (!known) known = sorted(job, matrix_.offered());
+    if (!known) known = sorted(job, matrix_.all_slots());
     return known;
   }
   if (matrix_.order_of(job).any_deferred || wanted > kernels::kMaxTop) return sorted(job, candidates);

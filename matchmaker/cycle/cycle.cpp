@@ -75,8 +75,11 @@ Decisions negotiate(const Inputs& inputs, const plan::Engine& engine, const std:
     fair_share.serve(everybody, Share());
   }
 
+  decisions.grants = turns.take_grants();
+  std::vector<std::vector<std::uint32_t>> taken(submitters.size());
+  for (const Grant& grant : decisions.grants) taken[grant.submitter].push_back(grant.offer);
   for (AccountId id = 0; id < submitters.size(); ++id) {
-    picker.start_turn(id, accounts[id].group);
+    picker.review(id, taken[id]);
     const auto why = [&](std::uint32_t ad) {
       const std::optional<Refusal>& recorded = turns.refusal_of(ad);
       return recorded ? *recorded : picker.obstacle(ad).value_or(limit_met(inputs, accounts, id, allowed));
@@ -84,7 +87,6 @@ Decisions negotiate(const Inputs& inputs, const plan::Engine& engine, const std:
     reject_rest(
         inputs, id, [&](std::uint32_t request) { return turns.jobs_left(id)[request]; }, why, decisions.rejections);
   }
-  decisions.grants = turns.take_grants();
   decisions.reference_pairs = picker.reference_pairs();
   return decisions;
 }

@@ -26,6 +26,7 @@ SlotPicker::SlotPicker(const Inputs& inputs, const Accounts& accounts, CycleAds&
       partitioning_(inputs, ads, matrix_.questions()),
       concurrency_(inputs, ads),
       weights_(inputs.pool.offers),
+      offered_(matrix_.all_slots()),
       held_(SlotSet::none(inputs.pool.offers.size())),
       partitionable_(held_),
       held_by_(accounts.size()) {
@@ -67,8 +68,8 @@ bool SlotPicker::keeps_list(std::uint32_t job) const {
 }
 
 SlotPicker::Candidates SlotPicker::candidates(std::uint32_t job, bool rank_only) {
-  const SlotSet among =
-      rank_only ? matrix_.passing(snapshot::kSlotPrefersJob, job, held_) : matrix_.offered() - partitioning_.carvable();
+  const SlotSet among = rank_only ? matrix_.passing(snapshot::kSlotPrefersJob, job, held_ & offered_)
+                                  : offered_ - partitioning_.carvable();
   const SlotSet matching = matrix_.passing(plan::Matrix::kMatches, job, among);
   Candidates found{matching - held_, matrix_.passing(snapshot::kSlotPrefersJob, job, matching & held_), {}};
   SlotSet of_others = (matching & held_) - found.by_rank;
@@ -81,7 +82,7 @@ SlotPicker::Candidates SlotPicker::candidates(std::uint32_t job, bool rank_only)
 
 SlotPicker::Kept SlotPicker::build_list(std::uint32_t job, const Allowance& allowance) {
   const Candidates found = candidates(job, allowance.rank_only);
-  SlotSet likely = matrix_.offered() & weights_.fitting(allowance.used.free, allowance.limits.free);
+  SlotSet likely = offered_ & weights_.fitting(allowance.used.free, allowance.limits.free);
   const SlotSet within_limits =
       (found.free & likely) | (found.by_priority & weights_.fitting(allowance.used.all, allowance.limits.all));
   bool limited = within_limits != (found.free | found.by_priority);
@@ -93,7 +94,7 @@ SlotPicker::Kept SlotPicker::build_list(std::uint32_t job, const Allowance& allo
     entries.insert(entries.end(), others.begin(), others.end());
   }
   std::optional<std::string> limit = drop_exceeding(job, slots);
-  if (slots != within_limits || !found.by_priority.empty()) likely |= held_;
+  if (slots != within_limits || !found.by_priority.empty()) likely |= held_ & offered_;
   MatchList list = entries.empty() ? MatchList(ranking_, job, std::move(slots), std::move(likely))
                                    : MatchList(std::move(entries), std::move(slots));
   return {job, allowance.rank_only, std::move(list), limited, limited, found.any_refused_by_policy, std::move(limit)};
@@ -194,8 +195,7 @@ std::optional<Choice> SlotPicker::try_slot(Kept& kept, std::uint32_t offer, cons
 
 void SlotPicker::remove(Kept& kept, std::uint32_t offer, const std::optional<Carving>& carving) {
   if (!carving) {
-    matrix_.withdraw(offer);
-    held_.erase(offer);
+    offered_.erase(offer);
     return;
   }
   partitioning_.carve(offer, *carving);
@@ -210,6 +210,12 @@ bool SlotPicker::within_ceiling(plan::Pair pair, double weight) {
   if (!accounts_[submitter_].standing.ceiling || accounts_.holder_of(pair.slot) == submitter_) return true;
   const bool granted_in_part = partitionable_.contains(pair.slot) && !partitioning_.carvable().contains(pair.slot);
   return (granted_in_part ? partitioning_.weight_of_piece(pair) : weight) <= below_ceiling();
+}
+
+void SlotPicker::review(AccountId submitter, std::span<const std::uint32_t> taken) {
+  start_turn(submitter, accounts_[submitter].group);
+  offered_ = matrix_.all_slots();
+  for (const std::uint32_t offer : taken) offered_.erase(offer);
 }
 
 std::optional<Refusal> SlotPicker::obstacle(std::uint32_t job) {

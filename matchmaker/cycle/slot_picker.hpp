@@ -44,12 +44,14 @@ class SlotPicker {
   /// The slot stops being an offer, or is carved. Charging its weight is the caller's work.
   [[nodiscard]] std::variant<Choice, Denial> pick(std::uint32_t job, const Allowance& allowance);
 
+  /// Ends the cycle. From now on, all offers count as open but for those that `submitter` has `taken`.
+  void review(AccountId submitter, std::span<const std::uint32_t> taken);
   /// Why a job could have no slot even without its submitter's limits, if that is so.
   [[nodiscard]] std::optional<Refusal> obstacle(std::uint32_t job);
 
-  [[nodiscard]] bool any_offer() const { return !matrix_.offered().empty(); }
-  [[nodiscard]] bool any_held_offer() const { return !held_.empty(); }
-  [[nodiscard]] bool any_partitionable_offer() const { return !(partitionable_ & matrix_.offered()).empty(); }
+  [[nodiscard]] bool any_offer() const { return !offered_.empty(); }
+  [[nodiscard]] bool any_held_offer() const { return !(held_ & offered_).empty(); }
+  [[nodiscard]] bool any_partitionable_offer() const { return !(partitionable_ & offered_).empty(); }
   [[nodiscard]] std::size_t reference_pairs() const {
     return matrix_.reference_pairs() + partitioning_.reference_pairs();
   }
@@ -98,7 +100,8 @@ class SlotPicker {
   Partitioning partitioning_;
   Concurrency concurrency_;
   WeightClasses weights_;
-  kernels::SlotSet held_;  // And still on offer.
+  kernels::SlotSet offered_;
+  kernels::SlotSet held_;  // When the cycle started.
   kernels::SlotSet partitionable_;
   std::vector<std::vector<std::uint32_t>> held_by_;  // By account.
   AccountId submitter_ = kNobody;

@@ -60,6 +60,12 @@ TEST(ClassAd, BindsASpacedElvisLoosely) {
   EXPECT_EQ(value_of("4 ? : 2 + 3"), "4");
 }
 
+TEST(ClassAd, GivesHTCondorsAnswersBeyondTheCorpus) {
+  EXPECT_EQ(value_of("member({1}, 1)"), "error");
+  EXPECT_EQ(value_of(R"(envV1ToV2("|A=1;2|B=3"))"), R"("A=1;2 B=3")");
+  EXPECT_EQ(value_of("string(2.5 * relTime(100))"), R"("04:10")");
+}
+
 TEST(ClassAd, DrawsRandomNumbersThatCanBeReplayed) {
   EXPECT_EQ(value_of("random()"), value_of("random()"));
   EXPECT_NE(value_of("random()"), value_of("random()", "Unused = 0", Epoch{1001}));

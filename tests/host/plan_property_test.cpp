@@ -106,7 +106,7 @@ TEST_P(Routes, EqualTheReferenceEvaluator) {
     RandomMarket random(seed);
     Matrix matrix(random.market(), questions, engine(budget_for(seed)));
     Ranking ranking(matrix);
-    const SlotSet& all = matrix.offered();
+    const SlotSet& all = matrix.all_slots();
     for (std::uint32_t job = 0; job < random.market().jobs.size(); ++job) {
       const auto where = [&] {
         return "seed " + std::to_string(seed) + ", job " + std::to_string(job) + '\n' + random.text();

@@ -37,7 +37,10 @@ TEST(Reader, ReadsTheSameAdsFromAllThreeForms) {
   for (const std::string base : {"tests/data/formats/slots.", "tests/data/formats/jobs."}) {
     const auto read = [&](const char* form) {
       std::vector<Attributes> ads = contents(testing::read_file(base + form, 2));
-      for (Attributes& ad : ads) ad.erase("servertime");  // The three were saved one after another.
+      // The three were saved one after another.
+      for (Attributes& ad : ads)
+        std::erase_if(
+            ad, [](const auto& entry) { return entry.first == "servertime" || entry.first == "lastrejmatchtime"; });
       return ads;
     };
     ASSERT_GE(read("long").size(), 3U);

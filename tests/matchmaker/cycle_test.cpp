@@ -16,6 +16,7 @@ TEST(Cycle, SharesInInverseProportionToPriority) {
   const Outcome outcome = negotiate(
       PoolTexts().add_slots(12).add_jobs("ada", 20).add_jobs("bo", 20).add_record("ada", 1000).add_record("bo", 2000));
   EXPECT_EQ(outcome.weights, (Weights{{"ada", 8}, {"bo", 4}}));
+  EXPECT_EQ(outcome.idle.at("bo"), (Reasons{{"submitter limit exceeded", 16}}));
 }
 
 TEST(Cycle, KeepsTheCaseOfSubmittersAndIgnoresThatOfGroups) {

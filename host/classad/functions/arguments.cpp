@@ -97,8 +97,11 @@ Value quoted_environment(const Environment& environment, Evaluator& evaluator) {
 
 Value env_v1_to_v2(const Call& call) {
   if (!call[0].is_string()) return call[0].is_undefined() ? call[0] : Value::error();
+  // A mark in front chooses the separator.
+  const std::string_view line = call[0].as_string();
+  const bool chooses = line.find_first_of("!#$%&*+,-/:;<>?@^`|~\x1F") == 0;
   Environment environment;
-  for (std::string_view assignment : text::split(call[0].as_string(), ";\n")) {
+  for (std::string_view assignment : text::split(line, std::string{chooses ? line.front() : ';', '\n'})) {
     assignment.remove_prefix(std::min(assignment.find_first_not_of(kSeparators), assignment.size()));
     if (!assignment.empty() && !assign(environment, assignment)) return Value::error();
   }

@@ -18,10 +18,10 @@ Value size(const Call& call) {
 
 template <Operator kTest>
 Value member(const Call& call) {
-  Value item = call[0];
-  Value list = call[1];
+  const Value& item = call[0];
+  const Value& list = call[1];
   if (list.is_undefined() || (kTest == Operator::kEqual && item.is_undefined())) return Value::undefined();
-  if (item.is(Type::kList) && !list.is(Type::kList)) std::swap(item, list);
+
   if (!list.is(Type::kList) || item.is_compound() || (kTest == Operator::kEqual && item.is_error())) {
     return Value::error();
   }
