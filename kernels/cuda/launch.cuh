@@ -56,14 +56,22 @@ __global__ void __launch_bounds__(kBlockThreads)
   if (column % 32 == 0) halves[(blockIdx.x * columns + column) / 32] = votes;
 }
 
-template <class Item, class Before>
-__global__ void __launch_bounds__(kStripes) sort_stripes_kernel(Item* items) {
-  using Sort = cub::BlockMergeSort<Item, kStripes, 1>;
-  __shared__ typename Sort::TempStorage scratch;
-  Item& mine = items[std::size_t{blockIdx.x} * kStripes + threadIdx.x];
-  Item held[1] = {mine};
-  Sort(scratch).Sort(held, Before());
-  mine = held[0];
+struct StripePrecedes {
+  const Ranked* bests;
+
+  __device__ bool operator()(unsigned left, unsigned right) const { return Precedes()(bests[left], bests[right]); }
+};
+
+/// Sorts the stripes' numbers: CUB would move whole entries through local memory.
+static __global__ void __launch_bounds__(kStripes) sort_stripes_kernel(Ranked* all_bests) {
+  using Sort = cub::BlockMergeSort<unsigned, kStripes, 1>;
+  __shared__ Sort::TempStorage scratch;
+  Ranked* bests = all_bests + std::size_t{blockIdx.x} * kStripes;
+  unsigned stripe[1] = {threadIdx.x};
+  Sort(scratch).Sort(stripe, StripePrecedes{bests});
+  const Ranked mine = bests[stripe[0]];
+  __syncthreads();
+  bests[threadIdx.x] = mine;
 }
 
 /// Runs `body(row, column, registers)` over the grid.
@@ -85,7 +93,7 @@ void vote(const Grid& grid, const Test& test, Word* rows) {
 
 /// Sorts each row's `kStripes` entries, best first.
 inline void sort_stripes(std::size_t rows, Ranked* bests) {
-  sort_stripes_kernel<Ranked, Precedes><<<static_cast<unsigned>(rows), kStripes>>>(bests);
+  sort_stripes_kernel<<<static_cast<unsigned>(rows), kStripes>>>(bests);
   check(cudaGetLastError());
 }
 
