@@ -149,7 +149,6 @@ class Suite {
 
  private:
   static void add(const std::string& name, const std::function<void(State&)>& body) {
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps it.
     benchmark::RegisterBenchmark(name.c_str(), body)->UseRealTime()->Unit(benchmark::kMillisecond);
   }
 
