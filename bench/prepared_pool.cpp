@@ -4,16 +4,21 @@
 
 #include "host/ads/reader.hpp"
 #include "host/config/reader.hpp"
-#include "matchmaker/accounting/userprio.hpp"
+#include "matchmaker/accounting/condor_formats.hpp"
 
 namespace updraft::bench {
 namespace {
 
 policy::Policy read_policy(const std::filesystem::path& path) {
   config::Config config = policy::default_config();
-  config::read_config(path, config);
   std::vector<text::Diagnostic> warnings;
+  config::Reader(config, warnings).read_root(path);
   return policy::read_policy(config, warnings);
+}
+
+accounting::Ledger read_ledger(const std::filesystem::path& path, const policy::Policy& policy) {
+  std::vector<text::Diagnostic> warnings;
+  return ledger_of(accounting::read_condor_records(path, policy.factor_function(), warnings));
 }
 
 }  // namespace
@@ -34,7 +39,7 @@ PreparedPool::PreparedPool(Shape shape, std::size_t slot_count, kernels::Workers
     : workers_(workers),
       folder_(shape, slot_count),
       policy_(read_policy(folder_.path / "negotiator.conf")),
-      ledger_(accounting::ledger_from_userprio(read("userprio.ads"))) {}
+      ledger_(read_ledger(folder_.path / "userprio.ads", policy_)) {}
 
 ads::AdList PreparedPool::read(const char* file) const {
   std::vector<text::Diagnostic> warnings;

@@ -2,6 +2,7 @@
 
 #include "bench/pool_generator.hpp"
 #include "matchmaker/cycle/cycle.hpp"
+#include "matchmaker/snapshot/queue.hpp"
 
 namespace updraft::bench {
 
@@ -14,7 +15,7 @@ class PreparedPool {
   [[nodiscard]] std::size_t bytes() const;
   [[nodiscard]] snapshot::Pool survey() const { return snapshot::survey_pool(slots_, policy_, now_); }
   [[nodiscard]] snapshot::Queue make_queue(const snapshot::Pool& pool) const {
-    return snapshot::make_queue(jobs_, pool, policy_, now_);
+    return snapshot::make_queue(jobs_, {}, pool, policy_, now_);
   }
   [[nodiscard]] cycle::Inputs inputs(const snapshot::Pool& pool, const snapshot::Queue& queue) const {
     return {pool, queue.demand, policy_, ledger_, now_};

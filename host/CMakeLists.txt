@@ -1,4 +1,4 @@
-updraft_library(text SOURCES text/ascii.cpp text/diagnostic.cpp text/input_file.cpp PRIVATE fmt::fmt)
+updraft_library(text SOURCES text/ascii.cpp text/diagnostic.cpp text/input_file.cpp text/output_file.cpp PRIVATE fmt::fmt)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS classad/*.cpp)
 updraft_library(classad SOURCES ${sources} USES text PRIVATE fmt::fmt PkgConfig::pcre2)
@@ -8,7 +8,7 @@ file(GLOB sources CONFIGURE_DEPENDS ads/*.cpp)
 updraft_library(ads SOURCES ${sources} USES classad workers PRIVATE Boost::headers fmt::fmt simdjson::simdjson)
 
 file(GLOB sources CONFIGURE_DEPENDS config/*.cpp)
-updraft_library(config SOURCES ${sources} USES text PRIVATE fmt::fmt)
+updraft_library(config SOURCES ${sources} USES classad PRIVATE fmt::fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS plan/*.cpp)
 updraft_library(plan SOURCES ${sources} USES ads PRIVATE Boost::headers)

@@ -4,15 +4,18 @@ updraft_library(policy SOURCES ${sources} USES classad config PRIVATE fmt::fmt)
 file(GLOB sources CONFIGURE_DEPENDS accounting/*.cpp)
 updraft_library(accounting SOURCES ${sources} USES ads PRIVATE fmt::fmt)
 
+file(GLOB sources CONFIGURE_DEPENDS state/*.cpp)
+updraft_library(state SOURCES ${sources} USES accounting PRIVATE fmt::fmt SQLite::SQLite3)
+
 file(GLOB sources CONFIGURE_DEPENDS snapshot/*.cpp)
-updraft_library(snapshot SOURCES ${sources} USES plan policy PRIVATE fmt::fmt)
+updraft_library(snapshot SOURCES ${sources} USES accounting plan policy PRIVATE fmt::fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS cycle/*.cpp)
 updraft_library(cycle SOURCES ${sources} USES snapshot)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-updraft_library(cli SOURCES ${sources} USES accounting cycle kernels_auto kernels_cpu kernels_cuda
+updraft_library(cli SOURCES ${sources} USES cycle kernels_auto kernels_cpu kernels_cuda state
   PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS
   "UPDRAFT_VERSION=\"updraft ${PROJECT_VERSION} ($<IF:$<BOOL:${UPDRAFT_HAS_CUDA}>,CPU and CUDA,CPU-only>)\"")

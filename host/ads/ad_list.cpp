@@ -98,6 +98,11 @@ const Column* AdList::column(const classad::Name& name) const {
       columns_->gathered[*index].get([&] { return Column(*table_, table_->attributes()[*index], rows_); }));
 }
 
+std::optional<Column> AdList::column_of_starts(const classad::Name& name, char cut_at) const {
+  const std::optional<std::size_t> index = table_->find(name);
+  return index ? std::optional(Column(*table_, table_->attributes()[*index], rows_, cut_at)) : std::nullopt;
+}
+
 const Column& AdList::identity() const {
   return columns_->identity.get([&] {
     std::vector<Code> codes(size());

@@ -53,8 +53,12 @@ class AdList {
   [[nodiscard]] ListedAd ad(std::uint32_t index) const { return {*this, index}; }
   [[nodiscard]] text::Location location(std::uint32_t index) const { return table_->location(rows_[index]); }
 
+  /// False if no ad of the whole table has the attribute. It gathers nothing.
+  [[nodiscard]] bool may_have(const classad::Name& name) const { return table_->find(name).has_value(); }
   /// Null if none of these ads has the attribute.
   [[nodiscard]] const Column* column(const classad::Name& name) const;
+  /// The same with a code for each start of a text, up to `cut_at`. It is not kept.
+  [[nodiscard]] std::optional<Column> column_of_starts(const classad::Name& name, char cut_at) const;
   /// A nameless column with a code for each ad. It stands for all attributes at once.
   [[nodiscard]] const Column& identity() const;
   [[nodiscard]] std::vector<const Column*> added_columns() const;

@@ -80,7 +80,7 @@ std::size_t skip_filler(std::string_view source, std::size_t start) {
     const std::string_view rest = source.substr(start);
     if (rest.starts_with("//") || rest.starts_with("/*")) {
       start = end_of_quoted(source, start);
-    } else if (rest.starts_with("-- ")) {
+    } else if (is_heading(rest)) {
       start = std::min(source.find('\n', start), source.size());
     } else if (!text::is_blank(rest.front())) {
       return start;

@@ -19,8 +19,13 @@ class Column::Gatherer {
     [[nodiscard]] bool holds(std::uint32_t row) const { return row - first < length; }
   };
 
-  Gatherer(const Table& table, const Table::Attribute& attribute, std::vector<Origin>& origins)
-      : table_(table), attribute_(attribute), origins_(origins), translations_(attribute.columns.size()) {}
+  Gatherer(const Table& table, const Table::Attribute& attribute, std::vector<Origin>& origins,
+           std::optional<char> cut_at)
+      : table_(table),
+        attribute_(attribute),
+        origins_(origins),
+        cut_at_(cut_at),
+        translations_(attribute.columns.size()) {}
 
   Stretch stretch_at(std::uint32_t row) {
     if (row < table_.first_row(segment_) || row >= table_.first_row(segment_ + 1)) segment_ = table_.segment_of(row);
@@ -31,7 +36,8 @@ class Column::Gatherer {
     const std::vector<Segment::Run>& runs = column->runs;
     const auto end_of = [&](std::size_t run) { return run + 1 < runs.size() ? runs[run + 1].first_row : size; };
     // Rows mostly come in order, so the next run is the likely one.
-    if (++run_ >= runs.size() || row - start < runs[run_].first_row || row - start >= end_of(run_)) {
+    ++run_;
+    if (run_ >= runs.size() || row - start < runs[run_].first_row || row - start >= end_of(run_)) {
       const auto after = std::ranges::upper_bound(runs, row - start, {}, &Segment::Run::first_row);
       run_ = static_cast<std::size_t>(after - runs.begin()) - 1;
     }
@@ -46,7 +52,9 @@ class Column::Gatherer {
     if (translation[local] == kAbsent) {
       const Segment& segment = table_.segment(segment_);
       auto& codes = codes_by_syntax_[static_cast<std::size_t>(segment.syntax)];
-      const auto [entry, added] = codes.try_emplace(column.texts[local].source, static_cast<Code>(origins_.size()));
+      std::string_view key = column.texts[local].source;
+      if (cut_at_) key = key.substr(0, key.find(*cut_at_));
+      const auto [entry, added] = codes.try_emplace(key, static_cast<Code>(origins_.size()));
       if (added) origins_.push_back({&segment, &column, local});
       translation[local] = entry->second;
     }
@@ -56,15 +64,17 @@ class Column::Gatherer {
   const Table& table_;
   const Table::Attribute& attribute_;
   std::vector<Origin>& origins_;
+  std::optional<char> cut_at_;
   std::vector<std::vector<Code>> translations_;
   std::array<boost::unordered_flat_map<std::string_view, Code, std::hash<std::string_view>>, 2> codes_by_syntax_;
   std::size_t segment_ = 0;
   std::size_t run_ = 0;
 };
 
-Column::Column(const Table& table, const Table::Attribute& attribute, std::span<const std::uint32_t> rows)
+Column::Column(const Table& table, const Table::Attribute& attribute, std::span<const std::uint32_t> rows,
+               std::optional<char> cut_at)
     : name_(attribute.name), codes_(rows.size()) {
-  Gatherer gatherer(table, attribute, origins_);
+  Gatherer gatherer(table, attribute, origins_, cut_at);
   for (std::size_t i = 0; i < rows.size();) {
     const Gatherer::Stretch stretch = gatherer.stretch_at(rows[i]);
     any_absent_ = any_absent_ || stretch.code == kAbsent;

@@ -13,8 +13,10 @@ class Column {
   /// A moving column holds stand-ins. Its real values come during a cycle, and are equal where its codes are.
   enum class Motion : bool { kFixed, kMoving };
 
-  /// Gathers `rows` of an attribute of `table`.
-  Column(const Table& table, const Table::Attribute& attribute, std::span<const std::uint32_t> rows);
+  /// Gathers `rows` of an attribute of `table`. With `cut_at`, texts that agree up to that character share a code,
+  /// and the first of them stands for all.
+  Column(const Table& table, const Table::Attribute& attribute, std::span<const std::uint32_t> rows,
+         std::optional<char> cut_at = std::nullopt);
 
   /// `definitions[code - 1]` defines the attribute for that code. They are borrowed.
   Column(classad::Name name, std::vector<Code> codes, std::span<const classad::Expr* const> definitions, Motion motion);

@@ -61,7 +61,7 @@ void append_ad(std::string& out, json::object fields, int depth) {
 void append(std::string& out, json::value value, int depth) {
   if (depth > kMaxDepth) throw Malformed("lists and ads nest more than " + std::to_string(kMaxDepth) + " deep");
   const std::string_view token = text::trim(value.raw_json_token());
-  switch (value.type()) {
+  switch (value.type().value()) {
     case json::json_type::string: append_string(out, value, depth); break;
     case json::json_type::array: append_list(out, value.get_array(), depth); break;
     case json::json_type::object: append_ad(out, value.get_object(), depth); break;
@@ -88,6 +88,12 @@ void read_ad(std::string_view ad, SegmentBuilder& builder, LineCounter& lines) {
       line = lines.line_at(value.raw_json_token().data());
       source.clear();
       append(source, value, 0);
+      if (source.starts_with(R"("/Expr()") && classad::Name(name) == "Requirements") {
+        builder.report(
+            line,
+            R"(another tool has saved this file again, and its expressions have become strings: "\/Expr" lost its backslash)",
+            "use the file as HTCondor wrote it");
+      }
       builder.set(builder.column(name), source, line);
     }
   } catch (const simdjson::simdjson_error& error) {

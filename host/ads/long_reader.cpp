@@ -19,7 +19,7 @@ using Fill = std::function<std::size_t(std::span<char>)>;
 /// An empty line, a banner of `condor_history` or a heading of `condor_q`.
 bool separates_ads(std::string_view line) {
   line = text::trim(line);
-  return line.empty() || line.starts_with("***") || line.starts_with("-- ");
+  return line.empty() || line.starts_with("***") || is_heading(line);
 }
 
 /// Gives `take` runs of whole lines, each with its line end, until it returns false. False if a line is too long.
@@ -98,7 +98,10 @@ class LineScanner {
   void read_attribute(std::string_view line) {
     const std::size_t equals = line.find('=');
     const std::string_view name = text::trim(line.substr(0, equals));
-    if (equals == std::string_view::npos) {
+    if (text::trim(line).starts_with("-- ")) {
+      complain(line, "condor_q reported this in the place of some ads",
+               "save them again, or delete this line to go on without them");
+    } else if (equals == std::string_view::npos) {
       complain(line, "this line is not of the form 'Name = value'", "save ads with -long, -long:new or -json");
     } else if (text::is_name(name)) {
       set(builder_.column(name), line, equals + 1);
@@ -161,15 +164,10 @@ std::size_t next_boundary(const text::InputFile& file, std::size_t offset, std::
 
 }  // namespace
 
-std::vector<Part> read_long_form(text::InputFile& file, std::string_view head, kernels::Workers& workers) {
+std::vector<Part> read_long_form(text::InputFile& file, kernels::Workers& workers) {
   const std::optional<std::size_t> size = file.size();
   std::vector<Part> parts(std::clamp<std::size_t>(size.value_or(0) / kLeastPartBytes, 1, workers.size()));
-  const Fill in_order = [&](std::span<char> buffer) {
-    if (head.empty()) return file.read(buffer);
-    const std::size_t count = head.copy(buffer.data(), buffer.size());
-    head.remove_prefix(count);
-    return count;
-  };
+  const Fill in_order = [&](std::span<char> buffer) { return file.read(buffer); };
   workers.for_each(parts.size(), [&](std::size_t part) {
     const auto start_of = [&](std::size_t index) {
       return index == 0 ? 0 : next_boundary(file, *size * index / parts.size(), *size);

@@ -9,7 +9,7 @@ namespace updraft::ads {
 
 inline constexpr std::size_t kMaxLineBytes = std::size_t{16} << 20U;
 
-/// `head` is what has been read from `file` so far. A pipe takes one thread. Only a block a thread is in memory.
-[[nodiscard]] std::vector<Part> read_long_form(text::InputFile& file, std::string_view head, kernels::Workers& workers);
+/// A pipe takes one thread. Only a block a thread is in memory.
+[[nodiscard]] std::vector<Part> read_long_form(text::InputFile& file, kernels::Workers& workers);
 
 }  // namespace updraft::ads

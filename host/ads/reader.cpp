@@ -25,14 +25,10 @@ const BracketedForm* form_of(const std::string& file, std::string_view head) {
   return nullptr;
 }
 
-std::vector<Part> read_parts(const std::string& path, kernels::Workers& workers) {
-  constexpr std::size_t kHeadBytes = 4096;
-  text::InputFile file(path);
-  std::string content(kHeadBytes, '\0');
-  content.resize(file.read(content));
-  const BracketedForm* form = form_of(file.name(), content);
-  if (form == nullptr) return read_long_form(file, content, workers);
-  file.append_rest(content);
+std::vector<Part> read_parts(text::InputFile& file, kernels::Workers& workers) {
+  const BracketedForm* form = form_of(file.name(), file.head());
+  if (form == nullptr) return read_long_form(file, workers);
+  std::string content = file.read_all();
   const std::size_t size = content.size();
   content.append(kReadAheadBytes, ' ');
   return read_bracketed(file.name(), text::without_byte_order_mark({content.data(), size}), *form, workers);
@@ -63,16 +59,29 @@ void place_and_report(std::span<Part> parts, std::vector<text::Diagnostic>& warn
   warnings.push_back(*redefinition);
 }
 
+void append_segments(text::InputFile& file, kernels::Workers& workers, std::vector<text::Diagnostic>& warnings,
+                     std::vector<std::unique_ptr<Segment>>& segments) {
+  std::vector<Part> parts = read_parts(file, workers);
+  place_and_report(parts, warnings);
+  for (Part& part : parts) segments.push_back(std::move(part.segment));
+}
+
 }  // namespace
 
 std::shared_ptr<const Table> read_ads(std::span<const std::string> paths, kernels::Workers& workers,
                                       std::vector<text::Diagnostic>& warnings) {
   std::vector<std::unique_ptr<Segment>> segments;
   for (const std::string& path : paths) {
-    std::vector<Part> parts = read_parts(path, workers);
-    place_and_report(parts, warnings);
-    for (Part& part : parts) segments.push_back(std::move(part.segment));
+    text::InputFile file(path);
+    append_segments(file, workers, warnings, segments);
   }
+  return std::make_shared<Table>(std::move(segments));
+}
+
+std::shared_ptr<const Table> read_ads(text::InputFile& file, std::vector<text::Diagnostic>& warnings) {
+  kernels::Workers one_thread(1);
+  std::vector<std::unique_ptr<Segment>> segments;
+  append_segments(file, one_thread, warnings, segments);
   return std::make_shared<Table>(std::move(segments));
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host/ads/table.hpp"
+#include "host/text/input_file.hpp"
 #include "kernels/workers.hpp"
 
 namespace updraft::ads {
@@ -14,5 +15,8 @@ namespace updraft::ads {
 /// first characters tell. A malformed line is a `text::InputError`. Expressions are parsed only once they are used.
 [[nodiscard]] std::shared_ptr<const Table> read_ads(std::span<const std::string> paths, kernels::Workers& workers,
                                                     std::vector<text::Diagnostic>& warnings);
+
+/// The same for one small file that is open already.
+[[nodiscard]] std::shared_ptr<const Table> read_ads(text::InputFile& file, std::vector<text::Diagnostic>& warnings);
 
 }  // namespace updraft::ads

@@ -9,6 +9,11 @@
 
 namespace updraft::ads {
 
+/// Whether a text starts with what `condor_q` prints above the ads of one schedd.
+[[nodiscard]] inline bool is_heading(std::string_view text) {
+  return text.starts_with("-- Schedd:") || text.starts_with("-- Submitter:");
+}
+
 /// What one thread made of its part of a file. The lines of its diagnostics count from 0, at the part's start.
 struct Part {
   std::unique_ptr<Segment> segment;

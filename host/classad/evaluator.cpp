@@ -86,7 +86,7 @@ Evaluator::Found Evaluator::definition(const Expr& reference, Context context) {
 Evaluator::Found Evaluator::look_up(const Name& name, const Scope& start) {
   for (const Scope* scope = &start; scope != nullptr; scope = scope->parent) {
     if (const Expr* expr = scope->find(name)) return {expr, scope};
-    if (const auto value = keyword_value(name, *scope, now_)) return {arena_.keep(Expr{.value = *value}), scope};
+    if (const auto value = keyword_value(name, *scope, world_.now)) return {arena_.keep(Expr{.value = *value}), scope};
   }
   return {};
 }

@@ -13,6 +13,16 @@ namespace updraft::classad {
 /// Seconds since 1970. The evaluator reads no clock: `time()` is what it was given.
 enum class Epoch : std::int64_t {};
 
+class UserMaps;
+
+/// All that an evaluation may know beside its two ads.
+struct World {
+  World(Epoch time, const UserMaps* maps = nullptr) : now(time), user_maps(maps) {}
+
+  Epoch now;
+  const UserMaps* user_maps;  ///< Borrowed. May be null.
+};
+
 /// Where an expression is evaluated.
 struct Context {
   const Scope* current;  ///< Where its names are looked up.
@@ -47,7 +57,7 @@ class Evaluator {
     const Scope* scope = nullptr;
   };
 
-  explicit Evaluator(Epoch now) : now_(now) { restart(); }
+  explicit Evaluator(World world) : world_(world) { restart(); }
 
   /// Ends the life of all earlier results and renews the limits. Call it between unrelated evaluations.
   void restart();
@@ -70,7 +80,7 @@ class Evaluator {
   }
 
   // For the built-in functions.
-  [[nodiscard]] Epoch now() const { return now_; }
+  [[nodiscard]] const World& world() const { return world_; }
   [[nodiscard]] text::Arena& arena() { return arena_; }
   Value make_string(std::string_view text);
   Value make_list(std::span<const Value> elements, Value::ListKind kind = Value::ListKind::kComputed);
@@ -82,7 +92,7 @@ class Evaluator {
   Found look_up(const Name& name, const Scope& start);
   Found look_up_unscoped(const Name& name, const Scope& start);
 
-  Epoch now_;
+  World world_;
   text::Arena arena_;
   std::int64_t steps_left_ = 0;
   int depth_ = 0;

@@ -10,29 +10,41 @@
 
 namespace updraft::config {
 
+/// Variables of a process's environment.
+using Environment = std::map<std::string, std::string, std::less<>>;
+
 struct Setting {
   std::string name;  ///< As it was last spelled.
   std::string value;
   text::Location where;
+  bool is_default = false;
 };
 
-/// HTCondor's table of macros. Names ignore case, and values are expanded when they are read.
+/// HTCondor's table of macros, as a negotiator sees it: `LOCALNAME.KNOB` overrides `NEGOTIATOR.KNOB`, which overrides
+/// `KNOB`. Names ignore case, and values are expanded when they are read.
 class Config {
  public:
+  explicit Config(std::string_view local_name = "", Environment environment = {});
+
   /// A `$(NAME)` in its own value stands for the value so far.
   void set(Setting setting);
 
-  /// The expanded value that a negotiator sees, for which `NEGOTIATOR.NAME` overrides `NAME`. Nothing if it is unset
-  /// or empty. Throws `text::InputError` if it cannot be expanded.
+  /// Null if it was never set.
+  [[nodiscard]] const Setting* unexpanded(std::string_view name) const;
+
+  /// Nothing if it is unset or empty. Throws `text::InputError` if it cannot be expanded.
   [[nodiscard]] std::optional<Setting> find(std::string_view name) const;
 
-  /// In lower case, sorted, and without the negotiator's prefix.
+  /// In lower case, sorted, and without the negotiator's prefixes.
   [[nodiscard]] std::vector<std::string> names() const;
 
- private:
-  [[nodiscard]] const Setting* raw(std::string_view name) const;
-  void expand(std::string_view value, const Setting& origin, int depth, std::string& out) const;
+  [[nodiscard]] const Environment& environment() const { return environment_; }
 
+ private:
+  [[nodiscard]] std::string_view without_prefix(std::string_view key) const;
+
+  std::vector<std::string> prefixes_;  // The stronger first.
+  Environment environment_;
   std::map<std::string, Setting> settings_;
 };
 

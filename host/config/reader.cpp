@@ -1,85 +1,242 @@
 #include "host/config/reader.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <set>
 
+#include "host/classad/regex.hpp"
+#include "host/config/command.hpp"
+#include "host/config/conditions.hpp"
+#include "host/config/macros.hpp"
+#include "host/config/templates.hpp"
 #include "host/text/ascii.hpp"
 #include "host/text/input_file.hpp"
 
 namespace updraft::config {
 namespace {
 
-class Reader {
- public:
-  Reader(const std::string& file, std::string_view content) : file_(file), rest_(content) {}
+namespace fs = std::filesystem;
 
-  void read_into(Config& config) {
-    while (!rest_.empty()) {
-      const std::string_view first = text::trim(next_line());
-      if (first.empty() || first.starts_with('#')) continue;
-      const text::Location where{file_, line_};
-      config.set(setting(continued(first), where));
-    }
+constexpr int kMaxDepth = 20;  // HTCondor's own.
+constexpr int kMaxSources = 10'000;
+
+bool is_there(const fs::path& path) {
+  std::error_code ignored;
+  return exists(path, ignored);
+}
+
+bool is_dump(std::string_view content) {
+  content = text::trim(text::without_byte_order_mark(content));
+  return content.starts_with("# Configuration from ") || content.starts_with("# condor_config_val ");
+}
+
+/// The names in "A, B(x, y) C", without their arguments.
+std::vector<std::string> template_names(std::string_view list) {
+  std::string outside;
+  int depth = 0;
+  for (const char c : list) {
+    depth += static_cast<int>(c == '(') - static_cast<int>(c == ')');
+    outside += depth > 0 || c == ')' ? ' ' : c;
   }
-
- private:
-  std::string_view next_line() {
-    const std::string_view line = rest_.substr(0, rest_.find('\n'));
-    rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
-    ++line_;
-    return line;
-  }
-
-  /// Joins the lines that end in a backslash. Comments between them are left out.
-  std::string continued(std::string_view first) {
-    std::string whole(first);
-    while (whole.ends_with('\\')) {
-      const std::string_view next = text::trim(next_line());
-      if (next.starts_with('#')) continue;
-      whole.pop_back();
-      whole += next;
-      if (next.empty()) break;
-    }
-    return whole;
-  }
-
-  Setting setting(std::string_view line, const text::Location& where) {
-    const std::size_t equals = line.find('=');
-    const bool block = equals != std::string_view::npos && equals > 0 && line[equals - 1] == '@';
-    const std::string_view name = text::trim(line.substr(0, block ? equals - 1 : equals));
-    const auto in_name = [](char c) { return text::continues_name(c) || c == '.' || c == '-' || c == '+' || c == '/'; };
-    if (equals == std::string_view::npos || name.empty() || !std::ranges::all_of(name, in_name)) {
-      throw text::InputError({where, "this line is not of the form 'NAME = value'",
-                              "for 'if', 'include' and 'use', give the output of 'condor_config_val -dump' instead",
-                              std::string(line)});
-    }
-    const std::string_view value = text::trim(line.substr(equals + 1));
-    return {std::string(name), block ? block_until(fmt::format("@{}", value), where) : std::string(value), where};
-  }
-
-  std::string block_until(std::string_view tag, const text::Location& where) {
-    std::string value;
-    while (!rest_.empty()) {
-      const std::string_view line = text::trim(next_line());
-      if (line == tag) return value;
-      if (!line.starts_with('#')) value.append(value.empty() ? "" : "\n").append(line);
-    }
-    throw text::InputError({where, fmt::format("this value never ends with '{}'", tag)});
-  }
-
-  const std::string& file_;
-  std::string_view rest_;
-  std::size_t line_ = 0;
-};
+  const std::vector<std::string_view> names = text::list_items(outside);
+  return {names.begin(), names.end()};
+}
 
 }  // namespace
 
-void read_config(const std::string& path, Config& config) {
+void Reader::read_root(const std::string& path) {
   text::InputFile file(path);
-  std::string content;
-  file.append_rest(content);
-  Reader(file.name(), text::without_byte_order_mark(content)).read_into(config);
+  const std::string content = file.read_all();
+  const fs::path folder = fs::path(path).parent_path();
+  config_.set({"CONFIG_ROOT", folder.empty() ? "." : folder.string(), {"(detected)"}, true});
+  read_text(content, file.name());
+  if (is_dump(content)) return;
+  const std::optional<Setting> folders = config_.find("LOCAL_CONFIG_DIR");
+  if (folders) read_local_folders(*folders);
+  read_local_files();
+  const std::optional<Setting> later = config_.find("LOCAL_CONFIG_DIR");
+  if (later && (!folders || folders->value != later->value)) read_local_folders(*later);
+}
+
+Reader::Missing Reader::missing_local_files() const {
+  const std::optional<Setting> required = config_.find("REQUIRE_LOCAL_CONFIG_FILE");
+  const bool optional =
+      required && std::string_view("fn0").find(text::to_lower(required->value.front())) != std::string::npos;
+  return optional ? Missing::kIsSkipped : Missing::kFails;
+}
+
+void Reader::read_local_folders(const Setting& folders) {
+  const std::optional<Setting> pattern = config_.find("LOCAL_CONFIG_DIR_EXCLUDE_REGEXP");
+  const auto excluded = pattern ? classad::Regex::compile(pattern->value, "") : nullptr;
+  if (pattern && !excluded) throw text::InputError({pattern->where, pattern->name + " is not a regular expression"});
+  for (const std::string_view folder : text::list_items(folders.value)) {
+    std::set<std::string> files;
+    std::error_code failure;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, failure)) {
+      const bool skipped =
+          excluded && excluded->search(entry.path().filename().string()) == classad::Regex::Outcome::kMatch;
+      if (!skipped && !entry.is_directory(failure)) files.insert(entry.path());
+    }
+    if (failure == std::errc::permission_denied)
+      throw text::InputError({folders.where, fmt::format("cannot list {}", folder)});
+    for (const std::string& file : files) read_source(file, false, missing_local_files(), folders.where);
+  }
+}
+
+/// Each file may change the list, so it is read anew each time.
+void Reader::read_local_files() {
+  const Missing missing = missing_local_files();
+  std::set<std::string, std::less<>> done;
+  while (const std::optional<Setting> list = config_.find("LOCAL_CONFIG_FILE")) {
+    const bool is_command = list->value.ends_with('|');
+    const std::vector<std::string_view> sources = text::list_items(list->value, is_command ? "|" : ", \t\n");
+    const auto next = std::ranges::find_if(sources, [&](std::string_view source) { return !done.contains(source); });
+    if (next == sources.end()) return;
+    read_source(*done.emplace(*next).first, is_command, missing, list->where);
+  }
+}
+
+void Reader::read_source(const std::string& source, bool is_command, Missing missing, const text::Location& named_at) {
+  if (depth_ >= kMaxDepth || ++sources_ > kMaxSources)
+    throw text::InputError({named_at, "files include each other without end"});
+  if (is_command && commands_ == Commands::kRefuse) {
+    throw text::InputError({named_at, fmt::format("the configuration wants to run '{}'", source),
+                            "allow that with --run-config-commands, or give the output of 'condor_config_val -dump'"});
+  }
+  if (!is_command && !is_there(source)) {
+    if (missing == Missing::kIsSkipped) return;
+    throw text::InputError({named_at, fmt::format("this names {}, which does not exist", source),
+                            "for another machine's configuration, give the output of its 'condor_config_val -dump'"});
+  }
+  ++depth_;
+  read_text(is_command ? output_of(source, named_at) : text::InputFile(source).read_all(), source);
+  --depth_;
+}
+
+void Reader::read_text(std::string_view content, const std::string& file, const text::Location* blame) {
+  LogicalLines lines(text::without_byte_order_mark(content));
+  Conditions conditions(config_);
+  while (const std::optional<std::string> line = lines.next()) {
+    const text::Location where = blame != nullptr ? *blame : text::Location(file, lines.line_number());
+    if (conditions.take(*line, where) || !conditions.active()) continue;
+    const std::optional<Statement> statement = split_statement(*line);
+    if (!statement && line->starts_with('[')) continue;  // A heading.
+    if (!statement) throw text::InputError({where, "this line is not of the form 'NAME = value'", "", *line});
+    if (statement->mark != '@') {
+      execute(*statement, where);
+    } else if (std::optional<std::string> block = lines.block(statement->value)) {
+      assign(*statement, *std::move(block), where);
+    } else {
+      throw text::InputError({where, fmt::format("this value never ends with '@{}'", statement->value)});
+    }
+  }
+  conditions.finish();
+}
+
+void Reader::execute(const Statement& statement, const text::Location& where) {
+  const std::string keyword =
+      statement.mark == ':' ? text::lower(statement.word.substr(statement.word.starts_with('@') ? 1 : 0)) : "";
+  if (keyword == "include") {
+    include(statement, where);
+  } else if (keyword == "use") {
+    use(statement, where);
+  } else if (keyword == "error") {
+    throw text::InputError({where, expand(statement.value, where)});
+  } else if (keyword == "warning") {
+    warnings_.push_back({where, expand(statement.value, where)});
+  } else {
+    assign(statement, std::string(statement.value), where);
+  }
+}
+
+void Reader::assign(const Statement& statement, std::string value, const text::Location& where) {
+  const std::string name = expand(statement.word, where);
+  const auto in_name = [](char c) { return text::continues_name(c) || c == '.' || c == '/'; };
+  if (name.empty() || !std::ranges::all_of(name, in_name)) {
+    throw text::InputError(
+        {where, fmt::format("'{}' is not a knob's name", name), "a name has only letters, digits, '_' and '.'"});
+  }
+  if (!statement.options.empty()) {
+    warnings_.push_back({where, fmt::format("this sets {}; like HTCondor, it ignores '{}'", name, statement.options)});
+  }
+  config_.set({name, std::move(value), where});
+}
+
+/// `include [ifexist] [command [into CACHE]] : SOURCE`. We read a cache that is there, and never write one.
+void Reader::include(const Statement& statement, const text::Location& where) {
+  std::string source = expand(statement.value, where);
+  bool is_command = source.ends_with('|');
+  if (is_command) source = std::string(text::trim(source.substr(0, source.size() - 1)));
+  Missing missing = Missing::kFails;
+  const std::vector<std::string_view> options = text::split(statement.options, text::kBlanks);
+  for (std::size_t i = 0; i < options.size(); ++i) {
+    const std::string option = text::lower(options[i]);
+    if (option == "ifexist" || option == "ifexists") {
+      missing = Missing::kIsSkipped;
+    } else if (option == "command") {
+      is_command = true;
+    } else if (option != "into" || i + 1 == options.size()) {
+      throw text::InputError({where, fmt::format("'include' does not take '{}'", options[i])});
+    } else if (const std::string cache = expand(options[++i], where); is_there(cache)) {
+      std::tie(source, is_command) = std::pair(cache, false);
+    }
+  }
+  read_source(source, is_command, missing, where);
+}
+
+void Reader::use(const Statement& statement, const text::Location& where) {
+  const std::string category = expand(statement.options, where);
+  if (!is_template_category(category))
+    throw text::InputError({where, fmt::format("'use' has no category '{}'", category)});
+  for (const std::string& name : template_names(expand(statement.value, where))) {
+    if (const std::optional<std::string_view> content = template_text(category, name)) {
+      read_text(*content, where.file, &where);
+    } else {
+      warnings_.push_back(
+          {where, fmt::format("the template {}:{} is not known, so what it sets is not honoured", category, name)});
+    }
+  }
+}
+
+std::string Reader::expand(std::string_view value, const text::Location& where) const {
+  const Setting origin{"this line", "", where};
+  return std::string(text::trim(Expander(config_, origin).expand(value)));
+}
+
+bool Reader::read_environment() {
+  bool any = false;
+  constexpr std::string_view kPrefix = "_condor_";
+  for (const auto& [variable, value] : config_.environment()) {
+    if (variable.size() <= kPrefix.size() || !text::lower(variable).starts_with(kPrefix)) continue;
+    config_.set({variable.substr(kPrefix.size()), std::string(text::trim(value)), {"$" + variable}});
+    any = true;
+  }
+  return any;
+}
+
+std::optional<std::string> find_root(const Environment& environment) {
+  if (const auto named = environment.find("CONDOR_CONFIG"); named != environment.end()) {
+    const bool none = named->second.empty() || text::equal_ignoring_case(named->second, "ONLY_ENV");
+    return none ? std::nullopt : std::optional(named->second);
+  }
+  for (const char* path : {"/etc/condor/condor_config", "/usr/local/etc/condor_config"}) {
+    if (is_there(path)) return path;
+  }
+  return std::nullopt;
+}
+
+Environment process_environment() {
+  Environment environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view assignment = *entry;
+    const std::size_t equals = assignment.find('=');
+    if (equals != std::string_view::npos)
+      environment.emplace(assignment.substr(0, equals), assignment.substr(equals + 1));
+  }
+  return environment;
 }
 
 }  // namespace updraft::config

@@ -1,11 +1,51 @@
 #pragma once
 
 #include "host/config/config.hpp"
+#include "host/config/statements.hpp"
 
 namespace updraft::config {
 
-/// Adds the settings of a configuration file, or of the output of `condor_config_val -dump`.
-/// A line that is not a setting or a comment is a `text::InputError`.
-void read_config(const std::string& path, Config& config);
+/// A configuration may take settings from a command's output. Reading a file must not run one unasked.
+enum class Commands : bool { kRefuse, kRun };
+
+/// Reads configuration into a table, as HTCondor 23.9.6 does. Whatever it cannot read is a `text::InputError`.
+class Reader {
+ public:
+  Reader(Config& config, std::vector<text::Diagnostic>& warnings, Commands commands = Commands::kRefuse)
+      : config_(config), warnings_(warnings), commands_(commands) {}
+
+  /// The file, and then the files that `LOCAL_CONFIG_DIR` and `LOCAL_CONFIG_FILE` name. The output of
+  /// `condor_config_val -dump` or `-summary` holds those already, so it is read alone.
+  void read_root(const std::string& path);
+
+  /// The `_CONDOR_` variables of the table's environment. False if there are none.
+  bool read_environment();
+
+ private:
+  enum class Missing : bool { kFails, kIsSkipped };
+
+  /// `blame`, if given, is the place of all of its lines.
+  void read_text(std::string_view content, const std::string& file, const text::Location* blame = nullptr);
+  void read_source(const std::string& source, bool is_command, Missing missing, const text::Location& named_at);
+  void read_local_files();
+  void read_local_folders(const Setting& folders);
+  void execute(const Statement& statement, const text::Location& where);
+  void assign(const Statement& statement, std::string value, const text::Location& where);
+  void include(const Statement& statement, const text::Location& where);
+  void use(const Statement& statement, const text::Location& where);
+  [[nodiscard]] std::string expand(std::string_view value, const text::Location& where) const;
+  [[nodiscard]] Missing missing_local_files() const;
+
+  Config& config_;
+  std::vector<text::Diagnostic>& warnings_;
+  Commands commands_;
+  int depth_ = 0;
+  int sources_ = 0;
+};
+
+/// Where HTCondor would look for its configuration, if it is there: `CONDOR_CONFIG`, or else the usual places.
+[[nodiscard]] std::optional<std::string> find_root(const Environment& environment);
+
+[[nodiscard]] Environment process_environment();
 
 }  // namespace updraft::config

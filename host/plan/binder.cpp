@@ -57,7 +57,7 @@ const Term* Binder::reference(const Expr& expr, Side side) {
   const ads::Column* column = market_[*owner].column(expr.name);
   if (column != nullptr && !column->any_absent()) return definitions(*owner, *column);
   if (keyword_of(expr.name) == Keyword::kCurrentTime) {
-    return attribute_or(*owner, column, pool_.constant(Value::integer(static_cast<std::int64_t>(market_.now))));
+    return attribute_or(*owner, column, pool_.constant(Value::integer(static_cast<std::int64_t>(market_.world.now))));
   }
   return attribute_or(*owner, column, unscoped ? attribute(opposite(side), expr.name) : pool_.constant({}));
 }
@@ -189,14 +189,14 @@ const Term* Binder::folded(Term term) {
   return value.is_compound() ? made : pool_.constant(value);
 }
 
-ValueColumn evaluate_each(const ads::AdList& list, const Expr& expr, classad::Epoch now) {
+ValueColumn evaluate_each(const ads::AdList& list, const Expr& expr, classad::World world) {
   const ads::AdList nobody;
-  Binder binder({list, nobody, now});
+  Binder binder({list, nobody, world});
   return tabulate(binder.market(), *binder.bind(expr, Side::kJob), Side::kJob, ads::all_indices(list.size()));
 }
 
-ValueColumn evaluate_each(const ads::AdList& list, const classad::Name& attribute, classad::Epoch now) {
-  return evaluate_each(list, Expr{.kind = Expr::Kind::kReference, .name = attribute}, now);
+ValueColumn evaluate_each(const ads::AdList& list, const classad::Name& attribute, classad::World world) {
+  return evaluate_each(list, Expr{.kind = Expr::Kind::kReference, .name = attribute}, world);
 }
 
 }  // namespace updraft::plan

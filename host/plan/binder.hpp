@@ -47,7 +47,7 @@ class Binder {
 };
 
 /// The value of `expr` in each ad of a list, with no TARGET.
-[[nodiscard]] ValueColumn evaluate_each(const ads::AdList& list, const classad::Expr& expr, classad::Epoch now);
-[[nodiscard]] ValueColumn evaluate_each(const ads::AdList& list, const classad::Name& attribute, classad::Epoch now);
+[[nodiscard]] ValueColumn evaluate_each(const ads::AdList& list, const classad::Expr& expr, classad::World world);
+[[nodiscard]] ValueColumn evaluate_each(const ads::AdList& list, const classad::Name& attribute, classad::World world);
 
 }  // namespace updraft::plan

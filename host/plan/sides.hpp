@@ -27,7 +27,7 @@ struct BySide {
 struct Market {
   const ads::AdList& jobs;
   const ads::AdList& slots;
-  classad::Epoch now;
+  classad::World world;
 
   [[nodiscard]] const ads::AdList& operator[](Side side) const { return side == Side::kJob ? jobs : slots; }
 };

@@ -12,7 +12,7 @@ using Pair = BySide<std::uint32_t>;
 /// A result lives until the next call, and only the type of a list or an ad may be read. One thread each.
 class TermEvaluator {
  public:
-  explicit TermEvaluator(const Market& market) : market_(market), evaluator_(market.now) {}
+  explicit TermEvaluator(const Market& market) : market_(market), evaluator_(market.world) {}
 
   /// A side without ads is taken as one empty ad.
   [[nodiscard]] classad::Value evaluate(const Term& term, Pair pair);

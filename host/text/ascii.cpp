@@ -51,11 +51,11 @@ std::vector<std::string_view> list_items(std::string_view text, std::string_view
   return items;
 }
 
-std::string printable(std::string_view text) {
+std::string printable(std::string_view text, std::string_view spared) {
   std::string result;
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
-    if (byte < 0x20 || byte == 0x7F) {
+    if ((byte < 0x20 || byte == 0x7F) && spared.find(c) == std::string_view::npos) {
       result += fmt::format("\\x{:02X}", byte);
     } else {
       result += c;

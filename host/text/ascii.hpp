@@ -44,6 +44,6 @@ constexpr bool continues_name(char c) { return starts_name(c) || is_digit(c); }
 [[nodiscard]] std::vector<std::string_view> list_items(std::string_view text, std::string_view separators = ", \t\r\n");
 
 /// `text` with control characters spelled as `\xNN`, so that it cannot steer a terminal or forge a line.
-[[nodiscard]] std::string printable(std::string_view text);
+[[nodiscard]] std::string printable(std::string_view text, std::string_view spared = "");
 
 }  // namespace updraft::text

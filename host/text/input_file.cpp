@@ -20,8 +20,14 @@ namespace {
 }  // namespace
 
 InputFile::InputFile(const std::string& path)
-    : name_(path == "-" ? "(standard input)" : path),
-      descriptor_(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+    : InputFile(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC),
+                path == "-" ? "(standard input)" : path) {
+  constexpr std::size_t kHeadBytes = 4096;
+  head_.resize(kHeadBytes);
+  head_.resize(fill(head_, std::nullopt));
+}
+
+InputFile::InputFile(int descriptor, std::string name) : name_(std::move(name)), descriptor_(descriptor) {
   if (descriptor_ < 0) fail(name_);
   struct stat status{};
   const bool whole_file = ::fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
@@ -31,8 +37,11 @@ InputFile::InputFile(const std::string& path)
 
 InputFile::~InputFile() { ::close(descriptor_); }
 
-// NOLINTNEXTLINE(readability-make-member-function-const): it moves the file's position.
-std::size_t InputFile::read(std::span<char> buffer) { return fill(buffer, std::nullopt); }
+std::size_t InputFile::read(std::span<char> buffer) {
+  const std::size_t from_head = head_.copy(buffer.data(), buffer.size(), head_read_);
+  head_read_ += from_head;
+  return from_head + fill(buffer.subspan(from_head), std::nullopt);
+}
 
 std::size_t InputFile::read_at(std::size_t offset, std::span<char> buffer) const { return fill(buffer, offset); }
 
@@ -49,7 +58,8 @@ std::size_t InputFile::fill(std::span<char> buffer, std::optional<std::size_t> o
   return filled;
 }
 
-void InputFile::append_rest(std::string& text) {
+std::string InputFile::read_all() {
+  std::string text;
   constexpr std::size_t kBlock = std::size_t{1} << 16;
   text.reserve(size_.value_or(0) + 2 * kBlock);
   for (std::size_t count = kBlock; count == kBlock;) {
@@ -58,6 +68,7 @@ void InputFile::append_rest(std::string& text) {
     count = read(std::span(text).subspan(start));
     text.resize(start + count);
   }
+  return text;
 }
 
 }  // namespace updraft::text

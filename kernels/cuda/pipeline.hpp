@@ -101,7 +101,7 @@ class DeviceSolver final : public Solver {
   void match(std::span<const FilterId> filters, const SlotSet& offered, std::span<Word> rows) override {
     const std::size_t words = view_.words();
     in_batches(filters.size(), words * sizeof(Word), offered,
-               [&](std::size_t first, std::size_t count, Word* on_offer) {
+               [&](std::size_t first, std::size_t count, const Word* on_offer) {
                  const gpu::Passes test{view_, filters_.upload(filters.subspan(first, count)), on_offer};
                  gpu::vote({count, view_.stride, registers_}, test, rows_.reserve(count * words));
                  rows_.download(rows.subspan(first * words, count * words));
@@ -118,7 +118,7 @@ class DeviceSolver final : public Solver {
   void top(std::span<const Query> queries, const SlotSet& offered, std::size_t k, std::span<Pick> picks) override {
     const std::size_t most_finalists = k * view_.stride / gpu::kStripes;
     const std::size_t row_bytes = (gpu::kStripes + most_finalists) * sizeof(Ranked);
-    in_batches(queries.size(), row_bytes, offered, [&](std::size_t first, std::size_t count, Word* on_offer) {
+    in_batches(queries.size(), row_bytes, offered, [&](std::size_t first, std::size_t count, const Word* on_offer) {
       const gpu::TopBatch batch{view_,
                                 queries_.upload(queries.subspan(first, count)),
                                 on_offer,

@@ -6,6 +6,14 @@
 
 namespace updraft::accounting {
 
+/// An amount counted both in slots and in their weights.
+struct Usage {
+  double slots = 0;
+  double weight = 0;
+
+  friend bool operator==(const Usage&, const Usage&) = default;
+};
+
 /// What the accountant knows of a submitter when a cycle starts.
 struct Standing {
   double priority = 0;  ///< The effective priority. Lower is better.

@@ -49,6 +49,76 @@ void add_pool_options(CLI::App& command, PoolOptions& options) {
   command.add_flag("--json", options.json, "Print JSON");
 }
 
+void add_site_options(CLI::App& command, SiteOptions& options) {
+  command
+      .add_option("--config", options.config,
+                  "A configuration file, or the output of 'condor_config_val -dump' (default: where HTCondor looks)")
+      ->type_name("FILE");
+  command.add_option("--local-name", options.local_name, "Read the configuration as the negotiator of this local name")
+      ->type_name("NAME");
+  command.add_flag("--run-config-commands", options.runs_commands,
+                   "Run the commands that the configuration takes settings from");
+}
+
+void add_record_options(CLI::App& command, std::string& userprio, std::string& state) {
+  CLI::Option* listing =
+      command.add_option("--userprio", userprio, "The output of 'condor_userprio -allusers -long', taken as it is")
+          ->type_name("FILE");
+  command.add_option("--state", state, "Updraft's own record of usage and limits")
+      ->type_name("FILE")
+      ->excludes(listing);
+}
+
+void add_config(CLI::App& app, ConfigOptions& options, const Console& console) {
+  CLI::App& command = *app.add_subcommand("config", "Print a knob's value, or review the negotiator's configuration");
+  command.add_option("KNOB", options.knob, "Without one: each negotiator knob that the site sets, and likely mistakes")
+      ->type_name("");
+  add_site_options(command, options.site);
+  add_record_options(command, options.userprio, options.state);
+  command.footer("Example:\n  updraft config --config pool.conf NEGOTIATOR_PRE_JOB_RANK");
+  command.callback([&] { run_config(options, console); });
+}
+
+void add_userprio(CLI::App& app, UserprioOptions& options, const Console& console) {
+  CLI::App& command = *app.add_subcommand("userprio", "List or change priorities, ceilings and floors");
+  command.add_option("--state", options.state, "Updraft's record of usage and limits, made on first use")
+      ->required()
+      ->type_name("FILE");
+  CLI::App& verbs = *command.add_option_group("Verbs", "At most one. Those of condor_userprio take one dash too.")
+                         ->require_option(0, 1);
+  verbs
+      .add_option("--setceil,--setceiling", options.ceiling,
+                  "The most weight that a submitter may hold; -1 for no limit")
+      ->type_name("NAME N");
+  verbs.add_option("--setfloor", options.floor, "The weight up to which a submitter is served first")
+      ->type_name("NAME N");
+  verbs.add_option("--setfactor", options.factor, "The priority factor")->type_name("NAME N");
+  verbs.add_option("--setprio", options.priority, "The real priority")->type_name("NAME N");
+  verbs.add_option("--resetusage", options.reset_usage, "Set a total usage to 0")->type_name("NAME");
+  verbs.add_flag("--resetall", options.reset_all, "Set all total usage to 0");
+  verbs.add_option("--delete", options.remove, "Remove a record")->type_name("NAME");
+  verbs.add_option("--import", options.import_from, "Read an Accountantnew.log, or 'condor_userprio -allusers -long'")
+      ->type_name("FILE");
+  verbs.add_option("--export", options.export_to, "Write an Accountantnew.log for condor_negotiator")
+      ->type_name("FILE");
+  verbs.add_flag("--history", options.history, "List the changes that have been made");
+  command.add_flag("--create", options.create, "Make a record for a name that has none");
+  command.add_flag("--json", options.json, "Print JSON");
+  add_site_options(command, options.site);
+  command.footer("Example:\n  updraft userprio --state pool.db -setceil ada@example.org 500");
+  command.callback([&] { run_userprio(options, console); });
+}
+
+/// The arguments as CLI11 wants them: last first, and with two dashes before the verbs of condor_userprio.
+std::vector<std::string> prepared(std::span<const char* const> arguments) {
+  std::vector<std::string> words(arguments.rbegin(), arguments.rend() - 1);
+  if (words.empty() || words.back() != "userprio") return words;
+  for (std::string& word : words) {
+    if (word.size() > 2 && word[0] == '-' && text::starts_name(word[1])) word.insert(0, "-");
+  }
+  return words;
+}
+
 void add_eval(CLI::App& app, EvalOptions& options, const Console& console) {
   CLI::App& command = *app.add_subcommand("eval", "Evaluate a ClassAd expression");
   command.add_option("EXPRESSION", options.expression, "As it would stand in 'condor_q -long'")
@@ -75,9 +145,11 @@ void add_match(CLI::App& app, MatchOptions& options, const Console& console) {
 void add_negotiate(CLI::App& app, NegotiateOptions& options, const Console& console) {
   CLI::App& command = *app.add_subcommand("negotiate", "Run one negotiation cycle, and say which job gets which slot");
   add_pool_options(command, options.pool);
-  command.add_option("--config", options.config, "A configuration file, or the output of 'condor_config_val -dump'")
-      ->type_name("FILE");
-  command.add_option("--userprio", options.userprio, "The output of 'condor_userprio -allusers -long'")
+  add_site_options(command, options.site);
+  add_record_options(command, options.userprio, options.state);
+  command
+      .add_option("--submitters", options.submitters,
+                  "The output of 'condor_status -submitters -long', for NEGOTIATOR_SUBMITTER_CONSTRAINT")
       ->type_name("FILE");
   command.add_flag("--matches", options.lists_matches, "List every match in the summary, not only the first");
   command.footer(
@@ -92,13 +164,17 @@ int run(std::span<const char* const> arguments, const Console& console) {
   EvalOptions eval;
   MatchOptions match;
   NegotiateOptions negotiate;
+  UserprioOptions userprio;
+  ConfigOptions config;
   app.set_version_flag("--version", UPDRAFT_VERSION);
   app.require_subcommand(1);
   add_negotiate(app, negotiate, console);
   add_match(app, match, console);
+  add_userprio(app, userprio, console);
+  add_config(app, config, console);
   add_eval(app, eval, console);
   try {
-    app.parse(static_cast<int>(arguments.size()), arguments.data());
+    app.parse(prepared(arguments));
     if (!console.out.flush()) throw std::runtime_error("cannot write the results");
     return 0;
   } catch (const CLI::ParseError& error) {

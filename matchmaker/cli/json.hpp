@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ostream>
 #include <string>
 #include <string_view>
 
@@ -10,5 +11,13 @@ namespace updraft::cli {
 
 /// The shortest digits that give the number back, or "INF", "-INF" or "NaN" as a string.
 [[nodiscard]] std::string json_number(double number);
+
+/// Prints an array with an object on each line. `fields(i)` gives what stands between the braces of one.
+template <class Fields>
+void print_objects(std::ostream& out, std::size_t count, const Fields& fields) {
+  out << '[';
+  for (std::size_t i = 0; i < count; ++i) out << (i == 0 ? "\n  {" : ",\n  {") << fields(i) << '}';
+  out << ']';
+}
 
 }  // namespace updraft::cli

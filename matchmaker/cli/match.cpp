@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ostream>
 #include <utility>
 
@@ -20,13 +21,15 @@ class PairPrinter {
     for (std::string& name : names_) name = json ? json_string(name) : text::printable(name);
   }
 
-  void print(const snapshot::JobId& job, std::span<const kernels::Pick> picks) {
-    const std::string id = job.text();
+  /// `schedd` is empty unless it takes that to tell jobs apart.
+  void print(const snapshot::JobId& job, const std::string& schedd, std::span<const kernels::Pick> picks) {
+    std::string id = json_ ? json_string(job.text()) : job.text();
+    if (!schedd.empty()) id = json_ ? id + R"(, "schedd": )" + json_string(schedd) : text::printable(schedd) + '#' + id;
     fmt::memory_buffer lines;
     for (const kernels::Pick& pick : picks) {
       const double rank = pick.key + 0.0;  // No "-0".
       if (json_) {
-        fmt::format_to(fmt::appender(lines), R"({}{}  {{"job": "{}", "slot": {}, "rank": {}}})",
+        fmt::format_to(fmt::appender(lines), R"({}{}  {{"job": {}, "slot": {}, "rank": {}}})",
                        std::exchange(first_, false) ? R"({"pairs": [)" : ",", '\n', id, names_[pick.slot],
                        json_number(rank));
       } else {
@@ -57,6 +60,9 @@ std::size_t match_all(Run& run, const ads::AdList& slots, std::size_t k, PairPri
   snapshot::sort_by_id(run.jobs(), ids, order);
   if (slots.empty() || order.empty()) return 0;
   const ads::AdList jobs = run.jobs().select(order);
+  const bool share_ids =
+      std::ranges::adjacent_find(order, {}, [&](std::uint32_t job) { return ids[job]; }) != order.end();
+  const snapshot::Names schedds = snapshot::schedds_of(jobs);
   const plan::Partition autoclusters = plan::autoclusters({jobs, slots, now}, plan::plain_match(), {});
   const ads::AdList representatives = jobs.select(autoclusters.firsts());
   run.end_phase(&Seconds::autocluster);
@@ -72,8 +78,10 @@ std::size_t match_all(Run& run, const ads::AdList& slots, std::size_t k, PairPri
     for (std::uint32_t& row : rows) row = clusters[row];
     const auto picks = plan::best_matches(matrix, rows, k);
     run.end_phase(&Seconds::matrix);
-    for (std::size_t i = 0; i < clusters.size(); ++i)
-      printer.print(ids[order[first + i]], picks[distinct.class_of()[i]]);
+    for (std::size_t job = first; job < first + clusters.size(); ++job) {
+      printer.print(ids[order[job]], share_ids ? schedds.distinct[schedds.numbers[job]] : "",
+                    picks[distinct.class_of()[job - first]]);
+    }
     run.end_phase(&Seconds::print);
   }
   return matrix.reference_pairs();

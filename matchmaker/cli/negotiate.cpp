@@ -1,55 +1,112 @@
-#include "host/config/reader.hpp"
-#include "matchmaker/accounting/userprio.hpp"
+#include <fmt/core.h>
+
+#include "matchmaker/cli/phrases.hpp"
 #include "matchmaker/cli/report.hpp"
+#include "matchmaker/snapshot/observations.hpp"
+#include "matchmaker/state/state_file.hpp"
 
 namespace updraft::cli {
 namespace {
 
-policy::Policy load_policy(const std::string& path, const Console& console) {
-  config::Config config = policy::default_config();
-  if (!path.empty()) config::read_config(path, config);
-  std::vector<text::Diagnostic> warnings;
-  policy::Policy policy = policy::read_policy(config, warnings);
-  warn(console, warnings);
-  return policy;
-}
-
-/// A request's jobs are served in order.
+/// A request's jobs are served in order: first by grants, then on the grants' leftovers.
 void name_jobs(Report& report) {
+  const std::vector<snapshot::Submitter>& submitters = report.queue.demand.submitters;
   std::vector<std::vector<std::size_t>> next_job;
-  for (const snapshot::Submitter& submitter : report.queue.demand.submitters) {
+  for (const snapshot::Submitter& submitter : submitters) {
     std::vector<std::size_t>& starts = next_job.emplace_back(1, 0);
     for (const snapshot::Request& request : submitter.requests) starts.push_back(starts.back() + request.count);
   }
-  for (const cycle::Grant& grant : report.decisions.grants) {
-    report.granted_jobs.push_back(report.queue.jobs[grant.submitter][next_job[grant.submitter][grant.request]++]);
+  const auto next = [&](std::uint32_t submitter, std::uint32_t request) {
+    return Job{report.queue.jobs[submitter][next_job[submitter][request]++],
+               submitters[submitter].requests[request].schedd};
+  };
+  const std::vector<cycle::Grant>& grants = report.decisions.grants;
+  for (const cycle::Grant& grant : grants) report.started_jobs.push_back({next(grant.submitter, grant.request)});
+  for (std::size_t i = 0; i < grants.size(); ++i) {
+    for (const std::uint32_t request : grants[i].also_starts)
+      report.started_jobs[i].push_back(next(grants[i].submitter, request));
   }
   for (const cycle::Rejection& rejection : report.decisions.rejections) {
-    report.rejected_jobs.push_back(
-        report.queue.jobs[rejection.submitter][next_job[rejection.submitter][rejection.request]]);
+    report.rejected_jobs.push_back(next(rejection.submitter, rejection.request));
   }
 }
+
+ads::AdList read_submitters(Run& run, const NegotiateOptions& options, const Site& site, const Console& console) {
+  std::vector<text::Diagnostic> warnings;
+  ads::AdList submitters;
+  if (!options.submitters.empty()) {
+    submitters = snapshot::submitters_among(run.read({&options.submitters, 1}), warnings);
+  } else if (const auto constraint = site.config().find("NEGOTIATOR_SUBMITTER_CONSTRAINT")) {
+    warnings.push_back({constraint->where, constraint->name + " sees only the submitters' names and counts of jobs",
+                        "give the output of 'condor_status -submitters -long' with --submitters"});
+  }
+  warn(console, warnings);
+  return submitters;
+}
+
+/// The records of one cycle: a listing as it is, or the state, which the cycle brings up to date.
+class Records {
+ public:
+  Records(const NegotiateOptions& options, const policy::Policy& policy, const Console& console)
+      : options_(options), policy_(policy), console_(console) {
+    if (!options.userprio.empty()) before_ = read_records(options.userprio, policy, console);
+  }
+
+  /// Holds the state's lock from here to `commit`.
+  accounting::Ledger open(const snapshot::Pool& pool, const snapshot::Demand& demand, classad::Epoch epoch,
+                          kernels::Backend& backend) {
+    if (options_.state.empty()) return ledger_of(before_);
+    file_ = std::make_unique<state::StateFile>(options_.state, state::StateFile::Access::kWrite);
+    before_ = after_ = file_->book();
+    const auto now = static_cast<std::int64_t>(epoch);
+    if (const std::int64_t updated = last_update(before_).value_or(now); updated > now) {
+      const std::string cause = fmt::format(
+          "the state is as of {}, later than this cycle, so it is neither charged nor decayed", date(updated));
+      warn(console_, std::array{text::Diagnostic{{options_.state}, cause}});
+    }
+    advance(after_, observe(pool, demand, policy_.groups), now, policy_.half_life, policy_.factor_function(), backend);
+    return ledger_of(after_);
+  }
+
+  void commit() {
+    if (file_) std::exchange(file_, nullptr)->commit(after_);
+  }
+
+  [[nodiscard]] const accounting::Book& before() const { return before_; }
+
+ private:
+  const NegotiateOptions& options_;
+  const policy::Policy& policy_;
+  const Console& console_;
+  std::unique_ptr<state::StateFile> file_;
+  accounting::Book before_;
+  accounting::Book after_;
+};
 
 }  // namespace
 
 void run_negotiate(const NegotiateOptions& options, const Console& console) {
-  Run run(options.pool, console, {options.config, options.userprio});
-  const policy::Policy policy = load_policy(options.config, console);
-  const accounting::Ledger ledger = options.userprio.empty()
-                                        ? accounting::Ledger()
-                                        : accounting::ledger_from_userprio(run.read({&options.userprio, 1}));
+  Run run(options.pool, console, {options.site.config, options.userprio, options.submitters});
+  const Site site(options.site, console);
+  const policy::Policy policy = site.policy();
+  Records records(options, policy, console);
+  const ads::AdList submitters = read_submitters(run, options, site, console);
   run.read_pool();
 
   const Moment moment = run.moment();
-  const snapshot::Pool pool = snapshot::survey_pool(run.slots(), policy, moment.now);
-  const snapshot::Queue queue = snapshot::make_queue(run.jobs(), pool, policy, moment.now);
+  const classad::World world(moment.now, &policy.user_maps);
+  const snapshot::Pool pool = snapshot::survey_pool(run.slots(), policy, world);
+  const snapshot::Queue queue = snapshot::make_queue(run.jobs(), submitters, pool, policy, world);
   run.end_phase(&Seconds::autocluster);
 
-  const cycle::Inputs inputs{pool, queue.demand, policy, ledger, moment.now};
+  const accounting::Ledger ledger = records.open(pool, queue.demand, moment.now, run.engine().backend);
+  run.end_phase(&Seconds::negotiate);
+  const cycle::Inputs inputs{pool, queue.demand, policy, ledger, world};
   const cycle::Decisions decisions = cycle::negotiate(inputs, run.engine(), [&] { run.end_phase(&Seconds::matrix); });
+  records.commit();
   run.end_phase(&Seconds::negotiate);
 
-  Report report{options, inputs, queue, decisions, moment, run.backend_name(), run.seconds()};
+  Report report{options, site, inputs, queue, decisions, records.before(), moment, run.backend_name(), run.seconds()};
   name_jobs(report);
   (options.pool.json ? print_json : print_summary)(report, console.out);
 }

@@ -1,21 +1,35 @@
 #pragma once
 
 #include "matchmaker/cli/run.hpp"
+#include "matchmaker/cli/site.hpp"
 #include "matchmaker/cycle/cycle.hpp"
+#include "matchmaker/snapshot/queue.hpp"
 
 namespace updraft::cli {
+
+struct Job {
+  snapshot::JobId id;
+  std::uint32_t schedd;
+};
 
 /// A finished cycle, with the jobs that its grants and rejections stand for.
 struct Report {
   const NegotiateOptions& options;
+  const Site& site;
   const cycle::Inputs& inputs;
   const snapshot::Queue& queue;
   const cycle::Decisions& decisions;
+  const accounting::Book& records;  ///< As they were before the cycle.
   Moment moment;
   std::string_view backend;
   Seconds seconds;
-  std::vector<snapshot::JobId> granted_jobs{};   ///< By grant.
-  std::vector<snapshot::JobId> rejected_jobs{};  ///< By rejection, the first of its jobs.
+  std::vector<std::vector<Job>> started_jobs{};  ///< By grant: its own job, and then those that it also starts.
+  std::vector<Job> rejected_jobs{};              ///< By rejection, the first of its jobs.
+
+  [[nodiscard]] bool has_several_schedds() const { return queue.demand.schedds.size() > 1; }
+  [[nodiscard]] bool has_record(std::uint32_t submitter) const {
+    return records.contains(queue.demand.submitters[submitter].name);
+  }
 };
 
 void print_json(const Report& report, std::ostream& out);

@@ -8,12 +8,17 @@
 namespace updraft::cli {
 namespace {
 
-/// Prints `"name": [item(0), ...],` with an item on each line.
-template <class Item>
-void print_array(std::ostream& out, std::string_view name, std::size_t count, const Item& item) {
-  out << '"' << name << "\": [";
-  for (std::size_t i = 0; i < count; ++i) out << (i == 0 ? "\n  {" : ",\n  {") << item(i) << '}';
-  out << "],\n ";
+/// With the schedd if there are several, since each counts its clusters from 1.
+std::string job_fields(const Report& report, const Job& job) {
+  const std::string id = fmt::format(R"("job": "{}")", job.id.text());
+  return report.has_several_schedds() ? id + R"(, "schedd": )" + json_string(report.queue.demand.schedds[job.schedd])
+                                      : id;
+}
+
+std::string also_starts(std::span<const Job> jobs) {
+  std::string list;
+  for (const Job& job : jobs) list.append(list.empty() ? "\"" : ", \"").append(job.id.text()).append("\"");
+  return R"(, "also_starts": [)" + list + ']';
 }
 
 }  // namespace
@@ -25,24 +30,28 @@ void print_json(const Report& report, std::ostream& out) {
     submitters.push_back(json_string(submitter.name));
 
   out << '{';
-  print_array(out, "matches", decisions.grants.size(), [&](std::size_t i) {
+  print_objects(out << R"("matches": )", decisions.grants.size(), [&](std::size_t i) {
     const cycle::Grant& grant = decisions.grants[i];
     const snapshot::Offer& offer = report.inputs.pool.offers[grant.offer];
-    std::string fields = fmt::format(R"("job": "{}", "submitter": {}, "slot": {})", report.granted_jobs[i].text(),
-                                     submitters[grant.submitter], json_string(offer.name));
-    if (grant.cores) fields += R"(, "cores": )" + json_number(*grant.cores);
+    std::string fields =
+        fmt::format(R"({}, "submitter": {}, "slot": {})", job_fields(report, report.started_jobs[i].front()),
+                    submitters[grant.submitter], json_string(offer.name));
+    if (grant.cores)
+      fields +=
+          R"(, "cores": )" + json_number(*grant.cores) + also_starts(std::span(report.started_jobs[i]).subspan(1));
     if (!offer.holder.empty()) fields += R"(, "preempts": )" + json_string(offer.holder);
     return fields;
   });
   std::map<std::string, std::string> reasons;
-  print_array(out, "rejections", decisions.rejections.size(), [&](std::size_t i) {
+  print_objects(out << ",\n " << R"("rejections": )", decisions.rejections.size(), [&](std::size_t i) {
     const cycle::Rejection& rejection = decisions.rejections[i];
     const auto [reason, added] = reasons.try_emplace(rejection.refusal.reason());
     if (added) reason->second = json_string(reason->first);
-    return fmt::format(R"("job": "{}", "submitter": {}, "jobs": {}, "reason": {})", report.rejected_jobs[i].text(),
+    return fmt::format(R"({}, "submitter": {}, "jobs": {}, "reason": {})", job_fields(report, report.rejected_jobs[i]),
                        submitters[rejection.submitter], rejection.jobs, reason->second);
   });
-  out << fmt::format(R"("autoclusters": {}, "reference_pairs": {}, "now": {}, "backend": "{}",)",
+  out << ",\n "
+      << fmt::format(R"("autoclusters": {}, "reference_pairs": {}, "now": {}, "backend": "{}",)",
                      report.queue.autoclusters, decisions.reference_pairs, static_cast<std::int64_t>(report.moment.now),
                      report.backend)
       << "\n \"seconds\": " << report.seconds.json() << "}\n";

@@ -1,9 +1,10 @@
-#include <fmt/chrono.h>
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <ostream>
 
+#include "matchmaker/cli/phrases.hpp"
 #include "matchmaker/cli/report.hpp"
 #include "matchmaker/cli/table.hpp"
 
@@ -13,33 +14,18 @@ namespace {
 constexpr std::size_t kMatchesShown = 20;
 constexpr std::size_t kNamesShown = 5;
 
-std::string counted(std::size_t count, std::string_view noun, std::string_view plural = "s") {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);
-}
-
-/// At most two decimals, and none that are 0.
-std::string amount(double number) {
-  std::string digits = fmt::format("{:.2f}", number);
-  digits.erase(digits.find_last_not_of('0') + 1);
-  if (digits.ends_with('.')) digits.pop_back();
-  return digits;
-}
-
 std::string source_of_time(const Moment& moment) {
-  const auto epoch = static_cast<std::time_t>(moment.now);
   const char* source = moment.source == Moment::Source::kOption ? "from --now"
                        : moment.source == Moment::Source::kAds
                            ? "when the ads were saved"
                            : "the clock (a default: the ads have no time, and there is no --now)";
-  std::tm fields{};
-  ::gmtime_r(&epoch, &fields);
-  return fmt::format("{:%F %T} UTC, {}", fields, source);
+  return fmt::format("{}, {}", date(static_cast<std::int64_t>(moment.now)), source);
 }
 
 std::string submitters_without_record(const Report& report) {
   std::vector<std::string_view> names;
-  for (std::size_t i = 0; i < report.decisions.submitters.size(); ++i) {
-    if (!report.decisions.submitters[i].has_record) names.push_back(report.queue.demand.submitters[i].name);
+  for (std::uint32_t i = 0; i < report.decisions.submitters.size(); ++i) {
+    if (!report.has_record(i)) names.push_back(report.queue.demand.submitters[i].name);
   }
   if (names.empty()) return "every submitter has a record";
   const std::size_t shown = std::min(names.size(), kNamesShown);
@@ -52,12 +38,13 @@ void print_inputs(const Report& report, std::ostream& out) {
   const snapshot::Pool& pool = report.inputs.pool;
   const snapshot::JobCensus& census = report.queue.census;
   Table table("ll");
-  table.add({"Configuration", options.config.empty()
-                                  ? "HTCondor's defaults (no --config)"
-                                  : options.config + ", and HTCondor's defaults for what it leaves unset"});
-  table.add({"Priorities", options.userprio.empty()
-                               ? "defaults (no --userprio): no submitter has a record, so all are taken as new"
-                               : fmt::format("{}; {}", options.userprio, submitters_without_record(report))});
+  const std::string& records = options.state.empty() ? options.userprio : options.state;
+  table.add({"Configuration", report.site.source()});
+  table.add(
+      {"Priorities", records.empty()
+                         ? "defaults (no --userprio or --state): no submitter has a record, so all are taken as new"
+                         : fmt::format("{}{}; {}", records, options.state.empty() ? "" : ", brought up to this time",
+                                       submitters_without_record(report))});
   table.add({"Time", source_of_time(report.moment)});
   table.add(
       {"Slots", fmt::format("{} of total weight {}, {} on offer{}", pool.slots, amount(pool.weight), pool.offers.size(),
@@ -78,6 +65,7 @@ void print_inputs(const Report& report, std::ostream& out) {
 /// What a cycle did for a submitter or a group.
 struct Tally {
   std::size_t matches = 0;
+  std::size_t jobs = 0;
   double weight = 0;
   std::size_t idle = 0;
   std::map<std::string, std::size_t> idle_by_reason;
@@ -93,8 +81,8 @@ struct Tally {
 
   [[nodiscard]] std::vector<std::string> row(std::string name, std::string priority, std::string most,
                                              double usage) const {
-    return {std::move(name),         std::move(priority), std::move(most),      amount(usage),
-            std::to_string(matches), amount(weight),      std::to_string(idle), why()};
+    return {std::move(name), std::move(priority),  std::move(most),      amount(usage), std::to_string(matches),
+            amount(weight),  std::to_string(jobs), std::to_string(idle), why()};
   }
 };
 
@@ -110,6 +98,7 @@ struct Tallies {
     for (const cycle::Grant& grant : decisions.grants) {
       for (Tally* tally : both(grant.submitter)) {
         ++tally->matches;
+        tally->jobs += 1 + grant.also_starts.size();
         tally->weight += grant.weight;
       }
     }
@@ -134,16 +123,16 @@ void print_shares(const Report& report, std::ostream& out) {
     return std::pair(id == policy::kRootGroup, text::lower(groups[id].name));
   });
 
-  Table table("lrrrrrrl");
+  Table table("lrrrrrrrl");
   table.add({grouped ? "Group, submitter" : "Submitter", "Priority", grouped ? "Quota, ceiling" : "Ceiling", "In use",
-             "Matched", "Weight", "Idle", "Why"});
+             "Matched", "Weight", "Start", "Idle", "Why"});
   for (const policy::GroupId group : by_name) {
     const cycle::GroupOutcome& outcome = decisions.groups[group];
     if (grouped) table.add(tallies.of_groups[group].row(groups[group].name, "", amount(outcome.quota), outcome.usage));
     for (const std::uint32_t id : by_priority) {
       const cycle::SubmitterOutcome& submitter = decisions.submitters[id];
       if (submitter.group != group) continue;
-      const bool marked = !submitter.has_record && !report.options.userprio.empty();
+      const bool marked = !report.has_record(id) && !(report.options.userprio.empty() && report.options.state.empty());
       table.add(tallies.of_submitters[id].row(
           fmt::format("{}{}{}", grouped ? "  " : "", report.queue.demand.submitters[id].name, marked ? " *" : ""),
           fmt::format("{:.2f}", submitter.priority), submitter.ceiling ? amount(*submitter.ceiling) : "",
@@ -153,19 +142,26 @@ void print_shares(const Report& report, std::ostream& out) {
   table.print(out);
 }
 
+std::string note_on(const Report& report, const cycle::Grant& grant) {
+  const snapshot::Offer& offer = report.inputs.pool.offers[grant.offer];
+  if (!offer.holder.empty()) return "preempts " + offer.holder;
+  if (!grant.cores) return "";
+  const std::string cores = fmt::format("may take {} core{}", amount(*grant.cores), *grant.cores == 1 ? "" : "s");
+  return grant.also_starts.empty()
+             ? cores
+             : fmt::format("{}, and also starts {}", cores, counted(grant.also_starts.size(), "job"));
+}
+
 void print_matches(const Report& report, std::ostream& out) {
   const std::vector<cycle::Grant>& grants = report.decisions.grants;
   const std::size_t shown = report.options.lists_matches ? grants.size() : std::min(grants.size(), kMatchesShown);
   Table table("llll");
   table.add({"Job", "Submitter", "Slot", ""});
   for (std::size_t i = 0; i < shown; ++i) {
-    const snapshot::Offer& offer = report.inputs.pool.offers[grants[i].offer];
-    const std::optional<double> cores = grants[i].cores;
-    const std::string note = !offer.holder.empty() ? "preempts " + offer.holder
-                             : cores ? fmt::format("may take {} core{}", amount(*cores), *cores == 1 ? "" : "s")
-                                     : "";
-    table.add(
-        {report.granted_jobs[i].text(), report.queue.demand.submitters[grants[i].submitter].name, offer.name, note});
+    const Job& job = report.started_jobs[i].front();
+    const std::string schedd = report.has_several_schedds() ? report.queue.demand.schedds[job.schedd] + '#' : "";
+    table.add({schedd + job.id.text(), report.queue.demand.submitters[grants[i].submitter].name,
+               report.inputs.pool.offers[grants[i].offer].name, note_on(report, grants[i])});
   }
   table.print(out);
   if (shown < grants.size())
@@ -175,8 +171,10 @@ void print_matches(const Report& report, std::ostream& out) {
 void print_totals(const Report& report, std::ostream& out) {
   const std::size_t matches = report.decisions.grants.size();
   const Seconds& seconds = report.seconds;
-  out << fmt::format("{}, and {} left idle.\n", counted(matches, "match", "es"),
-                     counted(report.queue.census.idle - matches, "job"));
+  std::size_t started = 0;
+  for (const std::vector<Job>& jobs : report.started_jobs) started += jobs.size();
+  out << fmt::format("{}, {} to start, {} left idle.\n", counted(matches, "match", "es"), counted(started, "job"),
+                     report.queue.census.idle - started);
   out << fmt::format(
       "Seconds on the {}: read {:.3f}, autocluster {:.3f}, matrix {:.3f}, negotiate {:.3f}, total {:.3f}\n",
       report.backend == "cpu" ? "CPU" : "GPU", seconds.read, seconds.autocluster, seconds.matrix, seconds.negotiate,

@@ -72,6 +72,7 @@ void Run::read_pool() {
   std::vector<text::Diagnostic> warnings;
   slots_ = snapshot::slots_among(slot_ads, warnings);
   jobs_ = snapshot::jobs_among(job_ads, warnings);
+  if (slots_.empty()) warnings.push_back({{options_.slots}, "there are no slots in this file"});
   warn(console_, warnings);
 }
 

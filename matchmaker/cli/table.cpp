@@ -10,7 +10,7 @@
 namespace updraft::cli {
 
 void Table::add(std::vector<std::string> row) {
-  std::ranges::transform(row, row.begin(), text::printable);
+  for (std::string& cell : row) cell = text::printable(cell);
   rows_.push_back(std::move(row));
 }
 

@@ -10,7 +10,7 @@ inline constexpr AccountId kNobody = UINT32_MAX;
 
 struct Account {
   accounting::Standing standing;
-  bool has_record;
+
   policy::GroupId group;
   double usage = 0;
 };

@@ -10,9 +10,10 @@ constexpr classad::Name kLimits = "ConcurrencyLimits";
 Concurrency::Concurrency(const Inputs& inputs, const CycleAds& ads)
     : inputs_(inputs),
       ads_(ads),
-      limits_(plan::evaluate_each(ads.market().jobs, kLimits, inputs.now)),
+      limits_(plan::evaluate_each(ads.market().jobs, kLimits, inputs.world)),
+      slot_limits_(plan::evaluate_each(inputs.pool.ads, kLimits, inputs.world)),
       counts_(inputs.pool.concurrency),
-      evaluator_(inputs.now) {}
+      evaluator_(inputs.world) {}
 
 bool Concurrency::depends_on_slot(std::uint32_t job) const {
   if (limits_[job].is_string()) return false;
@@ -22,10 +23,13 @@ bool Concurrency::depends_on_slot(std::uint32_t job) const {
 
 const snapshot::ConcurrencyDemand& Concurrency::demand_of(plan::Pair pair) {
   const auto with_slot = [&](const classad::Ad& job, const classad::Ad& slot) {
+    ++reference_pairs_;
     return evaluator_.evaluate(*job.find(kLimits), job, slot);
   };
-  const std::string_view limits =
-      (depends_on_slot(pair.job) ? ads_.with_pair(pair, with_slot) : limits_[pair.job]).string_or("");
+  return parsed((depends_on_slot(pair.job) ? ads_.with_pair(pair, with_slot) : limits_[pair.job]).string_or(""));
+}
+
+const snapshot::ConcurrencyDemand& Concurrency::parsed(std::string_view limits) {
   auto known = demands_.find(limits);
   if (known == demands_.end()) known = demands_.emplace(limits, snapshot::parse_concurrency_limits(limits)).first;
   return known->second;
@@ -40,8 +44,35 @@ std::optional<std::string> Concurrency::exceeded_by(plan::Pair pair) {
   return std::nullopt;
 }
 
+const plan::Partition& Concurrency::slot_classes() {
+  if (slot_classes_) return *slot_classes_;
+  plan::Binder binder(ads_.market());
+  const plan::Reads& reads = binder.attribute(plan::Side::kJob, kLimits)->reads;
+  return slot_classes_.emplace(classes_by(reads, plan::Side::kSlot, ads::all_indices(inputs_.pool.offers.size())));
+}
+
+std::optional<std::string> Concurrency::drop_exceeding(std::uint32_t job, kernels::SlotSet& slots) {
+  std::optional<std::string> first;
+  if (!depends_on_slot(job)) return first;
+  const plan::Partition& classes = slot_classes();
+  std::vector<std::optional<bool>> exceeds(classes.size());
+  slots.for_each([&](std::uint32_t offer) {
+    std::optional<bool>& known = exceeds[classes.class_of()[offer]];
+    if (!known) {
+      std::optional<std::string> limit = exceeded_by({job, offer});
+      known = limit.has_value();
+      if (!first) first = std::move(limit);
+    }
+    if (*known) slots.erase(offer);
+  });
+  return first;
+}
+
 void Concurrency::count(plan::Pair pair) {
-  for (const auto& [name, amount] : demand_of(pair)) counts_[name] += amount;
+  // For a job without the attribute HTCondor finds the slot's, and so counts the preempted job a second time.
+  const bool has_own = ads_.market().jobs.ad(pair.job).find(kLimits) != nullptr;
+  for (const auto& [name, amount] : has_own ? demand_of(pair) : parsed(slot_limits_[pair.slot].string_or("")))
+    counts_[name] += amount;
 }
 
 }  // namespace updraft::cycle

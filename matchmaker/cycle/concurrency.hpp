@@ -14,18 +14,27 @@ class Concurrency {
 
   /// The limit that a match would pass, if any. The slot matters only if `depends_on_slot`.
   [[nodiscard]] std::optional<std::string> exceeded_by(plan::Pair pair);
+  /// Drops the slots on which such a job would pass a limit, and names one of those limits.
+  std::optional<std::string> drop_exceeding(std::uint32_t job, kernels::SlotSet& slots);
   void count(plan::Pair pair);
+
+  [[nodiscard]] std::size_t reference_pairs() const { return reference_pairs_; }
 
  private:
   const snapshot::ConcurrencyDemand& demand_of(plan::Pair pair);
+  const snapshot::ConcurrencyDemand& parsed(std::string_view limits);
+  const plan::Partition& slot_classes();
 
   const Inputs& inputs_;
   const CycleAds& ads_;
   plan::ValueColumn limits_;  // Of each job, without a slot.
+  plan::ValueColumn slot_limits_;
   snapshot::ConcurrencyDemand counts_;
   std::map<std::string, double> maxima_;
   std::map<std::string, snapshot::ConcurrencyDemand, std::less<>> demands_;  // By string.
+  std::optional<plan::Partition> slot_classes_;                              // That no job's limits tell apart.
   classad::Evaluator evaluator_;
+  std::size_t reference_pairs_ = 0;
 };
 
 }  // namespace updraft::cycle

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "matchmaker/cycle/group_rounds.hpp"
+#include "matchmaker/cycle/leftovers.hpp"
 
 namespace updraft::cycle {
 namespace {
@@ -11,25 +12,32 @@ void note_start(const Inputs& inputs, const Accounts& accounts, std::span<const 
                 Decisions& decisions) {
   for (AccountId id = 0; id < inputs.demand.submitters.size(); ++id) {
     const Account& account = accounts[id];
-    decisions.submitters.push_back(
-        {account.group, account.standing.priority, account.has_record, account.standing.ceiling, account.usage});
+    decisions.submitters.push_back({account.group, account.standing.priority, account.standing.ceiling, account.usage});
   }
   for (policy::GroupId group = 0; group < quotas.size(); ++group) {
     decisions.groups.push_back({quotas[group].own, accounts.group_usage(group)});
   }
 }
 
+Refusal refusal_for(snapshot::Bar bar) {
+  return {Cause::kConstraint,
+          bar == snapshot::Bar::kJobConstraint ? "NEGOTIATOR_JOB_CONSTRAINT" : "NEGOTIATOR_SUBMITTER_CONSTRAINT"};
+}
+
 /// Adds a rejection for each ad of a submitter that has jobs left. `why(ad)` gives its refusal.
-template <class JobsLeft, class Why>
-void reject_rest(const Inputs& inputs, AccountId id, const JobsLeft& jobs_left, const Why& why,
+template <class Why>
+void reject_rest(const Inputs& inputs, AccountId id, std::span<const std::uint32_t> jobs_left, const Why& why,
                  std::vector<Rejection>& rejections) {
   const std::vector<snapshot::Request>& requests = inputs.demand.submitters[id].requests;
-  std::unordered_map<std::uint32_t, std::size_t> rejection_of_ad;
-  for (std::uint32_t request = 0; request < requests.size(); ++request) {
-    if (jobs_left(request) == 0) continue;
-    const auto [entry, added] = rejection_of_ad.try_emplace(requests[request].ad, rejections.size());
-    if (added) rejections.push_back({id, request, 0, why(requests[request].ad)});
-    rejections[entry->second].jobs += jobs_left(request);
+  std::map<std::pair<std::uint32_t, snapshot::Bar>, std::size_t> known;
+  for (std::uint32_t index = 0; index < requests.size(); ++index) {
+    const snapshot::Request& request = requests[index];
+    if (jobs_left[index] == 0) continue;
+    const auto [entry, added] = known.try_emplace({request.ad, request.bar}, rejections.size());
+    if (added)
+      rejections.push_back(
+          {id, index, 0, request.bar == snapshot::Bar::kNone ? why(request.ad) : refusal_for(request.bar)});
+    rejections[entry->second].jobs += jobs_left[index];
   }
 }
 
@@ -46,6 +54,14 @@ Refusal limit_met(const Inputs& inputs, const Accounts& accounts, AccountId id, 
 
 }  // namespace
 
+JobsLeft all_jobs(const snapshot::Demand& demand) {
+  JobsLeft left;
+  for (const snapshot::Submitter& submitter : demand.submitters) {
+    std::ranges::transform(submitter.requests, std::back_inserter(left.emplace_back()), &snapshot::Request::count);
+  }
+  return left;
+}
+
 Decisions negotiate(const Inputs& inputs, const plan::Engine& engine, const std::function<void()>& on_planned) {
   const std::vector<snapshot::Submitter>& submitters = inputs.demand.submitters;
   const std::vector<GroupQuota> quotas = assign_quotas(inputs.policy, inputs.pool.weight_for_quotas);
@@ -54,9 +70,9 @@ Decisions negotiate(const Inputs& inputs, const plan::Engine& engine, const std:
   note_start(inputs, accounts, quotas, decisions);
   if (inputs.pool.offers.empty() || inputs.demand.ads.empty()) {
     on_planned();
+    const JobsLeft left = all_jobs(inputs.demand);
     for (AccountId id = 0; id < submitters.size(); ++id) {
-      const auto all_jobs = [&](std::uint32_t request) { return submitters[id].requests[request].count; };
-      reject_rest(inputs, id, all_jobs, [](std::uint32_t) { return Refusal(); }, decisions.rejections);
+      reject_rest(inputs, id, left[id], [](std::uint32_t) { return Refusal(); }, decisions.rejections);
     }
     return decisions;
   }
@@ -71,11 +87,13 @@ Decisions negotiate(const Inputs& inputs, const plan::Engine& engine, const std:
   if (inputs.policy.groups.has_named_groups()) {
     allowed = serve_groups(inputs, quotas, accounts, fair_share);
   } else {
-    std::vector<AccountId> everybody = ads::all_indices(submitters.size());
+    std::vector<Entrant> everybody = all_entrants(inputs.demand);
     fair_share.serve(everybody, Share());
   }
 
   decisions.grants = turns.take_grants();
+  JobsLeft left = turns.take_jobs_left();
+  fill_leftovers(inputs, engine.workers, decisions.grants, left);
   std::vector<std::vector<std::uint32_t>> taken(submitters.size());
   for (const Grant& grant : decisions.grants) taken[grant.submitter].push_back(grant.offer);
   for (AccountId id = 0; id < submitters.size(); ++id) {
@@ -84,8 +102,7 @@ Decisions negotiate(const Inputs& inputs, const plan::Engine& engine, const std:
       const std::optional<Refusal>& recorded = turns.refusal_of(ad);
       return recorded ? *recorded : picker.obstacle(ad).value_or(limit_met(inputs, accounts, id, allowed));
     };
-    reject_rest(
-        inputs, id, [&](std::uint32_t request) { return turns.jobs_left(id)[request]; }, why, decisions.rejections);
+    reject_rest(inputs, id, left[id], why, decisions.rejections);
   }
   decisions.reference_pairs = picker.reference_pairs();
   return decisions;

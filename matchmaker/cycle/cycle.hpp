@@ -5,7 +5,8 @@
 #include "host/plan/matrix.hpp"
 #include "matchmaker/accounting/ledger.hpp"
 #include "matchmaker/cycle/decisions.hpp"
-#include "matchmaker/snapshot/queue.hpp"
+#include "matchmaker/snapshot/demand.hpp"
+#include "matchmaker/snapshot/pool.hpp"
 
 namespace updraft::cycle {
 
@@ -15,8 +16,13 @@ struct Inputs {
   const snapshot::Demand& demand;
   const policy::Policy& policy;
   const accounting::Ledger& ledger;
-  classad::Epoch now;
+  classad::World world;
 };
+
+/// By submitter and request.
+using JobsLeft = std::vector<std::vector<std::uint32_t>>;
+
+[[nodiscard]] JobsLeft all_jobs(const snapshot::Demand& demand);
 
 /// One negotiation cycle. It reads no clock, file or socket, and the engine has no bearing on the result.
 /// `on_planned` is called between planning and the loop, so that a caller can time the two.

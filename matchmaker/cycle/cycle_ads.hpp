@@ -10,7 +10,7 @@ class CycleAds {
  public:
   CycleAds(const Inputs& inputs, const Accounts& accounts, std::span<const GroupQuota> quotas);
 
-  [[nodiscard]] plan::Market market() const { return {jobs_, slots_, inputs_.now}; }
+  [[nodiscard]] plan::Market market() const { return {jobs_, slots_, inputs_.world}; }
 
   /// The group whose turn it is, if any.
   void set_negotiating_group(std::optional<policy::GroupId> group) { negotiating_group_ = group; }

@@ -9,6 +9,7 @@ std::string Refusal::reason() const {
     case Cause::kCeiling: return "ceiling reached";
     case Cause::kConcurrencyLimit: return "concurrency limit " + subject + " reached";
     case Cause::kPreemptionRequirements: return "PREEMPTION_REQUIREMENTS == False";
+    case Cause::kConstraint: return "left out by " + subject;
     default: return "no match found";
   }
 }

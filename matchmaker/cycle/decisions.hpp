@@ -15,6 +15,8 @@ struct Grant {
   std::uint32_t offer;
   double weight;                ///< What the submitter is charged.
   std::optional<double> cores;  ///< Of a partitionable slot, the cores that may be taken.
+  /// The requests of the jobs that the schedd will start on what the first one leaves of those cores.
+  std::vector<std::uint32_t> also_starts{};
 };
 
 enum class Cause : std::uint8_t {
@@ -24,11 +26,12 @@ enum class Cause : std::uint8_t {
   kCeiling,
   kConcurrencyLimit,
   kPreemptionRequirements,
+  kConstraint,
 };
 
 struct Refusal {
   Cause cause = Cause::kNoMatch;
-  std::string subject{};  ///< The concurrency limit or the group at fault.
+  std::string subject{};  ///< The concurrency limit, the group or the constraint at fault.
 
   /// In HTCondor's words, where it has some.
   [[nodiscard]] std::string reason() const;
@@ -45,7 +48,7 @@ struct Rejection {
 struct SubmitterOutcome {
   policy::GroupId group;
   double priority;
-  bool has_record;
+
   std::optional<double> ceiling;
   double usage;  ///< Before the cycle.
 };

@@ -19,17 +19,16 @@ class FairShare {
       : inputs_(inputs), policy_(inputs.policy), accounts_(accounts), turns_(turns) {}
 
   /// Those who can take no more leave the list.
-  void serve(std::vector<AccountId>& submitters, const Share& share);
+  void serve(std::vector<Entrant>& entrants, const Share& share);
 
  private:
   enum class Spin : std::uint8_t { kFloor, kFirst, kLater };
   class Slices;
 
   /// True if it changed anything.
-  bool spin(std::vector<AccountId>& submitters, const Share& share, Spin kind);
+  bool spin(std::vector<Entrant>& entrants, const Share& share, Spin kind);
   /// True if the submitter stays in the list.
-  bool visit(AccountId id, TurnTerms terms, Spin kind, double& pie);
-  [[nodiscard]] bool has_idle_jobs(AccountId id) const { return !inputs_.demand.submitters[id].requests.empty(); }
+  bool visit(const Entrant& entrant, TurnTerms terms, Spin kind, double& pie);
 
   const Inputs& inputs_;
   const policy::Policy& policy_;

@@ -19,11 +19,11 @@ class GroupRounds {
         accounts_(accounts),
         fair_share_(fair_share),
         quotas_(std::move(quotas)) {
-    for (AccountId id = 0; id < inputs.demand.submitters.size(); ++id) {
-      const GroupId group = accounts[id].group;
-      submitters_[group].push_back(id);
-      demands_[group] += inputs.demand.submitters[id].demand;
-      if (groups_[group].regroups) submitters_[kRootGroup].push_back(id);
+    for (const Entrant& entrant : all_entrants(inputs.demand)) {
+      const GroupId group = accounts[entrant.account].group;
+      submitters_[group].push_back(entrant);
+      demands_[group] += entrant.seat.demand;
+      if (groups_[group].regroups) submitters_[kRootGroup].push_back(entrant);
     }
     read_usage();
   }
@@ -95,7 +95,7 @@ class GroupRounds {
     ad.set("GroupQuota", classad::Value::real(quotas_[group].own));
     ad.set("GroupResourcesInUse", classad::Value::real(usage_[group]));
     ad.set("GroupResourcesAllocated", classad::Value::real(allocations_[group].allocated));
-    classad::Evaluator evaluator(inputs_.now);
+    classad::Evaluator evaluator(inputs_.world);
     const double key = evaluator.evaluate(policy_.group_sort.expression.tree(), ad, classad::Ad()).number_or(FLT_MAX);
     return std::isnan(key) ? FLT_MAX : key;
   }
@@ -107,6 +107,7 @@ class GroupRounds {
     }
     std::vector<GroupId> order = ads::all_indices(groups_.size());
     // Not a stable sort: HTCondor's ties fall as libstdc++'s std::sort leaves them, and so must ours.
+    // NOLINTNEXTLINE(modernize-use-ranges)
     std::sort(order.begin(), order.end(), [&](GroupId a, GroupId b) { return keys[a] < keys[b]; });
     return order;
   }
@@ -131,7 +132,7 @@ class GroupRounds {
   FairShare& fair_share_;
   std::vector<GroupQuota> quotas_;
   std::vector<Allocation> allocations_;
-  std::vector<std::vector<AccountId>> submitters_ = std::vector<std::vector<AccountId>>(groups_.size());
+  std::vector<std::vector<Entrant>> submitters_ = std::vector<std::vector<Entrant>>(groups_.size());
   std::vector<double> demands_ = std::vector<double>(groups_.size());
   std::vector<double> usage_ = demands_;  // When the round started.
   std::vector<double> allowed_ = demands_;

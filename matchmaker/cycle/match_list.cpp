@@ -7,10 +7,8 @@ namespace updraft::cycle {
 MatchList::MatchList(plan::Ranking& ranking, std::uint32_t job, kernels::SlotSet slots, kernels::SlotSet likely)
     : slots_(std::move(slots)), ranking_(&ranking), job_(job), likely_(std::move(likely)) {}
 
-MatchList::MatchList(std::vector<kernels::Ranked> entries, kernels::SlotSet slots) : slots_(std::move(slots)) {
-  std::ranges::sort(entries, kernels::Precedes());
-  entries_.assign(entries.begin(), entries.end());
-}
+MatchList::MatchList(std::span<const kernels::Ranked> entries, kernels::SlotSet slots)
+    : slots_(std::move(slots)), entries_(entries.begin(), entries.end()) {}
 
 std::optional<std::uint32_t> MatchList::pop() {
   if (slots_.empty()) return std::nullopt;

@@ -11,8 +11,8 @@ class MatchList {
  public:
   /// `likely` is as for `plan::Ranking::best_first`.
   MatchList(plan::Ranking& ranking, std::uint32_t job, kernels::SlotSet slots, kernels::SlotSet likely);
-  /// A list whose slots have all been ranked, so that one can be put back.
-  MatchList(std::vector<kernels::Ranked> entries, kernels::SlotSet slots);
+  /// A list whose slots have all been ranked and sorted, so that one can be put back.
+  MatchList(std::span<const kernels::Ranked> entries, kernels::SlotSet slots);
 
   [[nodiscard]] const kernels::SlotSet& slots() const { return slots_; }
 

@@ -3,53 +3,66 @@
 #include <unordered_map>
 
 #include "matchmaker/cycle/cycle_ads.hpp"
+#include "matchmaker/cycle/pieces.hpp"
 
 namespace updraft::cycle {
 
 /// What a job would take of a slot that has a consumption policy.
 struct Carving {
-  std::vector<double> amounts;  ///< By the offer's carved resources.
-  std::vector<double> remainder;
-  double weight = 0;  ///< The fall in the slot's weight.
+  std::vector<double> remainder;  ///< By the offer's resources.
+  double weight = 0;              ///< The fall in the slot's weight.
   double cores = 0;
 };
 
 /// Weighs pieces of partitionable slots, and carves those that have a consumption policy.
-/// A carved slot's ad differs from what the plan saw, so all of this runs on the reference evaluator.
+///
+/// A carved slot's ad differs from what the plan saw, so this runs on the reference evaluator. To keep that short, it
+/// evaluates a job once for all slots that it cannot tell apart.
 class Partitioning {
  public:
   Partitioning(const Inputs& inputs, const CycleAds& ads, const plan::Questions& questions);
 
   /// The offers that have a consumption policy.
   [[nodiscard]] const kernels::SlotSet& carvable() const { return carvable_; }
+  /// Those of them that a match has changed, so that the plan's ranks no longer hold for them.
+  [[nodiscard]] const kernels::SlotSet& carved() const { return carved_; }
 
+  /// Gives `take(offer, weight)` each carvable offer of which the job matches what is left.
+  void for_each_match(std::uint32_t job, const std::function<void(std::uint32_t, double)>& take);
   /// Nothing if the job does not match what is left of a carvable slot.
   [[nodiscard]] std::optional<Carving> try_carving(plan::Pair pair);
   void carve(std::uint32_t offer, const Carving& carving);
   /// The keys of what is left of a carvable slot.
   [[nodiscard]] kernels::Ranked ranked(plan::Pair pair);
 
-  /// The weight of a slot of just the size that the job requests of a plain partitionable slot.
-  [[nodiscard]] double weight_of_piece(plan::Pair pair);
+  /// What the job requests of a plain partitionable slot.
+  [[nodiscard]] Piece piece(plan::Pair pair);
+  /// How many such jobs the cores and memory of what is left of any slot would hold.
+  [[nodiscard]] std::int64_t jobs_in_slot(plan::Pair pair);
 
   [[nodiscard]] std::size_t reference_pairs() const { return reference_pairs_; }
 
  private:
   template <class Use>
   auto with_remainder(plan::Pair pair, const Use& use);
-  [[nodiscard]] double weight_of(const classad::Ad& slot);
-  [[nodiscard]] classad::Value value_of(const classad::Name& name, const classad::Ad& my, const classad::Ad& target);
-  [[nodiscard]] plan::Partition slots_by_weighing() const;
+  [[nodiscard]] plan::Partition slots_alike(std::vector<std::string> names) const;
 
   const Inputs& inputs_;
   const CycleAds& ads_;
   const plan::Questions& questions_;
   kernels::SlotSet carvable_;
+  kernels::SlotSet carved_;
+  Pieces pieces_;
   classad::Evaluator evaluator_;
-  std::unordered_map<std::uint32_t, std::vector<double>> remainders_;  // Of the offers that have been carved.
+  std::vector<std::string> consumptions_;                              // "Consumption<X>", by resource.
+  std::unordered_map<std::uint32_t, std::vector<double>> remainders_;  // Of the carved offers.
+  /// By offer: equal where a job's match and carving must be equal. Carving moves an offer to another state.
+  std::vector<std::uint32_t> states_;
+  std::map<std::pair<std::uint32_t, std::vector<double>>, std::uint32_t> state_after_;
+  std::uint32_t state_count_ = 0;
   std::optional<plan::Partition> weighing_classes_;
   std::uint32_t weighed_job_ = 0;
-  std::unordered_map<std::uint32_t, double> piece_weights_;  // For that job, by class.
+  std::unordered_map<std::uint32_t, Piece> weighed_pieces_;  // For that job, by class.
   std::size_t reference_pairs_ = 0;
 };
 

@@ -87,43 +87,33 @@ SlotPicker::Kept SlotPicker::build_list(std::uint32_t job, const Allowance& allo
       (found.free & likely) | (found.by_priority & weights_.fitting(allowance.used.all, allowance.limits.all));
   bool limited = within_limits != (found.free | found.by_priority);
   SlotSet slots = within_limits | found.by_rank;
-  std::vector<kernels::Ranked> entries = carvable_entries(job, allowance, limited);
-  if (!entries.empty()) {
-    const std::vector<kernels::Ranked> others = matrix_.ranked(job, slots);
-    for (const kernels::Ranked& entry : entries) slots.insert(entry.slot);
-    entries.insert(entries.end(), others.begin(), others.end());
-  }
-  std::optional<std::string> limit = drop_exceeding(job, slots);
+  const bool any_carvable = !allowance.rank_only && add_carvable(job, allowance, slots, limited);
+  std::optional<std::string> limit = concurrency_.drop_exceeding(job, slots);
   if (slots != within_limits || !found.by_priority.empty()) likely |= held_ & offered_;
-  MatchList list = entries.empty() ? MatchList(ranking_, job, std::move(slots), std::move(likely))
-                                   : MatchList(std::move(entries), std::move(slots));
+  MatchList list = any_carvable ? MatchList(all_ranked(job, slots), slots)
+                                : MatchList(ranking_, job, std::move(slots), std::move(likely));
   return {job, allowance.rank_only, std::move(list), limited, limited, found.any_refused_by_policy, std::move(limit)};
 }
 
-std::vector<kernels::Ranked> SlotPicker::carvable_entries(std::uint32_t job, const Allowance& allowance,
-                                                          bool& limited) {
-  std::vector<kernels::Ranked> entries;
-  if (allowance.rank_only) return entries;
-  partitioning_.carvable().for_each([&](std::uint32_t offer) {
-    const std::optional<Carving> carving = partitioning_.try_carving({job, offer});
-    if (!carving) return;
-    const bool within_limits = fits(carving->weight, allowance.used.free, allowance.limits.free);
-    if (within_limits) entries.push_back(partitioning_.ranked({job, offer}));
-    limited = limited || !within_limits;
+bool SlotPicker::add_carvable(std::uint32_t job, const Allowance& allowance, SlotSet& slots, bool& limited) {
+  bool any = false;
+  partitioning_.for_each_match(job, [&](std::uint32_t offer, double weight) {
+    const bool within_limits = fits(weight, allowance.used.free, allowance.limits.free);
+    if (within_limits) slots.insert(offer);
+    (within_limits ? any : limited) = true;
   });
-  return entries;
+  return any;
 }
 
-/// Drops the slots on which the job would pass a concurrency limit, and names one such limit.
-std::optional<std::string> SlotPicker::drop_exceeding(std::uint32_t job, SlotSet& slots) {
-  std::optional<std::string> first;
-  if (!concurrency_.depends_on_slot(job)) return first;
-  slots.for_each([&](std::uint32_t offer) {
-    std::optional<std::string> limit = concurrency_.exceeded_by({job, offer});
-    if (limit) slots.erase(offer);
-    if (!first) first = std::move(limit);
+std::vector<kernels::Ranked> SlotPicker::all_ranked(std::uint32_t job, const SlotSet& slots) {
+  std::vector<kernels::Ranked> entries = matrix_.ranked(job, slots - partitioning_.carved());
+  const std::ptrdiff_t sorted = std::ssize(entries);
+  (slots & partitioning_.carved()).for_each([&](std::uint32_t offer) {
+    entries.push_back(partitioning_.ranked({job, offer}));
   });
-  return first;
+  std::sort(entries.begin() + sorted, entries.end(), kernels::Precedes());
+  std::ranges::inplace_merge(entries, entries.begin() + sorted, kernels::Precedes());
+  return entries;
 }
 
 std::optional<Choice> SlotPicker::take_from(Kept& kept, const Allowance& allowance) {
@@ -186,7 +176,8 @@ std::optional<Choice> SlotPicker::try_slot(Kept& kept, std::uint32_t offer, cons
   Choice choice{offer, weight, carving ? std::optional(carving->cores) : std::nullopt};
   if (slot.is_partitionable && !carving) {
     if (accounts_.holder_of(offer) != submitter_) choice.weight = std::min(weight, below_ceiling());
-    choice.cores = choice.weight < weight ? std::floor(slot.cores * choice.weight / weight) : slot.cores;
+    choice.cores = choice.weight < weight ? std::min(slot.cores, partitioning_.piece(pair).cores_within(choice.weight))
+                                          : slot.cores;
   }
   concurrency_.count(pair);
   remove(kept, offer, carving);
@@ -209,7 +200,7 @@ double SlotPicker::below_ceiling() const {
 bool SlotPicker::within_ceiling(plan::Pair pair, double weight) {
   if (!accounts_[submitter_].standing.ceiling || accounts_.holder_of(pair.slot) == submitter_) return true;
   const bool granted_in_part = partitionable_.contains(pair.slot) && !partitioning_.carvable().contains(pair.slot);
-  return (granted_in_part ? partitioning_.weight_of_piece(pair) : weight) <= below_ceiling();
+  return (granted_in_part ? partitioning_.piece(pair).weight : weight) <= below_ceiling();
 }
 
 void SlotPicker::review(AccountId submitter, std::span<const std::uint32_t> taken) {

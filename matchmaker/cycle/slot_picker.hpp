@@ -44,6 +44,9 @@ class SlotPicker {
   /// The slot stops being an offer, or is carved. Charging its weight is the caller's work.
   [[nodiscard]] std::variant<Choice, Denial> pick(std::uint32_t job, const Allowance& allowance);
 
+  /// How many jobs like this one the cores and memory of an offer would hold.
+  [[nodiscard]] std::int64_t jobs_in_slot(plan::Pair pair) { return partitioning_.jobs_in_slot(pair); }
+
   /// Ends the cycle. From now on, all offers count as open but for those that `submitter` has `taken`.
   void review(AccountId submitter, std::span<const std::uint32_t> taken);
   /// Why a job could have no slot even without its submitter's limits, if that is so.
@@ -53,7 +56,7 @@ class SlotPicker {
   [[nodiscard]] bool any_held_offer() const { return !(held_ & offered_).empty(); }
   [[nodiscard]] bool any_partitionable_offer() const { return !(partitionable_ & offered_).empty(); }
   [[nodiscard]] std::size_t reference_pairs() const {
-    return matrix_.reference_pairs() + partitioning_.reference_pairs();
+    return matrix_.reference_pairs() + partitioning_.reference_pairs() + concurrency_.reference_pairs();
   }
 
  private:
@@ -82,8 +85,10 @@ class SlotPicker {
 
   Candidates candidates(std::uint32_t job, bool rank_only);
   Kept build_list(std::uint32_t job, const Allowance& allowance);
-  std::vector<kernels::Ranked> carvable_entries(std::uint32_t job, const Allowance& allowance, bool& limited);
-  std::optional<std::string> drop_exceeding(std::uint32_t job, kernels::SlotSet& slots);
+  /// True if it added any.
+  bool add_carvable(std::uint32_t job, const Allowance& allowance, kernels::SlotSet& slots, bool& limited);
+  std::vector<kernels::Ranked> all_ranked(std::uint32_t job, const kernels::SlotSet& slots);
+
   std::optional<Choice> take_from(Kept& kept, const Allowance& allowance);
   std::optional<Choice> try_slot(Kept& kept, std::uint32_t offer, const Allowance& allowance);
   void cut_short(Kept& kept, const Allowance& allowance);

@@ -2,56 +2,77 @@
 
 namespace updraft::cycle {
 
+std::vector<Entrant> all_entrants(const snapshot::Demand& demand) {
+  std::vector<Entrant> entrants;
+  for (AccountId id = 0; id < demand.submitters.size(); ++id) {
+    for (const snapshot::Seat& seat : demand.submitters[id].seats) entrants.push_back({id, seat});
+  }
+  return entrants;
+}
+
+struct Turns::Turn {
+  AccountId submitter;
+  const TurnTerms& terms;
+  double& pie;
+  Allowance allowance{.limits = terms.limits};
+  bool limited = false;
+};
+
 Turns::Turns(const Inputs& inputs, Accounts& accounts, SlotPicker& picker)
     : inputs_(inputs),
       accounts_(accounts),
       picker_(picker),
+      jobs_left_(all_jobs(inputs.demand)),
       refusals_(inputs.demand.ads.size()),
-      rejected_in_turn_(inputs.demand.ads.size()) {
-  for (const snapshot::Submitter& submitter : inputs.demand.submitters) {
-    std::vector<std::uint32_t>& left = jobs_left_.emplace_back();
-    for (const snapshot::Request& request : submitter.requests) left.push_back(request.count);
+      rejected_in_turn_(inputs.demand.ads.size()) {}
+
+bool Turns::take(const Entrant& entrant, const TurnTerms& terms, double& pie) {
+  const std::vector<snapshot::Request>& requests = inputs_.demand.submitters[entrant.account].requests;
+  ++turn_;
+  picker_.start_turn(entrant.account, terms.group);
+  Turn turn{entrant.account, terms, pie};
+  for (std::uint32_t request = 0; request < requests.size(); ++request) {
+    if (entrant.covers(requests[request]) && !serve(turn, request)) return true;
   }
+  return must_end(turn) || turn.allowance.rank_only || turn.limited;
 }
 
-bool Turns::take(AccountId submitter, const TurnTerms& terms, double& pie) {
-  const std::vector<snapshot::Request>& requests = inputs_.demand.submitters[submitter].requests;
-  const bool limit_ends_turn = !inputs_.policy.considers_preemption && !inputs_.policy.uses_slot_weights;
-  ++turn_;
-  picker_.start_turn(submitter, terms.group);
-  Allowance allowance{.limits = terms.limits};
-  bool limited = false;
-  for (std::uint32_t next = 0;;) {
-    allowance.rank_only = allowance.used.all >= terms.limits.all;
-    if (allowance.rank_only && !(terms.lenient && picker_.any_held_offer())) return true;
-    if (allowance.used.all >= terms.room) return true;
-    while (next < requests.size() &&
-           (jobs_left_[submitter][next] == 0 || rejected_in_turn_[requests[next].ad] == turn_))
-      ++next;
-    if (next == requests.size()) return allowance.rank_only || limited;
+bool Turns::must_end(Turn& turn) const {
+  Allowance& allowance = turn.allowance;
+  allowance.rank_only = allowance.used.all >= allowance.limits.all;
+  return (allowance.rank_only && !(turn.terms.lenient && picker_.any_held_offer())) ||
+         allowance.used.all >= turn.terms.room;
+}
 
-    const std::uint32_t ad = requests[next].ad;
-    const std::variant<Choice, Denial> outcome = picker_.pick(ad, allowance);
-    if (const Choice* choice = std::get_if<Choice>(&outcome)) {
-      allowance.used.all += choice->weight;
-      if (accounts_.holder_of(choice->offer) == kNobody) allowance.used.free += choice->weight;
-      pie -= choice->weight;
-      grant(submitter, next, *choice);
+bool Turns::serve(Turn& turn, std::uint32_t request) {
+  const std::uint32_t ad = inputs_.demand.submitters[turn.submitter].requests[request].ad;
+  const std::uint32_t& left = jobs_left_[turn.submitter][request];
+  // Depth first, a match stands for as many jobs as its slot will hold.
+  for (std::int64_t unserved = left; left > 0 && unserved > 0 && rejected_in_turn_[ad] != turn_;) {
+    if (must_end(turn)) return false;
+    const std::variant<Choice, Denial> outcome = picker_.pick(ad, turn.allowance);
+    if (const auto* choice = std::get_if<Choice>(&outcome)) {
+      grant(turn, request, *choice);
+      unserved -= inputs_.policy.depth_first ? picker_.jobs_in_slot({ad, choice->offer}) : 1;
       continue;
     }
-    const Denial& denial = std::get<Denial>(outcome);
+    const auto& denial = std::get<Denial>(outcome);
     rejected_in_turn_[ad] = turn_;
-    if (!allowance.rank_only) refusals_[ad] = denial.refusal;  // Past the limit, the limit is the cause.
-    limited = limited || denial.limited;
-    if (denial.limited && limit_ends_turn) return true;
+    if (!turn.allowance.rank_only) refusals_[ad] = denial.refusal;  // Past the limit, the limit is the cause.
+    turn.limited = turn.limited || denial.limited;
+    if (denial.limited && !inputs_.policy.considers_preemption && !inputs_.policy.uses_slot_weights) return false;
   }
+  return true;
 }
 
-void Turns::grant(AccountId submitter, std::uint32_t request, const Choice& choice) {
-  accounts_.transfer(choice.offer, submitter, choice.weight);
-  --jobs_left_[submitter][request];
-  refusals_[inputs_.demand.submitters[submitter].requests[request].ad].reset();
-  grants_.push_back({submitter, request, choice.offer, choice.weight, choice.cores});
+void Turns::grant(Turn& turn, std::uint32_t request, const Choice& choice) {
+  turn.allowance.used.all += choice.weight;
+  if (accounts_.holder_of(choice.offer) == kNobody) turn.allowance.used.free += choice.weight;
+  turn.pie -= choice.weight;
+  accounts_.transfer(choice.offer, turn.submitter, choice.weight);
+  --jobs_left_[turn.submitter][request];
+  refusals_[inputs_.demand.submitters[turn.submitter].requests[request].ad].reset();
+  grants_.push_back({turn.submitter, request, choice.offer, choice.weight, choice.cores});
 }
 
 }  // namespace updraft::cycle

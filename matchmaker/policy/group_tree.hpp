@@ -34,8 +34,10 @@ class GroupTree {
   /// The deepest group that the dotted parts before the user's name spell, in any case.
   [[nodiscard]] GroupId group_of(std::string_view submitter) const;
 
- private:
+  /// In any case.
   [[nodiscard]] std::optional<GroupId> find(std::string_view name) const;
+
+ private:
   void add(const std::string& name, GroupId parent, const Knobs& knobs);
 
   std::vector<Group> groups_;

@@ -2,41 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
 #include "host/classad/evaluator.hpp"
+#include "matchmaker/policy/catalogue.hpp"
 
 namespace updraft::policy {
 namespace {
-
-constexpr auto kDefaults = std::to_array<std::pair<const char*, const char*>>({
-    {"CONCURRENCY_LIMIT_DEFAULT", "2308032"},
-    {"DEFAULT_PRIO_FACTOR", "1000"},
-    {"GROUP_ACCEPT_SURPLUS", "false"},
-    {"GROUP_AUTOREGROUP", "false"},
-    {"GROUP_QUOTA_MAX_ALLOCATION_ROUNDS", "3"},
-    {"GROUP_QUOTA_ROUND_ROBIN_RATE", "1.0e100"},
-    {"GROUP_SORT_EXPR",
-     R"(ifThenElse(AccountingGroup=?="<none>",3.4e+38,ifThenElse(GroupQuota>0,GroupResourcesInUse/GroupQuota,3.3e+38)))"},
-    {"NEGOTIATOR_ALLOW_QUOTA_OVERSUBSCRIPTION", "true"},
-    {"NEGOTIATOR_CONSIDER_EARLY_PREEMPTION", "false"},
-    {"NEGOTIATOR_CONSIDER_PREEMPTION", "true"},
-    {"NEGOTIATOR_IGNORE_USER_PRIORITIES", "false"},
-    {"NEGOTIATOR_MATCHLIST_CACHING", "true"},
-    {"NEGOTIATOR_POST_JOB_RANK",
-     "(RemoteOwner =?= UNDEFINED) * (ifthenElse(isUndefined(KFlops), 1000, Kflops) - SlotID - "
-     "1.0e10*(Offline=?=True))"},
-    {"NEGOTIATOR_PRE_JOB_RANK",
-     "(10000000 * My.Rank) + (1000000 * (RemoteOwner =?= UNDEFINED)) - (100000 * Cpus) - Memory"},
-    {"NEGOTIATOR_STRICT_ENFORCE_QUOTA", "true"},
-    {"NEGOTIATOR_USE_SLOT_WEIGHTS", "true"},
-    {"NEGOTIATOR_USE_WEIGHTED_DEMAND", "true"},
-    {"NICE_USER_PRIO_FACTOR", "1e10"},
-    {"PREEMPTION_RANK", "(RemoteUserPrio * 1000000) - ifThenElse(isUndefined(TotalJobRuntime), 0, TotalJobRuntime)"},
-    {"PREEMPTION_REQUIREMENTS", "False"},
-    {"REMOTE_PRIO_FACTOR", "1e7"},
-    {"SLOT_WEIGHT", "Cpus"},
-});
 
 KnobExpression parsed(const config::Setting& setting) {
   return {setting.value, classad::Expression(setting.value, setting.name, setting.where)};
@@ -54,15 +24,10 @@ double as_number(const config::Setting& setting, const char* wanted) {
 
 }  // namespace
 
-config::Config default_config() {
-  config::Config config;
-  for (const auto& [name, value] : kDefaults) config.set({name, value, {"(default)"}});
-  return config;
-}
-
 std::optional<config::Setting> Knobs::find_or_default(std::string_view name) const {
   const std::optional<config::Setting> setting = config_.find(name);
-  return setting ? setting : defaults_.find(name);
+  static const config::Config kDefaults = default_config();
+  return setting ? setting : kDefaults.find(name);
 }
 
 std::optional<bool> Knobs::boolean_if_set(std::string_view name) const {

@@ -5,9 +5,6 @@
 
 namespace updraft::policy {
 
-/// The defaults of HTCondor 23.9.6 for the knobs that Updraft reads.
-[[nodiscard]] config::Config default_config();
-
 /// An expression from the configuration.
 struct KnobExpression {
   std::string source;
@@ -37,7 +34,6 @@ class Knobs {
   [[nodiscard]] std::optional<config::Setting> find_or_default(std::string_view name) const;
 
   const config::Config& config_;
-  config::Config defaults_ = default_config();
 };
 
 }  // namespace updraft::policy

@@ -1,29 +1,10 @@
 #include "matchmaker/policy/policy.hpp"
 
 #include <algorithm>
-#include <array>
+#include "host/config/user_maps.hpp"
+#include "matchmaker/policy/review.hpp"
 
 namespace updraft::policy {
-namespace {
-
-void warn_of_unhonoured(const Knobs& knobs, std::vector<text::Diagnostic>& warnings) {
-  constexpr std::array kSwitches = {"ALLOW_PSLOT_PREEMPTION", "NEGOTIATOR_DEPTH_FIRST", "NEGOTIATOR_IGNORE_JOB_RANKS",
-                                    "USE_GLOBAL_JOB_PRIOS"};
-  constexpr std::array kValues = {"CLASSAD_USER_MAP_NAMES", "NEGOTIATOR_CLASSAD_USER_MAP_NAMES",
-                                  "NEGOTIATOR_JOB_CONSTRAINT", "NEGOTIATOR_SUBMITTER_CONSTRAINT",
-                                  "SIGNIFICANT_ATTRIBUTES"};
-  const auto warn = [&](const char* name) {
-    if (const auto setting = knobs.config().find(name)) {
-      warnings.push_back({setting->where, setting->name + " is not honoured, so HTCondor may decide otherwise"});
-    }
-  };
-  for (const char* name : kSwitches) {
-    if (knobs.boolean(name)) warn(name);
-  }
-  std::ranges::for_each(kValues, warn);
-}
-
-}  // namespace
 
 double ConcurrencyMaxima::of(const std::string& name) const {
   const Knobs knobs(config_);
@@ -47,11 +28,21 @@ double Policy::factor_for_newcomer(std::string_view submitter) const {
 
 Policy read_policy(const config::Config& config, std::vector<text::Diagnostic>& warnings) {
   const Knobs knobs(config);
-  warn_of_unhonoured(knobs, warnings);
+  std::ranges::copy(overlooked_knobs(config), std::back_inserter(warnings));
+  const config::Setting* domain = config.unexpanded("UID_DOMAIN");
   return {
-      .uid_domain = knobs.string("UID_DOMAIN"),
+      .uid_domain = domain != nullptr && !domain->is_default ? knobs.string("UID_DOMAIN") : "",
       .added_significant = knobs.list("ADD_SIGNIFICANT_ATTRIBUTES"),
       .removed_significant = knobs.list("REMOVE_SIGNIFICANT_ATTRIBUTES"),
+      .user_maps = config::read_user_maps(config, warnings),
+      .submitter_constraint = knobs.expression("NEGOTIATOR_SUBMITTER_CONSTRAINT"),
+      .job_constraint = knobs.expression("NEGOTIATOR_JOB_CONSTRAINT"),
+      .uses_global_job_priorities = knobs.boolean("USE_GLOBAL_JOB_PRIOS"),
+      .most_job_priorities = knobs.number("MAX_GLOBAL_JOB_PRIOS", 1),
+      .depth_first = knobs.boolean("NEGOTIATOR_DEPTH_FIRST"),
+      .schedds_claim_leftovers = knobs.boolean("CLAIM_PARTITIONABLE_LEFTOVERS"),
+      .schedd_uses_slot_weights = knobs.boolean("SCHEDD_USE_SLOT_WEIGHT"),
+      .schedd_slot_weight = knobs.expression("SCHEDD_SLOT_WEIGHT"),
       .slot_constraint = knobs.expression("NEGOTIATOR_SLOT_CONSTRAINT"),
       .pool_size_constraint = knobs.expression("NEGOTIATOR_SLOT_POOLSIZE_CONSTRAINT"),
       .slot_weight = knobs.expression_or_default("SLOT_WEIGHT"),
@@ -65,6 +56,8 @@ Policy read_policy(const config::Config& config, std::vector<text::Diagnostic>& 
       .preemption_requirements = knobs.expression("PREEMPTION_REQUIREMENTS"),
       .preemption_rank = knobs.expression("PREEMPTION_RANK"),
       .ignores_priorities = knobs.boolean("NEGOTIATOR_IGNORE_USER_PRIORITIES"),
+      .discounts_suspended = knobs.boolean("NEGOTIATOR_DISCOUNT_SUSPENDED_RESOURCES"),
+      .half_life = knobs.number("PRIORITY_HALFLIFE", 1),
       .factors = {knobs.number("DEFAULT_PRIO_FACTOR", 0), knobs.number("NICE_USER_PRIO_FACTOR", 0),
                   knobs.number("REMOTE_PRIO_FACTOR", 0), knobs.string("ACCOUNTANT_LOCAL_DOMAIN")},
       .concurrency = ConcurrencyMaxima(config),

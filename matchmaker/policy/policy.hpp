@@ -1,5 +1,7 @@
 #pragma once
 
+#include "host/classad/user_maps.hpp"
+#include "matchmaker/policy/catalogue.hpp"
 #include "matchmaker/policy/group_tree.hpp"
 
 namespace updraft::policy {
@@ -26,9 +28,20 @@ struct NewcomerFactors {
 
 /// A site's rules for a cycle. Each field is the knob of a like name.
 struct Policy {
-  std::string uid_domain;
+  std::string uid_domain;  ///< Empty unless the site sets it: this machine's name says nothing about saved ads.
   std::vector<std::string> added_significant;
   std::vector<std::string> removed_significant;
+
+  classad::UserMaps user_maps;
+
+  std::optional<KnobExpression> submitter_constraint;
+  std::optional<KnobExpression> job_constraint;
+  bool uses_global_job_priorities;
+  double most_job_priorities;
+  bool depth_first;
+  bool schedds_claim_leftovers;
+  bool schedd_uses_slot_weights;
+  std::optional<KnobExpression> schedd_slot_weight;
 
   std::optional<KnobExpression> slot_constraint;
   std::optional<KnobExpression> pool_size_constraint;
@@ -46,6 +59,8 @@ struct Policy {
   std::optional<KnobExpression> preemption_rank;
 
   bool ignores_priorities;
+  bool discounts_suspended;
+  double half_life;
   NewcomerFactors factors;
   ConcurrencyMaxima concurrency;
 
@@ -57,6 +72,9 @@ struct Policy {
   double round_robin_rate;
 
   [[nodiscard]] double factor_for_newcomer(std::string_view submitter) const;
+  [[nodiscard]] auto factor_function() const {
+    return [this](std::string_view name) { return factor_for_newcomer(name); };
+  }
 };
 
 /// `config` should start from `default_config()`. Warns of each knob that would change decisions and is not honoured.

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "host/classad/parser.hpp"
+
 namespace updraft::snapshot {
 namespace {
 
@@ -24,7 +26,8 @@ ads::AdList of_type(const ads::AdList& ads, std::string_view noun, const IsWante
   const std::string_view type = types.values[*other].as_string();
   if (kept.empty()) {
     throw text::InputError({where, fmt::format("expected {} ads, but this one has MyType \"{}\"", noun, type),
-                            "--slots takes the output of condor_status, and --jobs that of condor_q"});
+                            "--slots takes the output of condor_status, --jobs that of condor_q, and --submitters that "
+                            "of condor_status -submitters"});
   }
   warnings.push_back({where, fmt::format("left out {} ads that are not {}s, such as this one with MyType \"{}\"",
                                          ads.size() - kept.size(), noun, type)});
@@ -40,6 +43,12 @@ ads::AdList of_type(const ads::AdList& ads, std::string_view noun, const IsWante
 std::string string_of(const ads::AdList& ads, std::uint32_t index, const classad::Name& attribute) {
   const classad::Expr* definition = ads.ad(index).find(attribute);
   return std::string(definition != nullptr ? definition->value.string_or("") : "");
+}
+
+/// Such as ads saved with `-attributes`.
+void warn_if_no_requirements(const ads::AdList& ads, std::string_view noun, std::vector<text::Diagnostic>& warnings) {
+  if (ads.empty() || ads.may_have("Requirements")) return;
+  warnings.push_back({ads.location(0), fmt::format("no {} has Requirements, so nothing matches", noun)});
 }
 
 /// Like the collector, this takes slots of one name at two addresses for two slots.
@@ -63,11 +72,43 @@ ads::AdList slots_among(const ads::AdList& ads, std::vector<text::Diagnostic>& w
   const auto is_slot = [](std::string_view type) { return type == "machine" || type == "slot"; };
   ads::AdList slots = of_type(ads, "slot", is_slot, warnings);
   refuse_repeated_slots(slots);
+  warn_if_no_requirements(slots, "slot", warnings);
   return slots;
 }
 
 ads::AdList jobs_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings) {
-  return of_type(ads, "job", [](std::string_view type) { return type == "job"; }, warnings);
+  ads::AdList jobs = of_type(ads, "job", [](std::string_view type) { return type == "job"; }, warnings);
+  warn_if_no_requirements(jobs, "job", warnings);
+  return jobs;
+}
+
+ads::AdList submitters_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings) {
+  return of_type(ads, "submitter", [](std::string_view type) { return type == "submitter"; }, warnings);
+}
+
+Names::Names(std::span<const std::string> by_class, std::span<const std::uint32_t> classes)
+    : distinct(by_class.begin(), by_class.end()), numbers(classes.size()) {
+  std::ranges::sort(distinct);
+  distinct.erase(std::ranges::unique(distinct).begin(), distinct.end());
+  std::vector<std::uint32_t> number_of_class(by_class.size());
+  std::ranges::transform(by_class, number_of_class.begin(), [&](const std::string& name) {
+    return static_cast<std::uint32_t>(std::ranges::lower_bound(distinct, name) - distinct.begin());
+  });
+  std::ranges::transform(classes, numbers.begin(), [&](std::uint32_t index) { return number_of_class[index]; });
+}
+
+Names schedds_of(const ads::AdList& jobs) {
+  const std::optional<ads::Column> starts = jobs.column_of_starts("GlobalJobId", '#');
+  plan::Partition distinct(jobs.size());
+  if (starts) distinct.refine(starts->codes(), starts->code_count());
+  std::vector<std::string> names;
+  for (const std::uint32_t job : distinct.firsts()) {
+    const classad::Expr* id = starts ? starts->definition(starts->codes()[job]) : nullptr;
+    const std::string_view whole = id != nullptr ? id->value.string_or("") : "";
+    const std::size_t end = whole.find('#');
+    names.emplace_back(whole.substr(0, end == std::string_view::npos ? 0 : end));
+  }
+  return {names, distinct.class_of()};
 }
 
 NamedSlots sorted_by_name(const ads::AdList& slots, std::span<const std::uint32_t> indices) {
@@ -116,8 +157,11 @@ void sort_by_id(const ads::AdList& jobs, std::span<const JobId> ids, std::span<s
 
 std::optional<classad::Epoch> time_of(const ads::AdList& slots, const ads::AdList& jobs) {
   std::optional<classad::Epoch> newest;
-  for (const auto& [list, attribute] : {std::pair(&slots, "MyCurrentTime"), std::pair(&jobs, "ServerTime")}) {
-    for (const classad::Value& time : plan::evaluate_each(*list, attribute, kAnyTime).values) {
+  const classad::Expression of_slot("(MyCurrentTime > LastHeardFrom + 600) =?= true ? LastHeardFrom : MyCurrentTime");
+  const classad::Expression of_job("ServerTime");
+  for (const auto& [list, saved] : {std::pair(&slots, &of_slot), std::pair(&jobs, &of_job)}) {
+    const plan::ValueColumn times = plan::evaluate_each(*list, saved->tree(), kAnyTime);
+    for (const classad::Value& time : times.values) {
       if (time.is(classad::Type::kInteger)) newest = std::max(newest, std::optional(classad::Epoch{time.as_integer()}));
     }
   }

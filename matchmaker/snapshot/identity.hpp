@@ -21,6 +21,20 @@ struct JobId {
 [[nodiscard]] ads::AdList slots_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings);
 [[nodiscard]] ads::AdList jobs_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings);
 
+[[nodiscard]] ads::AdList submitters_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings);
+
+/// A name for each ad of a list.
+struct Names {
+  /// The ad at index i has the name `by_class[classes[i]]`.
+  Names(std::span<const std::string> by_class, std::span<const std::uint32_t> classes);
+
+  std::vector<std::string> distinct;   ///< Sorted.
+  std::vector<std::uint32_t> numbers;  ///< By ad, an index into `distinct`.
+};
+
+/// The schedd that each job's `GlobalJobId` names, or the empty name.
+[[nodiscard]] Names schedds_of(const ads::AdList& jobs);
+
 /// Slots in the order that breaks ties between them.
 struct NamedSlots {
   ads::AdList ads;
@@ -38,7 +52,8 @@ struct NamedSlots {
 /// If that is the same too, the job was given twice, which is a `text::InputError`.
 void sort_by_id(const ads::AdList& jobs, std::span<const JobId> ids, std::span<std::uint32_t> indices);
 
-/// The newest `MyCurrentTime` of the slots or `ServerTime` of the jobs.
+/// The newest `MyCurrentTime` of the slots or `ServerTime` of the jobs. A slot whose clock is far ahead of the
+/// collector's counts with the collector's, so that one machine cannot move the whole pool's time.
 [[nodiscard]] std::optional<classad::Epoch> time_of(const ads::AdList& slots, const ads::AdList& jobs);
 
 }  // namespace updraft::snapshot

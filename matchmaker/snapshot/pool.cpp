@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "host/classad/evaluator.hpp"
+#include "matchmaker/snapshot/abridged_slot.hpp"
 #include "matchmaker/snapshot/total.hpp"
 
 namespace updraft::snapshot {
@@ -10,31 +12,39 @@ namespace {
 using classad::Expression;
 using plan::ValueColumn;
 
-ads::AdList constrained(const ads::AdList& slots, const policy::Policy& policy, classad::Epoch now) {
+constexpr std::string_view kClaimed = R"((State == "Claimed" || State == "Preempting"))";
+
+ads::AdList constrained(const ads::AdList& slots, const policy::Policy& policy, classad::World world) {
   if (!policy.slot_constraint) return slots.copy();
-  const ValueColumn passes = plan::evaluate_each(slots, policy.slot_constraint->expression.tree(), now);
+  const ValueColumn passes = plan::evaluate_each(slots, policy.slot_constraint->expression.tree(), world);
   std::vector<std::uint32_t> kept = ads::all_indices(slots.size());
   std::erase_if(kept, [&](std::uint32_t slot) { return !passes[slot].is_true(); });
   return slots.select(kept);
 }
 
-std::vector<std::string> carved_resources(const classad::Ad& slot, std::string_view machine_resources) {
-  std::vector<std::string> resources;
-  for (const std::string_view resource : text::list_items(machine_resources)) {
+/// Finds a partitionable offer's resources, and adds new ones to the pool's.
+void list_resources(const classad::Ad& slot, const classad::Value& listed, Offer& offer,
+                    std::vector<std::string>& known) {
+  offer.has_consumption_policy = listed.is_string();
+  for (const std::string_view resource : text::list_items(listed.string_or("Cpus Memory Disk GPUs"))) {
     if (text::equal_ignoring_case(resource, "Swap")) continue;
-    if (slot.find(std::string_view("Consumption" + std::string(resource))) == nullptr) return {};
-    resources.emplace_back(resource);
+    if (slot.find(std::string_view("Consumption" + std::string(resource))) == nullptr)
+      offer.has_consumption_policy = false;
+    if (slot.find(resource) == nullptr) continue;
+    const auto same = [&](const std::string& other) { return text::equal_ignoring_case(other, resource); };
+    offer.resources.push_back(static_cast<std::uint32_t>(std::ranges::find_if(known, same) - known.begin()));
+    if (offer.resources.back() == known.size()) known.emplace_back(resource);
   }
-  return resources;
+  if (offer.resources.empty()) offer.has_consumption_policy = false;
 }
 
 class Survey {
  public:
-  Survey(const ads::AdList& slots, const policy::Policy& policy, classad::Epoch now)
-      : slots_(slots), policy_(policy), now_(now), weights_(slots.size(), 1) {
+  Survey(const ads::AdList& slots, const policy::Policy& policy, classad::World world)
+      : slots_(slots), policy_(policy), world_(world), weights_(slots.size(), 1) {
     if (!policy.uses_slot_weights) return;
     const ValueColumn own = each(slots, "SlotWeight");
-    const ValueColumn configured = plan::evaluate_each(slots, policy.slot_weight.expression.tree(), now);
+    const ValueColumn configured = plan::evaluate_each(slots, policy.slot_weight.expression.tree(), world);
     for (std::uint32_t slot = 0; slot < slots.size(); ++slot) weights_[slot] = slot_weight(own[slot], configured[slot]);
   }
 
@@ -51,16 +61,30 @@ class Survey {
 
  private:
   [[nodiscard]] ValueColumn each(const ads::AdList& list, std::string_view source) const {
-    return plan::evaluate_each(list, Expression(source).tree(), now_);
+    return plan::evaluate_each(list, Expression(source).tree(), world_);
+  }
+
+  [[nodiscard]] std::vector<bool> slots_in_pool_size() const {
+    std::vector<bool> counts(slots_.size(), true);
+    if (!policy_.pool_size_constraint) return counts;
+    const classad::Expr& constraint = policy_.pool_size_constraint->expression.tree();
+    const ValueColumn passes = plan::evaluate_each(slots_, constraint, world_);
+    const ValueColumn abridged = each(slots_, R"(State == "Claimed" && PartitionableSlot =!= true)");
+    classad::Evaluator evaluator(world_);
+    for (std::uint32_t slot = 0; slot < slots_.size(); ++slot) {
+      counts[slot] = policy_.considers_preemption || !abridged[slot].is_true()
+                         ? passes[slot].is_true()
+                         : evaluator.evaluate(constraint, AbridgedSlot(slots_.ad(slot)), classad::Ad()).is_true();
+    }
+    return counts;
   }
 
   void measure_size(Pool& pool) const {
-    const ValueColumn counts =
-        each(slots_, policy_.pool_size_constraint ? policy_.pool_size_constraint->source : "true");
+    const std::vector<bool> counts = slots_in_pool_size();
     Total weight;
     Total for_quotas;
     for (std::uint32_t slot = 0; slot < slots_.size(); ++slot) {
-      if (!counts[slot].is_true()) continue;
+      if (!counts[slot]) continue;
       weight.add(weights_[slot]);
       if (!policy_.uses_slot_weights) for_quotas.add(partitionable_[slot].is_true() ? cores_[slot].number_or(1) : 1);
     }
@@ -71,10 +95,12 @@ class Survey {
   void measure_usage(Pool& pool) const {
     std::vector<Total> totals(users_.values.size());
     for (std::uint32_t slot = 0; slot < slots_.size(); ++slot) {
-      if (claimed_[slot].is_true()) totals[users_.codes[slot]].add(weights_[slot]);
+      if (charged_[slot].is_true()) totals[users_.codes[slot]].add(weights_[slot]);
     }
     for (std::size_t user = 0; user < totals.size(); ++user) {
-      if (users_.values[user].is_string()) pool.usage.emplace(users_.values[user].as_string(), totals[user].value());
+      if (!users_.values[user].is_string() || totals[user].count() == 0) continue;
+      pool.usage.emplace(users_.values[user].as_string(),
+                         accounting::Usage{totals[user].count(), totals[user].value()});
     }
   }
 
@@ -115,33 +141,45 @@ class Survey {
       Offer& offer = pool.offers.emplace_back(Offer{std::move(offers.names[index]), weights_[slot],
                                                     cores_[slot].number_or(0), partitionable_[slot].is_true()});
       if (policy_.considers_preemption) offer.holder = preemptors[index].string_or(users_[slot].string_or(""));
-      if (claimed_[slot].is_true()) offer.charged_to = users_[slot].string_or("");
-      if (offer.is_partitionable)
-        offer.carved_resources = carved_resources(offers.ads.ad(index), resources[index].string_or(""));
+      if (charged_[slot].is_true()) offer.charged_to = users_[slot].string_or("");
+      if (offer.is_partitionable) list_resources(offers.ads.ad(index), resources[index], offer, pool.resources);
     }
     pool.ads = std::move(offers.ads);
   }
 
   const ads::AdList& slots_;
   const policy::Policy& policy_;
-  classad::Epoch now_;
+  classad::World world_;
   std::vector<double> weights_;
   ValueColumn cores_ = each(slots_, "Cpus");
   ValueColumn partitionable_ = each(slots_, "PartitionableSlot");
-  ValueColumn claimed_ = each(slots_, R"(State == "Claimed" || State == "Preempting")");
+  ValueColumn claimed_ = each(slots_, kClaimed);
+  ValueColumn charged_ =
+      policy_.discounts_suspended ? each(slots_, std::string(kClaimed) + R"( && Activity != "Suspended")") : claimed_;
   ValueColumn users_ = each(slots_, "isString(AccountingGroup) ? AccountingGroup : RemoteUser");
 };
 
 }  // namespace
+
+ads::AdList with_moving_resources(ads::AdList slots, std::span<const std::string> resources) {
+  for (const std::string_view resource : resources) {
+    const ads::Column* column = slots.column(resource);
+    if (column == nullptr) continue;
+    std::vector<ads::Code> present(slots.size());
+    std::ranges::transform(column->codes(), present.begin(), [](ads::Code code) { return code != ads::kAbsent; });
+    slots.add_moving(resource, std::move(present));
+  }
+  return slots;
+}
 
 double slot_weight(const classad::Value& own, const classad::Value& configured) {
   const double weight = own.number_or(configured.number_or(1));
   return weight >= 0 ? weight : 1;
 }
 
-Pool survey_pool(const ads::AdList& slots, const policy::Policy& policy, classad::Epoch now) {
-  const ads::AdList existing = constrained(slots, policy, now);
-  Pool pool = Survey(existing, policy, now).pool();
+Pool survey_pool(const ads::AdList& slots, const policy::Policy& policy, classad::World world) {
+  const ads::AdList existing = constrained(slots, policy, world);
+  Pool pool = Survey(existing, policy, world).pool();
   pool.excluded_slots = slots.size() - existing.size();
   return pool;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "matchmaker/accounting/ledger.hpp"
 #include "matchmaker/policy/policy.hpp"
 #include "matchmaker/snapshot/concurrency_demand.hpp"
 #include "matchmaker/snapshot/identity.hpp"
@@ -14,8 +15,9 @@ struct Offer {
   bool is_partitionable = false;
   std::string holder{};      ///< Whom a match would preempt. Empty if the slot is free.
   std::string charged_to{};  ///< Whose usage it counts as.
-  /// Under a consumption policy, the resources that the negotiator carves. Else empty.
-  std::vector<std::string> carved_resources{};
+  /// Of a partitionable slot, what jobs take of it, as indices into `Pool::resources`.
+  std::vector<std::uint32_t> resources{};
+  bool has_consumption_policy = false;  ///< The negotiator carves it, and may match it several times.
 };
 
 /// What the slot ads tell a cycle.
@@ -27,11 +29,15 @@ struct Pool {
   double weight = 0;             ///< What submitters share.
   double weight_for_quotas = 0;  ///< The same, but that without slot weights a partitionable slot counts its cores.
   double least_weight = 0;
-  std::map<std::string, double> usage;  ///< By submitter.
-  ConcurrencyDemand concurrency;        ///< What running jobs hold.
+  std::vector<std::string> resources;              ///< Of all partitionable offers, such as "Cpus".
+  std::map<std::string, accounting::Usage> usage;  ///< By submitter.
+  ConcurrencyDemand concurrency;                   ///< What running jobs hold.
 };
 
-[[nodiscard]] Pool survey_pool(const ads::AdList& slots, const policy::Policy& policy, classad::Epoch now);
+[[nodiscard]] Pool survey_pool(const ads::AdList& slots, const policy::Policy& policy, classad::World world);
+
+/// `slots` with the amounts of `resources`, which it borrows, declared as moving.
+[[nodiscard]] ads::AdList with_moving_resources(ads::AdList slots, std::span<const std::string> resources);
 
 /// A slot's weight from the values of its `SlotWeight` and of `SLOT_WEIGHT`.
 [[nodiscard]] double slot_weight(const classad::Value& own, const classad::Value& configured);

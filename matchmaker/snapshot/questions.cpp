@@ -14,6 +14,14 @@ std::string enclosed(const std::optional<policy::KnobExpression>& knob, std::str
   return fmt::format("({}\n)", knob ? knob->source : if_unset);
 }
 
+/// The knob must be the boolean true. An AND never gives a number, and is left bare so that it splits into clauses.
+std::string as_boolean_test(const std::optional<policy::KnobExpression>& knob) {
+  if (!knob) return "true";
+  const classad::Expr* top = &knob->expression.tree();
+  while (top->is(classad::Expr::Kind::kOperation) && top->op == classad::Operator::kParentheses) top = &top->child(0);
+  return top->op == classad::Operator::kAnd ? knob->source : enclosed(knob, "") + " =?= true";
+}
+
 }  // namespace
 
 plan::Questions cycle_questions(const Pool& pool, const policy::Policy& policy) {
@@ -28,7 +36,7 @@ plan::Questions cycle_questions(const Pool& pool, const policy::Policy& policy) 
   constexpr std::string_view kPrefers = "MY.Rank > (MY.PreemptingRank ?: MY.CurrentRank)";
   questions.conditions.push_back({of_slot(kPrefers)});
   questions.conditions.push_back({of_slot("MY.Rank >= (MY.PreemptingRank ?: MY.CurrentRank)")});
-  questions.conditions.push_back({of_slot(enclosed(policy.preemption_requirements, "true") + " =?= true")});
+  questions.conditions.push_back({of_slot(as_boolean_test(policy.preemption_requirements))});
   // A free slot comes before one that prefers the job, and that before one taken by priority.
   const std::string_view held = attribute::kHeld.spelling();
   questions.keys.push_back(knob_rank(fmt::format("ifThenElse({}, ({}) =?= true, 2)", held, kPrefers)));

@@ -13,17 +13,6 @@ inline constexpr std::size_t kPolicyAllowsPreemption = 3;
 
 [[nodiscard]] plan::Questions cycle_questions(const Pool& pool, const policy::Policy& policy);
 
-/// The resources of a partitionable slot by which a job's request is weighed, each with the job's attribute.
-struct Resource {
-  const char* of_slot;
-  const char* of_job;
-  int if_unset;
-};
-inline constexpr std::array<Resource, 4> kResources = {{{"Cpus", "RequestCpus", 1},
-                                                        {"Memory", "RequestMemory", 0},
-                                                        {"Disk", "RequestDisk", 0},
-                                                        {"GPUs", "RequestGPUs", 0}}};
-
 namespace attribute {
 
 inline constexpr classad::Name kSubmitterUserPrio = "SubmitterUserPrio";

@@ -1,17 +1,15 @@
 #include "matchmaker/snapshot/queue.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <set>
 
 #include "host/plan/autoclusters.hpp"
 #include "matchmaker/snapshot/questions.hpp"
-#include "matchmaker/snapshot/total.hpp"
+#include "matchmaker/snapshot/submitters.hpp"
 
 namespace updraft::snapshot {
 namespace {
 
-using classad::Expression;
 using classad::Value;
 using plan::ValueColumn;
 using Indices = std::vector<std::uint32_t>;
@@ -29,12 +27,12 @@ const char* unmatched_universe(const Value& universe) {
 }
 
 /// The jobs that give their submitter a demand, the idle ones first.
-Indices active_jobs(const ads::AdList& jobs, classad::Epoch now, JobCensus& census) {
+Indices active_jobs(const ads::AdList& jobs, classad::World world, JobCensus& census) {
   constexpr int kIdle = 1;
   constexpr int kRunning = 2;
   constexpr int kTransferringOutput = 6;
-  const ValueColumn universes = plan::evaluate_each(jobs, "JobUniverse", now);
-  const ValueColumn statuses = plan::evaluate_each(jobs, "JobStatus", now);
+  const ValueColumn universes = plan::evaluate_each(jobs, "JobUniverse", world);
+  const ValueColumn statuses = plan::evaluate_each(jobs, "JobStatus", world);
   Indices idle;
   Indices running;
   for (std::uint32_t job = 0; job < jobs.size(); ++job) {
@@ -57,93 +55,36 @@ Indices active_jobs(const ads::AdList& jobs, classad::Epoch now, JobCensus& cens
   return idle;
 }
 
-/// Lists the submitters by name, and returns each job's.
-Indices find_submitters(const ads::AdList& jobs, const policy::Policy& policy, classad::Epoch now,
-                        std::vector<Submitter>& submitters) {
-  const Expression owner(R"(isString(AccountingGroup) && AccountingGroup != "" ? AccountingGroup : Owner)");
-  const ValueColumn owners = plan::evaluate_each(jobs, owner.tree(), now);
-  const ValueColumn users = plan::evaluate_each(jobs, "User", now);
-  plan::Partition distinct(jobs.size());
-  distinct.refine(owners.codes, owners.values.size());
-  distinct.refine(users.codes, users.values.size());
-  std::vector<std::string> names;
-  for (const std::uint32_t job : distinct.firsts()) {
-    const std::string_view user = users[job].string_or("");
-    const std::size_t at = user.rfind('@');
-    const std::string_view name = owners[job].string_or(user.substr(0, at));
-    const std::string_view domain = at != std::string_view::npos ? user.substr(at + 1) : policy.uid_domain;
-    if (name.empty()) throw text::InputError({jobs.location(job), "this job has neither an Owner nor a User"});
-    names.push_back(domain.empty() ? std::string(name) : fmt::format("{}@{}", name, domain));
-  }
-  std::map<std::string, std::uint32_t> numbers;
-  for (const std::string& name : names) numbers.emplace(name, 0);
-  for (auto& [name, number] : numbers) {
-    number = static_cast<std::uint32_t>(submitters.size());
-    submitters.push_back({name});
-  }
-  Indices number_of_class;
-  for (const std::string& name : names) number_of_class.push_back(numbers[name]);
-  Indices submitter_of = distinct.class_of();
-  for (std::uint32_t& number : submitter_of) number = number_of_class[number];
-  return submitter_of;
-}
-
-/// A job weighs what a slot of just the requested size would.
-void weigh_demand(const ads::AdList& jobs, const Indices& submitter_of, const policy::Policy& policy,
-                  classad::Epoch now, std::vector<Submitter>& submitters) {
-  ads::AdList as_slots = jobs.copy();
-  std::vector<Expression> definitions;
-  for (const Resource& resource : kResources) {
-    as_slots.add(resource.of_slot,
-                 definitions.emplace_back(fmt::format("{} ?: {}", resource.of_job, resource.if_unset)).tree());
-  }
-  const Expression one("1");
-  const Expression& weight = policy.uses_weighted_demand ? policy.slot_weight.expression : one;
-  const ValueColumn weights = plan::evaluate_each(as_slots, weight.tree(), now);
-  std::vector<Total> totals(submitters.size());
-  for (std::uint32_t first = 0, end = 0; first < jobs.size(); first = end) {
-    while (end < jobs.size() && submitter_of[end] == submitter_of[first] && weights.codes[end] == weights.codes[first])
-      ++end;
-    totals[submitter_of[first]].add(slot_weight(weights[first], {}), end - first);
-  }
-  for (std::size_t i = 0; i < submitters.size(); ++i) submitters[i].demand = totals[i].value();
-}
-
 plan::Significance significance_for(const Pool& pool, const policy::Policy& policy) {
   plan::Significance significance{policy.added_significant, policy.removed_significant};
-  std::vector<std::string>& added = significance.added;
-  if (std::ranges::any_of(pool.offers, &Offer::is_partitionable)) {
-    for (const Resource& resource : kResources) added.emplace_back(resource.of_job);
+  significance.keeps_dead_branches = std::ranges::any_of(pool.offers, &Offer::has_consumption_policy);
+  for (const std::string& resource : pool.resources) {
+    significance.added.push_back("Request" + resource);
+    if (significance.keeps_dead_branches) significance.added.push_back("Consumption" + resource);
   }
-  for (const Offer& offer : pool.offers) {
-    for (const std::string& resource : offer.carved_resources) {
-      significance.keeps_dead_branches = true;
-      if (std::ranges::find(added, "Consumption" + resource) != added.end()) continue;
-      added.insert(added.end(), {"Consumption" + resource, "Request" + resource});
-    }
-  }
+  if (policy.depth_first) significance.added.insert(significance.added.end(), {"RequestCpus", "RequestMemory"});
   return significance;
 }
 
 plan::Partition find_autoclusters(ads::AdList& idle, const Pool& pool, const policy::Policy& policy,
-                                  classad::Epoch now) {
-  // What the cycle will add is not known yet, so no branch that reads it may count as dead.
+                                  classad::World world) {
+  // What the cycle will add, or take off a slot, is not known yet. So no branch that reads it may count as dead.
   const auto declare = [](ads::AdList& list, std::span<const classad::Name> names) {
     for (const classad::Name& name : names) list.add_moving(name, std::vector<ads::Code>(list.size(), 1));
   };
-  ads::AdList offers = pool.ads.copy();
+  ads::AdList offers = with_moving_resources(pool.ads.copy(), pool.resources);
   declare(idle, attribute::kOfJobs);
   declare(offers, attribute::kOfSlots);
-  return plan::autoclusters({idle, offers, now}, cycle_questions(pool, policy), significance_for(pool, policy));
+  return plan::autoclusters({idle, offers, world}, cycle_questions(pool, policy), significance_for(pool, policy));
 }
 
 /// For each job, a number that rises as its priority in the queue falls.
-Indices places_by_priority(const ads::AdList& jobs, classad::Epoch now) {
+Indices places_by_priority(const ads::AdList& jobs, classad::World world) {
   std::vector<ValueColumn> columns;
   plan::Partition distinct(jobs.size());
   for (const char* attribute : {"PreJobPrio1", "PreJobPrio2", "JobPrio", "PostJobPrio1", "PostJobPrio2"}) {
     if (jobs.column(attribute) == nullptr) continue;
-    columns.push_back(plan::evaluate_each(jobs, attribute, now));
+    columns.push_back(plan::evaluate_each(jobs, attribute, world));
     distinct.refine(columns.back().codes, columns.back().values.size());
   }
   std::map<std::vector<std::int64_t>, Indices, std::greater<>> classes_by_priority;
@@ -163,61 +104,103 @@ Indices places_by_priority(const ads::AdList& jobs, classad::Epoch now) {
   return places;
 }
 
-/// Each submitter's idle jobs, in the order in which they are served.
-std::vector<Indices> ordered_queues(const ads::AdList& idle, std::span<const JobId> ids, const Indices& submitter_of,
-                                    std::size_t submitters, classad::Epoch now) {
-  std::vector<Indices> queues(submitters);
-  for (std::uint32_t job = 0; job < idle.size(); ++job) queues[submitter_of[job]].push_back(job);
-  const Indices places = places_by_priority(idle, now);
-  const auto place_of = [&](std::uint32_t job) { return places[job]; };
-  for (Indices& queue : queues) {
-    sort_by_id(idle, ids, queue);
-    if (!std::ranges::is_sorted(queue, {}, place_of)) std::ranges::stable_sort(queue, {}, place_of);
+/// Turns the idle jobs into requests, one holding after another.
+class RequestMaker {
+ public:
+  RequestMaker(const ads::AdList& idle, const plan::Partition& autoclusters, const policy::Policy& policy,
+               classad::World world)
+      : idle_(idle),
+        autoclusters_(autoclusters),
+        policy_(policy),
+        ad_of_autocluster_(autoclusters.size(), UINT32_MAX),
+        places_(places_by_priority(idle, world)) {
+    if (policy.job_constraint) admitted_ = plan::evaluate_each(idle, policy.job_constraint->expression.tree(), world);
+    if (policy.uses_global_job_priorities) priorities_ = plan::evaluate_each(idle, "JobPrio", world);
   }
-  return queues;
-}
 
-/// Turns one queue into requests. The first job of each autocluster in it joins `representatives`.
-std::vector<Request> requests_of(const Indices& queue, const plan::Partition& autoclusters, Indices& ad_of_autocluster,
-                                 Indices& representatives) {
-  const std::size_t first_own = representatives.size();
-  std::vector<Request> requests;
-  for (const std::uint32_t job : queue) {
-    std::uint32_t& ad = ad_of_autocluster[autoclusters.class_of()[job]];
-    if (ad < first_own || ad >= representatives.size()) {
-      ad = static_cast<std::uint32_t>(representatives.size());
-      representatives.push_back(job);
+  /// `holding` has its jobs in the order of their ids, and gets them in the order in which they are served.
+  void add(Holding& holding, Submitter& submitter) {
+    const auto place_of = [&](std::uint32_t job) { return places_[job]; };
+    if (!std::ranges::is_sorted(holding.idle_jobs, {}, place_of))
+      std::ranges::stable_sort(holding.idle_jobs, {}, place_of);
+    const std::size_t first_ad = representatives_.size();
+    std::set<std::int64_t, std::greater<>> priorities;
+    std::vector<Request>& requests = submitter.requests;
+    const auto kind = [](const Request& request) { return std::tie(request.ad, request.job_priority, request.bar); };
+    for (const std::uint32_t job : holding.idle_jobs) {
+      const Request request{ad_for(job, first_ad), 0, holding.schedd, priority_of(job), bar_of(job, holding)};
+      if (requests.empty() || kind(requests.back()) != kind(request)) {
+        requests.push_back(request);
+        priorities.insert(request.job_priority);
+      }
+      ++requests.back().count;
     }
-    if (requests.empty() || requests.back().ad != ad) requests.push_back({ad, 0});
-    ++requests.back().count;
+    if (holding.is_barred) return;
+    if (priorities.empty()) priorities.insert(policy_.uses_global_job_priorities ? INT32_MIN : 0);
+    for (double seats = 0; const std::int64_t priority : priorities) {
+      if (++seats > policy_.most_job_priorities) break;
+      submitter.seats.push_back(
+          {holding.schedd, holding.idle_weight + holding.running_weight, !holding.idle_jobs.empty(), priority});
+    }
   }
-  return requests;
-}
+
+  [[nodiscard]] ads::AdList ads() const { return idle_.select(representatives_); }
+
+ private:
+  /// The first job of each autocluster in a holding speaks for the rest.
+  std::uint32_t ad_for(std::uint32_t job, std::size_t first_ad) {
+    std::uint32_t& ad = ad_of_autocluster_[autoclusters_.class_of()[job]];
+    if (ad < first_ad || ad >= representatives_.size()) {
+      ad = static_cast<std::uint32_t>(representatives_.size());
+      representatives_.push_back(job);
+    }
+    return ad;
+  }
+
+  [[nodiscard]] std::int64_t priority_of(std::uint32_t job) const {
+    return priorities_ ? classad::truncate((*priorities_)[job].number_or(0)) : 0;
+  }
+
+  [[nodiscard]] Bar bar_of(std::uint32_t job, const Holding& holding) const {
+    if (holding.is_barred) return Bar::kSubmitterConstraint;
+    return admitted_ && !(*admitted_)[job].is_true() ? Bar::kJobConstraint : Bar::kNone;
+  }
+
+  const ads::AdList& idle_;
+  const plan::Partition& autoclusters_;
+  const policy::Policy& policy_;
+  Indices ad_of_autocluster_;
+  Indices places_;
+  Indices representatives_;
+  std::optional<ValueColumn> admitted_;
+  std::optional<ValueColumn> priorities_;
+};
 
 }  // namespace
 
-Queue make_queue(const ads::AdList& jobs, const Pool& pool, const policy::Policy& policy, classad::Epoch now) {
+Queue make_queue(const ads::AdList& jobs, const ads::AdList& submitter_ads, const Pool& pool,
+                 const policy::Policy& policy, classad::World world) {
   Queue queue;
-  std::vector<Submitter>& submitters = queue.demand.submitters;
-  const Indices active_indices = active_jobs(jobs, now, queue.census);
+  const Indices active_indices = active_jobs(jobs, world, queue.census);
   const ads::AdList active = jobs.select(active_indices);
-  const Indices submitter_of = find_submitters(active, policy, now, submitters);
-  weigh_demand(active, submitter_of, policy, now, submitters);
+  const std::vector<JobId> ids = job_ids(active);
+  std::vector<Holding> holdings = sort_out(active, queue.census.idle, policy, world, queue.demand);
+  apply_submitter_constraint(holdings, queue.demand, submitter_ads, policy, world);
 
-  ads::AdList idle = jobs.select(std::span(active_indices).first(queue.census.idle));
-  const std::vector<JobId> ids = job_ids(idle);
-  const std::vector<Indices> queues = ordered_queues(idle, ids, submitter_of, submitters.size(), now);
-  const plan::Partition autoclusters = find_autoclusters(idle, pool, policy, now);
+  const ads::AdList idle = jobs.select(std::span(active_indices).first(queue.census.idle));
+  ads::AdList with_cycle_attributes = idle.copy();
+  const plan::Partition autoclusters = find_autoclusters(with_cycle_attributes, pool, policy, world);
   queue.autoclusters = autoclusters.size();
 
-  Indices ad_of_autocluster(autoclusters.size(), UINT32_MAX);
-  Indices representatives;
-  for (std::size_t submitter = 0; submitter < submitters.size(); ++submitter) {
-    submitters[submitter].requests = requests_of(queues[submitter], autoclusters, ad_of_autocluster, representatives);
-    std::vector<JobId>& own = queue.jobs.emplace_back(queues[submitter].size());
-    std::ranges::transform(queues[submitter], own.begin(), [&](std::uint32_t job) { return ids[job]; });
+  RequestMaker maker(idle, autoclusters, policy, world);
+  queue.jobs.resize(queue.demand.submitters.size());
+  for (Holding& holding : holdings) {
+    sort_by_id(active, ids, holding.running_jobs);  // Only to find a job that is given twice.
+    sort_by_id(active, ids, holding.idle_jobs);
+    maker.add(holding, queue.demand.submitters[holding.submitter]);
+    for (const std::uint32_t job : holding.idle_jobs) queue.jobs[holding.submitter].push_back(ids[job]);
   }
-  queue.demand.ads = idle.select(representatives);
+  queue.demand.ads = maker.ads();
   return queue;
 }
 

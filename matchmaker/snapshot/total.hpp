@@ -10,6 +10,12 @@ class Total {
  public:
   void add(double amount, std::size_t times = 1) { counts_[amount] += times; }
 
+  [[nodiscard]] double count() const {
+    std::size_t count = 0;
+    for (const auto& [amount, times] : counts_) count += times;
+    return static_cast<double>(count);
+  }
+
   [[nodiscard]] double value() const {
     double sum = 0;
     for (const auto& [amount, times] : counts_) sum += amount * static_cast<double>(times);

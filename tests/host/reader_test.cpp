@@ -90,7 +90,7 @@ TEST(Reader, NamesTheLineAndCauseOfAFault) {
       {"{\n[A = 1],\n[A = 2\n+ * 3]}", ":4: error: expected a value"},
       {"[\n{\"A\": 1},\n{\"A\": 2}\n", ":1: error: the list of ads that starts here never ends"},
       {"[\n{\"A\": 1},\n{\"A\": 2,\n\"B\": tru}]", ":4: error: malformed JSON"},
-      {"[{\"A\": 1 \"B\": 2}]", ":1: error: malformed JSON"},
+      {R"([{"A": 1 "B": 2}])", ":1: error: malformed JSON"},
       {R"([{"A": ["\/Expr(1, 2)\/"]}])", ":1: error: expected an operator"},
       {"<?xml version=\"1.0\"?>", ": error: ads in XML are not read"},
       {std::string("\xFF\xFE"

@@ -119,7 +119,7 @@ void expect_same_top(Solver& solver, PlainSolver& plain, const SlotSet& offered,
     queries.push_back(
         {FilterId{filter}, {static_cast<std::uint32_t>(dice.below(kCalls - kMaxKeys)), filter % (kMaxKeys + 1)}});
   }
-  const std::size_t k = dice.pick<std::size_t>({1, 2, 16, kMaxTop});
+  const auto k = dice.pick<std::size_t>({1, 2, 16, kMaxTop});
   std::vector<Pick> picks(queries.size() * k, Pick{-7, 7});
   solver.top(queries, offered, k, picks);
   for (std::size_t row = 0; row < queries.size(); ++row) {

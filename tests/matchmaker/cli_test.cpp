@@ -88,8 +88,8 @@ TEST(NegotiateCommand, SaysWhereItsInputsCameFrom) {
   EXPECT_THAT(on_pool("negotiate", pool).out,
               AllOf(HasSubstr("taken as new (marked *): bo@example.org\n"),
                     HasSubstr("1970-01-02 00:00:00 UTC, when the ads were saved"),
-                    ContainsRegex("ada@example.org +500.00 +1 +0 +1 +1 +1  ceiling reached\n"),
-                    HasSubstr("4 matches, and 1 job left idle")));
+                    ContainsRegex("ada@example.org +500.00 +1 +0 +1 +1 +1 +1  ceiling reached\n"),
+                    HasSubstr("4 matches, 4 jobs to start, 1 left idle")));
 }
 
 TEST(NegotiateCommand, ReadsWhatHTCondorsToolsPrint) {

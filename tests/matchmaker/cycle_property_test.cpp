@@ -26,7 +26,7 @@ PoolTexts random_pool(std::uint64_t seed, bool hide_ranks = false) {
         "PREEMPTION_REQUIREMENTS = RemoteUserResourcesInUse > SubmitterUserResourcesInUse"}) {
     if (dice.one_in(2)) pool.config += fmt::format("{}\n", line);
   }
-  for (std::size_t slots = dice.pick<std::size_t>({10, 60, 600}); slots > 0; --slots) {
+  for (auto slots = dice.pick<std::size_t>({10, 60, 600}); slots > 0; --slots) {
     const std::string state = dice.one_in(5)   ? fmt::format(R"(State = "Claimed"; RemoteUser = "{}@example.org")",
                                                              dice.pick({"a.bo", "b.di", "zed"}))
                               : dice.one_in(4) ? "PartitionableSlot = true"

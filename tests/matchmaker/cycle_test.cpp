@@ -59,7 +59,7 @@ TEST(Cycle, GrantsPartOfAPartitionableSlotUnderASmallCeiling) {
       .add_jobs("ada", 1, "RequestCpus = 4")
       .add_jobs("ada", 2, "RequestCpus = 2");
   Outcome outcome = negotiate(pool.add_record("ada", 500, "Ceiling = 3"));
-  EXPECT_THAT(outcome.matches, ElementsAre(Match{"ada", "s0000", "", 3, 3}));
+  EXPECT_THAT(outcome.matches, ElementsAre(Match{"ada", "s0000", "", 3, 3, 0, "2.0"}));
   EXPECT_EQ(outcome.idle["ada"], (Reasons{{"ceiling reached", 2}}));
 }
 

@@ -1,5 +1,6 @@
 #include "tests/support/command.hpp"
 
+#include <cstdlib>
 #include <sstream>
 
 #include "matchmaker/cli/command_line.hpp"
@@ -7,6 +8,7 @@
 namespace updraft::testing {
 
 Finished updraft(const std::vector<std::string>& arguments) {
+  ::setenv("CONDOR_CONFIG", "ONLY_ENV", 1);  // NOLINT(concurrency-mt-unsafe): this machine's pool must not count.
   std::vector<const char*> words{"updraft"};
   for (const std::string& argument : arguments) words.push_back(argument.c_str());
   std::ostringstream out;

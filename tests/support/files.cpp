@@ -16,11 +16,23 @@ TempFile::TempFile(std::string_view content) : path_(std::filesystem::temp_direc
 
 TempFile::~TempFile() { ::unlink(path_.c_str()); }
 
-std::string content_of(const std::filesystem::path& path) {
-  std::string content;
-  text::InputFile(path).append_rest(content);
-  return content;
+TempFolder::TempFolder() : path_(std::filesystem::temp_directory_path() / "updraft-test-XXXXXX") {
+  if (::mkdtemp(path_.data()) == nullptr) throw std::system_error(errno, std::generic_category(), path_);
 }
+
+TempFolder::~TempFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::string TempFolder::write(std::string_view name, std::string_view content) const {
+  const std::filesystem::path file = *this / name;
+  create_directories(file.parent_path());
+  std::ofstream(file) << content;
+  return file;
+}
+
+std::string content_of(const std::filesystem::path& path) { return text::InputFile(path).read_all(); }
 
 ads::AdList read_file(const std::string& path, std::size_t threads) {
   kernels::Workers workers(threads);

@@ -21,6 +21,22 @@ class TempFile {
   std::string path_;
 };
 
+/// A folder that is removed again, with all that is in it.
+class TempFolder {
+ public:
+  TempFolder();
+  TempFolder(const TempFolder&) = delete;
+  TempFolder& operator=(const TempFolder&) = delete;
+  ~TempFolder();
+
+  [[nodiscard]] std::string operator/(std::string_view name) const { return path_ + '/' + std::string(name); }
+  /// Makes the folders on the way too, and returns the file's path.
+  std::string write(std::string_view name, std::string_view content) const;
+
+ private:
+  std::string path_;
+};
+
 [[nodiscard]] std::string content_of(const std::filesystem::path& path);
 
 [[nodiscard]] ads::AdList read_file(const std::string& path, std::size_t threads = 1);

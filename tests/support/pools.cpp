@@ -4,8 +4,9 @@
 
 #include "host/config/reader.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
-#include "matchmaker/accounting/userprio.hpp"
+#include "matchmaker/accounting/condor_formats.hpp"
 #include "matchmaker/cycle/cycle.hpp"
+#include "matchmaker/snapshot/queue.hpp"
 #include "tests/support/files.hpp"
 
 namespace updraft::testing {
@@ -51,22 +52,30 @@ PoolTexts& PoolTexts::add_record(std::string_view submitter, double priority, st
 }
 
 Outcome negotiate(const PoolTexts& pool, const plan::Engine& engine) {
-  constexpr classad::Epoch kNow{1'800'000'000};
   config::Config config = policy::default_config();
-  config::read_config(TempFile(pool.config).path(), config);
   std::vector<text::Diagnostic> warnings;
+  config::Reader(config, warnings).read_root(TempFile(pool.config).path());
   const policy::Policy policy = policy::read_policy(config, warnings);
-  const accounting::Ledger ledger = accounting::ledger_from_userprio(read_text(pool.userprio));
-  const snapshot::Pool slots = snapshot::survey_pool(read_text(pool.slots, engine.workers.size()), policy, kNow);
-  const snapshot::Queue queue = snapshot::make_queue(read_text(pool.jobs, engine.workers.size()), slots, policy, kNow);
-  const cycle::Decisions decisions = cycle::negotiate({slots, queue.demand, policy, ledger, kNow}, engine);
+  const classad::World world(classad::Epoch{1'800'000'000}, &policy.user_maps);
+  const accounting::Ledger ledger =
+      ledger_of(accounting::read_condor_records(TempFile(pool.userprio).path(), policy.factor_function(), warnings));
+  const snapshot::Pool slots = snapshot::survey_pool(read_text(pool.slots, engine.workers.size()), policy, world);
+  const snapshot::Queue queue = snapshot::make_queue(read_text(pool.jobs, engine.workers.size()),
+                                                     read_text(pool.submitters), slots, policy, world);
+  const cycle::Decisions decisions = cycle::negotiate({slots, queue.demand, policy, ledger, world}, engine);
 
   Outcome outcome{{}, {}, {}, queue.autoclusters, decisions.reference_pairs};
   const auto name_of = [&](std::uint32_t submitter) { return short_name(queue.demand.submitters[submitter].name); };
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> served;
   for (const cycle::Grant& grant : decisions.grants) {
+    std::size_t place = served[{grant.submitter, grant.request}]++;
+    for (const snapshot::Request& earlier :
+         std::span(queue.demand.submitters[grant.submitter].requests).first(grant.request))
+      place += earlier.count;
     const snapshot::Offer& offer = slots.offers[grant.offer];
-    outcome.matches.push_back(
-        {name_of(grant.submitter), offer.name, short_name(offer.holder), grant.weight, grant.cores.value_or(0)});
+    outcome.matches.push_back({name_of(grant.submitter), offer.name, short_name(offer.holder), grant.weight,
+                               grant.cores.value_or(0), grant.also_starts.size(),
+                               queue.jobs[grant.submitter][place].text()});
     outcome.weights[name_of(grant.submitter)] += grant.weight;
   }
   for (const cycle::Rejection& rejection : decisions.rejections) {

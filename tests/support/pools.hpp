@@ -8,12 +8,13 @@
 
 namespace updraft::testing {
 
-/// The four inputs of a cycle, as texts.
+/// The inputs of a cycle, as texts.
 struct PoolTexts {
   std::string slots{};
   std::string jobs{};
   std::string config{};
   std::string userprio{};
+  std::string submitters{};
 
   /// One static core, unless `extra` says otherwise. Attributes are separated by "; ".
   PoolTexts& add_slots(int count, std::string_view extra = "");
@@ -31,6 +32,8 @@ struct Match {
   std::string preempts;
   double weight;
   double cores;
+  std::size_t also_starts = 0;
+  std::string job{};
 
   friend bool operator==(const Match&, const Match&) = default;
 };

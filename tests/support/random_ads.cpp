@@ -127,33 +127,38 @@ std::string RandomAds::with_other_literals(std::string text) {
   return text;
 }
 
+std::vector<std::string> RandomAds::some(std::string_view pattern, int depth) {
+  std::vector<std::string> texts(1 + dice_.below(3));
+  for (std::string& text : texts) text = fill(pattern, depth);
+  return texts;
+}
+
+std::string RandomAds::one_of(const std::vector<std::string>& texts) {
+  const std::string& text = texts[dice_.below(texts.size())];
+  return dice_.one_in(2) ? text : with_other_literals(text);
+}
+
+void RandomAds::add_attribute(char name, std::vector<std::string>& ads) {
+  const std::size_t kind = dice_.below(dice_.one_in(oddness_) ? 9 : 7);
+  const auto definitions = some("#", 2);
+  const auto defined_one_in = dice_.pick<std::size_t>({1, 2, 1000, 1000, 1000, 1000, oddness_});
+  const std::string same = dice_.one_in(8) ? literal(kind) : "";
+  for (std::string& ad : ads) {
+    if (same.empty() && dice_.one_in(oddness_)) continue;
+    const std::string value = !same.empty() ? same
+                              : dice_.one_in(defined_one_in)
+                                  ? one_of(definitions)
+                                  : literal(dice_.one_in(2 * oddness_) ? dice_.below(9) : kind);
+    ad += name + (" = " + value) + '\n';
+  }
+}
+
 std::string RandomAds::ads(std::size_t count) {
-  const auto some = [&](std::string_view pattern, int depth) {
-    std::vector<std::string> texts(1 + dice_.below(3));
-    for (std::string& text : texts) text = fill(pattern, depth);
-    return texts;
-  };
-  const auto one_of = [&](const std::vector<std::string>& texts) {
-    const std::string& text = texts[dice_.below(texts.size())];
-    return dice_.one_in(2) ? text : with_other_literals(text);
-  };
   const auto requirements = some(dice_.pick({"#", "# && # =!= 3", "# =!= 0 && (# =!= 1 && H =!= 2)", "true"}), 3);
   const auto ranks = some("#", 4);
   std::vector<std::string> texts(count);
   for (const char name : kNames) {
-    if (dice_.one_in(5)) continue;
-    const std::size_t kind = dice_.below(dice_.one_in(oddness_) ? 9 : 7);
-    const auto definitions = some("#", 2);
-    const std::size_t defined_one_in = dice_.pick<std::size_t>({1, 2, 1000, 1000, 1000, 1000, oddness_});
-    const std::string same = dice_.one_in(8) ? literal(kind) : "";
-    for (std::string& text : texts) {
-      if (same.empty() && dice_.one_in(oddness_)) continue;
-      const std::string value = !same.empty() ? same
-                                : dice_.one_in(defined_one_in)
-                                    ? one_of(definitions)
-                                    : literal(dice_.one_in(2 * oddness_) ? dice_.below(9) : kind);
-      text += name + (" = " + value) + '\n';
-    }
+    if (!dice_.one_in(5)) add_attribute(name, texts);
   }
   std::string all;
   for (std::size_t ad = 0; ad < count; ++ad) {

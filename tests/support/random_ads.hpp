@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "tests/support/dice.hpp"
 
 namespace updraft::testing {
@@ -15,6 +17,9 @@ class RandomAds {
 
  private:
   std::string fill(std::string_view pattern, int depth);
+  std::vector<std::string> some(std::string_view pattern, int depth);
+  std::string one_of(const std::vector<std::string>& texts);
+  void add_attribute(char name, std::vector<std::string>& ads);
   std::string expression(int depth);
   std::string exotic(int depth);
   std::string reference();

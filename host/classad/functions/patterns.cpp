@@ -1,8 +1,8 @@
 #include <string>
 
 #include "host/classad/functions/families.hpp"
-#include "host/classad/functions/regex.hpp"
 #include "host/classad/limits.hpp"
+#include "host/classad/regex.hpp"
 
 namespace updraft::classad {
 namespace {
@@ -49,20 +49,6 @@ Value string_list_regexp_member(const Call& call) {
   return items.empty() ? Value::undefined() : Value::boolean(false);
 }
 
-/// Appends `replacement` with its `\1` and the like filled in. False if it names a group that the match lacks.
-bool append_replacement(std::string& out, std::string_view replacement, const Regex& regex, std::string_view subject) {
-  for (std::size_t i = 0; i < replacement.size(); ++i) {
-    if (replacement[i] != '\\' || i + 1 == replacement.size() || !text::is_digit(replacement[i + 1])) {
-      out += replacement[i];
-      continue;
-    }
-    const auto group = static_cast<std::size_t>(replacement[++i] - '0');
-    if (group >= regex.group_count()) return false;
-    out += regex.group(subject, group);
-  }
-  return true;
-}
-
 /// The option f keeps the text around a match, and g replaces every match.
 Value substitute(const Call& call, std::string_view implied_options) {
   if (const auto exceptional = call.exceptional()) return *exceptional;
@@ -80,7 +66,7 @@ Value substitute(const Call& call, std::string_view implied_options) {
     if (outcome == Regex::Outcome::kGaveUp) return Value::error();
     if (outcome == Regex::Outcome::kMatch) {
       if (keep_rest) out += subject.substr(position, regex->match_start() - position);
-      if (!append_replacement(out, call[2].as_string(), *regex, subject)) return Value::error();
+      if (!regex->append_replacement(out, call[2].as_string(), subject)) return Value::error();
       if (out.size() > kMaxEvaluationBytes) return Value::aborted();
       position = regex->match_end();
       after_empty_match = after_empty_match || regex->match_start() == position;

@@ -4,9 +4,10 @@
 #include <string>
 
 #include "host/classad/functions/families.hpp"
-#include "host/classad/functions/regex.hpp"
 #include "host/classad/parser.hpp"
+#include "host/classad/regex.hpp"
 #include "host/classad/unparse.hpp"
+#include "host/classad/user_maps.hpp"
 
 namespace updraft::classad {
 namespace {
@@ -130,10 +131,20 @@ Value count_matches(const Call& call) {
   return Value::integer(std::ranges::count_if(results.as_list().children, &Value::is_true, &Expr::value));
 }
 
-/// No map is loaded, so every name falls to the default.
+/// `userMap(map, key, preferred, otherwise)`. With a preference it gives one item of the result: that one, or the
+/// first.
 Value user_map(const Call& call) {
   if (call[0].is_error() || call[1].is_error()) return Value::error();
-  return call.size() == 4 ? call[3] : Value::undefined();
+  const Value otherwise = call.size() == 4 ? call[3] : Value::undefined();
+  const UserMaps* maps = call.evaluator.world().user_maps;
+  if (maps == nullptr || !call[0].is_string() || !call[1].is_string()) return otherwise;
+  const std::optional<std::string> result = maps->look_up(call[0].as_string(), call[1].as_string());
+  if (!result) return otherwise;
+  if (call.size() == 2) return call.evaluator.make_string(*result);
+  const std::vector<std::string_view> items = text::list_items(*result, ",");
+  const auto preferred = std::ranges::find_if(
+      items, [&](std::string_view item) { return text::equal_ignoring_case(item, call.string_or(2, "")); });
+  return items.empty() ? otherwise : call.evaluator.make_string(preferred != items.end() ? *preferred : items.front());
 }
 
 /// HTCondor looks up no home directory unless it is told to, and we never do.

@@ -11,7 +11,7 @@
 namespace updraft::classad {
 namespace {
 
-Value now(const Call& call) { return local_time(static_cast<std::int64_t>(call.evaluator.now())); }
+Value now(const Call& call) { return local_time(static_cast<std::int64_t>(call.evaluator.world().now)); }
 
 /// HTCondor keeps a count of seconds in 32 bits in several of these functions.
 std::int32_t short_seconds(const Value& value) { return static_cast<std::int32_t>(to_integer(value).as_integer()); }
@@ -136,7 +136,8 @@ Value interval(const Call& call) {
 }
 
 constexpr auto kFunctions = std::to_array<Function>({
-    {"time", 0, 0, [](const Call& call) { return Value::integer(static_cast<std::int64_t>(call.evaluator.now())); }},
+    {"time", 0, 0,
+     [](const Call& call) { return Value::integer(static_cast<std::int64_t>(call.evaluator.world().now)); }},
     {"currentTime", 0, 0, now},
     {"dayTime", 0, 0, day_time},
     {"timeZoneOffset", 0, 0, [](const Call& call) { return Value::rel_time(now(call).zone_offset()); }},

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 
 namespace updraft::classad {
@@ -24,9 +25,9 @@ class Regex {
 
   Outcome search(std::string_view subject, std::size_t start = 0, Where where = Where::kAnywhere);
 
-  /// The highest group that took part, plus one.
-  [[nodiscard]] std::size_t group_count() const { return group_count_; }
-  [[nodiscard]] std::string_view group(std::string_view subject, std::size_t index) const;
+  /// Appends `replacement` with its `\1` and the like filled in. A group that the match lacks stays as it is written,
+  /// and makes the result false.
+  bool append_replacement(std::string& out, std::string_view replacement, std::string_view subject) const;
   [[nodiscard]] std::size_t match_start() const;
   [[nodiscard]] std::size_t match_end() const;
 

@@ -1,9 +1,11 @@
-#include "host/classad/functions/regex.hpp"
+#include "host/classad/regex.hpp"
 
 #include <pcre2.h>
 
 #include <string>
 #include <unordered_map>
+
+#include "host/text/ascii.hpp"
 
 namespace updraft::classad {
 
@@ -53,9 +55,21 @@ Regex::Outcome Regex::search(std::string_view subject, std::size_t start, Where 
   return Outcome::kMatch;
 }
 
-std::string_view Regex::group(std::string_view subject, std::size_t index) const {
-  const PCRE2_SIZE* range = compiled_->offsets() + 2 * index;
-  return range[0] == PCRE2_UNSET ? "" : subject.substr(range[0], range[1] - range[0]);
+bool Regex::append_replacement(std::string& out, std::string_view replacement, std::string_view subject) const {
+  bool all_found = true;
+  for (std::size_t i = 0; i < replacement.size(); ++i) {
+    const bool names_group = replacement[i] == '\\' && i + 1 < replacement.size() && text::is_digit(replacement[i + 1]);
+    const std::size_t group = names_group ? static_cast<std::size_t>(replacement[i + 1] - '0') : SIZE_MAX;
+    if (group >= group_count_) {
+      all_found = all_found && !names_group;
+      out += replacement[i];
+      continue;
+    }
+    const PCRE2_SIZE* range = compiled_->offsets() + 2 * group;
+    if (range[0] != PCRE2_UNSET) out += subject.substr(range[0], range[1] - range[0]);
+    ++i;
+  }
+  return all_found;
 }
 
 std::size_t Regex::match_start() const { return compiled_->offsets()[0]; }

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "host/config/config.hpp"
+
+namespace updraft::config {
+
+/// The open `if` blocks of one file.
+class Conditions {
+ public:
+  explicit Conditions(const Config& config) : config_(config) {}
+
+  /// False if the line is not `if`, `elif`, `else` or `endif`. Throws `text::InputError` if it is a malformed one.
+  bool take(std::string_view line, const text::Location& where);
+  /// Whether the lines that follow count.
+  [[nodiscard]] bool active() const { return blocks_.empty() || blocks_.back().active; }
+  /// Throws `text::InputError` if a block is still open.
+  void finish() const;
+
+ private:
+  struct Block {
+    text::Location where;
+    bool active;
+    bool settled;  ///< A branch has been taken, or the whole block is skipped.
+    bool in_else = false;
+  };
+
+  [[nodiscard]] bool holds(std::string_view condition, const text::Location& where) const;
+
+  const Config& config_;
+  std::vector<Block> blocks_;
+};
+
+}  // namespace updraft::config

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace updraft::text {
+
+/// Writes a file so that it is either whole or as it was. One that is there keeps its mode and, if we may, its owner.
+/// Throws `std::system_error`.
+void replace_file(const std::string& path, std::string_view content);
+
+}  // namespace updraft::text

@@ -1,0 +1,58 @@
+#include "matchmaker/accounting/accountant.hpp"
+
+namespace updraft::accounting {
+namespace {
+
+/// Returns the mean weight that the record held.
+double charge(Record& record, double elapsed, std::int64_t now) {
+  const Usage seconds{record.in_use.slots * elapsed + record.uncharged.slots,
+                      record.in_use.weight * elapsed + record.uncharged.weight};
+  const double mean =
+      record.subtree_in_use > 0 ? record.subtree_in_use : record.in_use.weight + record.uncharged.weight / elapsed;
+  record.accumulated.slots += seconds.slots;
+  record.accumulated.weight += seconds.weight;
+  record.uncharged = {};
+  if (record.accumulated.slots > 0 && record.usage_began == 0) record.usage_began = now;
+  if (seconds.slots > 0) record.last_used = now;
+  return mean;
+}
+
+void decay_all(Book& book, std::int64_t now, double half_life, kernels::Backend& backend) {
+  std::map<std::int64_t, std::vector<Record*>> by_last_update;
+  for (auto& [name, record] : book) {
+    if (record.updated.value_or(now) < now) by_last_update[record.updated.value_or(now)].push_back(&record);
+  }
+  for (const auto& [updated, records] : by_last_update) {
+    const double elapsed = static_cast<double>(now) - static_cast<double>(updated);
+    std::vector<double> priorities;
+    std::vector<double> usage;
+    for (Record* record : records) {
+      priorities.push_back(record->real_priority);
+      usage.push_back(charge(*record, elapsed, now));
+    }
+    backend.decay(priorities, usage, kernels::retention(elapsed, half_life));
+    for (std::size_t i = 0; i < records.size(); ++i) records[i]->real_priority = priorities[i];
+  }
+}
+
+}  // namespace
+
+void advance(Book& book, std::span<const Observation> observed, std::int64_t now, double half_life,
+             const FactorFor& factor_for, kernels::Backend& backend) {
+  decay_all(book, now, half_life, backend);
+  for (auto& [name, record] : book) {
+    if (record.updated > now) continue;
+    record.updated = now;
+    record.in_use = {};
+    record.subtree_in_use = 0;
+  }
+  for (const Observation& seen : observed) {
+    const Record newcomer{.is_group = seen.is_group, .factor = factor_for(seen.name), .updated = now};
+    Record& record = book.try_emplace(seen.name, newcomer).first->second;
+    if (record.updated != now) continue;
+    record.in_use = seen.in_use;
+    record.subtree_in_use = seen.subtree_in_use;
+  }
+}
+
+}  // namespace updraft::accounting

@@ -1,0 +1,86 @@
+#include "matchmaker/accounting/accountant_log.hpp"
+
+#include <algorithm>
+
+#include "host/text/ascii.hpp"
+
+namespace updraft::accounting {
+namespace {
+
+constexpr std::string_view kNewAd = "101";
+constexpr std::string_view kDestroyAd = "102";
+constexpr std::string_view kSetAttribute = "103";
+constexpr std::string_view kDeleteAttribute = "104";
+constexpr std::string_view kBegin = "105";
+constexpr std::string_view kCommit = "106";
+constexpr std::string_view kHeader = "107";
+
+struct Entry {
+  std::string_view verb;
+  std::string_view key;
+  std::string_view attribute;
+  std::string_view value;
+  std::size_t line;
+
+  [[nodiscard]] bool is_whole() const {
+    if (verb == kBegin || verb == kCommit || verb == kHeader) return true;
+    if (verb == kNewAd || verb == kDestroyAd) return !key.empty();
+    return (verb == kSetAttribute && !value.empty()) || (verb == kDeleteAttribute && !attribute.empty());
+  }
+};
+
+std::string_view take_word(std::string_view& line) {
+  const std::string_view word = line.substr(0, line.find_first_of(text::kBlanks));
+  line = text::trim(line.substr(word.size()));
+  return word;
+}
+
+Entry parse_entry(std::string_view line, std::size_t number) {
+  return {take_word(line), take_word(line), take_word(line), line, number};
+}
+
+void apply(const Entry& entry, LoggedAds& ads) {
+  const std::string key(entry.key);
+  if (entry.verb == kNewAd) ads.try_emplace(key);
+  if (entry.verb == kDestroyAd) ads.erase(key);
+  const auto ad = ads.find(key);
+  if (ad == ads.end()) return;
+  if (entry.verb == kSetAttribute) ad->second[text::lower(entry.attribute)] = {std::string(entry.value), entry.line};
+  if (entry.verb == kDeleteAttribute) ad->second.erase(text::lower(entry.attribute));
+}
+
+}  // namespace
+
+bool is_accountant_log(std::string_view head) {
+  head = text::trim(text::without_byte_order_mark(head));
+  const std::string_view verb = take_word(head);
+  return verb.size() == 3 && verb >= kNewAd && verb <= kHeader;
+}
+
+LoggedAds replay_log(text::InputFile& file, std::vector<text::Diagnostic>& warnings) {
+  const std::string content = file.read_all();
+  LoggedAds ads;
+  std::vector<Entry> pending;  // The open transaction.
+  std::string_view rest = text::without_byte_order_mark(content);
+  for (std::size_t number = 1; !rest.empty(); ++number) {
+    const bool is_ended = rest.find('\n') != std::string_view::npos;
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    if (text::trim(line).empty()) continue;
+    const Entry entry = parse_entry(text::trim(line), number);
+    if (!entry.is_whole() && (is_ended || pending.empty())) {
+      throw text::InputError(
+          {{file.name(), number}, "this is not a line of an Accountantnew.log", "", std::string(line)});
+    }
+    pending.push_back(entry);
+    if (pending.front().verb == kBegin && entry.verb != kCommit) continue;
+    for (const Entry& committed : pending) apply(committed, ads);
+    pending.clear();
+  }
+  if (!pending.empty())
+    warnings.push_back(
+        {{file.name(), pending.front().line}, "the log ends within this transaction, which is left out"});
+  return ads;
+}
+
+}  // namespace updraft::accounting

@@ -1,0 +1,16 @@
+// HTCondor's own forms of the accountant's records.
+#pragma once
+
+#include "matchmaker/accounting/record.hpp"
+
+namespace updraft::accounting {
+
+/// Reads an `Accountantnew.log`, or either long form of `condor_userprio`. What is malformed is a `text::InputError`.
+[[nodiscard]] Book read_condor_records(const std::string& path, const FactorFor& factor_for,
+                                       std::vector<text::Diagnostic>& warnings);
+
+/// An `Accountantnew.log` that `condor_negotiator` starts from. A name with a blank cannot stand in one, and is a
+/// `text::InputError`.
+[[nodiscard]] std::string as_accountant_log(const Book& book);
+
+}  // namespace updraft::accounting

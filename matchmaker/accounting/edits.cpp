@@ -1,0 +1,117 @@
+#include "matchmaker/accounting/edits.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/text/ascii.hpp"
+
+namespace updraft::accounting {
+namespace {
+
+constexpr std::array kFields = {Field::kCeiling, Field::kFloor, Field::kFactor, Field::kRealPriority};
+
+const char* name_of(Field field) {
+  return std::array{"ceiling", "floor", "factor", "real priority"}[static_cast<std::size_t>(field)];
+}
+
+std::string value_of(const Record& record, Field field) {
+  switch (field) {
+    case Field::kCeiling: return record.ceiling ? std::to_string(*record.ceiling) : "none";
+    case Field::kFloor: return record.floor > 0 ? std::to_string(record.floor) : "none";
+    case Field::kFactor: return fmt::format("{}", record.factor);
+    default: return fmt::format("{}", record.real_priority);
+  }
+}
+
+std::string usage_of(const Record& record) {
+  return fmt::format("{:.2f} weighted hours", record.accumulated.weight / 3600);
+}
+
+std::string summary_of(const Record& record) {
+  std::vector<std::string> parts;
+  parts.reserve(kFields.size());
+  for (const Field field : kFields) parts.push_back(fmt::format("{} {}", name_of(field), value_of(record, field)));
+  return fmt::format("({}, {})", fmt::join(parts, ", "), usage_of(record));
+}
+
+Record& existing(Book& book, const std::string& name, const std::string& file) {
+  if (const auto found = book.find(name); found != book.end()) return found->second;
+  const std::vector<std::string> near = near_matches(book, name);
+  throw text::InputError(
+      {{file},
+       fmt::format("there is no record of {}{}", name,
+                   near.empty() ? "" : fmt::format("; near matches: {}", fmt::join(near, ", "))),
+       "spell the name as the listing does, or add --create for somebody who has not submitted yet"});
+}
+
+void check_range(Field field, double value, const std::string& file) {
+  constexpr double kMostWeight = INT32_MAX;  // HTCondor's.
+  const bool is_limit = field == Field::kCeiling || field == Field::kFloor;
+  const double least = is_limit ? -1 : field == Field::kFactor ? 1 : kernels::kBestRealPriority;
+  const double most = is_limit ? kMostWeight : 1e18;
+  if (value >= least && value <= most && (!is_limit || value == std::floor(value))) return;
+  throw text::InputError({{file},
+                          fmt::format("a {} must be a {}number from {} to {}{}", name_of(field),
+                                      is_limit ? "whole " : "", least, most, is_limit ? ", where -1 is none" : "")});
+}
+
+}  // namespace
+
+std::vector<Change> create(Book& book, const std::string& name, const FactorFor& factor_for) {
+  if (book.contains(name)) return {};
+  const std::size_t at = name.find('@');
+  if (at == 0 || at >= name.size() - 1 || name.find_first_of(text::kBlanks) != std::string::npos) {
+    throw text::InputError(
+        {{"updraft"}, fmt::format("'{}' is not a submitter's full name", name), "write [GROUP.]USER@DOMAIN"});
+  }
+  const Record record{.factor = factor_for(name), .updated = last_update(book)};
+  book.emplace(name, record);
+  return {{name, "record", "none", summary_of(record)}};
+}
+
+Change set(Book& book, const std::string& name, Field field, double value, const std::string& file) {
+  check_range(field, value, file);
+  Record& record = existing(book, name, file);
+  if (record.is_group) {
+    throw text::InputError({{file},
+                            fmt::format("{} is a group, and a group's {} decides nothing", name, name_of(field)),
+                            fmt::format("set GROUP_QUOTA_{0} or GROUP_PRIO_FACTOR_{0} in the configuration", name)});
+  }
+  const std::string before = value_of(record, field);
+  switch (field) {
+    case Field::kCeiling: record.ceiling = value >= 0 ? std::optional(std::llround(value)) : std::nullopt; break;
+    case Field::kFloor: record.floor = std::llround(std::max(value, 0.0)); break;
+    case Field::kFactor: record.factor = value; break;
+    case Field::kRealPriority: record.real_priority = value;
+  }
+  return {name, name_of(field), before, value_of(record, field)};
+}
+
+Change reset_usage(Book& book, const std::string& name, std::int64_t now, const std::string& file) {
+  Record& record = existing(book, name, file);
+  const std::string before = usage_of(record);
+  record.accumulated = {};
+  record.usage_began = now;
+  return {name, "usage", before, usage_of(record)};
+}
+
+Change remove(Book& book, const std::string& name, const std::string& file) {
+  const std::string before = summary_of(existing(book, name, file));
+  book.erase(name);
+  return {name, "record", before, "none"};
+}
+
+std::vector<Change> merge(Book& book, const Book& imported) {
+  std::vector<Change> changes;
+  for (const auto& [name, record] : imported) {
+    Record& kept = book.try_emplace(name, record).first->second;
+    if (summary_of(kept) != summary_of(record))
+      changes.push_back({name, "record", summary_of(kept), summary_of(record)});
+    kept = record;
+  }
+  return changes;
+}
+
+}  // namespace updraft::accounting

@@ -1,0 +1,31 @@
+// What an administrator may change in the book. Each edit returns what it changed.
+#pragma once
+
+#include "matchmaker/accounting/record.hpp"
+
+namespace updraft::accounting {
+
+struct Change {
+  std::string name;
+  std::string what;
+  std::string from;
+  std::string to;
+};
+
+enum class Field : std::uint8_t { kCeiling, kFloor, kFactor, kRealPriority };
+
+/// Adds a record with HTCondor's starting values, unless there is one.
+[[nodiscard]] std::vector<Change> create(Book& book, const std::string& name, const FactorFor& factor_for);
+
+// For these, a name without a record is a `text::InputError` that lists its near matches. `file` is for the message.
+
+/// A negative ceiling is none. A group's fields decide nothing, so setting one is refused.
+[[nodiscard]] Change set(Book& book, const std::string& name, Field field, double value, const std::string& file);
+/// Only the accumulated usage, as in HTCondor. Priority, factor, ceiling and floor stay.
+[[nodiscard]] Change reset_usage(Book& book, const std::string& name, std::int64_t now, const std::string& file);
+[[nodiscard]] Change remove(Book& book, const std::string& name, const std::string& file);
+
+/// Takes over the records of `imported`, and returns the changes to those that were there already.
+[[nodiscard]] std::vector<Change> merge(Book& book, const Book& imported);
+
+}  // namespace updraft::accounting

@@ -1,0 +1,69 @@
+#include "matchmaker/accounting/record.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/text/ascii.hpp"
+
+namespace updraft::accounting {
+namespace {
+
+std::string user_of(std::string_view name) { return text::lower(name.substr(0, name.rfind('@'))); }
+
+bool has_group_in_front(const std::string& longer, const std::string& user) { return longer.ends_with('.' + user); }
+
+}  // namespace
+
+Ledger ledger_of(const Book& book) {
+  Ledger ledger;
+  for (const auto& [name, record] : book) {
+    if (record.is_group) continue;
+    const auto ceiling = record.ceiling ? std::optional(static_cast<double>(*record.ceiling)) : std::nullopt;
+    ledger.emplace(name, Standing{record.effective_priority(), ceiling, static_cast<double>(record.floor)});
+  }
+  return ledger;
+}
+
+std::optional<std::int64_t> last_update(const Book& book) {
+  std::optional<std::int64_t> newest;
+  for (const auto& [name, record] : book) newest = std::max(newest, record.updated);
+  return newest;
+}
+
+std::vector<std::string> near_matches(const Book& book, std::string_view name) {
+  const std::string wanted = user_of(name);
+  std::vector<std::string> near;
+  for (const auto& [other, record] : book) {
+    const std::string user = user_of(other);
+    const bool in_other_group = !record.is_group && wanted.find('.') != std::string::npos &&
+                                has_group_in_front(user, wanted.substr(wanted.rfind('.') + 1));
+    if (other != name &&
+        (user == wanted || has_group_in_front(user, wanted) || has_group_in_front(wanted, user) || in_other_group)) {
+      near.push_back(other);
+    }
+  }
+  return near;
+}
+
+std::vector<text::Diagnostic> likely_mistakes(const Book& book, const std::string& file) {
+  std::vector<text::Diagnostic> found;
+  for (const auto& [name, record] : book) {
+    if (record.ceiling && record.floor > *record.ceiling) {
+      found.push_back({{file},
+                       fmt::format("the floor of {}, {}, is above its ceiling, {}, which wins", name, record.floor,
+                                   *record.ceiling)});
+    }
+    if ((!record.ceiling && record.floor == 0) || record.last_used != 0 || record.in_use.slots > 0) continue;
+    std::vector<std::string> meant = near_matches(book, name);
+    std::erase_if(meant,
+                  [&](const std::string& other) { return other.size() < name.size() || book.at(other).is_group; });
+    if (meant.empty()) continue;
+    found.push_back(
+        {{file},
+         fmt::format("{} has a limit but has never run a job; was it meant for {}?", name, fmt::join(meant, " or "))});
+  }
+  return found;
+}
+
+}  // namespace updraft::accounting

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "host/text/diagnostic.hpp"
+#include "kernels/decay.hpp"
+#include "matchmaker/accounting/ledger.hpp"
+
+namespace updraft::accounting {
+
+/// All that the accountant keeps of a submitter or a group.
+struct Record {
+  bool is_group = false;
+  double real_priority = kernels::kBestRealPriority;
+  double factor = 1;
+  std::optional<std::int64_t> ceiling{};
+  std::int64_t floor = 0;
+  Usage in_use{};             ///< Since `updated`.
+  double subtree_in_use = 0;  ///< Of a group, with its subgroups'.
+  Usage uncharged{};          ///< Seconds that HTCondor had yet to charge when its log was taken.
+  Usage accumulated{};        ///< Seconds since `usage_began`.
+  std::int64_t usage_began = 0;
+  std::int64_t last_used = 0;
+  std::optional<std::int64_t> updated{};  ///< The time that the priority has been decayed to.
+
+  [[nodiscard]] double effective_priority() const { return real_priority * factor; }
+  friend bool operator==(const Record&, const Record&) = default;
+};
+
+/// By the full name, which keeps its case.
+using Book = std::map<std::string, Record, std::less<>>;
+
+/// The priority factor that a name gets with its first record.
+using FactorFor = std::function<double(std::string_view)>;
+
+[[nodiscard]] Ledger ledger_of(const Book& book);
+
+/// The newest time that any record has been decayed to.
+[[nodiscard]] std::optional<std::int64_t> last_update(const Book& book);
+
+/// Other names that differ from `name` only in case, in their domain, or by a group.
+[[nodiscard]] std::vector<std::string> near_matches(const Book& book, std::string_view name);
+
+/// A floor above a ceiling, and a limit on a name that has never run anything but is near one that has.
+[[nodiscard]] std::vector<text::Diagnostic> likely_mistakes(const Book& book, const std::string& file);
+
+}  // namespace updraft::accounting

@@ -1,0 +1,82 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <ostream>
+
+#include "matchmaker/cli/run.hpp"
+#include "matchmaker/cli/site.hpp"
+#include "matchmaker/cli/table.hpp"
+#include "matchmaker/policy/review.hpp"
+#include "matchmaker/state/state_file.hpp"
+
+namespace updraft::cli {
+namespace {
+
+void print_value(const config::Config& config, const std::string& knob, std::ostream& out) {
+  if (config.unexpanded(knob) == nullptr && policy::find_knob(knob) == nullptr)
+    throw std::runtime_error(knob + " is not defined");
+  const std::string value = config.find(knob).value_or(config::Setting()).value;
+  // A value may have several lines, but no other control characters reach the terminal.
+  for (std::size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
+    end = value.find('\n', start);
+    out << text::printable(std::string_view(value).substr(start, end - start), "\t") << '\n';
+  }
+}
+
+const char* verdict(const config::Config& config, const std::string& name, policy::Support support) {
+  switch (support) {
+    case policy::Support::kHonoured: return "yes";
+    case policy::Support::kNotHonoured: return policy::is_overlooked(config, name) ? "NO" : "yes, while it is off";
+    case policy::Support::kTimeLimit: return "never reached";
+    default: return "decides no match";
+  }
+}
+
+void print_knobs(const config::Config& config, std::ostream& out) {
+  constexpr std::size_t kValueWidth = 60;
+  Table table("llll");
+  table.add({"Knob", "Honoured", "Set at", "Value"});
+  for (const std::string& name : config.names()) {
+    const policy::Knob* knob = policy::find_knob(name);
+    const config::Setting& setting = *config.unexpanded(name);
+    const bool for_another_daemon =
+        name.find('.') != std::string::npos && knob != nullptr && knob->support == policy::Support::kNoBearing;
+    if (knob == nullptr || setting.is_default || for_another_daemon) continue;
+    std::string value = config.find(name).value_or(config::Setting()).value;
+    std::ranges::replace_if(value, text::is_blank, ' ');
+    if (value.size() > kValueWidth) value = value.substr(0, kValueWidth) + "...";
+    const text::Location& where = setting.where;
+    table.add({setting.name, verdict(config, name, knob->support),
+               where.line > 0 ? fmt::format("{}:{}", where.file, where.line) : where.file, value});
+  }
+  table.print(out);
+}
+
+std::vector<text::Diagnostic> mistakes_in_records(const ConfigOptions& options, const policy::Policy& policy,
+                                                  const Console& console) {
+  if (!options.userprio.empty())
+    return likely_mistakes(read_records(options.userprio, policy, console), options.userprio);
+  if (options.state.empty()) return {};
+  if (!std::filesystem::exists(options.state)) throw text::InputError({{options.state}, "there is no such file"});
+  return likely_mistakes(state::StateFile(options.state, state::StateFile::Access::kRead).book(), options.state);
+}
+
+}  // namespace
+
+void run_config(const ConfigOptions& options, const Console& console) {
+  const Site site(options.site, console);
+  if (!options.knob.empty()) {
+    warn(console, policy::overlooked_knobs(site.config()));
+    print_value(site.config(), options.knob, console.out);
+    return;
+  }
+  const policy::Policy policy = site.policy();
+  std::vector<text::Diagnostic> mistakes = policy::likely_mistakes(site.config(), policy.groups);
+  std::ranges::move(mistakes_in_records(options, policy, console), std::back_inserter(mistakes));
+  console.out << "From " << text::printable(site.source()) << "\n\n";
+  print_knobs(site.config(), console.out);
+  console.out.flush();
+  warn(console, mistakes);
+}
+
+}  // namespace updraft::cli

@@ -1,0 +1,23 @@
+#include "matchmaker/cli/phrases.hpp"
+
+#include <fmt/chrono.h>
+
+namespace updraft::cli {
+
+std::string counted(std::size_t count, std::string_view noun, std::string_view plural) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);
+}
+
+std::string amount(double number) {
+  std::string digits = fmt::format("{:.2f}", number);
+  digits.erase(digits.find_last_not_of('0') + 1);
+  if (digits.ends_with('.')) digits.pop_back();
+  return digits;
+}
+
+std::string date(std::int64_t epoch) {
+  std::tm fields{};
+  return ::gmtime_r(&epoch, &fields) != nullptr ? fmt::format("{:%F %T} UTC", fields) : std::to_string(epoch);
+}
+
+}  // namespace updraft::cli

@@ -1,0 +1,17 @@
+// Numbers and times for people.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace updraft::cli {
+
+[[nodiscard]] std::string counted(std::size_t count, std::string_view noun, std::string_view plural = "s");
+
+/// At most two decimals, and none that are 0.
+[[nodiscard]] std::string amount(double number);
+
+[[nodiscard]] std::string date(std::int64_t epoch);
+
+}  // namespace updraft::cli

@@ -1,0 +1,39 @@
+#include "matchmaker/cli/site.hpp"
+
+#include <algorithm>
+
+#include "host/config/reader.hpp"
+#include "matchmaker/accounting/condor_formats.hpp"
+#include "matchmaker/cli/run.hpp"
+
+namespace updraft::cli {
+
+Site::Site(const SiteOptions& options, const Console& console)
+    : console_(console), config_(policy::default_config(options.local_name, config::process_environment())) {
+  std::vector<text::Diagnostic> warnings;
+  config::Reader reader(config_, warnings, options.runs_commands ? config::Commands::kRun : config::Commands::kRefuse);
+  const std::optional<std::string> root =
+      options.config.empty() ? config::find_root(config_.environment()) : options.config;
+  if (root) reader.read_root(*root);
+  const bool from_environment = reader.read_environment();
+  warn(console, warnings);
+  if (root) source_ = *root + (options.config.empty() ? " (this machine's: no --config), " : ", ");
+  if (from_environment) source_ += "_CONDOR_ variables, ";
+  source_ += source_.empty() ? "HTCondor's defaults (no --config)" : "and HTCondor's defaults for the rest";
+}
+
+policy::Policy Site::policy() const {
+  std::vector<text::Diagnostic> warnings;
+  policy::Policy policy = policy::read_policy(config_, warnings);
+  warn(console_, warnings);
+  return policy;
+}
+
+accounting::Book read_records(const std::string& path, const policy::Policy& policy, const Console& console) {
+  std::vector<text::Diagnostic> warnings;
+  accounting::Book book = accounting::read_condor_records(path, policy.factor_function(), warnings);
+  warn(console, warnings);
+  return book;
+}
+
+}  // namespace updraft::cli

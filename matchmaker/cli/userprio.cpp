@@ -1,0 +1,160 @@
+#include <fmt/core.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include <charconv>
+#include <filesystem>
+#include <ostream>
+
+#include "host/config/reader.hpp"
+#include "host/text/output_file.hpp"
+#include "matchmaker/accounting/condor_formats.hpp"
+#include "matchmaker/cli/phrases.hpp"
+#include "matchmaker/cli/run.hpp"
+#include "matchmaker/cli/site.hpp"
+#include "matchmaker/cli/userprio_views.hpp"
+
+namespace updraft::cli {
+namespace {
+
+using accounting::Book;
+using accounting::Change;
+using accounting::Field;
+using state::StateFile;
+
+/// The user who runs us, and who became that user through sudo.
+std::string author() {
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> buffer{};
+  ::getpwuid_r(::getuid(), &entry, buffer.data(), buffer.size(), &found);
+  const std::string user = found != nullptr ? entry.pw_name : std::to_string(::getuid());
+  const config::Environment environment = config::process_environment();
+  const auto behind = environment.find("SUDO_USER");
+  return behind != environment.end() && ::getuid() == 0 ? fmt::format("{} as {}", behind->second, user) : user;
+}
+
+double number(const std::string& word) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+  if (error == std::errc() && *end == '\0') return value;
+  throw text::InputError({{"updraft"}, fmt::format("'{}' is not a number", word), "the name comes first"});
+}
+
+/// A change to the book, in one transaction.
+class Edit {
+ public:
+  Edit(const UserprioOptions& options, const Console& console)
+      : options_(options), console_(console), file_(options.state, StateFile::Access::kWrite), book_(file_.book()) {}
+
+  void set(const std::pair<std::string, std::string>& assignment, Field field) {
+    const std::string& name = assignment.first;
+    const double value = number(assignment.second);
+    if (options_.create) changes_ = create(book_, name, Site(options_.site, console_).policy().factor_function());
+    changes_.push_back(accounting::set(book_, name, field, value, options_.state));
+    std::ranges::copy_if(likely_mistakes(book_, options_.state), std::back_inserter(warnings_),
+                         [&](const text::Diagnostic& doubt) { return doubt.cause.find(name) != std::string::npos; });
+  }
+
+  void reset_usage(const std::string& name) {
+    changes_.push_back(accounting::reset_usage(book_, name, now_, options_.state));
+    remark_ = "Ceilings, floors, factors and priorities are left as they were.";
+  }
+
+  void reset_all() {
+    remark_ = "There is no usage to reset.";
+    for (const auto& [name, record] : file_.book()) reset_usage(name);
+  }
+
+  void remove(const std::string& name) { changes_.push_back(accounting::remove(book_, name, options_.state)); }
+
+  void import(const Book& imported) {
+    const std::size_t before = book_.size();
+    changes_ = merge(book_, imported);
+    changes_.push_back({"(all)", "records, by importing " + options_.import_from, std::to_string(before),
+                        std::to_string(book_.size())});
+    warnings_ = likely_mistakes(book_, options_.state);
+  }
+
+  void commit() {
+    std::vector<state::HistoryEntry> entries;
+    entries.reserve(changes_.size());
+    for (const Change& change : changes_) entries.push_back({now_, author_, change});
+    file_.commit(book_, entries);
+    print_changes(entries, options_.json, console_.out);
+    if (!remark_.empty()) (options_.json ? console_.err : console_.out) << remark_ << '\n';
+    console_.out.flush();
+    warn(console_, warnings_);
+  }
+
+ private:
+  const UserprioOptions& options_;
+  const Console& console_;
+  StateFile file_;
+  Book book_;
+  std::int64_t now_ = static_cast<std::int64_t>(clock_time());
+  std::string author_ = author();
+  std::vector<Change> changes_;
+  std::string remark_;
+  std::vector<text::Diagnostic> warnings_;
+};
+
+/// What the options ask to change, if anything.
+std::function<void(Edit&)> change_asked(const UserprioOptions& options, const Console& console) {
+  for (const auto& [assignment, field] :
+       {std::pair(options.ceiling, Field::kCeiling), std::pair(options.floor, Field::kFloor),
+        std::pair(options.factor, Field::kFactor), std::pair(options.priority, Field::kRealPriority)}) {
+    if (assignment) return [given = *assignment, which = field](Edit& edit) { edit.set(given, which); };
+  }
+  if (options.create)
+    throw text::InputError(
+        text::Diagnostic{{"updraft"}, "--create goes with -setceil, -setfloor, -setfactor or -setprio"});
+  if (options.reset_usage) return [name = *options.reset_usage](Edit& edit) { edit.reset_usage(name); };
+  if (options.reset_all) return &Edit::reset_all;
+  if (options.remove) return [name = *options.remove](Edit& edit) { edit.remove(name); };
+  if (options.import_from.empty()) return nullptr;
+  Book imported = read_records(options.import_from, Site(options.site, console).policy(), console);
+  if (imported.empty()) throw text::InputError({{options.import_from}, "there are no records in this file"});
+  return [book = std::move(imported)](Edit& edit) { edit.import(book); };
+}
+
+void export_log(const Book& book, const UserprioOptions& options, const Console& console) {
+  std::error_code missing;
+  if (std::filesystem::equivalent(options.export_to, options.state, missing)) {
+    throw text::InputError({{options.export_to}, "this is the state itself, which an export would destroy"});
+  }
+  if (book.empty()) throw text::InputError({{options.state}, "there are no records to export"});
+  if (options.export_to == "-") {
+    console.out << as_accountant_log(book);
+    return;
+  }
+  text::replace_file(options.export_to, as_accountant_log(book));
+  console.err << fmt::format("Wrote {} to {}.\n", counted(book.size(), "record"), text::printable(options.export_to));
+}
+
+}  // namespace
+
+void run_userprio(const UserprioOptions& options, const Console& console) {
+  if (const std::function<void(Edit&)> change = change_asked(options, console)) {
+    Edit edit(options, console);
+    change(edit);
+    edit.commit();
+    return;
+  }
+  auto file = std::make_unique<StateFile>(options.state, StateFile::Access::kRead);
+  const Book book = file->book();
+  const std::vector<state::HistoryEntry> history =
+      options.history ? file->history() : std::vector<state::HistoryEntry>();
+  file.reset();  // A slow reader of our output must not hold up a cycle.
+  if (!options.export_to.empty()) {
+    export_log(book, options, console);
+  } else if (options.history) {
+    print_history(history, options.json, console.out);
+  } else {
+    print_records(book, options.json, console.out);
+    console.out.flush();
+    warn(console, likely_mistakes(book, options.state));
+  }
+}
+
+}  // namespace updraft::cli

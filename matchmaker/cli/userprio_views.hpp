@@ -1,0 +1,14 @@
+// What `updraft userprio` prints, for people or as JSON.
+#pragma once
+
+#include <iosfwd>
+
+#include "matchmaker/state/state_file.hpp"
+
+namespace updraft::cli {
+
+void print_records(const accounting::Book& book, bool json, std::ostream& out);
+void print_changes(std::span<const state::HistoryEntry> entries, bool json, std::ostream& out);
+void print_history(std::span<const state::HistoryEntry> entries, bool json, std::ostream& out);
+
+}  // namespace updraft::cli

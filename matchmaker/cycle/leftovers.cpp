@@ -1,0 +1,203 @@
+#include "matchmaker/cycle/leftovers.hpp"
+
+#include <algorithm>
+
+#include "matchmaker/cycle/pieces.hpp"
+
+namespace updraft::cycle {
+namespace {
+
+using plan::Side;
+using plan::Term;
+
+/// A startd rounds a request up to these steps, unless its `MODIFY_REQUEST_EXPR_*` knobs say otherwise.
+double rounded_up(const classad::Name& resource, double amount) {
+  static constexpr classad::Name kMemory = "Memory";
+  static constexpr classad::Name kDisk = "Disk";
+  const double step = resource == kMemory ? 128 : resource == kDisk ? 1024 : 1;
+  return std::max(std::ceil(amount / step), resource == kMemory || resource == kDisk ? 1.0 : 0.0) * step;
+}
+
+/// The granted slots and the requests, bound once. The slots' resources move, and nothing else does.
+struct Terms {
+  Terms(const Inputs& inputs, std::span<const std::uint32_t> offers)
+      : slots(snapshot::with_moving_resources(inputs.pool.ads.select(offers), inputs.pool.resources)),
+        binder({inputs.demand.ads, slots, inputs.world}),
+        conditions{binder.attribute(Side::kJob, "Requirements"), binder.attribute(Side::kSlot, "Requirements"),
+                   binder.bind(not_outranked.tree(), Side::kSlot)},
+        limits(plan::evaluate_each(inputs.demand.ads, "ConcurrencyLimits", inputs.world)) {
+    const Pieces pieces(inputs);
+    const std::vector<std::uint32_t> all_jobs = ads::all_indices(inputs.demand.ads.size());
+    for (std::uint32_t resource = 0; resource < inputs.pool.resources.size(); ++resource) {
+      const Term& request = *binder.attribute(Side::kJob, pieces.request_for(resource));
+      std::vector<double>& amounts = fixed_requests.emplace_back();
+      if (!request.reads.only(Side::kJob)) continue;
+      const plan::ValueColumn values = tabulate(binder.market(), request, Side::kJob, all_jobs);
+      for (const std::uint32_t job : all_jobs) {
+        amounts.push_back(
+            rounded_up(pieces.name_of(resource), values[job].number_or(pieces.is_cores(resource) ? 1 : 0)));
+      }
+    }
+  }
+
+  classad::Expression not_outranked{"(MY.Rank < MY.CurrentRank) =!= true"};
+  ads::AdList slots;
+  plan::Binder binder;
+  std::array<const Term*, 3> conditions;
+  plan::ValueColumn limits;
+  std::vector<std::vector<double>> fixed_requests;  ///< By resource and job. Empty where some request reads the slot.
+};
+
+/// Fills the grants of one submitter.
+class Filler {
+ public:
+  Filler(const Inputs& inputs, const Terms& terms, std::uint32_t submitter, std::vector<std::uint32_t>& left)
+      : inputs_(inputs),
+        terms_(terms),
+        requests_(inputs.demand.submitters[submitter].requests),
+        left_(left),
+        pieces_(inputs),
+        evaluator_(terms.binder.market()) {}
+
+  /// `slot` is the grant's index in `terms.slots`.
+  void fill(Grant& grant, std::uint32_t slot) {
+    const ads::ListedAd whole = inputs_.pool.ads.ad(grant.offer);
+    Rest rest{inputs_.pool.offers[grant.offer], slot, classad::AmendedAd(whole), grant.cores.value_or(0), HUGE_VAL};
+    if (grant.weight < rest.offer.weight) rest.weight = grant.weight;
+    for (const std::uint32_t resource : rest.offer.resources) {
+      rest.amounts.push_back(pieces_.value_of(pieces_.name_of(resource), whole, classad::Ad()).number_or(0));
+    }
+    show(rest);
+    take(rest, requests_[grant.request].ad);
+    std::vector<Candidate> candidates;
+    for (std::uint32_t index = 0; index < requests_.size() && rest.cores > 0; ++index) {
+      if (left_[index] > 0 && requests_[index].schedd == requests_[grant.request].schedd) candidates.push_back({index});
+    }
+    while (rest.cores > 0) {
+      const std::optional<std::uint32_t> request = first_to_start(rest, candidates);
+      if (!request) return;
+      take(rest, requests_[*request].ad);
+      --left_[*request];
+      grant.also_starts.push_back(*request);
+    }
+  }
+
+ private:
+  /// What is left of a slot, and of its grant.
+  struct Rest {
+    const snapshot::Offer& offer;
+    std::uint32_t slot;
+    classad::AmendedAd ad;
+    double cores;
+    double weight;
+    std::vector<double> amounts{};
+  };
+
+  struct Candidate {
+    std::uint32_t request;
+    bool has_passed_fixed_clauses = false;
+  };
+
+  enum class Clauses : bool { kFixed, kMoving };
+
+  /// Drops on the way the candidates that no smaller rest can take either.
+  std::optional<std::uint32_t> first_to_start(const Rest& rest, std::vector<Candidate>& candidates) {
+    std::optional<std::uint32_t> found;
+    auto kept = candidates.begin();
+    auto next = candidates.begin();
+    for (; next != candidates.end() && !found; ++next) {
+      const std::uint32_t job = requests_[next->request].ad;
+      if (left_[next->request] == 0 || !has_room(rest, job, Clauses::kFixed)) continue;
+      if (!next->has_passed_fixed_clauses &&
+          (!terms_.limits[job].string_or("").empty() || !holds(rest, job, Clauses::kFixed)))
+        continue;
+      next->has_passed_fixed_clauses = true;
+      *kept++ = *next;
+      if (has_room(rest, job, Clauses::kMoving) && holds(rest, job, Clauses::kMoving)) found = next->request;
+    }
+    candidates.erase(kept, next);
+    return found;
+  }
+
+  double amount(const Rest& rest, std::uint32_t resource, std::uint32_t job) {
+    if (const std::vector<double>& fixed = terms_.fixed_requests[resource]; !fixed.empty()) return fixed[job];
+    return rounded_up(pieces_.name_of(resource), pieces_.requested(resource, inputs_.demand.ads.ad(job), rest.ad));
+  }
+
+  double weight(const Rest& rest, std::uint32_t job) {
+    return rest.weight == HUGE_VAL ? 0 : pieces_.piece(rest.offer, inputs_.demand.ads.ad(job), rest.ad).weight;
+  }
+
+  bool has_room(const Rest& rest, std::uint32_t job, Clauses which) {
+    for (std::size_t i = 0; i < rest.amounts.size(); ++i) {
+      const std::uint32_t resource = rest.offer.resources[i];
+      if (terms_.fixed_requests[resource].empty() != (which == Clauses::kMoving)) continue;
+      const double wanted = amount(rest, resource, job);
+      if (wanted > rest.amounts[i] || (wanted > rest.cores && pieces_.is_cores(resource))) return false;
+    }
+    return which == Clauses::kFixed || weight(rest, job) <= rest.weight;
+  }
+
+  bool holds(const Rest& rest, std::uint32_t job, Clauses which) {
+    return std::ranges::all_of(terms_.conditions,
+                               [&](const Term* term) { return holds(*term, {job, rest.slot}, rest, which); });
+  }
+
+  /// Tests only the clauses of one kind.
+  bool holds(const Term& term, plan::Pair pair, const Rest& rest, Clauses which) {
+    if (!term.reads.moving() && which == Clauses::kMoving) return true;
+    if (term.is(Term::Kind::kOperation) && term.op == classad::Operator::kAnd) {
+      return holds(*term.children[0], pair, rest, which) && holds(*term.children[1], pair, rest, which);
+    }
+    if (term.is(Term::Kind::kChoice))
+      return holds(*term.children[term.child_for(term.column->codes()[pair[term.side]])], pair, rest, which);
+    if (term.reads.moving() && which == Clauses::kFixed) return true;
+    return evaluator_.evaluate(term, pair, inputs_.demand.ads.ad(pair.job), rest.ad).is_true();
+  }
+
+  void take(Rest& rest, std::uint32_t job) {
+    double cores = 1;
+    for (std::size_t i = 0; i < rest.amounts.size(); ++i) {
+      const double taken = amount(rest, rest.offer.resources[i], job);
+      rest.amounts[i] -= taken;
+      if (pieces_.is_cores(rest.offer.resources[i])) cores = std::max(taken, 1.0);
+    }
+    rest.cores -= cores;
+    rest.weight -= weight(rest, job);
+    show(rest);
+  }
+
+  void show(Rest& rest) const {
+    for (std::size_t i = 0; i < rest.amounts.size(); ++i) {
+      rest.ad.set(pieces_.name_of(rest.offer.resources[i]), Pieces::as_value(rest.amounts[i]));
+    }
+  }
+
+  const Inputs& inputs_;
+  const Terms& terms_;
+  const std::vector<snapshot::Request>& requests_;
+  std::vector<std::uint32_t>& left_;
+  Pieces pieces_;
+  plan::TermEvaluator evaluator_;
+};
+
+}  // namespace
+
+void fill_leftovers(const Inputs& inputs, kernels::Workers& workers, std::span<Grant> grants, JobsLeft& left) {
+  if (!inputs.policy.schedds_claim_leftovers) return;
+  std::vector<std::uint32_t> offers;
+  std::vector<std::vector<std::pair<Grant*, std::uint32_t>>> by_submitter(left.size());
+  for (Grant& grant : grants) {
+    if (grant.cores.value_or(0) <= 1 || inputs.pool.offers[grant.offer].has_consumption_policy) continue;
+    by_submitter[grant.submitter].emplace_back(&grant, offers.size());
+    offers.push_back(grant.offer);
+  }
+  if (offers.empty()) return;
+  const Terms terms(inputs, offers);
+  workers.for_each(by_submitter.size(), [&](std::size_t submitter) {
+    Filler filler(inputs, terms, static_cast<std::uint32_t>(submitter), left[submitter]);
+    for (const auto& [grant, slot] : by_submitter[submitter]) filler.fill(*grant, slot);
+  });
+}
+
+}  // namespace updraft::cycle

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "matchmaker/cycle/cycle.hpp"
+
+namespace updraft::cycle {
+
+/// Predicts the jobs that schedds will start on the rest of each partitionable slot, after the cycle.
+///
+/// A startd hands what a claim leaves back to the schedd, which claims again for the same submitter: each time for
+/// its first idle job that fits and has no concurrency limits. The grant's cores and weight bound that.
+/// Adds those jobs to the grants' `also_starts`, and takes them from `left`.
+void fill_leftovers(const Inputs& inputs, kernels::Workers& workers, std::span<Grant> grants, JobsLeft& left);
+
+}  // namespace updraft::cycle

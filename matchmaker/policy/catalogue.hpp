@@ -1,0 +1,27 @@
+// The knobs of a negotiator: their defaults in HTCondor 23.9.6, and what Updraft makes of each.
+#pragma once
+
+#include "host/config/config.hpp"
+
+namespace updraft::policy {
+
+enum class Support : std::uint8_t {
+  kHonoured,
+  kNotHonoured,  ///< Anything but its default would change decisions.
+  kTimeLimit,    ///< It bounds a cycle's time, which ours is far below.
+  kNoBearing,    ///< It is about the daemon, and decides no match.
+};
+
+struct Knob {
+  std::string_view pattern;  ///< A name, in which one `*` may stand for a group or the like.
+  Support support;
+  std::string_view default_value{};
+};
+
+/// Null if the name is not a negotiator's knob.
+[[nodiscard]] const Knob* find_knob(std::string_view name);
+
+/// A table with the defaults, and with the macros that HTCondor provides.
+[[nodiscard]] config::Config default_config(std::string_view local_name = "", config::Environment environment = {});
+
+}  // namespace updraft::policy

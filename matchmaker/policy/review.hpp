@@ -1,0 +1,17 @@
+// What a site should know about its configuration.
+#pragma once
+
+#include "matchmaker/policy/group_tree.hpp"
+
+namespace updraft::policy {
+
+/// Whether a knob that the site sets would change decisions, and is not honoured.
+[[nodiscard]] bool is_overlooked(const config::Config& config, std::string_view name);
+
+/// A warning for each such knob.
+[[nodiscard]] std::vector<text::Diagnostic> overlooked_knobs(const config::Config& config);
+
+/// Settings for groups that HTCondor accepts, but that probably do not do what was meant.
+[[nodiscard]] std::vector<text::Diagnostic> likely_mistakes(const config::Config& config, const GroupTree& groups);
+
+}  // namespace updraft::policy

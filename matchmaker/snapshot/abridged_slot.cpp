@@ -1,0 +1,34 @@
+#include "matchmaker/snapshot/abridged_slot.hpp"
+
+#include <algorithm>
+
+namespace updraft::snapshot {
+
+using classad::Expr;
+using classad::Name;
+
+AbridgedSlot::AbridgedSlot(const classad::Ad& whole) : whole_(whole) {
+  for (const char* name : {"Name", "MyType", "State", "Activity", "StartdIpAddr", "AccountingGroup", "Owner",
+                           "RemoteUser", "Requirements", "SlotWeight", "ConcurrencyLimits"}) {
+    keep(name);
+  }
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
+  for (std::size_t next = 0; next < names_.size(); ++next) keep_references(*whole_.find(names_[next]));
+}
+
+const Expr* AbridgedSlot::find(const Name& name) const {
+  return std::ranges::find(names_, name) == names_.end() ? nullptr : whole_.find(name);
+}
+
+void AbridgedSlot::keep(const Name& name) {
+  if (find(name) == nullptr && whole_.find(name) != nullptr) names_.push_back(name);
+}
+
+void AbridgedSlot::keep_references(const Expr& expr) {
+  const bool is_own =
+      expr.is(Expr::Kind::kReference) || (expr.is(Expr::Kind::kSelection) && expr.child(0).name == Name("MY"));
+  if (is_own) keep(expr.name);
+  for (const Expr* child : expr.children) keep_references(*child);
+}
+
+}  // namespace updraft::snapshot

@@ -1,0 +1,44 @@
+// What the submitters ask of a cycle.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "host/ads/ad_list.hpp"
+
+namespace updraft::snapshot {
+
+/// The constraint that keeps jobs from the negotiator, if any.
+enum class Bar : std::uint8_t { kNone, kJobConstraint, kSubmitterConstraint };
+
+/// Jobs that follow each other in a submitter's queue at one schedd, and are in one autocluster.
+struct Request {
+  std::uint32_t ad;  ///< In `Demand::ads`.
+  std::uint32_t count;
+  std::uint32_t schedd = 0;
+  std::int64_t job_priority = 0;  ///< Only with `USE_GLOBAL_JOB_PRIOS`.
+  Bar bar = Bar::kNone;
+};
+
+/// A submitter at one schedd, for which the collector has a submitter ad. Each gets its own turns.
+/// With `USE_GLOBAL_JOB_PRIOS`, HTCondor makes one of each for every `JobPrio` among the idle jobs.
+struct Seat {
+  std::uint32_t schedd = 0;
+  double demand = 0;  ///< The weight of the idle and running jobs there.
+  bool has_idle_jobs = false;
+  std::int64_t job_priority = 0;
+};
+
+struct Submitter {
+  std::string name;
+  std::vector<Seat> seats{};        ///< None if the submitter constraint bars them all.
+  std::vector<Request> requests{};  ///< Schedd by schedd, in the order in which they are served.
+};
+
+struct Demand {
+  ads::AdList ads;                    ///< One for each autocluster of each submitter at each schedd, in their order.
+  std::vector<Submitter> submitters;  ///< By name.
+  std::vector<std::string> schedds;   ///< By name.
+};
+
+}  // namespace updraft::snapshot

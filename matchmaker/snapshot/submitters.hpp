@@ -1,0 +1,30 @@
+// Whose each job is, and what each submitter's jobs at each schedd weigh.
+#pragma once
+
+#include "matchmaker/policy/policy.hpp"
+#include "matchmaker/snapshot/demand.hpp"
+#include "matchmaker/snapshot/identity.hpp"
+
+namespace updraft::snapshot {
+
+/// The jobs of one submitter at one schedd.
+struct Holding {
+  std::uint32_t submitter = 0;
+  std::uint32_t schedd = 0;
+  std::vector<std::uint32_t> idle_jobs{};
+  std::vector<std::uint32_t> running_jobs{};
+  double idle_weight = 0;
+  double running_weight = 0;
+  bool is_barred = false;  ///< By the submitter constraint.
+};
+
+/// Sorts out `jobs`, of which the first `idle` are idle and the rest running, by submitter and then by schedd.
+/// Fills in the names of `demand`.
+[[nodiscard]] std::vector<Holding> sort_out(const ads::AdList& jobs, std::size_t idle, const policy::Policy& policy,
+                                            classad::World world, Demand& demand);
+
+/// Tests the submitter constraint on each holding's submitter ad or, failing that, on what its jobs tell of one.
+void apply_submitter_constraint(std::span<Holding> holdings, const Demand& demand, const ads::AdList& submitter_ads,
+                                const policy::Policy& policy, classad::World world);
+
+}  // namespace updraft::snapshot

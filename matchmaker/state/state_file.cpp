@@ -1,0 +1,103 @@
+#include "matchmaker/state/state_file.hpp"
+
+#include <filesystem>
+
+#include "host/text/input_file.hpp"
+
+namespace updraft::state {
+namespace {
+
+using accounting::Record;
+
+constexpr std::string_view kMark = "Updr";
+constexpr std::int64_t kApplicationId = 0x55706472;  // The same, as SQLite takes it.
+constexpr std::int64_t kSchemaVersion = 1;
+
+constexpr const char* kSchema = R"(
+CREATE TABLE accounts (
+  name TEXT PRIMARY KEY, is_group INTEGER NOT NULL, real_priority REAL NOT NULL, factor REAL NOT NULL,
+  ceiling INTEGER, floor INTEGER NOT NULL, slots_in_use REAL NOT NULL, weight_in_use REAL NOT NULL,
+  subtree_in_use REAL NOT NULL, uncharged_slots REAL NOT NULL, uncharged_weight REAL NOT NULL,
+  accumulated_slots REAL NOT NULL, accumulated_weight REAL NOT NULL, usage_began INTEGER NOT NULL,
+  last_used INTEGER NOT NULL, updated INTEGER) WITHOUT ROWID;
+CREATE TABLE history (
+  time INTEGER NOT NULL, author TEXT NOT NULL, name TEXT NOT NULL, what TEXT NOT NULL,
+  old TEXT NOT NULL, new TEXT NOT NULL);)";
+
+/// Gives `use` a record's fields in the order of the table's columns.
+template <class AnyRecord, class Use>
+auto with_columns(AnyRecord& r, const Use& use) {
+  return use(r.is_group, r.real_priority, r.factor, r.ceiling, r.floor, r.in_use.slots, r.in_use.weight,
+             r.subtree_in_use, r.uncharged.slots, r.uncharged.weight, r.accumulated.slots, r.accumulated.weight,
+             r.usage_began, r.last_used, r.updated);
+}
+
+/// Looks at the header before SQLite does, since opening somebody else's database can rewrite it.
+const std::string& ours_or_new(const std::string& path) {
+  constexpr std::size_t kMarkOffset = 68;
+  std::error_code missing;
+  const std::filesystem::file_status status = std::filesystem::status(path, missing);
+  if (!exists(status) && path != "-") return path;
+  if (is_regular_file(status)) {
+    const text::InputFile file(path);
+    const std::string_view head = file.head();
+    if (head.empty() || head.substr(std::min(kMarkOffset, head.size())).starts_with(kMark)) return path;
+  }
+  throw text::InputError({{path},
+                          "this is not a state file of Updraft's, and is left as it is",
+                          "name a new file; 'updraft userprio --state NEW --import FILE' reads HTCondor's records"});
+}
+
+}  // namespace
+
+StateFile::StateFile(const std::string& path, Access access) : database_(ours_or_new(path)) {
+  database_.execute(access == Access::kWrite ? "BEGIN IMMEDIATE" : "BEGIN");
+  const std::int64_t version = pragma("user_version");
+  if (version > kSchemaVersion) {
+    throw text::InputError(
+        {{path}, "this state has schema " + std::to_string(version) + ", from a newer Updraft, and is left as it is"});
+  }
+  is_new_ = version == 0;
+  if (is_new_) return;
+  Statement select(database_, "SELECT * FROM accounts");
+  std::string name;
+  for (Record record; with_columns(record, [&](auto&... fields) { return select.read(name, fields...); });)
+    book_.emplace(name, record);
+}
+
+std::int64_t StateFile::pragma(const std::string& name) {
+  std::int64_t value = 0;
+  Statement(database_, "PRAGMA " + name).read(value);
+  return value;
+}
+
+std::vector<HistoryEntry> StateFile::history() {
+  std::vector<HistoryEntry> entries;
+  if (is_new_) return entries;
+  Statement select(database_, "SELECT * FROM history ORDER BY rowid");
+  for (HistoryEntry e; select.read(e.time, e.author, e.change.name, e.change.what, e.change.from, e.change.to);)
+    entries.push_back(e);
+  return entries;
+}
+
+void StateFile::commit(const accounting::Book& book, std::span<const HistoryEntry> entries) {
+  if (is_new_) {
+    database_.execute("PRAGMA application_id = " + std::to_string(kApplicationId) +
+                      "; PRAGMA user_version = " + std::to_string(kSchemaVersion) + ';' + kSchema);
+  }
+  Statement remove(database_, "DELETE FROM accounts WHERE name = ?");
+  for (const auto& [name, record] : book_) {
+    if (!book.contains(name)) remove.run(name);
+  }
+  Statement store(database_, "INSERT OR REPLACE INTO accounts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  for (const auto& entry : book) {
+    if (const auto old = book_.find(entry.first); old != book_.end() && old->second == entry.second) continue;
+    with_columns(entry.second, [&](const auto&... fields) { store.run(entry.first, fields...); });
+  }
+  Statement note(database_, "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?)");
+  for (const HistoryEntry& e : entries)
+    note.run(e.time, e.author, e.change.name, e.change.what, e.change.from, e.change.to);
+  database_.execute("COMMIT");
+}
+
+}  // namespace updraft::state

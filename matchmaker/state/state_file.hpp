@@ -1,0 +1,40 @@
+#pragma once
+
+#include "matchmaker/accounting/edits.hpp"
+#include "matchmaker/state/sqlite.hpp"
+
+namespace updraft::state {
+
+/// A change as the history keeps it.
+struct HistoryEntry {
+  std::int64_t time = 0;
+  std::string author;
+  accounting::Change change;
+};
+
+/// The accountant's book and the history of its changes, in one SQLite file, for the length of one transaction.
+///
+/// A writer holds the lock from the start, and others wait for it, so no update is lost. Nothing changes before
+/// `commit`. A file that is not ours, or has a newer schema, is a `text::InputError` and is not touched.
+class StateFile {
+ public:
+  enum class Access : bool { kRead, kWrite };
+
+  StateFile(const std::string& path, Access access);
+
+  [[nodiscard]] bool is_new() const { return is_new_; }
+  [[nodiscard]] const accounting::Book& book() const { return book_; }
+  [[nodiscard]] std::vector<HistoryEntry> history();
+
+  /// Stores `book` and adds to the history, all or nothing. It ends the transaction.
+  void commit(const accounting::Book& book, std::span<const HistoryEntry> entries = {});
+
+ private:
+  [[nodiscard]] std::int64_t pragma(const std::string& name);
+
+  Database database_;
+  bool is_new_ = false;
+  accounting::Book book_;
+};
+
+}  // namespace updraft::state

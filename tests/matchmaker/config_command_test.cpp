@@ -1,0 +1,48 @@
+#include <gmock/gmock.h>
+
+#include "tests/support/command.hpp"
+#include "tests/support/files.hpp"
+
+namespace updraft::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ContainsRegex;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+Finished config(std::string_view content, std::vector<std::string> arguments = {}) {
+  const TempFile file(content);
+  arguments.insert(arguments.begin(), {"config", "--config", file.path()});
+  return updraft(arguments);
+}
+
+TEST(ConfigCommand, PrintsOneValueAsHTCondorDoes) {
+  EXPECT_EQ(config("PRIORITY_HALFLIFE = $(HOUR)", {"priority_halflife"}).out, "3600\n");
+  EXPECT_EQ(config("", {"DEFAULT_PRIO_FACTOR"}).out, "1000\n");
+  EXPECT_EQ(config("NEGOTIATOR_USE_WEIGHTED_DEMAND = True", {"NEGOTIATOR_USE_WEIGHTED_DEMAND"}).out, "true\n");
+  EXPECT_EQ(config("SUBSYSTEM = TOOL", {"SUBSYSTEM"}).out, "NEGOTIATOR\n");
+  EXPECT_EQ(config("", {"NO_SUCH_KNOB"}).status, 1);
+}
+
+TEST(ConfigCommand, ListsTheNegotiatorsKnobsAndWhereTheyAreSet) {
+  const Finished run = config("START = true\nPRIORITY_HALFLIFE = 60\nALLOW_PSLOT_PREEMPTION = true");
+  EXPECT_THAT(run.out, AllOf(ContainsRegex("PRIORITY_HALFLIFE +yes +[^ ]*:2 +60"),
+                             ContainsRegex("ALLOW_PSLOT_PREEMPTION +NO "), Not(HasSubstr("START"))));
+}
+
+TEST(ConfigCommand, PointsOutLikelyMistakes) {
+  const TempFile records("Name = \"ada@x\"\nPriority = 500\nPriorityFactor = 1000\nCeiling = 3\nFloor = 8\n");
+  const Finished run = config("GROUP_NAMES = bio, Geo, GEO\nGROUP_QUOTA_boi = 4", {"--userprio", records.path()});
+  EXPECT_THAT(run.err, AllOf(HasSubstr("GROUP_QUOTA_boi"), HasSubstr("GEO"), ContainsRegex("floor.*ceiling")));
+}
+
+TEST(NegotiateCommand, NamesAKnobThatItDoesNotHonour) {
+  const TempFile empty("");
+  const TempFile file("\nALLOW_PSLOT_PREEMPTION = true");
+  EXPECT_THAT(updraft({"negotiate", "--slots", empty.path(), "--jobs", empty.path(), "--config", file.path()}).err,
+              ContainsRegex(":2: warning: .*ALLOW_PSLOT_PREEMPTION"));
+}
+
+}  // namespace
+}  // namespace updraft::testing
