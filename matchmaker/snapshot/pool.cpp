@@ -178,9 +178,10 @@ double slot_weight(const classad::Value& own, const classad::Value& configured) 
 }
 
 Pool survey_pool(const ads::AdList& slots, const policy::Policy& policy, classad::World world) {
-  const ads::AdList existing = constrained(slots, policy, world);
+  ads::AdList existing = constrained(slots, policy, world);
   Pool pool = Survey(existing, policy, world).pool();
   pool.excluded_slots = slots.size() - existing.size();
+  pool.all_ads = std::move(existing);
   return pool;
 }
 

@@ -23,6 +23,7 @@ struct Offer {
 /// What the slot ads tell a cycle.
 struct Pool {
   ads::AdList ads;            ///< Of the offers.
+  ads::AdList all_ads;        ///< Of all slots that pass the slot constraint.
   std::vector<Offer> offers;  ///< By name.
   std::size_t slots = 0;      ///< Those that pass the slot constraint.
   std::size_t excluded_slots = 0;

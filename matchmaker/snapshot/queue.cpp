@@ -72,10 +72,13 @@ plan::Partition find_autoclusters(ads::AdList& idle, const Pool& pool, const pol
   const auto declare = [](ads::AdList& list, std::span<const classad::Name> names) {
     for (const classad::Name& name : names) list.add_moving(name, std::vector<ads::Code>(list.size(), 1));
   };
-  ads::AdList offers = with_moving_resources(pool.ads.copy(), pool.resources);
+  const plan::Significance significance = significance_for(pool, policy);
+  // Where slots are carved, the bounds of a request decide their order. HTCondor draws those from all slots.
+  ads::AdList offers =
+      with_moving_resources((significance.keeps_dead_branches ? pool.all_ads : pool.ads).copy(), pool.resources);
   declare(idle, attribute::kOfJobs);
   declare(offers, attribute::kOfSlots);
-  return plan::autoclusters({idle, offers, world}, cycle_questions(pool, policy), significance_for(pool, policy));
+  return plan::autoclusters({idle, offers, world}, cycle_questions(pool, policy), significance);
 }
 
 /// For each job, a number that rises as its priority in the queue falls.

@@ -2,7 +2,7 @@
 
 They keep clear of what docs/differences.md lists. Ceilings come with slots of weight 1, an expression that reads usage
 without cached match lists, and concurrency limits without preemption of one's own jobs. The schedd has no earlier job
-to hand a match to, and depth first meets no consumption policy.
+to hand a match to, depth first meets no consumption policy, and nothing reads the group of a slot's holder.
 """
 
 import random
@@ -50,7 +50,8 @@ class RandomPool:
         self.add_records()
         self.add_slots()
         for submitter in self.submitters:
-            for _ in range(self.dice.randint(1 if submitter is self.submitters[0] else 0, 4)):
+            most = 1 if "NEGOTIATOR_DEPTH_FIRST" in self.knobs else 4
+            for _ in range(self.dice.randint(1 if submitter is self.submitters[0] else 0, most)):
                 self.add_cluster(submitter)
 
     def chance(self, probability: float) -> bool:
@@ -94,7 +95,7 @@ class RandomPool:
                 0.7,
                 "PREEMPTION_REQUIREMENTS",
                 "RemoteUserResourcesInUse > SubmitterUserResourcesInUse + 1",
-                "SubmitterGroupResourcesInUse < SubmitterGroupQuota && RemoteGroupResourcesInUse > RemoteGroupQuota",
+                "SubmitterGroupResourcesInUse < SubmitterGroupQuota && RemoteUserResourcesInUse > 2",
             )
 
     def add_ranks(self) -> None:

@@ -72,6 +72,15 @@ TEST(SiteRules, ChargeACarvedSlotItsWeightEvenWithoutSlotWeights) {
   EXPECT_EQ(negotiate(pool.add_jobs("ada", 1, "RequestCpus = 4")).weights, (Weights{{"ada", 4}}));
 }
 
+TEST(SiteRules, SplitRequestsForCarvedSlotsByWhatSlotsNotOnOfferRead) {
+  PoolTexts pool{.config = "NEGOTIATOR_CONSIDER_PREEMPTION = false"};
+  pool.add_slots(2, R"(Cpus = 8; MachineResources = "Cpus"; ConsumptionCpus = 1; PartitionableSlot = true)")
+      .add_jobs("ada", 2);
+  EXPECT_THAT(negotiate(pool).matches, ElementsAre(Field(&Match::slot, "s0000"), Field(&Match::slot, "s0001")));
+  pool.add_slots(1, std::string(kHeldByZed) + "; Requirements = TARGET.ProcId == 0");
+  EXPECT_THAT(negotiate(pool).matches, ElementsAre(Field(&Match::slot, "s0000"), Field(&Match::slot, "s0000")));
+}
+
 TEST(SiteRules, CountAPreemptedJobsLimitsAgainForAJobThatHasNone) {
   PoolTexts pool{.config = "LIC_LIMIT = 2\nPREEMPTION_REQUIREMENTS = true"};
   pool.add_slots(1, std::string(kHeldByZed) + R"(; ConcurrencyLimits = "lic")").add_slots(3);
