@@ -64,6 +64,7 @@ std::string Expander::replacement(const Macro& macro) {
   if (name.empty() || !std::ranges::all_of(name, in_macro_name)) return "$(" + expand(macro.body) + ')';
   if (text::equal_ignoring_case(name, "DOLLAR")) return "$";
   const Setting* named = config_.unexpanded(name);
+  if (named == nullptr && macro.name() == macro.body) undefined_.insert(name);
   return expand(named != nullptr && !named->value.empty() ? named->value : macro.fallback());
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "host/config/config.hpp"
 
 namespace updraft::config {
@@ -35,12 +37,15 @@ class Expander {
 
   [[noreturn]] void fail(const std::string& cause) const;
   [[nodiscard]] const Config& config() const { return config_; }
+  /// The macros so far that had neither a value nor a fallback.
+  [[nodiscard]] const std::set<std::string>& undefined() const { return undefined_; }
 
  private:
   std::string replacement(const Macro& macro);
 
   const Config& config_;
   const Setting& origin_;
+  std::set<std::string> undefined_;
   int depth_ = 0;
   int expansions_ = 0;
 };

@@ -28,9 +28,14 @@ bool is_there(const fs::path& path) {
   return exists(path, ignored);
 }
 
+bool is_on(const std::optional<Setting>& setting, bool if_unset) {
+  return setting ? std::string_view("fn0").find(text::to_lower(setting->value.front())) == std::string::npos : if_unset;
+}
+
 bool is_dump(std::string_view content) {
   content = text::trim(text::without_byte_order_mark(content));
-  return content.starts_with("# Configuration from ") || content.starts_with("# condor_config_val ");
+  return content.starts_with("# Configuration from machine: ") ||
+         content.starts_with("# condor_config_val $CondorVersion: ");
 }
 
 /// The names in "A, B(x, y) C", without their arguments.
@@ -61,11 +66,19 @@ void Reader::read_root(const std::string& path) {
   if (later && (!folders || folders->value != later->value)) read_local_folders(*later);
 }
 
+void Reader::read_persistent() {
+  const std::optional<Setting> folder = config_.find("PERSISTENT_CONFIG_DIR");
+  if (!folder || !is_on(config_.find("ENABLE_PERSISTENT_CONFIG"), false)) return;
+  const std::string index = folder->value + "/.config." + config_.find("LOCALNAME").value_or(Setting()).value;
+  if (!is_there(index)) return;
+  read_source(index, false, Missing::kFails, folder->where);
+  const Setting names = config_.find("RUNTIME_CONFIG_ADMIN").value_or(Setting());
+  for (const std::string_view name : text::list_items(names.value))
+    read_source(fmt::format("{}.{}", index, name), false, Missing::kFails, names.where);
+}
+
 Reader::Missing Reader::missing_local_files() const {
-  const std::optional<Setting> required = config_.find("REQUIRE_LOCAL_CONFIG_FILE");
-  const bool optional =
-      required && std::string_view("fn0").find(text::to_lower(required->value.front())) != std::string::npos;
-  return optional ? Missing::kIsSkipped : Missing::kFails;
+  return is_on(config_.find("REQUIRE_LOCAL_CONFIG_FILE"), true) ? Missing::kFails : Missing::kIsSkipped;
 }
 
 void Reader::read_local_folders(const Setting& folders) {

@@ -21,6 +21,9 @@ class Reader {
   /// The `_CONDOR_` variables of the table's environment. False if there are none.
   bool read_environment();
 
+  /// What `condor_config_val -negotiator -set` has stored. It comes last.
+  void read_persistent();
+
  private:
   enum class Missing : bool { kFails, kIsSkipped };
 

@@ -17,8 +17,10 @@ std::optional<Statement> split_statement(std::string_view line) {
 }
 
 std::string_view LogicalLines::physical_line() {
-  const std::string_view line = rest_.substr(0, rest_.find('\n'));
-  rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
+  const std::string_view line = rest_.substr(0, rest_.find_first_of("\r\n"));
+  rest_.remove_prefix(line.size());
+
+  rest_.remove_prefix(std::min<std::size_t>(rest_.starts_with("\r\n") ? 2 : 1, rest_.size()));
   ++lines_read_;
   return text::trim(line);
 }

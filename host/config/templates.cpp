@@ -14,7 +14,7 @@ bool is_among(std::string_view word, std::string_view list) {
 }
 
 constexpr std::string_view kPoliciesOfStartds =
-    "Desktop Limit_Job_Runtimes Preempt_If_Runtime_Exceeds Hold_If_Runtime_Exceeds Startd_Publish_CpusUsage "
+    "Limit_Job_Runtimes Preempt_If_Runtime_Exceeds Hold_If_Runtime_Exceeds Startd_Publish_CpusUsage "
     "Preempt_If_Cpus_Exceeded Hold_If_Cpus_Exceeded Preempt_If_Disk_Exceeded Hold_If_Disk_Exceeded "
     "Preempt_If_Memory_Exceeded Hold_If_Memory_Exceeded Preempt_If Want_Hold_If OnlyRegisteredCheckpointDestinations";
 
@@ -27,9 +27,12 @@ bool is_template_category(std::string_view category) {
 std::optional<std::string_view> template_text(std::string_view category, std::string_view name) {
   static const std::map<std::string, std::string_view> kTexts = {
       {"policy:always_run_jobs", "PREEMPTION_REQUIREMENTS = False\nNEGOTIATOR_CONSIDER_PREEMPTION = False"},
+      {"feature:policy_expr_fragments", "ActivationTimer = ifThenElse(JobStart =!= UNDEFINED, (time() - JobStart), 0)"},
+      {"policy:desktop", "use FEATURE : POLICY_EXPR_FRAGMENTS"},
       {"feature:testingmode_policy_values",
        "TESTINGMODE_PREEMPTION_REQUIREMENTS = False\nTESTINGMODE_PREEMPTION_RANK = 0"},
       {"feature:uwcs_desktop_policy_values", R"(
+use FEATURE : POLICY_EXPR_FRAGMENTS
 UWCS_NEGOTIATOR_PRE_JOB_RANK = (10000000 * My.Rank) + (1000000 * (RemoteOwner =?= UNDEFINED)) - (100000 * Cpus) - Memory
 UWCS_NEGOTIATOR_POST_JOB_RANK = (RemoteOwner =?= UNDEFINED) * (ifthenElse(isUndefined(KFlops), 1000, Kflops) - SlotID \
   - 1.0e10*(Offline=?=True))

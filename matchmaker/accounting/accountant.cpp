@@ -1,5 +1,9 @@
 #include "matchmaker/accounting/accountant.hpp"
 
+#include <algorithm>
+
+#include "host/text/ascii.hpp"
+
 namespace updraft::accounting {
 namespace {
 
@@ -35,6 +39,16 @@ void decay_all(Book& book, std::int64_t now, double half_life, kernels::Backend&
   }
 }
 
+/// Groups' names ignore case, so a group keeps its record when the configuration spells it anew.
+void respell_group(Book& book, const std::string& name) {
+  if (book.contains(name)) return;
+  const auto old = std::ranges::find_if(
+      book, [&](const auto& entry) { return entry.second.is_group && text::equal_ignoring_case(entry.first, name); });
+  if (old == book.end()) return;
+  book.emplace(name, old->second);
+  book.erase(old);
+}
+
 }  // namespace
 
 void advance(Book& book, std::span<const Observation> observed, std::int64_t now, double half_life,
@@ -47,6 +61,7 @@ void advance(Book& book, std::span<const Observation> observed, std::int64_t now
     record.subtree_in_use = 0;
   }
   for (const Observation& seen : observed) {
+    if (seen.is_group) respell_group(book, seen.name);
     const Record newcomer{.is_group = seen.is_group, .factor = factor_for(seen.name), .updated = now};
     Record& record = book.try_emplace(seen.name, newcomer).first->second;
     if (record.updated != now) continue;

@@ -72,6 +72,9 @@ LoggedAds replay_log(text::InputFile& file, std::vector<text::Diagnostic>& warni
       throw text::InputError(
           {{file.name(), number}, "this is not a line of an Accountantnew.log", "", std::string(line)});
     }
+    if (!is_ended && pending.empty())
+      warnings.push_back(
+          {{file.name(), number}, "the last line has no end, so its value may be cut off", "", std::string(line)});
     pending.push_back(entry);
     if (pending.front().verb == kBegin && entry.verb != kCommit) continue;
     for (const Entry& committed : pending) apply(committed, ads);

@@ -13,7 +13,8 @@ namespace updraft::cli {
 namespace {
 
 void print_value(const config::Config& config, const std::string& knob, std::ostream& out) {
-  if (config.unexpanded(knob) == nullptr && policy::find_knob(knob) == nullptr)
+  const policy::Knob* known = policy::find_knob(knob);
+  if (config.unexpanded(knob) == nullptr && (known == nullptr || known->is_family()))
     throw std::runtime_error(knob + " is not defined");
   const std::string value = config.find(knob).value_or(config::Setting()).value;
   // A value may have several lines, but no other control characters reach the terminal.
@@ -37,7 +38,11 @@ void print_knobs(const config::Config& config, std::ostream& out) {
   Table table("llll");
   table.add({"Knob", "Honoured", "Set at", "Value"});
   for (const std::string& name : config.names()) {
-    const policy::Knob* knob = policy::find_knob(name);
+    constexpr std::string_view kOfSchedds = "schedd.";
+    const bool is_of_schedds = name.starts_with(kOfSchedds);
+    const policy::Knob* knob = policy::find_knob(is_of_schedds ? name.substr(kOfSchedds.size()) : name);
+    if (is_of_schedds && name != "schedd.claim_partitionable_leftovers" && !name.starts_with("schedd.schedd_"))
+      continue;
     const config::Setting& setting = *config.unexpanded(name);
     const bool for_another_daemon =
         name.find('.') != std::string::npos && knob != nullptr && knob->support == policy::Support::kNoBearing;

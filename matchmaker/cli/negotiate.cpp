@@ -56,9 +56,16 @@ class Records {
   accounting::Ledger open(const snapshot::Pool& pool, const snapshot::Demand& demand, classad::Epoch epoch,
                           kernels::Backend& backend) {
     if (options_.state.empty()) return ledger_of(before_);
+    const auto now = static_cast<std::int64_t>(epoch);
+    // Usage that has been charged up to a mistyped time cannot be taken back.
+    if (constexpr std::int64_t kTwentyYears = 631'152'000;
+        now > static_cast<std::int64_t>(clock_time()) + kTwentyYears) {
+      throw text::InputError({{options_.state},
+                              fmt::format("the time {} is over 20 years ahead, so the state is left as it is", now),
+                              "give --now in seconds since 1970"});
+    }
     file_ = std::make_unique<state::StateFile>(options_.state, state::StateFile::Access::kWrite);
     before_ = after_ = file_->book();
-    const auto now = static_cast<std::int64_t>(epoch);
     if (const std::int64_t updated = last_update(before_).value_or(now); updated > now) {
       const std::string cause = fmt::format(
           "the state is as of {}, later than this cycle, so it is neither charged nor decayed", date(updated));

@@ -40,11 +40,9 @@ void print_inputs(const Report& report, std::ostream& out) {
   Table table("ll");
   const std::string& records = options.state.empty() ? options.userprio : options.state;
   table.add({"Configuration", report.site.source()});
-  table.add(
-      {"Priorities", records.empty()
-                         ? "defaults (no --userprio or --state): no submitter has a record, so all are taken as new"
-                         : fmt::format("{}{}; {}", records, options.state.empty() ? "" : ", brought up to this time",
-                                       submitters_without_record(report))});
+  table.add({"Priorities",
+             records.empty() ? "defaults (no --userprio or --state): no submitter has a record, so all are taken as new"
+                             : fmt::format("{}; {}", records, submitters_without_record(report))});
   table.add({"Time", source_of_time(report.moment)});
   table.add(
       {"Slots", fmt::format("{} of total weight {}, {} on offer{}", pool.slots, amount(pool.weight), pool.offers.size(),

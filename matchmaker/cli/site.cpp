@@ -16,6 +16,7 @@ Site::Site(const SiteOptions& options, const Console& console)
       options.config.empty() ? config::find_root(config_.environment()) : options.config;
   if (root) reader.read_root(*root);
   const bool from_environment = reader.read_environment();
+  reader.read_persistent();
   warn(console, warnings);
   if (root) source_ = *root + (options.config.empty() ? " (this machine's: no --config), " : ", ");
   if (from_environment) source_ += "_CONDOR_ variables, ";

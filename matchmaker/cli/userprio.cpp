@@ -7,6 +7,7 @@
 #include <ostream>
 
 #include "host/config/reader.hpp"
+#include "host/text/input_file.hpp"
 #include "host/text/output_file.hpp"
 #include "matchmaker/accounting/condor_formats.hpp"
 #include "matchmaker/cli/phrases.hpp"
@@ -120,8 +121,9 @@ std::function<void(Edit&)> change_asked(const UserprioOptions& options, const Co
 
 void export_log(const Book& book, const UserprioOptions& options, const Console& console) {
   std::error_code missing;
-  if (std::filesystem::equivalent(options.export_to, options.state, missing)) {
-    throw text::InputError({{options.export_to}, "this is the state itself, which an export would destroy"});
+  if (std::filesystem::is_regular_file(options.export_to, missing) &&
+      text::InputFile(options.export_to).head().starts_with("SQLite format")) {
+    throw text::InputError({{options.export_to}, "this is a database, which an export would destroy"});
   }
   if (book.empty()) throw text::InputError({{options.state}, "there are no records to export"});
   if (options.export_to == "-") {
@@ -142,6 +144,8 @@ void run_userprio(const UserprioOptions& options, const Console& console) {
     return;
   }
   auto file = std::make_unique<StateFile>(options.state, StateFile::Access::kRead);
+  if (file->is_new())
+    warn(console, std::array{text::Diagnostic{{options.state}, "this state is new, and has no records yet"}});
   const Book book = file->book();
   const std::vector<state::HistoryEntry> history =
       options.history ? file->history() : std::vector<state::HistoryEntry>();

@@ -95,7 +95,11 @@ Decisions negotiate(const Inputs& inputs, const plan::Engine& engine, const std:
   JobsLeft left = turns.take_jobs_left();
   fill_leftovers(inputs, engine.workers, decisions.grants, left);
   std::vector<std::vector<std::uint32_t>> taken(submitters.size());
-  for (const Grant& grant : decisions.grants) taken[grant.submitter].push_back(grant.offer);
+  for (const Grant& grant : decisions.grants) {
+    const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
+    const bool is_cut_by_ceiling = grant.weight < offer.weight && !offer.has_consumption_policy;
+    if (!is_cut_by_ceiling) taken[grant.submitter].push_back(grant.offer);
+  }
   for (AccountId id = 0; id < submitters.size(); ++id) {
     picker.review(id, taken[id]);
     const auto why = [&](std::uint32_t ad) {

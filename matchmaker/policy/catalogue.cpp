@@ -26,6 +26,7 @@ constexpr auto kKnobs = std::to_array<Knob>({
     {"GROUP_ACCEPT_SURPLUS_*", kHonoured},
     {"GROUP_AUTOREGROUP", kHonoured, "false"},
     {"GROUP_AUTOREGROUP_*", kHonoured},
+    {"GROUP_DYNAMIC_MACH_CONSTRAINT", kHonoured},
     {"GROUP_NAMES", kHonoured},
     {"GROUP_PRIO_FACTOR_*", kHonoured},
     {"GROUP_QUOTA_MAX_ALLOCATION_ROUNDS", kHonoured, "3"},
@@ -76,6 +77,7 @@ constexpr auto kKnobs = std::to_array<Knob>({
     {"NEGOTIATOR_IGNORE_JOB_RANKS", kNotHonoured},
     {"NEGOTIATOR_TRIM_SHUTDOWN_THRESHOLD", kNotHonoured, "0"},
     {"SIGNIFICANT_ATTRIBUTES", kNotHonoured},
+    {"STARTD_AD_REEVAL_EXPR", kNotHonoured},
     {"STRICT_CLASSAD_EVALUATION", kNotHonoured, "false"},
 
     {"NEGOTIATOR_MAX_TIME_PER_CYCLE", kTimeLimit, "1200"},
@@ -107,6 +109,8 @@ constexpr auto kKnobs = std::to_array<Knob>({
     {"PREEMPTION_*_STABLE", kNoBearing},
 
     // Knobs of other daemons that only look like concurrency limits.
+    {"ARC_GAHP_COMMAND_LIMIT", kNoBearing},
+    {"DETECTED_CPUS_LIMIT", kNoBearing},
     {"GRIDMANAGER_JM_EXIT_LIMIT", kNoBearing},
     {"*_LIMIT", kHonoured},
 });
@@ -142,6 +146,8 @@ bool fits(std::string_view pattern, std::string_view name) {
 }
 
 }  // namespace
+
+std::span<const Knob> all_knobs() { return kKnobs; }
 
 const Knob* find_knob(std::string_view name) {
   const std::string key = text::upper(name);

@@ -1,6 +1,8 @@
 // The knobs of a negotiator: their defaults in HTCondor 23.9.6, and what Updraft makes of each.
 #pragma once
 
+#include <span>
+
 #include "host/config/config.hpp"
 
 namespace updraft::policy {
@@ -16,7 +18,11 @@ struct Knob {
   std::string_view pattern;  ///< A name, in which one `*` may stand for a group or the like.
   Support support;
   std::string_view default_value{};
+
+  [[nodiscard]] bool is_family() const { return pattern.find('*') != std::string_view::npos; }
 };
+
+[[nodiscard]] std::span<const Knob> all_knobs();
 
 /// Null if the name is not a negotiator's knob.
 [[nodiscard]] const Knob* find_knob(std::string_view name);

@@ -29,6 +29,10 @@ double Policy::factor_for_newcomer(std::string_view submitter) const {
 Policy read_policy(const config::Config& config, std::vector<text::Diagnostic>& warnings) {
   const Knobs knobs(config);
   std::ranges::copy(overlooked_knobs(config), std::back_inserter(warnings));
+  const auto first_set = [&](const std::string& name, const std::string& other) {
+    return config.find(name) ? name : other;
+  };
+  const auto of_schedds = [&](const std::string& name) { return first_set("SCHEDD." + name, name); };
   const config::Setting* domain = config.unexpanded("UID_DOMAIN");
   return {
       .uid_domain = domain != nullptr && !domain->is_default ? knobs.string("UID_DOMAIN") : "",
@@ -40,11 +44,12 @@ Policy read_policy(const config::Config& config, std::vector<text::Diagnostic>& 
       .uses_global_job_priorities = knobs.boolean("USE_GLOBAL_JOB_PRIOS"),
       .most_job_priorities = knobs.number("MAX_GLOBAL_JOB_PRIOS", 1),
       .depth_first = knobs.boolean("NEGOTIATOR_DEPTH_FIRST"),
-      .schedds_claim_leftovers = knobs.boolean("CLAIM_PARTITIONABLE_LEFTOVERS"),
-      .schedd_uses_slot_weights = knobs.boolean("SCHEDD_USE_SLOT_WEIGHT"),
-      .schedd_slot_weight = knobs.expression("SCHEDD_SLOT_WEIGHT"),
+      .schedds_claim_leftovers = knobs.boolean(of_schedds("CLAIM_PARTITIONABLE_LEFTOVERS")),
+      .schedd_uses_slot_weights = knobs.boolean(of_schedds("SCHEDD_USE_SLOT_WEIGHT")),
+      .schedd_slot_weight = knobs.expression(of_schedds("SCHEDD_SLOT_WEIGHT")),
       .slot_constraint = knobs.expression("NEGOTIATOR_SLOT_CONSTRAINT"),
-      .pool_size_constraint = knobs.expression("NEGOTIATOR_SLOT_POOLSIZE_CONSTRAINT"),
+      .pool_size_constraint =
+          knobs.expression(first_set("NEGOTIATOR_SLOT_POOLSIZE_CONSTRAINT", "GROUP_DYNAMIC_MACH_CONSTRAINT")),
       .slot_weight = knobs.expression_or_default("SLOT_WEIGHT"),
       .uses_slot_weights = knobs.boolean("NEGOTIATOR_USE_SLOT_WEIGHTS"),
       .uses_weighted_demand = knobs.boolean("NEGOTIATOR_USE_WEIGHTED_DEMAND"),

@@ -1,7 +1,11 @@
 #include "matchmaker/policy/review.hpp"
 
+#include <numeric>
+#include <utility>
+
 #include <fmt/core.h>
 
+#include "host/config/macros.hpp"
 #include "matchmaker/policy/catalogue.hpp"
 
 namespace updraft::policy {
@@ -38,6 +42,48 @@ void check_group_names(const config::Config& config, const GroupTree& groups, st
   }
 }
 
+/// HTCondor has many macros built in that we lack.
+void check_macros(const config::Config& config, const std::string& name, std::vector<text::Diagnostic>& found) {
+  const Knob* knob = find_knob(name);
+  if (knob == nullptr || knob->support != Support::kHonoured || knob->pattern.starts_with('*')) return;
+  const config::Setting& setting = *config.unexpanded(name);
+  config::Expander expander(config, setting);
+  static_cast<void>(expander.expand(setting.value));
+  for (const std::string& macro : expander.undefined()) {
+    found.push_back({setting.where,
+                     fmt::format("{} uses $({}), which is not defined and stands for nothing", setting.name, macro),
+                     "if HTCondor has it built in, give the output of 'condor_config_val -dump'"});
+  }
+}
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      diagonal =
+          std::exchange(row[i], std::min({row[i] + 1, row[i - 1] + 1, diagonal + (letter == to[i - 1] ? 0 : 1)}));
+    }
+  }
+  return row.back();
+}
+
+void check_spelling(const config::Config& config, std::vector<text::Diagnostic>& found) {
+  constexpr std::size_t kMostSlips = 2;
+  for (const std::string& name : config.names()) {
+    if (const Knob* known = find_knob(name); known != nullptr && known->pattern != "NEGOTIATOR_*") continue;
+    for (const Knob& knob : all_knobs()) {
+      if (knob.support != Support::kHonoured || knob.is_family() ||
+          edit_distance(text::upper(name), knob.pattern) > kMostSlips)
+        continue;
+      const config::Setting& setting = *config.unexpanded(name);
+      found.push_back(
+          {setting.where, fmt::format("{} is no knob of a negotiator, but {} is", setting.name, knob.pattern)});
+    }
+  }
+}
+
 }  // namespace
 
 bool is_overlooked(const config::Config& config, std::string_view name) {
@@ -50,8 +96,9 @@ bool is_overlooked(const config::Config& config, std::string_view name) {
 std::vector<text::Diagnostic> overlooked_knobs(const config::Config& config) {
   std::vector<text::Diagnostic> found;
   for (const std::string& name : config.names()) {
-    if (!is_overlooked(config, name)) continue;
     const config::Setting& setting = *config.unexpanded(name);
+    check_macros(config, name, found);
+    if (!is_overlooked(config, name)) continue;
     found.push_back({setting.where, setting.name + " is not honoured, so HTCondor may decide otherwise"});
   }
   return found;
@@ -61,6 +108,7 @@ std::vector<text::Diagnostic> likely_mistakes(const config::Config& config, cons
   std::vector<text::Diagnostic> found;
   check_group_names(config, groups, found);
   check_group_knobs(config, groups, found);
+  check_spelling(config, found);
   return found;
 }
 

@@ -81,7 +81,8 @@ TEST(Config, ReadsIncludedAndLocalFilesInHTCondorsOrder) {
 
 TEST(Config, FollowsNoLocalFilesFromADump) {
   EXPECT_EQ(value_of("A", "# Configuration from machine: cm\n\nA = 1\nLOCAL_CONFIG_FILE = /no/such"), "1");
-  EXPECT_THAT(error_of("A = 1\nLOCAL_CONFIG_FILE = /no/such"), HasSubstr(":2: error: this names /no/such"));
+  EXPECT_THAT(error_of("# Configuration from our repository\nLOCAL_CONFIG_FILE = /no/such"),
+              HasSubstr(":2: error: this names /no/such"));
 }
 
 TEST(Config, RunsCommandsOnlyWhenAsked) {

@@ -22,7 +22,23 @@ TEST(ConfigCommand, PrintsOneValueAsHTCondorDoes) {
   EXPECT_EQ(config("", {"DEFAULT_PRIO_FACTOR"}).out, "1000\n");
   EXPECT_EQ(config("NEGOTIATOR_USE_WEIGHTED_DEMAND = True", {"NEGOTIATOR_USE_WEIGHTED_DEMAND"}).out, "true\n");
   EXPECT_EQ(config("SUBSYSTEM = TOOL", {"SUBSYSTEM"}).out, "NEGOTIATOR\n");
-  EXPECT_EQ(config("", {"NO_SUCH_KNOB"}).status, 1);
+  EXPECT_EQ(config("", {"GROUP_QUOTA_nobody"}).status, 1);
+  EXPECT_EQ(config("# Old line ends\rA = 1\rB = 2\r", {"A"}).out, "1\n");
+}
+
+TEST(ConfigCommand, ReadsPersistentSettingsLast) {
+  const TempFolder folder;
+  folder.write(".config.NEGOTIATOR", "RUNTIME_CONFIG_ADMIN = A");
+  folder.write(".config.NEGOTIATOR.A", "A = 50");
+  const std::string content = "A = 5\nPERSISTENT_CONFIG_DIR = " + folder / "";
+  EXPECT_EQ(config(content, {"A"}).out, "5\n");
+  EXPECT_EQ(config(content + "\nENABLE_PERSISTENT_CONFIG = true", {"A"}).out, "50\n");
+}
+
+TEST(ConfigCommand, NamesMisspeltKnobsAndUndefinedMacros) {
+  EXPECT_THAT(config("NEGOTIATOR_SLOT_CONSTRANT = true").err, HasSubstr("but NEGOTIATOR_SLOT_CONSTRAINT is"));
+  EXPECT_THAT(config(R"x(NEGOTIATOR_PRE_JOB_RANK = Arch == "$(ARCH)")x").err, HasSubstr("uses $(ARCH)"));
+  EXPECT_EQ(config("use POLICY : Desktop\nPREEMPTION_REQUIREMENTS = $(ActivationTimer) > $(HOUR) $(MORE:)").err, "");
 }
 
 TEST(ConfigCommand, ListsTheNegotiatorsKnobsAndWhereTheyAreSet) {

@@ -59,9 +59,10 @@ TEST(SiteRules, StartMoreJobsOnAGrantsLeftovers) {
   Outcome outcome = negotiate(pool);
   EXPECT_THAT(outcome.matches, ElementsAre(Field(&Match::also_starts, 4)));
   EXPECT_EQ(outcome.idle["ada"].begin()->second, 5U);
-  EXPECT_THAT(negotiate(PoolTexts(pool).add_record("ada", 500, "Ceiling = 3")).matches,
-              ElementsAre(Field(&Match::also_starts, 2)));
-  pool.config = "CLAIM_PARTITIONABLE_LEFTOVERS = false";
+  outcome = negotiate(PoolTexts(pool).add_record("ada", 500, "Ceiling = 3"));
+  EXPECT_THAT(outcome.matches, ElementsAre(Field(&Match::also_starts, 2)));
+  EXPECT_EQ(outcome.idle["ada"], (Reasons{{"ceiling reached", 7}}));
+  pool.config = "SCHEDD.CLAIM_PARTITIONABLE_LEFTOVERS = false";
   EXPECT_THAT(negotiate(pool).matches, ElementsAre(Field(&Match::also_starts, 0)));
 }
 
@@ -86,6 +87,11 @@ TEST(SiteRules, CountAPreemptedJobsLimitsAgainForAJobThatHasNone) {
   pool.add_slots(1, std::string(kHeldByZed) + R"(; ConcurrencyLimits = "lic")").add_slots(3);
   pool.add_jobs("ada", 1, R"(Requirements = State == "Claimed")").add_jobs("ada", 1, R"(ConcurrencyLimits = "lic")");
   EXPECT_EQ(negotiate(pool).idle["ada"], (Reasons{{"concurrency limit lic reached", 1}}));
+}
+
+TEST(SiteRules, KnowTheOldNameOfThePoolSizeConstraint) {
+  PoolTexts pool{.config = "GROUP_DYNAMIC_MACH_CONSTRAINT = Counts\nGROUP_NAMES = g\nGROUP_QUOTA_DYNAMIC_g = 0.5"};
+  EXPECT_EQ(negotiate(pool.add_slots(4, "Counts = true").add_slots(8).add_jobs("g.ada", 20)).matches.size(), 2U);
 }
 
 TEST(SiteRules, SeeLittleOfClaimedSlotsForThePoolSizeWithoutPreemption) {

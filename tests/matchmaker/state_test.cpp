@@ -54,7 +54,7 @@ class State : public ::testing::Test {
     folder.write("config", pool.config);
   }
 
-  Finished cycle(int now) const {
+  Finished cycle(std::int64_t now) const {
     return updraft({"negotiate", "--slots", folder / "slots", "--jobs", folder / "jobs", "--config", folder / "config",
                     "--state", path, "--now", std::to_string(now), "--json", "--threads", "1"});
   }
@@ -140,10 +140,28 @@ TEST_F(State, GivesBackWhatItImported) {
   ASSERT_EQ(userprio({"--import", "tests/data/formats/Accountantnew.log"}).status, 0);
   const accounting::Book imported = book();
   ASSERT_EQ(userprio({"--export", folder / "log"}).status, 0);
-  EXPECT_EQ(userprio({"--export", path}).status, 2);
   path += "2";
   userprio({"--import", folder / "log"});
   EXPECT_EQ(book(), imported);
+  EXPECT_EQ(userprio({"--export", folder / "state"}).status, 2);
+}
+
+TEST_F(State, KeepsAGroupsRecordWhenItIsSpelledAnew) {
+  for (const std::string name : {"physics", "Physics"}) {
+    save(PoolTexts{.config = "GROUP_NAMES = " + name}.add_slots(
+        2, R"(State = "Claimed"; AccountingGroup = "physics.ada@x")"));
+    cycle(name == "physics" ? 0 : 3600);
+  }
+  EXPECT_EQ(record("Physics")["usage_hours"], 2);
+  EXPECT_EQ(record("physics"), nullptr);
+}
+
+TEST_F(State, RefusesATimeInMilliseconds) {
+  save(PoolTexts().add_slots(1));
+  cycle(1'790'000'000);
+  const accounting::Book before = book();
+  EXPECT_EQ(cycle(1'790'000'060'000).status, 2);
+  EXPECT_EQ(book(), before);
 }
 
 TEST_F(State, LeavesOtherFilesAndNewerSchemasAlone) {
