@@ -1,5 +1,5 @@
 updraft_library(workers SOURCES workers.cpp PRIVATE Boost::headers Threads::Threads)
-updraft_library(kernels_cpu SOURCES cpu/cpu_backend.cpp cpu/tile.cpp USES workers PRIVATE PkgConfig::hwy)
+updraft_library(kernels_cpu SOURCES cpu/cpu_backend.cpp cpu/tile.cpp cpu/tile_solver.cpp USES workers PRIVATE Boost::headers PkgConfig::hwy)
 updraft_library(kernels_auto SOURCES auto/auto_backend.cpp auto/known_answer.cpp)
 
 if(NOT UPDRAFT_HAS_CUDA)

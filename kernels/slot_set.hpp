@@ -36,7 +36,9 @@ class SlotSet {
   void insert(std::size_t slot) { words_[slot / kWordBits] |= bit(slot); }
   void erase(std::size_t slot) { words_[slot / kWordBits] &= ~bit(slot); }
 
-  [[nodiscard]] bool empty() const { return std::ranges::none_of(words_, std::identity()); }
+  [[nodiscard]] bool empty() const { return !intersects(*this); }
+  [[nodiscard]] bool intersects(const SlotSet& other) const { return any_of_both(other, std::bit_and()); }
+  [[nodiscard]] bool is_within(const SlotSet& other) const { return !any_of_both(other, kButNot); }
   [[nodiscard]] std::size_t size() const {
     std::size_t count = 0;
     for (const Word word : words_) count += word == 0 ? 0 : static_cast<std::size_t>(std::popcount(word));
@@ -55,9 +57,7 @@ class SlotSet {
 
   SlotSet& operator&=(const SlotSet& other) { return combine(other, std::bit_and()); }
   SlotSet& operator|=(const SlotSet& other) { return combine(other, std::bit_or()); }
-  SlotSet& operator-=(const SlotSet& other) {
-    return combine(other, [](Word mine, Word theirs) { return mine & ~theirs; });
-  }
+  SlotSet& operator-=(const SlotSet& other) { return combine(other, kButNot); }
   friend SlotSet operator&(SlotSet left, const SlotSet& right) { return std::move(left &= right); }
   friend SlotSet operator|(SlotSet left, const SlotSet& right) { return std::move(left |= right); }
   friend SlotSet operator-(SlotSet left, const SlotSet& right) { return std::move(left -= right); }
@@ -65,6 +65,20 @@ class SlotSet {
 
  private:
   static Word bit(std::size_t slot) { return Word{1} << (slot % kWordBits); }
+
+  static constexpr auto kButNot = [](Word mine, Word theirs) { return mine & ~theirs; };
+
+  /// A tile at a time, so that the compiler can use vectors.
+  template <class Combine>
+  [[nodiscard]] bool any_of_both(const SlotSet& other, Combine combine_words) const {
+    constexpr std::size_t kStep = kTileSlots / kWordBits;
+    for (std::size_t first = 0; first < words_.size(); first += kStep) {
+      Word any = 0;
+      for (std::size_t i = 0; i < kStep; ++i) any |= combine_words(words_[first + i], other.words_[first + i]);
+      if (any != 0) return true;
+    }
+    return false;
+  }
 
   template <class Combine>
   SlotSet& combine(const SlotSet& other, Combine combine_words) {

@@ -1,6 +1,7 @@
 #include "host/plan/matrix.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace updraft::plan {
 
@@ -15,6 +16,8 @@ Matrix::Matrix(const Market& market, Questions questions, const Engine& engine, 
       amend_(std::move(amend)),
       evaluator_(market),
       all_slots_(SlotSet::all(market.slots.size())),
+      no_slots_(SlotSet::none(market.slots.size())),
+      open_(all_slots_),
       most_cached_rows_(engine.budget.bytes_of_cached_rows / (plan_.problem.words() * sizeof(Word)) + 1),
       strides_(questions_.conditions.size()),
       cached_rows_(plan_.tests.size()) {}
@@ -47,7 +50,7 @@ void Matrix::evaluate_deferred(const Term& term, std::uint32_t job, const SlotSe
 
 SlotSet Matrix::passing(std::size_t condition, std::uint32_t job, SlotSet among) {
   if (among.empty()) return among;
-  among &= SlotSet(kernel_row(condition, job));
+  among &= kernel_row(condition, job);
   for (const Term* clause : test_of(condition, job).deferred) {
     evaluate_deferred(*clause, job, among, [&](std::uint32_t slot, const classad::Value& value) {
       if (!value.is_true()) among.erase(slot);
@@ -56,35 +59,58 @@ SlotSet Matrix::passing(std::size_t condition, std::uint32_t job, SlotSet among)
   return among;
 }
 
-std::span<const Word> Matrix::kernel_row(std::size_t condition, std::uint32_t job) {
-  const auto filter = static_cast<std::size_t>(plan_.filters[condition][job]);
-  if (cached_rows_[filter] == nullptr) compute_rows(condition, job);
-  return {cached_rows_[filter], plan_.problem.words()};
+void Matrix::open_only(SlotSet slots) {
+  if (!slots.is_within(open_)) {
+    std::ranges::fill(cached_rows_, nullptr);
+    rows_.clear();
+  }
+  open_ = std::move(slots);
 }
 
-void Matrix::compute_rows(std::size_t condition, std::uint32_t first_job) {
+void Matrix::forget_rows() {
+  std::ranges::replace_if(cached_rows_, [&](const SlotSet* row) { return row != &no_slots_; }, nullptr);
+  rows_.clear();
+}
+
+const SlotSet& Matrix::kernel_row(std::size_t condition, std::uint32_t job) {
+  const auto filter = static_cast<std::size_t>(plan_.filters[condition][job]);
+  if (cached_rows_[filter] == nullptr) work_ahead(condition, job);
+  return *cached_rows_[filter];
+}
+
+void Matrix::work_ahead(std::size_t condition, std::uint32_t first_job) {
   constexpr std::uint32_t kFirstBatch = 16;
-  constexpr std::uint32_t kLargestBatch = 4096;
   Stride& stride = strides_[condition];
   const bool goes_on = first_job - stride.end < kFirstBatch;
   stride.length = goes_on ? std::clamp(2 * stride.length, kFirstBatch, kLargestBatch) : kFirstBatch;
-  if (rows_in_batches_ + stride.length > most_cached_rows_) {
-    std::ranges::fill(cached_rows_, nullptr);
-    batches_.clear();
-    rows_in_batches_ = 0;
-  }
   std::vector<kernels::FilterId> wanted;
   for (stride.end = first_job; stride.end < market().jobs.size() && wanted.size() < stride.length; ++stride.end) {
     const kernels::FilterId filter = plan_.filters[condition][stride.end];
     if (cached_rows_[static_cast<std::size_t>(filter)] == nullptr) wanted.push_back(filter);
   }
+  compute_rows(std::move(wanted));
+}
+
+void Matrix::prepare(std::size_t condition, std::span<const std::uint32_t> jobs) {
+  std::vector<kernels::FilterId> wanted;
+  for (const std::uint32_t job : jobs) {
+    const kernels::FilterId filter = plan_.filters[condition][job];
+    if (cached_rows_[static_cast<std::size_t>(filter)] == nullptr) wanted.push_back(filter);
+  }
+  if (!wanted.empty()) compute_rows(std::move(wanted));
+}
+
+void Matrix::compute_rows(std::vector<kernels::FilterId> wanted) {
   std::ranges::sort(wanted);
   wanted.erase(std::ranges::unique(wanted).begin(), wanted.end());
-  std::vector<Word>& rows = batches_.emplace_back(wanted.size() * plan_.problem.words());
-  rows_in_batches_ += wanted.size();
-  solver_->match(wanted, all_slots_, rows);
+  if (rows_.size() + wanted.size() > most_cached_rows_) forget_rows();
+  const std::size_t words = plan_.problem.words();
+  batch_.resize(std::max(batch_.size(), wanted.size() * words));
+  solver_->match(wanted, open_, std::span(batch_).first(wanted.size() * words));
   for (std::size_t i = 0; i < wanted.size(); ++i) {
-    cached_rows_[static_cast<std::size_t>(wanted[i])] = &rows[i * plan_.problem.words()];
+    const std::span<const Word> row = std::span(batch_).subspan(i * words, words);
+    const bool is_empty = std::memcmp(row.data(), no_slots_.words().data(), row.size_bytes()) == 0;
+    cached_rows_[static_cast<std::size_t>(wanted[i])] = is_empty ? &no_slots_ : &rows_.emplace_back(row);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <unordered_map>
 
@@ -25,10 +26,25 @@ using Amend = std::function<void(Side, std::uint32_t, classad::AmendedAd&)>;
 class Matrix {
  public:
   static constexpr std::size_t kMatches = 0;
+  static constexpr std::uint32_t kLargestBatch = 512;
 
   Matrix(const Market& market, Questions questions, const Engine& engine, Amend amend = {});
 
-  /// The slots of `among` for which a job passes a condition.
+  /// Says that conditions will be asked only of these slots, which spares the kernels the others. At first it is all.
+  void open_only(kernels::SlotSet slots);
+  void close(std::uint32_t slot) { open_.erase(slot); }
+
+  /// Works ahead for just these jobs, for a caller that skips about.
+  void prepare(std::size_t condition, std::span<const std::uint32_t> jobs);
+  /// False only if the job passes the condition for no open slot. It is quick.
+  [[nodiscard]] bool may_pass(std::size_t condition, std::uint32_t job) {
+    return kernel_row(condition, job).intersects(open_);
+  }
+  /// Without any work.
+  [[nodiscard]] bool is_known_to_match_nothing(std::uint32_t job) const {
+    return cached_rows_[static_cast<std::size_t>(plan_.filters[kMatches][job])] == &no_slots_;
+  }
+  /// The slots of `among`, which must be open, for which a job passes a condition.
   [[nodiscard]] kernels::SlotSet passing(std::size_t condition, std::uint32_t job, kernels::SlotSet among);
 
   /// These slots with all their keys for a job, best first.
@@ -61,8 +77,10 @@ class Matrix {
     std::uint32_t length = 0;
   };
 
-  std::span<const kernels::Word> kernel_row(std::size_t condition, std::uint32_t job);
-  void compute_rows(std::size_t condition, std::uint32_t first_job);
+  const kernels::SlotSet& kernel_row(std::size_t condition, std::uint32_t job);
+  void work_ahead(std::size_t condition, std::uint32_t first_job);
+  void compute_rows(std::vector<kernels::FilterId> wanted);
+  void forget_rows();
   template <class Take>
   void evaluate_deferred(const Term& term, std::uint32_t job, const kernels::SlotSet& slots, const Take& take);
 
@@ -73,11 +91,13 @@ class Matrix {
   Amend amend_;
   TermEvaluator evaluator_;
   kernels::SlotSet all_slots_;
+  kernels::SlotSet no_slots_;
+  kernels::SlotSet open_;
   std::size_t most_cached_rows_;
   std::vector<Stride> strides_;
-  std::vector<const kernels::Word*> cached_rows_;  // By filter.
-  std::vector<std::vector<kernels::Word>> batches_;
-  std::size_t rows_in_batches_ = 0;
+  std::vector<const kernels::SlotSet*> cached_rows_;  // By filter.
+  std::deque<kernels::SlotSet> rows_;                 // Those that are not empty.
+  std::vector<kernels::Word> batch_;
   std::unordered_map<const Term*, Partition> slot_classes_;
   std::size_t reference_pairs_ = 0;
 };

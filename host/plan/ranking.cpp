@@ -50,7 +50,7 @@ Ranking::Slots Ranking::sorted(std::uint32_t job, const SlotSet& slots) {
 
 /// Null if the batch did not look at all the candidates, or if all that it found are gone.
 Ranking::Slots Ranking::from_batch(std::uint32_t job, const SlotSet& candidates) const {
-  if (!(candidates - batch_slots_).empty()) return nullptr;
+  if (!candidates.is_within(batch_slots_)) return nullptr;
   const auto place = static_cast<std::size_t>(std::ranges::lower_bound(batch_jobs_, job) - batch_jobs_.begin());
   const Slots slots = slots_of(std::span(batch_picks_).subspan(place * kBatchDepth, kBatchDepth));
   return std::ranges::any_of(*slots, [&](std::uint32_t slot) { return candidates.contains(slot); }) ? slots : nullptr;
@@ -64,7 +64,8 @@ void Ranking::fill_batch(std::uint32_t first_job, const SlotSet& likely) {
   const std::size_t end = std::min<std::size_t>(first_job + length, matrix_.market().jobs.size());
   batch_jobs_.clear();
   for (std::uint32_t job = first_job; job < end; ++job) {
-    if (!is_shared(job) && !matrix_.order_of(job).any_deferred) batch_jobs_.push_back(job);
+    const bool will_ask = job == first_job || !matrix_.is_known_to_match_nothing(job);
+    if (will_ask && !is_shared(job) && !matrix_.order_of(job).any_deferred) batch_jobs_.push_back(job);
   }
   batch_slots_ = likely;
   batch_picks_ = matrix_.top(batch_jobs_, likely, kBatchDepth);

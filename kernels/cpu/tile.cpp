@@ -18,12 +18,28 @@ constexpr std::size_t kMaxLanes = 8;
 using Doubles = hn::CappedTag<double, kMaxLanes>;
 using Vector = hn::Vec<Doubles>;
 
-/// An operand over a tile. A scalar is stored once per lane and read with a mask of 0, which spares a loop per kind.
+/// An operand that has a value for each slot of a tile.
+struct Each {
+  const double* values;
+
+  [[nodiscard]] HWY_INLINE Vector load(std::size_t index) const { return hn::LoadU(Doubles(), values + index); }
+};
+
+/// One that has the same for all.
+struct Same {
+  double value;
+
+  [[nodiscard]] HWY_INLINE Vector load(std::size_t /*index*/) const { return hn::Set(Doubles(), value); }
+};
+
+/// Either. A scalar is stored once per lane and read with a mask of 0, which spares rare operations a loop per kind.
 struct Stream {
   const double* values;
   std::size_t mask;
 
-  [[nodiscard]] Vector load(std::size_t index) const { return hn::LoadU(Doubles(), values + (index & mask)); }
+  [[nodiscard]] HWY_INLINE Vector load(std::size_t index) const {
+    return hn::LoadU(Doubles(), values + (index & mask));
+  }
   [[nodiscard]] double at(std::size_t index) const { return values[index & mask]; }
 };
 
@@ -67,11 +83,23 @@ HWY_INLINE Vector execute_vector(Vector a, Vector b, Vector c) {
   }
 }
 
-template <Op kOp>
-void execute_all(Stream a, Stream b, Stream c, double* out) {
+template <Op kOp, class A, class B>
+HWY_INLINE void execute_loop(A a, B b, Stream c, double* out) {
   const std::size_t lanes = hn::Lanes(Doubles());
+#pragma GCC unroll 4
   for (std::size_t i = 0; i < kTileSlots; i += lanes) {
     hn::Store(execute_vector<kOp>(a.load(i), b.load(i), c.load(i)), Doubles(), out + i);
+  }
+}
+
+template <Op kOp>
+void execute_all(Stream a, Stream b, Stream c, double* out) {
+  if (a.mask == 0) {
+    execute_loop<kOp>(Same{a.at(0)}, b, c, out);
+  } else if (b.mask == 0) {
+    execute_loop<kOp>(Each{a.values}, Same{b.at(0)}, c, out);
+  } else {
+    execute_loop<kOp>(Each{a.values}, Each{b.values}, c, out);
   }
 }
 
@@ -101,42 +129,89 @@ void execute_tile(Op op, Stream a, Stream b, Stream c, const double* tables, dou
   }
 }
 
+/// Runs the first `count` instructions of a call. The program's last one gives the result, in `spare`.
+HWY_INLINE void run_steps(const Sources& sources, std::uint32_t count, Tile& spare) {
+  const Range steps = sources.problem.programs[sources.call.program].instructions;
+  std::array<std::array<double, kMaxLanes>, 3> lanes;
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const Instruction& step = sources.problem.instructions[steps.first + i];
+    Tile& out = i + 1 == steps.count ? spare : sources.registers[step.target];
+    execute_tile(step.op, sources.open(step.a, lanes[0]), sources.open(step.b, lanes[1]),
+                 sources.open(step.c, lanes[2]), sources.problem.tables, out.values.data());
+  }
+}
+
 const double* run_tile(const ProblemView& problem, Call call, std::size_t first_slot, std::span<Tile> registers,
                        Tile& spare) {
   const Sources sources{problem, call, first_slot, registers};
   const Program& program = problem.programs[call.program];
-  std::array<std::array<double, kMaxLanes>, 3> lanes;
-  for (std::uint32_t i = 0; i < program.instructions.count; ++i) {
-    const Instruction& step = problem.instructions[program.instructions.first + i];
-    Tile& out = i + 1 == program.instructions.count ? spare : registers[step.target];  // The last gives the result.
-    execute_tile(step.op, sources.open(step.a, lanes[0]), sources.open(step.b, lanes[1]),
-                 sources.open(step.c, lanes[2]), problem.tables, out.values.data());
-  }
+  run_steps(sources, program.instructions.count, spare);
   if (program.instructions.count > 0) return spare.values.data();
   if (program.result.source == Operand::Source::kColumn) return sources.column(program.result);
   spare.values.fill(sources.scalar(program.result));
   return spare.values.data();
 }
 
-template <bool kBelow>
-void clear_where(const double* values, double other, TileBits& bits) {
-  const std::size_t lanes = hn::Lanes(Doubles());
-  const Vector against = hn::Set(Doubles(), other);
+/// Keeps the bits at which `a kOp b` is `kWanted`.
+template <Op kOp, bool kWanted, class A, class B>
+HWY_INLINE void keep_where(A a, B b, TileBits& bits) {
   for (std::size_t word = 0; word < kTileWords; ++word) {
-    if (bits[word] == 0) continue;
-    Word cleared = 0;
-    for (std::size_t i = 0; i < kWordBits; i += lanes) {
-      const Vector vector = hn::LoadU(Doubles(), values + word * kWordBits + i);
+    Word holds = 0;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kWordBits; i += hn::Lanes(Doubles())) {
+      const Vector x = a.load(word * kWordBits + i);
+      const Vector y = b.load(word * kWordBits + i);
       std::array<std::uint8_t, 8> mask{};
-      hn::StoreMaskBits(Doubles(), kBelow ? hn::Lt(vector, against) : hn::Eq(vector, against), mask.data());
-      cleared |= Word{mask[0]} << i;
+      hn::StoreMaskBits(Doubles(),
+                        kOp == Op::kLess    ? hn::Lt(x, y)
+                        : kOp == Op::kEqual ? hn::Eq(x, y)
+                                            : hn::Le(x, y),
+                        mask.data());
+      holds |= Word{mask[0]} << i;
     }
-    bits[word] &= ~cleared;
+    bits[word] &= kWanted ? holds : ~holds;
   }
 }
 
-void keep_nonzero(const double* values, TileBits& bits) { clear_where<false>(values, 0, bits); }
-void keep_at_least(const double* values, double bound, TileBits& bits) { clear_where<true>(values, bound, bits); }
+template <Op kOp>
+HWY_INLINE void keep_true(Stream a, Stream b, TileBits& bits) {
+  if (a.mask != 0 && b.mask != 0) {
+    keep_where<kOp, true>(Each{a.values}, Each{b.values}, bits);
+  } else if (a.mask != 0) {
+    keep_where<kOp, true>(Each{a.values}, Same{b.at(0)}, bits);
+  } else if (b.mask != 0) {
+    keep_where<kOp, true>(Same{a.at(0)}, Each{b.values}, bits);
+  } else {
+    keep_where<kOp, true>(a, b, bits);
+  }
+}
+
+/// Most tests end in a comparison, which then gives its bits without a store.
+void keep_passing(const ProblemView& problem, Call call, std::size_t first_slot, std::span<Tile> registers, Tile& spare,
+                  TileBits& bits) {
+  const Range steps = problem.programs[call.program].instructions;
+  const Instruction* last = steps.count > 0 ? &problem.instructions[steps.first + steps.count - 1] : nullptr;
+
+  if (last == nullptr || (last->op != Op::kLess && last->op != Op::kLessOrEqual)) {
+    keep_where<Op::kEqual, false>(Each{HWY_NAMESPACE::run_tile(problem, call, first_slot, registers, spare)}, Same{0},
+                                  bits);
+    return;
+  }
+  const Sources sources{problem, call, first_slot, registers};
+  run_steps(sources, steps.count - 1, spare);
+  std::array<std::array<double, kMaxLanes>, 2> lanes;
+  const Stream a = sources.open(last->a, lanes[0]);
+  const Stream b = sources.open(last->b, lanes[1]);
+  if (last->op == Op::kLess) {
+    keep_true<Op::kLess>(a, b, bits);
+  } else {
+    keep_true<Op::kLessOrEqual>(a, b, bits);
+  }
+}
+
+void keep_at_least(const double* values, double bound, TileBits& bits) {
+  keep_where<Op::kLess, false>(Each{values}, Same{bound}, bits);
+}
 
 void decay_all(std::span<double> priorities, std::span<const double> usage, double retention) {
   const Doubles d;
@@ -157,7 +232,7 @@ HWY_AFTER_NAMESPACE();
 namespace updraft::kernels::cpu {
 
 HWY_EXPORT(run_tile);
-HWY_EXPORT(keep_nonzero);
+HWY_EXPORT(keep_passing);
 HWY_EXPORT(keep_at_least);
 HWY_EXPORT(decay_all);
 
@@ -166,7 +241,10 @@ const double* run_tile(const ProblemView& problem, Call call, std::size_t first_
   return HWY_DYNAMIC_DISPATCH(run_tile)(problem, call, first_slot, registers, spare);
 }
 
-void keep_nonzero(const double* values, TileBits& bits) { HWY_DYNAMIC_DISPATCH(keep_nonzero)(values, bits); }
+void keep_passing(const ProblemView& problem, Call call, std::size_t first_slot, std::span<Tile> registers, Tile& spare,
+                  TileBits& bits) {
+  HWY_DYNAMIC_DISPATCH(keep_passing)(problem, call, first_slot, registers, spare, bits);
+}
 
 void keep_at_least(const double* values, double bound, TileBits& bits) {
   HWY_DYNAMIC_DISPATCH(keep_at_least)(values, bound, bits);

@@ -20,8 +20,9 @@ struct alignas(64) Tile {
 [[nodiscard]] const double* run_tile(const ProblemView& problem, Call call, std::size_t first_slot,
                                      std::span<Tile> registers, Tile& spare);
 
-/// Clears the bits whose value is 0.
-void keep_nonzero(const double* values, TileBits& bits);
+/// Runs it likewise, and clears the bits whose value is 0.
+void keep_passing(const ProblemView& problem, Call call, std::size_t first_slot, std::span<Tile> registers, Tile& spare,
+                  TileBits& bits);
 
 /// Clears the bits whose value is below `bound`. NaN is not.
 void keep_at_least(const double* values, double bound, TileBits& bits);

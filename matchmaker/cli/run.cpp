@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <ostream>
 #include <utility>
 
 #include "host/ads/reader.hpp"
+#include "host/config/reader.hpp"
 #include "kernels/auto/auto_backend.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
 #include "kernels/cuda/cuda_backend.hpp"
@@ -16,6 +18,14 @@
 namespace updraft::cli {
 namespace {
 
+/// What `scripts/bench` has measured on this machine, or else an estimate.
+double gpu_crossover(const kernels::Workers& workers) {
+  const config::Environment environment = config::process_environment();
+  const auto measured = environment.find("UPDRAFT_GPU_CROSSOVER");
+  return measured != environment.end() ? parse_number(measured->second, '$' + measured->first)
+                                       : kernels::work_that_repays_a_device(workers.size());
+}
+
 std::unique_ptr<kernels::Backend> make_backend(std::string_view name, kernels::Workers& workers,
                                                const Console& console) {
   if (name == "cuda") return kernels::make_cuda_backend();
@@ -23,9 +33,8 @@ std::unique_ptr<kernels::Backend> make_backend(std::string_view name, kernels::W
   const auto report = [&console](const std::string& cause) {
     warn(console, std::array{text::Diagnostic{{"updraft"}, cause}});
   };
-  return kernels::make_auto_backend(
-      kernels::make_cpu_backend(workers),
-      {kernels::make_cuda_backend, report, kernels::work_that_repays_a_device(workers.size())});
+  return kernels::make_auto_backend(kernels::make_cpu_backend(workers),
+                                    {kernels::make_cuda_backend, report, gpu_crossover(workers)});
 }
 
 }  // namespace
@@ -34,6 +43,13 @@ std::string Seconds::json() const {
   return fmt::format(
       R"({{"read": {:.6f}, "autocluster": {:.6f}, "matrix": {:.6f}, "negotiate": {:.6f}, "total": {:.6f}}})", read,
       autocluster, matrix, negotiate, total());
+}
+
+double parse_number(const std::string& word, const std::string& source) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+  if (error == std::errc() && *end == '\0') return value;
+  throw text::InputError({{source}, fmt::format("'{}' is not a number", word)});
 }
 
 classad::Epoch clock_time() {

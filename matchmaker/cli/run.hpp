@@ -42,6 +42,9 @@ struct Moment {
 
 [[nodiscard]] classad::Epoch clock_time();
 
+/// Anything but a number is a `text::InputError` of `source`.
+[[nodiscard]] double parse_number(const std::string& word, const std::string& source);
+
 void warn(const Console& console, std::span<const text::Diagnostic> warnings);
 
 [[nodiscard]] ads::AdList read_and_warn(std::span<const std::string> paths, kernels::Workers& workers,

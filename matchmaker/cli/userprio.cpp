@@ -2,7 +2,6 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include <charconv>
 #include <filesystem>
 #include <ostream>
 
@@ -35,13 +34,6 @@ std::string author() {
   return behind != environment.end() && ::getuid() == 0 ? fmt::format("{} as {}", behind->second, user) : user;
 }
 
-double number(const std::string& word) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  if (error == std::errc() && *end == '\0') return value;
-  throw text::InputError({{"updraft"}, fmt::format("'{}' is not a number", word), "the name comes first"});
-}
-
 /// A change to the book, in one transaction.
 class Edit {
  public:
@@ -50,7 +42,7 @@ class Edit {
 
   void set(const std::pair<std::string, std::string>& assignment, Field field) {
     const std::string& name = assignment.first;
-    const double value = number(assignment.second);
+    const double value = parse_number(assignment.second, "updraft");
     if (options_.create) changes_ = create(book_, name, Site(options_.site, console_).policy().factor_function());
     changes_.push_back(accounting::set(book_, name, field, value, options_.state));
     std::ranges::copy_if(likely_mistakes(book_, options_.state), std::back_inserter(warnings_),

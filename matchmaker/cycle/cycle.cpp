@@ -41,6 +41,28 @@ void reject_rest(const Inputs& inputs, AccountId id, std::span<const std::uint32
   }
 }
 
+std::vector<Unserved> unserved(const Inputs& inputs, const Turns& turns, std::span<const Grant> grants,
+                               const JobsLeft& left) {
+  std::vector<Unserved> by_submitter(left.size());
+  for (const Grant& grant : grants) {
+    const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
+    const bool is_cut_by_ceiling = grant.weight < offer.weight && !offer.has_consumption_policy;
+    if (!is_cut_by_ceiling) by_submitter[grant.submitter].taken.push_back(grant.offer);
+  }
+  std::vector<bool> is_listed(inputs.demand.ads.size());
+  for (AccountId id = 0; id < left.size(); ++id) {
+    for (std::size_t index = 0; index < left[id].size(); ++index) {
+      const snapshot::Request& request = inputs.demand.submitters[id].requests[index];
+      if (left[id][index] == 0 || request.bar != snapshot::Bar::kNone || turns.refusal_of(request.ad) ||
+          is_listed[request.ad])
+        continue;
+      is_listed[request.ad] = true;
+      by_submitter[id].jobs.push_back(request.ad);
+    }
+  }
+  return by_submitter;
+}
+
 /// What kept a submitter from getting to jobs that an offer would take.
 Refusal limit_met(const Inputs& inputs, const Accounts& accounts, AccountId id, std::span<const double> allowed) {
   const Account& account = accounts[id];
@@ -94,17 +116,11 @@ Decisions negotiate(const Inputs& inputs, const plan::Engine& engine, const std:
   decisions.grants = turns.take_grants();
   JobsLeft left = turns.take_jobs_left();
   fill_leftovers(inputs, engine.workers, decisions.grants, left);
-  std::vector<std::vector<std::uint32_t>> taken(submitters.size());
-  for (const Grant& grant : decisions.grants) {
-    const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
-    const bool is_cut_by_ceiling = grant.weight < offer.weight && !offer.has_consumption_policy;
-    if (!is_cut_by_ceiling) taken[grant.submitter].push_back(grant.offer);
-  }
+  const auto obstacles = picker.obstacles(unserved(inputs, turns, decisions.grants, left));
   for (AccountId id = 0; id < submitters.size(); ++id) {
-    picker.review(id, taken[id]);
     const auto why = [&](std::uint32_t ad) {
       const std::optional<Refusal>& recorded = turns.refusal_of(ad);
-      return recorded ? *recorded : picker.obstacle(ad).value_or(limit_met(inputs, accounts, id, allowed));
+      return recorded ? *recorded : obstacles[ad].value_or(limit_met(inputs, accounts, id, allowed));
     };
     reject_rest(inputs, id, left[id], why, decisions.rejections);
   }

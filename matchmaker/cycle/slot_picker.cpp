@@ -27,7 +27,8 @@ SlotPicker::SlotPicker(const Inputs& inputs, const Accounts& accounts, CycleAds&
       concurrency_(inputs, ads),
       weights_(inputs.pool.offers),
       offered_(matrix_.all_slots()),
-      held_(SlotSet::none(inputs.pool.offers.size())),
+      no_slots_(SlotSet::none(inputs.pool.offers.size())),
+      held_(no_slots_),
       partitionable_(held_),
       held_by_(accounts.size()) {
   for (std::uint32_t offer = 0; offer < inputs.pool.offers.size(); ++offer) {
@@ -45,18 +46,25 @@ void SlotPicker::start_turn(AccountId submitter, std::optional<policy::GroupId> 
 }
 
 std::variant<Choice, Denial> SlotPicker::pick(std::uint32_t job, const Allowance& allowance) {
-  if (!concurrency_.depends_on_slot(job)) {
-    if (std::optional<std::string> limit = concurrency_.exceeded_by({job, 0})) {
-      return Denial{{Cause::kConcurrencyLimit, *std::move(limit)}, kept_ && kept_->limited_when_built};
-    }
-  }
+  if (std::optional<Refusal> refusal = limit_reached(job))
+    return Denial{*std::move(refusal), kept_ && kept_->limited_when_built};
   if (!kept_ || kept_->job != job || kept_->rank_only != allowance.rank_only || !keeps_list(job)) {
+    if (!has_carvable_ && !matrix_.may_pass(plan::Matrix::kMatches, job)) {
+      kept_.reset();
+      return Denial{{Cause::kNoMatch}, false};
+    }
     kept_ = build_list(job, allowance);
   }
   Kept& kept = *kept_;
   if (const std::optional<Choice> choice = take_from(kept, allowance)) return *choice;
   kept.limited_when_built = kept.limited;
   return Denial{kept.refusal(), kept.limited};
+}
+
+std::optional<Refusal> SlotPicker::limit_reached(std::uint32_t job) {
+  if (concurrency_.depends_on_slot(job)) return std::nullopt;
+  std::optional<std::string> limit = concurrency_.exceeded_by({job, 0});
+  return limit ? std::optional(Refusal{Cause::kConcurrencyLimit, *std::move(limit)}) : std::nullopt;
 }
 
 bool SlotPicker::keeps_list(std::uint32_t job) const {
@@ -70,7 +78,8 @@ bool SlotPicker::keeps_list(std::uint32_t job) const {
 SlotPicker::Candidates SlotPicker::candidates(std::uint32_t job, bool rank_only) {
   const SlotSet among = rank_only ? matrix_.passing(snapshot::kSlotPrefersJob, job, held_ & offered_)
                                   : offered_ - partitioning_.carvable();
-  const SlotSet matching = matrix_.passing(plan::Matrix::kMatches, job, among);
+  SlotSet matching = matrix_.passing(plan::Matrix::kMatches, job, among);
+  if (!matching.intersects(held_)) return {std::move(matching), no_slots_, no_slots_};
   Candidates found{matching - held_, matrix_.passing(snapshot::kSlotPrefersJob, job, matching & held_), {}};
   SlotSet of_others = (matching & held_) - found.by_rank;
   if (!of_others.empty()) std::ranges::for_each(held_by_[submitter_], [&](std::uint32_t own) { of_others.erase(own); });
@@ -87,7 +96,7 @@ SlotPicker::Kept SlotPicker::build_list(std::uint32_t job, const Allowance& allo
       (found.free & likely) | (found.by_priority & weights_.fitting(allowance.used.all, allowance.limits.all));
   bool limited = within_limits != (found.free | found.by_priority);
   SlotSet slots = within_limits | found.by_rank;
-  const bool any_carvable = !allowance.rank_only && add_carvable(job, allowance, slots, limited);
+  const bool any_carvable = has_carvable_ && !allowance.rank_only && add_carvable(job, allowance, slots, limited);
   std::optional<std::string> limit = concurrency_.drop_exceeding(job, slots);
   if (slots != within_limits || !found.by_priority.empty()) likely |= held_ & offered_;
   MatchList list = any_carvable ? MatchList(all_ranked(job, slots), slots)
@@ -130,7 +139,7 @@ std::optional<Choice> SlotPicker::take_from(Kept& kept, const Allowance& allowan
 
 /// Spares a walk through slots that will all be turned down, where that leaves the outcome as it is.
 void SlotPicker::cut_short(Kept& kept, const Allowance& allowance) {
-  if (concurrency_.depends_on_slot(kept.job) || !(kept.list.slots() & partitioning_.carvable()).empty()) return;
+  if (concurrency_.depends_on_slot(kept.job) || kept.list.slots().intersects(partitioning_.carvable())) return;
   SlotSet usable = kept.list.slots();
   if (!kept.is_new) {
     const SlotSet held_and_fitting = held_ & weights_.fitting(allowance.used.all, allowance.limits.all);
@@ -187,6 +196,7 @@ std::optional<Choice> SlotPicker::try_slot(Kept& kept, std::uint32_t offer, cons
 void SlotPicker::remove(Kept& kept, std::uint32_t offer, const std::optional<Carving>& carving) {
   if (!carving) {
     offered_.erase(offer);
+    matrix_.close(offer);
     return;
   }
   partitioning_.carve(offer, *carving);
@@ -203,20 +213,41 @@ bool SlotPicker::within_ceiling(plan::Pair pair, double weight) {
   return (granted_in_part ? partitioning_.piece(pair).weight : weight) <= below_ceiling();
 }
 
-void SlotPicker::review(AccountId submitter, std::span<const std::uint32_t> taken) {
-  start_turn(submitter, accounts_[submitter].group);
-  offered_ = matrix_.all_slots();
-  for (const std::uint32_t offer : taken) offered_.erase(offer);
-}
-
-std::optional<Refusal> SlotPicker::obstacle(std::uint32_t job) {
-  if (!concurrency_.depends_on_slot(job)) {
-    if (std::optional<std::string> limit = concurrency_.exceeded_by({job, 0})) {
-      return Refusal{Cause::kConcurrencyLimit, *std::move(limit)};
+template <class Visit>
+void SlotPicker::review(std::span<const Unserved> by_submitter, const SlotSet& open, const Visit& visit) {
+  constexpr std::size_t kBatch = plan::Matrix::kLargestBatch;
+  matrix_.open_only(open);
+  for (AccountId submitter = 0; submitter < by_submitter.size(); ++submitter) {
+    const std::span<const std::uint32_t> jobs = by_submitter[submitter].jobs;
+    start_turn(submitter, accounts_[submitter].group);
+    offered_ = open;
+    for (const std::uint32_t offer : by_submitter[submitter].taken) offered_.erase(offer);
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      if (i % kBatch == 0) matrix_.prepare(plan::Matrix::kMatches, jobs.subspan(i, std::min(kBatch, jobs.size() - i)));
+      visit(jobs[i]);
     }
   }
-  const Kept unlimited = build_list(job, {.limits = {HUGE_VAL, HUGE_VAL}});
-  return unlimited.list.slots().empty() ? std::optional(unlimited.refusal()) : std::nullopt;
+}
+
+std::vector<std::optional<Refusal>> SlotPicker::obstacles(std::vector<Unserved> by_submitter) {
+  std::vector<std::optional<Refusal>> found(inputs_.demand.ads.size());
+  std::vector<bool> is_settled(found.size());
+  // One free slot that matches is enough, and most jobs have one in a sample.
+  const std::size_t step = inputs_.pool.offers.size() / kernels::kTileSlots + 1;
+  const SlotSet sample =
+      SlotSet::where(inputs_.pool.offers.size(), [&](std::size_t offer) { return offer % step == 0; });
+  review(by_submitter, sample - held_ - partitioning_.carvable(), [&](std::uint32_t job) {
+    found[job] = limit_reached(job);
+    is_settled[job] = found[job] || (!concurrency_.depends_on_slot(job) &&
+                                     !matrix_.passing(plan::Matrix::kMatches, job, offered_).empty());
+  });
+  for (Unserved& unserved : by_submitter)
+    std::erase_if(unserved.jobs, [&](std::uint32_t job) { return is_settled[job]; });
+  review(by_submitter, matrix_.all_slots(), [&](std::uint32_t job) {
+    const Kept unlimited = build_list(job, {.limits = {HUGE_VAL, HUGE_VAL}});
+    if (unlimited.list.slots().empty()) found[job] = unlimited.refusal();
+  });
+  return found;
 }
 
 }  // namespace updraft::cycle

@@ -33,6 +33,12 @@ struct Denial {
   bool limited;  ///< A slot was passed over for the submitter's limits, so a later spin may help.
 };
 
+/// The jobs that a submitter's turns never reached, and the offers that it took.
+struct Unserved {
+  std::vector<std::uint32_t> jobs;
+  std::vector<std::uint32_t> taken;
+};
+
 /// Picks the slot for one job at a time, from the offers that are left.
 class SlotPicker {
  public:
@@ -47,14 +53,13 @@ class SlotPicker {
   /// How many jobs like this one the cores and memory of an offer would hold.
   [[nodiscard]] std::int64_t jobs_in_slot(plan::Pair pair) { return partitioning_.jobs_in_slot(pair); }
 
-  /// Ends the cycle. From now on, all offers count as open but for those that `submitter` has `taken`.
-  void review(AccountId submitter, std::span<const std::uint32_t> taken);
-  /// Why a job could have no slot even without its submitter's limits, if that is so.
-  [[nodiscard]] std::optional<Refusal> obstacle(std::uint32_t job);
+  /// Ends the cycle. By ad, why each of these jobs could have no slot even without its submitter's limits, if that is
+  /// so. All offers count as open for this, but for those that the submitter has taken.
+  [[nodiscard]] std::vector<std::optional<Refusal>> obstacles(std::vector<Unserved> by_submitter);
 
   [[nodiscard]] bool any_offer() const { return !offered_.empty(); }
-  [[nodiscard]] bool any_held_offer() const { return !(held_ & offered_).empty(); }
-  [[nodiscard]] bool any_partitionable_offer() const { return !(partitionable_ & offered_).empty(); }
+  [[nodiscard]] bool any_held_offer() const { return held_.intersects(offered_); }
+  [[nodiscard]] bool any_partitionable_offer() const { return partitionable_.intersects(offered_); }
   [[nodiscard]] std::size_t reference_pairs() const {
     return matrix_.reference_pairs() + partitioning_.reference_pairs() + concurrency_.reference_pairs();
   }
@@ -83,6 +88,10 @@ class SlotPicker {
     [[nodiscard]] Refusal refusal() const;
   };
 
+  template <class Visit>
+  void review(std::span<const Unserved> by_submitter, const kernels::SlotSet& open, const Visit& visit);
+  [[nodiscard]] std::optional<Refusal> limit_reached(std::uint32_t job);
+
   Candidates candidates(std::uint32_t job, bool rank_only);
   Kept build_list(std::uint32_t job, const Allowance& allowance);
   /// True if it added any.
@@ -106,9 +115,11 @@ class SlotPicker {
   Concurrency concurrency_;
   WeightClasses weights_;
   kernels::SlotSet offered_;
+  kernels::SlotSet no_slots_;
   kernels::SlotSet held_;  // When the cycle started.
   kernels::SlotSet partitionable_;
   std::vector<std::vector<std::uint32_t>> held_by_;  // By account.
+  bool has_carvable_ = !partitioning_.carvable().empty();
   AccountId submitter_ = kNobody;
   std::optional<Kept> kept_;
 };

@@ -31,7 +31,9 @@ def compare(seed: int, options: argparse.Namespace) -> int | None:
         return None
     (folder / "reference.json").write_text(reference.stdout)
     files = [word for flag, name in FILES.items() for word in (flag, folder / name)]
-    output = subprocess.run([options.updraft, "negotiate", "--json", *files], capture_output=True, text=True, check=True)
+    output = subprocess.run(
+        [options.updraft, "negotiate", "--json", *files], capture_output=True, text=True, check=True
+    )
     ours, theirs = matches_in(output.stdout), matches_in(reference.stdout)
     if ours == theirs:
         shutil.rmtree(folder)

@@ -60,7 +60,7 @@ void add_random_program(Problem& problem, Dice& dice) {
 
 Problem random_problem(Dice& dice) {
   Problem problem;
-  problem.slots = dice.pick<std::size_t>({1, 63, 512, 513, 1700});
+  problem.slots = dice.pick<std::size_t>({1, 63, 512, 513, 1700, 2500});
   problem.registers = 2;
   problem.tables = {0, 1, 2.5, 0, -1};
   for (std::size_t i = 0; i < kColumns * padded(problem.slots); ++i) {
@@ -132,21 +132,32 @@ void expect_same_top(Solver& solver, PlainSolver& plain, const SlotSet& offered,
   }
 }
 
+void expect_same_rows(Solver& solver, PlainSolver& plain, const SlotSet& offered) {
+  const std::size_t words = offered.words().size();
+
+  std::vector<FilterId> filters;
+  for (std::uint32_t filter = 0; filter < 5 * kCalls; ++filter) filters.push_back(FilterId{filter % kCalls});
+  std::vector<Word> rows(filters.size() * words, 0x5555);
+  solver.match(filters, offered, rows);
+  for (std::size_t row = 0; row < filters.size(); ++row) {
+    ASSERT_EQ(SlotSet(std::span(rows).subspan(row * words, words)), plain.row(filters[row], offered));
+  }
+}
+
 void expect_plain_answers(Backend& backend, std::uint64_t seed) {
   SCOPED_TRACE("seed " + std::to_string(seed));
   Dice dice(seed);
   const Problem problem = random_problem(dice);
-  const SlotSet offered = SlotSet::where(problem.slots, [&](std::size_t) { return !dice.one_in(5); });
   const auto solver = backend.load(problem);
   PlainSolver plain(problem);
-
-  std::vector<FilterId> filters;
-  for (std::uint32_t filter = 0; filter < 5 * kCalls; ++filter) filters.push_back(FilterId{filter % kCalls});
-  std::vector<Word> rows(filters.size() * problem.words(), 0x5555);
-  solver->match(filters, offered, rows);
-  for (std::size_t row = 0; row < filters.size(); ++row) {
-    ASSERT_EQ(SlotSet(std::span(rows).subspan(row * problem.words(), problem.words())),
-              plain.row(filters[row], offered));
+  // The offers shrink as in a cycle, and then are all there again.
+  SlotSet offered = SlotSet::all(problem.slots);
+  for (const std::size_t gone_one_in : {5U, 2U, 2U, 2U, 1U, 0U}) {
+    offered = SlotSet::where(problem.slots, [&](std::size_t slot) {
+      return gone_one_in == 0 || (offered.contains(slot) && !dice.one_in(gone_one_in));
+    });
+    expect_same_rows(*solver, plain, offered);
+    expect_same_top(*solver, plain, offered, dice);
   }
   for (std::uint32_t call = 0; call < kCalls; ++call) {
     std::vector<double> values(problem.slots, -7);
@@ -154,7 +165,6 @@ void expect_plain_answers(Backend& backend, std::uint64_t seed) {
     for (std::size_t slot = 0; slot < problem.slots; ++slot)
       ASSERT_PRED2(same, values[slot], plain.value(problem.calls[call], slot));
   }
-  expect_same_top(*solver, plain, offered, dice);
 }
 
 void expect_plain_decay(Backend& backend) {

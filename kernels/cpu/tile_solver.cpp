@@ -1,0 +1,217 @@
+#include "kernels/cpu/tile_solver.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "kernels/cpu/tile.hpp"
+
+namespace updraft::kernels::cpu {
+namespace {
+
+bool any(const TileBits& bits) { return std::reduce(bits.begin(), bits.end(), Word{0}, std::bit_or()) != 0; }
+
+/// One thread's view of the problem, a tile at a time.
+class TileRunner {
+ public:
+  explicit TileRunner(const ProblemView& problem) : problem_(problem) {}
+
+  const double* run(Call call, std::size_t tile, std::size_t result = 0) {
+    return run_tile(problem_, call, tile * kTileSlots, scratch_.subspan(kMaxKeys), scratch_[result]);
+  }
+
+  /// A test that leaves nothing of one tile is likely to do so again, so it becomes the `first_test` for the next.
+  TileBits filter(FilterId id, const SlotSet& offered, std::size_t tile, std::uint32_t& first_test) {
+    const Filter& filter = problem_.filter(id);
+    TileBits bits;
+    std::copy_n(&offered.words()[tile * kTileWords], kTileWords, bits.begin());
+    for (std::uint32_t i = 0; i < filter.shared.count; ++i) {
+      const Word* row = problem_.shared_row(filter.shared.first + i) + tile * kTileWords;
+      for (std::size_t word = 0; word < kTileWords; ++word) bits[word] &= row[word];
+    }
+    if (!any(bits)) return bits;
+    for (std::uint32_t done = 0, next = first_test; done < filter.own.count; ++done) {
+      test(problem_.calls[filter.own.first + next], tile, bits);
+      if (!any(bits)) {
+        first_test = next;
+        break;
+      }
+      if (++next == filter.own.count) next = 0;
+    }
+    return bits;
+  }
+
+  void test(Call call, std::size_t tile, TileBits& bits) {
+    keep_passing(problem_, call, tile * kTileSlots, scratch_.subspan(kMaxKeys), scratch_[0], bits);
+  }
+
+ private:
+  static std::span<Tile> scratch_of_thread() {
+    thread_local std::vector<Tile> scratch(kMaxKeys + kMaxRegisters);
+    return scratch;
+  }
+
+  const ProblemView& problem_;
+  std::span<Tile> scratch_ = scratch_of_thread();
+};
+
+/// Sets in a row of all slots the bits of a tile of gathered ones.
+void scatter(const TileBits& bits, const std::uint32_t* slot_of_lane, Word* row) {
+  // Slots rise with lanes, so a word of the row is built up in a register and never waits for its own store.
+  std::size_t index = slot_of_lane[0] / kWordBits;
+  Word built = row[index];
+  for (std::size_t word = 0; word < kTileWords; ++word) {
+    for (Word rest = bits[word]; rest != 0; rest &= rest - 1) {
+      const std::uint32_t slot = slot_of_lane[word * kWordBits + static_cast<std::size_t>(std::countr_zero(rest))];
+      built = (built & -static_cast<Word>(slot / kWordBits == index)) | Word{1} << (slot % kWordBits);
+      index = slot / kWordBits;
+      row[index] = built;
+    }
+  }
+}
+
+/// The best `k` slots seen so far, as a heap with the worst of them on top.
+class Leaders {
+ public:
+  explicit Leaders(std::size_t k) : k_(k) { heap_.reserve(k); }
+
+  void consider(TileRunner& runner, std::span<const Call> keys, std::size_t tile, TileBits bits) {
+    std::array<const double*, kMaxKeys> values{};
+    for (std::size_t key = 0; key < keys.size() && any(bits); ++key) {
+      values[key] = runner.run(keys[key], tile, key);
+      if (key == 0 && heap_.size() == k_) keep_at_least(values[0], heap_.front().keys[0], bits);
+    }
+    for (std::size_t word = 0; word < kTileWords; ++word) {
+      for (Word rest = bits[word]; rest != 0; rest &= rest - 1) {
+        const std::size_t lane = word * kWordBits + static_cast<std::size_t>(std::countr_zero(rest));
+        Ranked ranked{.slot = static_cast<std::uint32_t>(tile * kTileSlots + lane)};
+        for (std::size_t key = 0; key < keys.size(); ++key) ranked.keys[key] = values[key][lane];
+        add(ranked);
+      }
+    }
+  }
+
+  void write(std::span<Pick> picks) {
+    std::ranges::sort_heap(heap_, Precedes());
+    std::ranges::fill(picks, Pick());
+    std::ranges::transform(heap_, picks.begin(), [](const Ranked& best) { return Pick{best.keys[0], best.slot}; });
+  }
+
+ private:
+  void add(const Ranked& ranked) {
+    if (heap_.size() == k_) {
+      if (!Precedes()(ranked, heap_.front())) return;
+      std::ranges::pop_heap(heap_, Precedes());
+      heap_.pop_back();
+    }
+    heap_.push_back(ranked);
+    std::ranges::push_heap(heap_, Precedes());
+  }
+
+  std::size_t k_;
+  std::vector<Ranked> heap_;
+};
+
+}  // namespace
+
+TileSolver::TileSolver(const Problem& problem, Workers& workers, std::optional<SlotSet> part)
+    : view_(view_of(problem, [](const auto& array) { return array.data(); })),
+      workers_(workers),
+      words_of_all_(problem.words()),
+      part_(std::move(part)) {
+  if (part_) {
+    gather_columns(problem);
+  } else {
+    columns_.assign(problem.columns.begin(), problem.columns.end());
+  }
+  view_.columns = columns_.data();
+  shared_rows_.resize(problem.shared_tests.size() * view_.words());
+  view_.shared_rows = shared_rows_.data();
+  workers_.for_ranges(problem.shared_tests.size(), grain(problem.shared_tests.size()),
+                      [&](std::size_t first, std::size_t end) {
+                        TileRunner runner(view_);
+                        for (std::size_t tile = 0; tile < tiles(); ++tile) {
+                          for (std::size_t test = first; test < end; ++test) {
+                            TileBits bits;
+                            bits.fill(~Word{0});
+                            runner.test(view_.shared_tests[test], tile, bits);
+                            std::ranges::copy(bits, &shared_rows_[test * view_.words() + tile * kTileWords]);
+                          }
+                        }
+                      });
+}
+
+void TileSolver::gather_columns(const Problem& problem) {
+  part_->for_each([&](std::uint32_t slot) { slot_of_lane_.push_back(slot); });
+  const std::size_t stride = padded(slot_of_lane_.size());
+  const std::size_t count = problem.columns.size() / view_.stride;
+  columns_.resize(count * stride);
+  workers_.for_each(count, [&](std::size_t column) {
+    const double* all = view_.columns + column * view_.stride;
+    std::ranges::transform(slot_of_lane_, columns_.data() + column * stride,
+                           [&](std::uint32_t slot) { return all[slot]; });
+  });
+  view_.slots = slot_of_lane_.size();
+  view_.stride = stride;
+}
+
+SlotSet TileSolver::lanes_of(const SlotSet& slots) const {
+  return part_ ? SlotSet::where(view_.slots, [&](std::size_t lane) { return slots.contains(slot_of_lane_[lane]); })
+               : slots;
+}
+
+void TileSolver::match(std::span<const FilterId> filters, const SlotSet& offered, std::span<Word> rows) {
+  const SlotSet lanes = lanes_of(offered);
+  workers_.for_ranges(filters.size(), grain(filters.size()), [&](std::size_t first, std::size_t end) {
+    TileRunner runner(view_);
+    std::vector<std::uint32_t> first_tests(end - first);
+    if (part_) std::ranges::fill(rows.subspan(first * words_of_all_, (end - first) * words_of_all_), 0);
+    for (std::size_t tile = 0; tile < tiles(); ++tile) {
+      for (std::size_t row = first; row < end; ++row) {
+        const TileBits bits = runner.filter(filters[row], lanes, tile, first_tests[row - first]);
+        Word* out = &rows[row * words_of_all_];
+        if (part_) {
+          scatter(bits, &slot_of_lane_[tile * kTileSlots], out);
+        } else {
+          std::ranges::copy(bits, out + tile * kTileWords);
+        }
+      }
+    }
+  });
+}
+
+void TileSolver::ranks(std::uint32_t call, std::span<double> values) const {
+  TileRunner runner(view_);
+  for (std::size_t tile = 0; tile < tiles(); ++tile) {
+    const std::size_t first = tile * kTileSlots;
+    std::copy_n(runner.run(view_.calls[call], tile), std::min(kTileSlots, view_.slots - first), &values[first]);
+  }
+}
+
+void TileSolver::top(std::span<const Query> queries, const SlotSet& offered, std::size_t k, std::span<Pick> picks) {
+  const SlotSet lanes = lanes_of(offered);
+  workers_.for_ranges(queries.size(), grain(queries.size()), [&](std::size_t first, std::size_t end) {
+    TileRunner runner(view_);
+    std::vector<std::uint32_t> first_tests(end - first);
+    std::vector<Leaders> leaders(end - first, Leaders(k));
+    for (std::size_t tile = 0; tile < tiles(); ++tile) {
+      for (std::size_t row = first; row < end; ++row) {
+        const Query& query = queries[row];
+        leaders[row - first].consider(runner, {view_.calls + query.keys.first, query.keys.count}, tile,
+                                      runner.filter(query.filter, lanes, tile, first_tests[row - first]));
+      }
+    }
+    for (std::size_t row = first; row < end; ++row) leaders[row - first].write(picks.subspan(row * k, k));
+  });
+  for (Pick& pick : picks) {
+    if (part_ && pick.slot != kNoSlot) pick.slot = slot_of_lane_[pick.slot];
+  }
+}
+
+std::size_t TileSolver::grain(std::size_t rows) const {
+  constexpr std::size_t kLeastTiles = 64;
+  constexpr std::size_t kMostRows = 32;
+  const std::size_t fair_share = std::min(kMostRows, rows / (2 * workers_.size()));
+  return std::max(fair_share, kLeastTiles / (tiles() + 1) + 1);
+}
+
+}  // namespace updraft::kernels::cpu
