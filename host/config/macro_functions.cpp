@@ -150,6 +150,19 @@ std::string_view last_folders(std::string_view folder, std::ptrdiff_t count) {
   return folder.substr(start);
 }
 
+std::string parts_of_path(std::string_view letters, const std::string& path) {
+  const auto has = [&](char letter) { return letters.find(letter) != kNowhere; };
+  const std::size_t name = path.rfind('/') + 1;
+  const std::size_t dot = path.rfind('.');
+  const std::size_t extension = dot != kNowhere && dot > name ? dot : path.size();
+  const std::string_view folder = std::string_view(path).substr(0, name);
+  std::string result(has('d') ? last_folders(folder, std::ranges::count(letters, 'd')) : has('p') ? folder : "");
+  if (has('n') || (has('x') && !result.empty())) result += path.substr(name, extension - name);
+  if (has('x')) result += path.substr(extension);
+  if (has('b') && !has('n') && !result.empty()) result.erase(has('x') ? 0 : result.size() - 1, 1);
+  return result;
+}
+
 /// `$F` with letters: p the folder, d one more level of it, n the name, x the extension, b without a trailing slash or
 /// a leading dot, f made absolute, u and w with either kind of slash, q in quotes, a in single ones.
 std::string file_name(std::string_view letters, std::string_view body, Expander& expander) {
@@ -158,17 +171,7 @@ std::string file_name(std::string_view letters, std::string_view body, Expander&
   if (path.size() >= 2 && path.front() == '"' && path.back() == '"') path = path.substr(1, path.size() - 2);
   if (has('f')) path = std::filesystem::absolute(path);
   if (has('u')) std::ranges::replace(path, '\\', '/');
-  std::string result = path;
-  if (letters.find_first_of("pdnx") != kNowhere) {
-    const std::size_t name = path.rfind('/') + 1;
-    const std::size_t dot = path.rfind('.');
-    const std::size_t extension = dot != kNowhere && dot > name ? dot : path.size();
-    const std::string_view folder = std::string_view(path).substr(0, name);
-    result = has('d') ? last_folders(folder, std::ranges::count(letters, 'd')) : has('p') ? folder : "";
-    if (has('n') || (has('x') && !result.empty())) result += path.substr(name, extension - name);
-    if (has('x')) result += path.substr(extension);
-    if (has('b') && !has('n') && !result.empty()) result.erase(has('x') ? 0 : result.size() - 1, 1);
-  }
+  std::string result = letters.find_first_of("pdnx") == kNowhere ? path : parts_of_path(letters, path);
   if (has('w')) std::ranges::replace(result, '/', '\\');
   const char quote = has('a') ? '\'' : '"';
   return has('q') ? quote + result + quote : result;

@@ -119,7 +119,7 @@ TileSolver::TileSolver(const Problem& problem, Workers& workers, std::optional<S
       words_of_all_(problem.words()),
       part_(std::move(part)) {
   if (part_) {
-    gather_columns(problem);
+    gather_columns(problem, *part_);
   } else {
     columns_.assign(problem.columns.begin(), problem.columns.end());
   }
@@ -140,8 +140,8 @@ TileSolver::TileSolver(const Problem& problem, Workers& workers, std::optional<S
                       });
 }
 
-void TileSolver::gather_columns(const Problem& problem) {
-  part_->for_each([&](std::uint32_t slot) { slot_of_lane_.push_back(slot); });
+void TileSolver::gather_columns(const Problem& problem, const SlotSet& part) {
+  part.for_each([&](std::uint32_t slot) { slot_of_lane_.push_back(slot); });
   const std::size_t stride = padded(slot_of_lane_.size());
   const std::size_t count = problem.columns.size() / view_.stride;
   columns_.resize(count * stride);

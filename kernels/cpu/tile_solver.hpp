@@ -29,7 +29,7 @@ class TileSolver {
   void ranks(std::uint32_t call, std::span<double> values) const;
 
  private:
-  void gather_columns(const Problem& problem);
+  void gather_columns(const Problem& problem, const SlotSet& part);
   [[nodiscard]] SlotSet lanes_of(const SlotSet& slots) const;
   /// Rows to a task: enough to reuse a tile's columns while they are in the cache, and to repay waking a thread.
   [[nodiscard]] std::size_t grain(std::size_t rows) const;

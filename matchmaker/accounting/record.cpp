@@ -11,7 +11,9 @@ namespace {
 
 std::string user_of(std::string_view name) { return text::lower(name.substr(0, name.rfind('@'))); }
 
-bool has_group_in_front(const std::string& longer, const std::string& user) { return longer.ends_with('.' + user); }
+bool has_group_in_front(const std::string& longer, const std::string& shorter) {
+  return longer.ends_with('.' + shorter);
+}
 
 }  // namespace
 

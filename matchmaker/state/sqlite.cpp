@@ -19,7 +19,7 @@ Database::Database(const std::string& path) : path_(path), handle_(nullptr, sqli
   sqlite3_busy_timeout(handle(), kWaitMilliseconds);
 }
 
-void Database::execute(const std::string& sql) {
+void Database::execute(const std::string& sql) const {
   check(sqlite3_exec(handle(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 

@@ -16,7 +16,7 @@ class Database {
   /// Makes the file if there is none. Closing rolls back what was not committed.
   explicit Database(const std::string& path);
 
-  void execute(const std::string& sql);
+  void execute(const std::string& sql) const;
   /// Throws unless `status` is one of success.
   void check(int status) const;
   [[nodiscard]] sqlite3* handle() const { return handle_.get(); }

@@ -33,7 +33,7 @@ auto with_columns(AnyRecord& r, const Use& use) {
 }
 
 /// Looks at the header before SQLite does, since opening somebody else's database can rewrite it.
-const std::string& ours_or_new(const std::string& path) {
+std::string ours_or_new(const std::string& path) {
   constexpr std::size_t kMarkOffset = 68;
   std::error_code missing;
   const std::filesystem::file_status status = std::filesystem::status(path, missing);

@@ -46,6 +46,14 @@ TEST(Cycle, MatchesOnlyIdleJobsOfTheUniversesThatANegotiatorServes) {
   EXPECT_TRUE(outcome.idle.empty());
 }
 
+TEST(Cycle, FindsTheOneSlotInManyThatWouldTakeAnUnreachedJob) {
+  PoolTexts pool;
+  pool.add_slots(1500).add_jobs("ada", 1).add_record("ada", 500, "Ceiling = 1");
+  for (const char* slot : {"s0003", "s0004", "s1499", "none"})
+    pool.add_jobs("ada", 1, std::string("Requirements = Name == \"") + slot + '"');
+  EXPECT_EQ(negotiate(pool).idle["ada"], (Reasons{{"ceiling reached", 3}, {"no match found", 1}}));
+}
+
 TEST(Cycle, NeverPassesACeiling) {
   Outcome outcome =
       negotiate(PoolTexts().add_slots(3, "Cpus = 4").add_jobs("ada", 3).add_record("ada", 500, "Ceiling = 10"));
