@@ -124,20 +124,23 @@ TileSolver::TileSolver(const Problem& problem, Workers& workers, std::optional<S
     columns_.assign(problem.columns.begin(), problem.columns.end());
   }
   view_.columns = columns_.data();
-  shared_rows_.resize(problem.shared_tests.size() * view_.words());
+  run_shared_tests(problem.shared_tests.size());
+}
+
+void TileSolver::run_shared_tests(std::size_t count) {
+  shared_rows_.resize(count * view_.words());
   view_.shared_rows = shared_rows_.data();
-  workers_.for_ranges(problem.shared_tests.size(), grain(problem.shared_tests.size()),
-                      [&](std::size_t first, std::size_t end) {
-                        TileRunner runner(view_);
-                        for (std::size_t tile = 0; tile < tiles(); ++tile) {
-                          for (std::size_t test = first; test < end; ++test) {
-                            TileBits bits;
-                            bits.fill(~Word{0});
-                            runner.test(view_.shared_tests[test], tile, bits);
-                            std::ranges::copy(bits, &shared_rows_[test * view_.words() + tile * kTileWords]);
-                          }
-                        }
-                      });
+  workers_.for_ranges(count, grain(count), [&](std::size_t first, std::size_t end) {
+    TileRunner runner(view_);
+    for (std::size_t tile = 0; tile < tiles(); ++tile) {
+      for (std::size_t test = first; test < end; ++test) {
+        TileBits bits;
+        bits.fill(~Word{0});
+        runner.test(view_.shared_tests[test], tile, bits);
+        std::ranges::copy(bits, &shared_rows_[test * view_.words() + tile * kTileWords]);
+      }
+    }
+  });
 }
 
 void TileSolver::gather_columns(const Problem& problem, const SlotSet& part) {

@@ -30,6 +30,7 @@ class TileSolver {
 
  private:
   void gather_columns(const Problem& problem, const SlotSet& part);
+  void run_shared_tests(std::size_t count);
   [[nodiscard]] SlotSet lanes_of(const SlotSet& slots) const;
   /// Rows to a task: enough to reuse a tile's columns while they are in the cache, and to repay waking a thread.
   [[nodiscard]] std::size_t grain(std::size_t rows) const;

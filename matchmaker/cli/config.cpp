@@ -33,20 +33,26 @@ const char* verdict(const config::Config& config, const std::string& name, polic
   }
 }
 
+/// Null for what is no knob of ours, or is set for another daemon. The schedd's own knobs bear on a cycle.
+const policy::Knob* knob_to_list(std::string_view name) {
+  const bool is_of_schedds = name.starts_with("schedd.");
+  if (is_of_schedds && name != "schedd.claim_partitionable_leftovers" && !name.starts_with("schedd.schedd_"))
+    return nullptr;
+  const std::size_t dot = name.find('.');
+  const policy::Knob* knob = policy::find_knob(is_of_schedds ? name.substr(dot + 1) : name);
+  const bool for_another_daemon =
+      dot != std::string_view::npos && knob != nullptr && knob->support == policy::Support::kNoBearing;
+  return for_another_daemon ? nullptr : knob;
+}
+
 void print_knobs(const config::Config& config, std::ostream& out) {
   constexpr std::size_t kValueWidth = 60;
   Table table("llll");
   table.add({"Knob", "Honoured", "Set at", "Value"});
   for (const std::string& name : config.names()) {
-    constexpr std::string_view kOfSchedds = "schedd.";
-    const bool is_of_schedds = name.starts_with(kOfSchedds);
-    const policy::Knob* knob = policy::find_knob(is_of_schedds ? name.substr(kOfSchedds.size()) : name);
-    if (is_of_schedds && name != "schedd.claim_partitionable_leftovers" && !name.starts_with("schedd.schedd_"))
-      continue;
+    const policy::Knob* knob = knob_to_list(name);
     const config::Setting& setting = *config.unexpanded(name);
-    const bool for_another_daemon =
-        name.find('.') != std::string::npos && knob != nullptr && knob->support == policy::Support::kNoBearing;
-    if (knob == nullptr || setting.is_default || for_another_daemon) continue;
+    if (knob == nullptr || setting.is_default) continue;
     std::string value = config.find(name).value_or(config::Setting()).value;
     std::ranges::replace_if(value, text::is_blank, ' ');
     if (value.size() > kValueWidth) value = value.substr(0, kValueWidth) + "...";
