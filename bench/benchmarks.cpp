@@ -5,6 +5,7 @@
 #include <iostream>
 #include <numeric>
 
+#include "bench/handwritten_loop.hpp"
 #include "bench/prepared_pool.hpp"
 #include "host/plan/best_matches.hpp"
 #include "kernels/auto/auto_backend.hpp"
@@ -23,12 +24,12 @@ void count(State& state, const char* what, std::size_t each_time) {
 }
 
 void read(State& state, const PreparedPool& pool, const plan::Engine& /*engine*/) {
-  while (state.KeepRunning()) DoNotOptimize(pool.read("slots.ads").size() + pool.read("jobs.ads").size());
+  while (state.KeepRunning()) DoNotOptimize(pool.read("slots.ads")->size() + pool.read("jobs.ads")->size());
   count(state, "bytes", pool.bytes());
 }
 
 void autocluster(State& state, const PreparedPool& pool, const plan::Engine& /*engine*/) {
-  while (state.KeepRunning()) DoNotOptimize(pool.make_queue(pool.survey()).autoclusters);
+  while (state.KeepRunning()) DoNotOptimize(pool.take_snapshot().queue.autoclusters);
   count(state, "jobs", pool.jobs());
 }
 
@@ -60,6 +61,19 @@ void match(State& state, const PreparedPool& pool, const plan::Engine& engine) {
   std::vector<kernels::Word> rows(loaded.plan.filters[0].size() * loaded.plan.problem.words());
   while (state.KeepRunning()) loaded.solver->match(loaded.plan.filters[0], loaded.all, rows);
   count(state, "pairs", pool.pairs());
+}
+
+/// The limit of `match`. It fails unless both find as many pairs.
+void handwritten(State& state, const PreparedPool& pool, const plan::Engine& engine) {
+  const HandwrittenLoop loop(pool.market());
+  std::size_t found = 0;
+  while (state.KeepRunning()) found = loop.count_matches(engine.workers);
+  count(state, "pairs", pool.pairs());
+  plan::Matrix matrix(pool.market(), plan::plain_match(), engine);
+  for (std::uint32_t job = 0; job < pool.market().jobs.size(); ++job) {
+    found -= matrix.passing(plan::Matrix::kMatches, job, matrix.all_slots()).size();
+  }
+  if (found != 0) throw std::logic_error("the handwritten loop no longer tests what the fragmented shape asks");
 }
 
 void ranks(State& state, const PreparedPool& pool, const plan::Engine& engine) {
@@ -99,10 +113,7 @@ void loop(State& state, const PreparedPool& pool, const plan::Engine& engine) {
 
 /// All that follows reading.
 void whole_cycle(State& state, const PreparedPool& pool, const plan::Engine& engine) {
-  while (state.KeepRunning()) {
-    const snapshot::Pool slots = pool.survey();
-    DoNotOptimize(cycle::negotiate(pool.inputs(slots, pool.make_queue(slots)), engine).grants.size());
-  }
+  while (state.KeepRunning()) DoNotOptimize(cycle::negotiate(pool.inputs(pool.take_snapshot()), engine).grants.size());
   count(state, "pairs", pool.pairs());
   state.counters["work"] = kernels::work_of(Loaded(pool, engine).plan.problem);
 }
@@ -141,6 +152,7 @@ class Suite {
     };
     for (const Named& step : {Named{"read", read}, {"autocluster", autocluster}, {"plan", make_plan}})
       add_step(step, *backends_.front(), "");
+    if (shape == Shape::kFragmented) add_step({"handwritten", handwritten}, *backends_.front(), "");
     for (const Named& step :
          {Named{"match", match}, {"ranks", ranks}, {"top16", top_16}, {"loop", loop}, {"cycle", whole_cycle}}) {
       for (const auto& backend : backends_) add_step(step, *backend, fmt::format("/{}", backend->name()));

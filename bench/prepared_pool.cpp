@@ -41,9 +41,9 @@ PreparedPool::PreparedPool(Shape shape, std::size_t slot_count, kernels::Workers
       policy_(read_policy(folder_.path / "negotiator.conf")),
       ledger_(read_ledger(folder_.path / "userprio.ads", policy_)) {}
 
-ads::AdList PreparedPool::read(const char* file) const {
+std::shared_ptr<const ads::Table> PreparedPool::read(const char* file) const {
   std::vector<text::Diagnostic> warnings;
-  return ads::AdList(ads::read_ads(std::array{(folder_.path / file).string()}, workers_, warnings));
+  return ads::read_ads(std::array{(folder_.path / file).string()}, workers_, warnings);
 }
 
 std::size_t PreparedPool::bytes() const {

@@ -11,19 +11,19 @@ class PreparedPool {
  public:
   PreparedPool(Shape shape, std::size_t slot_count, kernels::Workers& workers);
 
-  [[nodiscard]] ads::AdList read(const char* file) const;
+  [[nodiscard]] std::shared_ptr<const ads::Table> read(const char* file) const;
   [[nodiscard]] std::size_t bytes() const;
-  [[nodiscard]] snapshot::Pool survey() const { return snapshot::survey_pool(slots_, policy_, now_); }
-  [[nodiscard]] snapshot::Queue make_queue(const snapshot::Pool& pool) const {
-    return snapshot::make_queue(jobs_, {}, pool, policy_, now_);
+  /// Gathers its columns anew each time.
+  [[nodiscard]] snapshot::Snapshot take_snapshot() const {
+    return snapshot::take_snapshot({ads::AdList(slots_), ads::AdList(jobs_), {}}, policy_, now_, workers_);
   }
-  [[nodiscard]] cycle::Inputs inputs(const snapshot::Pool& pool, const snapshot::Queue& queue) const {
-    return {pool, queue.demand, policy_, ledger_, now_};
+  [[nodiscard]] cycle::Inputs inputs(const snapshot::Snapshot& taken) const {
+    return {taken.pool, taken.queue.demand, policy_, ledger_, now_};
   }
-  [[nodiscard]] cycle::Inputs inputs() const { return inputs(pool_, queue_); }
-  [[nodiscard]] plan::Market market() const { return {queue_.demand.ads, pool_.ads, now_}; }
-  [[nodiscard]] std::size_t jobs() const { return jobs_.size(); }
-  [[nodiscard]] std::size_t pairs() const { return std::size_t{queue_.demand.ads.size()} * pool_.ads.size(); }
+  [[nodiscard]] cycle::Inputs inputs() const { return inputs(taken_); }
+  [[nodiscard]] plan::Market market() const { return {taken_.queue.demand.ads, taken_.pool.ads, now_}; }
+  [[nodiscard]] std::size_t jobs() const { return jobs_->size(); }
+  [[nodiscard]] std::size_t pairs() const { return std::size_t{market().jobs.size()} * market().slots.size(); }
 
  private:
   /// Holds a generated pool, and is removed again.
@@ -40,11 +40,10 @@ class PreparedPool {
   Folder folder_;
   policy::Policy policy_;
   accounting::Ledger ledger_;
-  ads::AdList slots_ = read("slots.ads");
-  ads::AdList jobs_ = read("jobs.ads");
-  classad::Epoch now_ = snapshot::time_of(slots_, jobs_).value_or(classad::Epoch{0});
-  snapshot::Pool pool_ = survey();
-  snapshot::Queue queue_ = make_queue(pool_);
+  std::shared_ptr<const ads::Table> slots_ = read("slots.ads");
+  std::shared_ptr<const ads::Table> jobs_ = read("jobs.ads");
+  classad::Epoch now_ = snapshot::time_of(ads::AdList(slots_), ads::AdList(jobs_)).value_or(classad::Epoch{0});
+  snapshot::Snapshot taken_ = take_snapshot();
 };
 
 }  // namespace updraft::bench

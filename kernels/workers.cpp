@@ -9,10 +9,18 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 namespace updraft::kernels {
 namespace {
+
+/// A cycle's batches follow each other sooner than a sleeping thread would be woken.
+template <class Condition>
+void linger_until(const Condition& holds) {
+  constexpr int kTries = 1000;
+  for (int tries = 0; tries < kTries && !holds(); ++tries) std::this_thread::yield();
+}
 
 /// One call of `for_each`. A helper that wakes late finds no task left, so the caller need not wait for it.
 class Batch {
@@ -36,6 +44,7 @@ class Batch {
   }
 
   void wait() {
+    linger_until([&] { return done_ == count_; });
     std::unique_lock lock(mutex_);
     finished_.wait(lock, [&] { return done_ == count_; });
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
@@ -47,7 +56,7 @@ class Batch {
   std::atomic<std::size_t> next_ = 0;
   std::mutex mutex_;
   std::condition_variable finished_;
-  std::size_t done_ = 0;
+  std::atomic<std::size_t> done_ = 0;
   std::exception_ptr failure_;
   std::size_t failed_index_ = 0;
 };
@@ -75,7 +84,12 @@ void Workers::for_each(std::size_t count, const std::function<void(std::size_t)>
   if (!pool_) pool_ = std::make_unique<Pool>(threads_ - 1);
   const auto batch = std::make_shared<Batch>(count, task);
   for (std::size_t helper = 1; helper < std::min(threads_, count); ++helper) {
-    boost::asio::post(*pool_, [batch] { batch->work(); });
+    ++queued_;
+    boost::asio::post(*pool_, [this, batch] {
+      --queued_;
+      batch->work();
+      linger_until([&] { return queued_ > 0; });
+    });
   }
   batch->work();
   batch->wait();

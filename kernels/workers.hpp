@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -20,8 +21,13 @@ class Workers {
   [[nodiscard]] std::size_t size() const { return threads_; }
 
   /// Runs `task(0)` to `task(count - 1)` and waits for them. If any throw, the one with the lowest index is
-  /// rethrown, so that an error does not depend on timing. A task must not use the pool.
+  /// rethrown, so that an error does not depend on timing. A task may use the pool too.
   void for_each(std::size_t count, const std::function<void(std::size_t)>& task);
+
+  /// The same for tasks of different kinds.
+  void run(std::initializer_list<std::function<void()>> tasks) {
+    for_each(tasks.size(), [&](std::size_t index) { tasks.begin()[index](); });
+  }
 
   /// The same over consecutive ranges of at most `grain` indices: `task(first, end)`.
   void for_ranges(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& task);
@@ -29,6 +35,7 @@ class Workers {
  private:
   struct Pool;
   std::size_t threads_;
+  std::atomic<std::size_t> queued_ = 0;
   std::unique_ptr<Pool> pool_;  // Started on first need.
 };
 

@@ -11,33 +11,52 @@ namespace {
 
 constexpr classad::Expr kStandIn;
 
+/// A column that is made once, by whichever thread needs it first.
+class Lazy {
+ public:
+  template <class Make>
+  const Column& get(const Make& make) {
+    if (if_ready() == nullptr) {
+      const std::scoped_lock lock(mutex_);
+      if (!column_) column_ = std::make_unique<Column>(make());
+      ready_.store(true, std::memory_order_release);
+    }
+    return *column_;
+  }
+
+  [[nodiscard]] const Column* if_ready() const {
+    return ready_.load(std::memory_order_acquire) ? column_.get() : nullptr;
+  }
+
+ private:
+  std::atomic<bool> ready_ = false;
+  std::mutex mutex_;
+  std::unique_ptr<Column> column_;
+};
+
 }  // namespace
 
-struct AdList::Columns {
-  /// A column that is made once, by whichever thread needs it first.
-  class Lazy {
-   public:
-    template <class Make>
-    const Column& get(const Make& make) {
-      if (!ready_.load(std::memory_order_acquire)) {
-        const std::scoped_lock lock(mutex_);
-        if (!column_) column_ = std::make_unique<Column>(make());
-        ready_.store(true, std::memory_order_release);
-      }
-      return *column_;
-    }
+struct AdList::Rows {
+  Rows(std::shared_ptr<const Table> of, std::vector<std::uint32_t> rows)
+      : table(std::move(of)), in_table(std::move(rows)), gathered(table->attributes().size()) {}
 
-   private:
-    std::atomic<bool> ready_ = false;
-    std::mutex mutex_;
-    std::unique_ptr<Column> column_;
-  };
+  const Column& column(std::size_t attribute) {
+    return gathered[attribute].get([&] {
+      const Column* whole = parent ? parent->gathered[attribute].if_ready() : nullptr;
+      return whole != nullptr ? Column(*whole, in_parent) : Column(*table, table->attributes()[attribute], in_table);
+    });
+  }
 
-  explicit Columns(std::size_t attributes) : gathered(attributes) {}
-
+  std::shared_ptr<const Table> table;
+  std::vector<std::uint32_t> in_table;
+  std::shared_ptr<const Rows> parent;  ///< That these were selected from.
+  std::vector<std::uint32_t> in_parent;
   std::vector<Lazy> gathered;
   Lazy identity;
-  boost::unordered_flat_map<classad::Name, std::unique_ptr<Column>, classad::Name::Hash> added;
+};
+
+struct AdList::Added {
+  boost::unordered_flat_map<classad::Name, std::unique_ptr<Column>, classad::Name::Hash> columns;
   text::Arena arena;
 };
 
@@ -56,55 +75,63 @@ std::vector<classad::Name> ListedAd::names() const {
 }
 
 AdList::AdList() : AdList(std::make_shared<Table>(std::vector<std::unique_ptr<Segment>>())) {}
-AdList::AdList(const std::shared_ptr<const Table>& table) : AdList(table, all_indices(table->size())) {}
-AdList::AdList(std::shared_ptr<const Table> table, std::vector<std::uint32_t> rows)
-    : table_(std::move(table)),
-      rows_(std::move(rows)),
-      columns_(std::make_unique<Columns>(table_->attributes().size())) {}
+AdList::AdList(const std::shared_ptr<const Table>& table)
+    : AdList(std::make_shared<Rows>(table, all_indices(table->size()))) {}
+AdList::AdList(std::shared_ptr<Rows> rows)
+    : rows_(std::move(rows)),
+      size_(static_cast<std::uint32_t>(rows_->in_table.size())),
+      added_(std::make_unique<Added>()) {}
 AdList::AdList(AdList&&) noexcept = default;
 AdList& AdList::operator=(AdList&&) noexcept = default;
 AdList::~AdList() = default;
 
 AdList AdList::select(std::span<const std::uint32_t> indices) const {
-  std::vector<std::uint32_t> rows(indices.size());
-  std::ranges::transform(indices, rows.begin(), [&](std::uint32_t index) { return rows_[index]; });
-  return {table_, std::move(rows)};
+  std::vector<std::uint32_t> in_table(indices.size());
+  std::ranges::transform(indices, in_table.begin(), [&](std::uint32_t index) { return rows_->in_table[index]; });
+  if (in_table == rows_->in_table) return copy();
+  auto rows = std::make_shared<Rows>(rows_->table, std::move(in_table));
+  rows->parent = rows_;
+  rows->in_parent.assign(indices.begin(), indices.end());
+  return AdList(std::move(rows));
 }
+
+text::Location AdList::location(std::uint32_t index) const { return rows_->table->location(rows_->in_table[index]); }
+
+bool AdList::may_have(const classad::Name& name) const { return rows_->table->find(name).has_value(); }
 
 void AdList::add(classad::Name name, std::vector<Code> codes, std::span<const classad::Value> values) {
   std::vector<const classad::Expr*> definitions;
   for (const classad::Value& value : values) {
-    definitions.push_back(columns_->arena.keep(classad::Expr{.value = kept(value, columns_->arena)}));
+    definitions.push_back(added_->arena.keep(classad::Expr{.value = kept(value, added_->arena)}));
   }
-  columns_->added[name] = std::make_unique<Column>(name, std::move(codes), definitions, Column::Motion::kFixed);
+  added_->columns[name] = std::make_unique<Column>(name, std::move(codes), definitions, Column::Motion::kFixed);
 }
 
 void AdList::add_moving(classad::Name name, std::vector<Code> codes) {
   const std::vector stand_ins(codes.empty() ? 0 : std::ranges::max(codes), &kStandIn);
-  columns_->added[name] = std::make_unique<Column>(name, std::move(codes), stand_ins, Column::Motion::kMoving);
+  added_->columns[name] = std::make_unique<Column>(name, std::move(codes), stand_ins, Column::Motion::kMoving);
 }
 
 void AdList::add(classad::Name name, const classad::Expr& definition) {
-  columns_->added[name] =
+  added_->columns[name] =
       std::make_unique<Column>(name, std::vector<Code>(size(), 1), std::array{&definition}, Column::Motion::kFixed);
 }
 
 const Column* AdList::column(const classad::Name& name) const {
   const auto if_defined = [](const Column& column) { return column.code_count() > 1 ? &column : nullptr; };
-  if (const auto added = columns_->added.find(name); added != columns_->added.end()) return if_defined(*added->second);
-  const std::optional<std::size_t> index = table_->find(name);
-  if (!index) return nullptr;
-  return if_defined(
-      columns_->gathered[*index].get([&] { return Column(*table_, table_->attributes()[*index], rows_); }));
+  if (const auto added = added_->columns.find(name); added != added_->columns.end()) return if_defined(*added->second);
+  const std::optional<std::size_t> index = rows_->table->find(name);
+  return index ? if_defined(rows_->column(*index)) : nullptr;
 }
 
 std::optional<Column> AdList::column_of_starts(const classad::Name& name, char cut_at) const {
-  const std::optional<std::size_t> index = table_->find(name);
-  return index ? std::optional(Column(*table_, table_->attributes()[*index], rows_, cut_at)) : std::nullopt;
+  const Table& table = *rows_->table;
+  const std::optional<std::size_t> index = table.find(name);
+  return index ? std::optional(Column(table, table.attributes()[*index], rows_->in_table, cut_at)) : std::nullopt;
 }
 
 const Column& AdList::identity() const {
-  return columns_->identity.get([&] {
+  return rows_->identity.get([&] {
     std::vector<Code> codes(size());
     std::iota(codes.begin(), codes.end(), 1);
     return Column("", std::move(codes), std::vector(size(), &kStandIn), Column::Motion::kFixed);
@@ -113,15 +140,15 @@ const Column& AdList::identity() const {
 
 std::vector<const Column*> AdList::added_columns() const {
   std::vector<const Column*> columns;
-  for (const auto& [name, column] : columns_->added) columns.push_back(column.get());
+  for (const auto& [name, column] : added_->columns) columns.push_back(column.get());
   return columns;
 }
 
 std::vector<classad::Name> AdList::names() const {
   std::vector<classad::Name> names;
-  for (const auto& [name, column] : columns_->added) names.push_back(name);
-  for (const Table::Attribute& attribute : table_->attributes()) {
-    if (!columns_->added.contains(attribute.name)) names.push_back(attribute.name);
+  for (const auto& [name, column] : added_->columns) names.push_back(name);
+  for (const Table::Attribute& attribute : rows_->table->attributes()) {
+    if (!added_->columns.contains(attribute.name)) names.push_back(attribute.name);
   }
   return names;
 }

@@ -38,8 +38,8 @@ class AdList {
 
   /// The ads at these indices, without the added attributes.
   [[nodiscard]] AdList select(std::span<const std::uint32_t> indices) const;
-  /// All ads, without the added attributes.
-  [[nodiscard]] AdList copy() const { return {table_, rows_}; }
+  /// All ads, without the added attributes. The two lists share their columns.
+  [[nodiscard]] AdList copy() const { return AdList(rows_); }
 
   /// Adds or replaces an attribute. The ad at index i gets `values[codes[i] - 1]`, or nothing for `kAbsent`.
   void add(classad::Name name, std::vector<Code> codes, std::span<const classad::Value> values);
@@ -48,13 +48,13 @@ class AdList {
   /// Gives every ad this definition, which is borrowed like the name.
   void add(classad::Name name, const classad::Expr& definition);
 
-  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(rows_.size()); }
-  [[nodiscard]] bool empty() const { return rows_.empty(); }
+  [[nodiscard]] std::uint32_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
   [[nodiscard]] ListedAd ad(std::uint32_t index) const { return {*this, index}; }
-  [[nodiscard]] text::Location location(std::uint32_t index) const { return table_->location(rows_[index]); }
+  [[nodiscard]] text::Location location(std::uint32_t index) const;
 
   /// False if no ad of the whole table has the attribute. It gathers nothing.
-  [[nodiscard]] bool may_have(const classad::Name& name) const { return table_->find(name).has_value(); }
+  [[nodiscard]] bool may_have(const classad::Name& name) const;
   /// Null if none of these ads has the attribute.
   [[nodiscard]] const Column* column(const classad::Name& name) const;
   /// The same with a code for each start of a text, up to `cut_at`. It is not kept.
@@ -66,13 +66,14 @@ class AdList {
   [[nodiscard]] std::vector<classad::Name> names() const;
 
  private:
-  struct Columns;
+  struct Rows;
+  struct Added;
 
-  AdList(std::shared_ptr<const Table> table, std::vector<std::uint32_t> rows);
+  explicit AdList(std::shared_ptr<Rows> rows);
 
-  std::shared_ptr<const Table> table_;
-  std::vector<std::uint32_t> rows_;
-  std::unique_ptr<Columns> columns_;
+  std::shared_ptr<Rows> rows_;
+  std::uint32_t size_;
+  std::unique_ptr<Added> added_;
 };
 
 /// 0, 1, ... count - 1.

@@ -19,11 +19,12 @@ class Column::Gatherer {
     [[nodiscard]] bool holds(std::uint32_t row) const { return row - first < length; }
   };
 
-  Gatherer(const Table& table, const Table::Attribute& attribute, std::vector<Origin>& origins,
+  Gatherer(const Table& table, const Table::Attribute& attribute, std::vector<Origin>& origins, std::size_t rows,
            std::optional<char> cut_at)
       : table_(table),
         attribute_(attribute),
         origins_(origins),
+        rows_(rows),
         cut_at_(cut_at),
         translations_(attribute.columns.size()) {}
 
@@ -52,21 +53,35 @@ class Column::Gatherer {
     if (translation[local] == kAbsent) {
       const Segment& segment = table_.segment(segment_);
       auto& codes = codes_by_syntax_[static_cast<std::size_t>(segment.syntax)];
-      std::string_view key = column.texts[local].source;
-      if (cut_at_) key = key.substr(0, key.find(*cut_at_));
-      const auto [entry, added] = codes.try_emplace(key, static_cast<Code>(origins_.size()));
+      if (codes.empty() && !cut_at_) codes.reserve(most_texts());
+      const auto [entry, added] = codes.try_emplace(key_of(column.texts[local]), static_cast<Code>(origins_.size()));
       if (added) origins_.push_back({&segment, &column, local});
       translation[local] = entry->second;
     }
     return translation[local];
   }
 
+  [[nodiscard]] std::size_t most_texts() const {
+    std::size_t texts = 0;
+    for (const Segment::Column* column : attribute_.columns) texts += column != nullptr ? column->texts.size() : 0;
+    return std::min(texts, rows_);
+  }
+
+  HashedText key_of(const Segment::Text& text) {
+    if (!cut_at_) return {text.source, text.hash};
+    const std::string_view start = text.source.substr(0, text.source.find(*cut_at_));
+    if (start != last_start_.source) last_start_ = {start};
+    return last_start_;
+  }
+
   const Table& table_;
   const Table::Attribute& attribute_;
   std::vector<Origin>& origins_;
+  std::size_t rows_;
   std::optional<char> cut_at_;
   std::vector<std::vector<Code>> translations_;
-  std::array<boost::unordered_flat_map<std::string_view, Code, std::hash<std::string_view>>, 2> codes_by_syntax_;
+  std::array<boost::unordered_flat_map<HashedText, Code>, 2> codes_by_syntax_;
+  HashedText last_start_{};
   std::size_t segment_ = 0;
   std::size_t run_ = 0;
 };
@@ -74,13 +89,28 @@ class Column::Gatherer {
 Column::Column(const Table& table, const Table::Attribute& attribute, std::span<const std::uint32_t> rows,
                std::optional<char> cut_at)
     : name_(attribute.name), codes_(rows.size()) {
-  Gatherer gatherer(table, attribute, origins_, cut_at);
+  Gatherer gatherer(table, attribute, origins_, rows.size(), cut_at);
   for (std::size_t i = 0; i < rows.size();) {
     const Gatherer::Stretch stretch = gatherer.stretch_at(rows[i]);
     any_absent_ = any_absent_ || stretch.code == kAbsent;
     for (; i < rows.size() && stretch.holds(rows[i]); ++i) codes_[i] = stretch.code;
   }
   definitions_.resize(origins_.size());
+}
+
+Column::Column(const Column& whole, std::span<const std::uint32_t> indices)
+    : name_(whole.name_), codes_(indices.size()), definitions_{nullptr} {
+  std::vector<Code> translation(whole.code_count());
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    const Code code = whole.codes_[indices[i]];
+    any_absent_ = any_absent_ || code == kAbsent;
+    if (code != kAbsent && translation[code] == kAbsent) {
+      translation[code] = static_cast<Code>(origins_.size());
+      origins_.push_back(whole.origins_[code]);
+      definitions_.push_back(std::atomic_ref(whole.definitions_[code]).load(std::memory_order_acquire));
+    }
+    codes_[i] = translation[code];
+  }
 }
 
 Column::Column(classad::Name name, std::vector<Code> codes, std::span<const classad::Expr* const> definitions,

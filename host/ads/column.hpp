@@ -18,6 +18,9 @@ class Column {
   Column(const Table& table, const Table::Attribute& attribute, std::span<const std::uint32_t> rows,
          std::optional<char> cut_at = std::nullopt);
 
+  /// The same from a column that has been gathered for more ads, which spares comparing the texts.
+  Column(const Column& whole, std::span<const std::uint32_t> indices);
+
   /// `definitions[code - 1]` defines the attribute for that code. They are borrowed.
   Column(classad::Name name, std::vector<Code> codes, std::span<const classad::Expr* const> definitions, Motion motion);
 
@@ -26,6 +29,8 @@ class Column {
   /// One more than the highest code.
   [[nodiscard]] Code code_count() const { return static_cast<Code>(definitions_.size()); }
   [[nodiscard]] bool any_absent() const { return any_absent_; }
+  /// Whether all ads have one text.
+  [[nodiscard]] bool is_uniform() const { return code_count() == 2 && !any_absent_; }
   [[nodiscard]] bool is_moving() const { return motion_ == Motion::kMoving; }
 
   /// Null for `kAbsent`. Throws `text::InputError` if the text is malformed. Safe from several threads.

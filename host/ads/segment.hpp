@@ -17,10 +17,20 @@ namespace updraft::ads {
 using Code = std::uint32_t;
 inline constexpr Code kAbsent = 0;
 
+/// A text as a key of a dictionary. It is hashed once, when it is read.
+struct HashedText {
+  std::string_view source;
+  std::uint32_t hash = static_cast<std::uint32_t>(std::hash<std::string_view>()(source));
+
+  friend bool operator==(const HashedText& a, const HashedText& b) { return a.hash == b.hash && a.source == b.source; }
+  friend std::size_t hash_value(const HashedText& text) { return text.hash; }
+};
+
 /// Consecutive ads of one file, as one thread read them: a run-length, dictionary-coded column for each attribute.
 struct Segment {
   struct Text {
     std::string_view source;
+    std::uint32_t hash = 0;
     std::uint32_t line = 0;                         ///< Where it first stood, counted from `first_line`.
     mutable const classad::Expr* parsed = nullptr;  ///< Guarded by `parsing`.
   };

@@ -10,7 +10,7 @@ namespace updraft::ads {
 
 struct SegmentBuilder::Dictionaries {
   boost::unordered_flat_map<classad::Name, ColumnId, classad::Name::Hash> columns;
-  std::vector<boost::unordered_flat_map<std::string_view, Code, std::hash<std::string_view>>> codes;
+  std::vector<boost::unordered_flat_map<HashedText, Code>> codes;
 };
 
 SegmentBuilder::SegmentBuilder(const std::string& file, classad::Syntax syntax)
@@ -36,11 +36,13 @@ SegmentBuilder::ColumnId SegmentBuilder::column(std::string_view name) {
 
 void SegmentBuilder::set(ColumnId column, std::string_view source, std::uint32_t line) {
   auto& codes = dictionaries_->codes[column];
-  auto found = codes.find(source);
+  HashedText key{source};
+  auto found = codes.find(key);
   if (found == codes.end()) {
     auto& texts = part_.segment->columns[column].texts;
-    texts.push_back({part_.segment->arena.keep_text(source), line});
-    found = codes.emplace(texts.back().source, static_cast<Code>(texts.size() - 1)).first;
+    key.source = part_.segment->arena.keep_text(source);
+    texts.push_back({key.source, key.hash, line});
+    found = codes.emplace(key, static_cast<Code>(texts.size() - 1)).first;
   }
   put(column, found->second, line);
 }

@@ -10,25 +10,43 @@ namespace {
 
 constexpr std::array<classad::Name, 3> kOwnExpressions = {"Requirements", "Rank", "ConcurrencyLimits"};
 
-class Folder {
- public:
-  Folder(const Market& market, const Significance& significance)
-      : market_(market), significance_(significance), binder_(market), classes_(market.jobs.size()) {}
+/// The columns that the texts of one of a job's own expressions read.
+struct OwnReads {
+  const ads::Column* own;
+  std::map<const ads::Column*, std::vector<bool>> is_read_by_code{};
+};
 
-  Partition fold(const Questions& questions) {
-    Reads everywhere = reads_of_slots(questions);
-    for (const std::string& name : significance_.added) everywhere.add(reads_of(Side::kJob, reference_to(name)));
+/// Tells which columns expressions read. One thread each.
+class ReadsFinder {
+ public:
+  ReadsFinder(const Market& market, const Significance& significance)
+      : market_(market), significance_(significance), binder_(market) {}
+
+  /// What splits all jobs.
+  Reads everywhere(const Questions& questions) {
+    Reads reads = of_slots(questions);
+    for (const std::string& name : significance_.added) reads.add(of(Side::kJob, reference_to(name)));
     for (const classad::Name& name : kOwnExpressions) {
-      if (const ads::Column* column = market_.jobs.column(name)) everywhere.add(Side::kJob, *column);
+      if (const ads::Column* column = market_.jobs.column(name)) reads.add(Side::kJob, *column);
     }
-    const std::vector<std::uint32_t> all_jobs = ads::all_indices(market_.jobs.size());
-    for (const ads::Column* column : everywhere[Side::kJob]) {
-      if (!is_removed(*column)) classes_.refine(*column, all_jobs);
-    }
+    return reads;
+  }
+
+  /// What one job's `Requirements` refers to splits only the jobs with that text.
+  std::vector<OwnReads> of_own_expressions() {
+    std::vector<OwnReads> found;
     for (const classad::Name& name : kOwnExpressions) {
-      if (const ads::Column* column = market_.jobs.column(name)) split_by_own_references(*column, everywhere);
+      const ads::Column* own = market_.jobs.column(name);
+      if (own == nullptr) continue;
+      OwnReads& entry = found.emplace_back(OwnReads{own});
+      for (ads::Code code = 1; code < own->code_count(); ++code) {
+        const Reads reads = of(Side::kJob, *own->definition(code));
+        for (const ads::Column* column : reads[Side::kJob]) {
+          entry.is_read_by_code.try_emplace(column, own->code_count()).first->second[code] = true;
+        }
+      }
     }
-    return std::move(classes_);
+    return found;
   }
 
  private:
@@ -36,17 +54,17 @@ class Folder {
     return *binder_.pool().arena().keep(classad::Expr{.kind = classad::Expr::Kind::kReference, .name = name});
   }
 
-  Reads reads_of(Side side, const classad::Expr& expr) {
+  Reads of(Side side, const classad::Expr& expr) {
     if (!significance_.keeps_dead_branches) return binder_.bind(expr, side)->reads;
     LooseReads loose(market_, binder_.pool().arena());
     loose.add(expr);
     return loose.close();
   }
 
-  Reads reads_of_slots(const Questions& questions) {
+  Reads of_slots(const Questions& questions) {
     Reads reads;
     const auto add = [&](const SidedExpression& source) {
-      if (source.side == Side::kSlot) reads.add(reads_of(source.side, source.expression.tree()));
+      if (source.side == Side::kSlot) reads.add(of(source.side, source.expression.tree()));
     };
     for (const Condition& condition : questions.conditions) std::ranges::for_each(condition, add);
     std::ranges::for_each(questions.keys, add, &SortKey::source);
@@ -55,40 +73,41 @@ class Folder {
     return reads;
   }
 
-  /// What one job's `Requirements` refers to splits only the jobs with that text.
-  void split_by_own_references(const ads::Column& own, const Reads& everywhere) {
-    std::map<const ads::Column*, std::vector<bool>> read_by_code;
-    for (ads::Code code = 1; code < own.code_count(); ++code) {
-      const Reads reads = reads_of(Side::kJob, *own.definition(code));
-      for (const ads::Column* column : reads[Side::kJob]) {
-        if (is_removed(*column) || std::ranges::binary_search(everywhere[Side::kJob], column)) continue;
-        read_by_code.try_emplace(column, own.code_count()).first->second[code] = true;
-      }
-    }
-    std::vector<ads::Code> codes(market_.jobs.size());
-    for (const auto& [column, is_read] : read_by_code) {
-      for (std::size_t job = 0; job < codes.size(); ++job) {
-        codes[job] = is_read[own.codes()[job]] ? column->codes()[job] : ads::kAbsent;
-      }
-      classes_.refine(codes, column->code_count());
-    }
-  }
-
-  [[nodiscard]] bool is_removed(const ads::Column& column) const {
-    return std::ranges::any_of(significance_.removed,
-                               [&](std::string_view name) { return column.name() == classad::Name(name); });
-  }
-
   Market market_;
   const Significance& significance_;
   Binder binder_;
-  Partition classes_;
 };
 
 }  // namespace
 
-Partition autoclusters(const Market& market, const Questions& questions, const Significance& significance) {
-  return Folder(market, significance).fold(questions);
+Partition autoclusters(const Market& market, const Questions& questions, const Significance& significance,
+                       kernels::Workers& workers) {
+  const auto is_removed = [&](const ads::Column& column) {
+    return std::ranges::any_of(significance.removed,
+                               [&](std::string_view name) { return column.name() == classad::Name(name); });
+  };
+  Partition classes(market.jobs.size());
+  Reads everywhere;
+  std::vector<OwnReads> own_reads;
+  workers.run({[&] {
+                 everywhere = ReadsFinder(market, significance).everywhere(questions);
+                 for (const ads::Column* column : everywhere[Side::kJob]) {
+                   if (!is_removed(*column)) classes.refine(*column);
+                 }
+               },
+               [&] { own_reads = ReadsFinder(market, significance).of_own_expressions(); }});
+
+  std::vector<ads::Code> codes(market.jobs.size());
+  for (const auto& [own, is_read_by_code] : own_reads) {
+    for (const auto& [column, is_read] : is_read_by_code) {
+      if (is_removed(*column) || std::ranges::binary_search(everywhere[Side::kJob], column)) continue;
+      for (std::size_t job = 0; job < codes.size(); ++job) {
+        codes[job] = is_read[own->codes()[job]] ? column->codes()[job] : ads::kAbsent;
+      }
+      classes.refine(codes, column->code_count());
+    }
+  }
+  return classes;
 }
 
 }  // namespace updraft::plan

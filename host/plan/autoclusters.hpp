@@ -4,6 +4,7 @@
 
 #include "host/plan/partition.hpp"
 #include "host/plan/questions.hpp"
+#include "kernels/workers.hpp"
 
 namespace updraft::plan {
 
@@ -21,7 +22,7 @@ struct Significance {
 ///
 /// The jobs of a class agree on the text of `Requirements`, `Rank` and `ConcurrencyLimits`, on what those texts refer
 /// to, and on what the slots' side of the questions refers to.
-[[nodiscard]] Partition autoclusters(const Market& market, const Questions& questions,
-                                     const Significance& significance);
+[[nodiscard]] Partition autoclusters(const Market& market, const Questions& questions, const Significance& significance,
+                                     kernels::Workers& workers);
 
 }  // namespace updraft::plan

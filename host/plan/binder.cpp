@@ -94,7 +94,7 @@ const Term* Binder::definitions(Side side, const ads::Column& column) {
 const Term* Binder::bind_definitions(Side side, const ads::Column& column) {
   Term own{.kind = Kind::kAttribute, .side = side, .column = &column};
   if (column.is_moving()) return pool_.make(own);
-  if (column.code_count() == 2 && !column.any_absent()) return bind(*column.definition(1), side);
+  if (column.is_uniform()) return bind(*column.definition(1), side);
   // All definitions that read only their own ad stay one leaf, which is tabulated later.
   std::vector<Alternative> alternatives;
   std::vector<ads::Code> own_codes(column.any_absent() ? 1 : 0, ads::kAbsent);

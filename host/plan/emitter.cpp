@@ -53,52 +53,32 @@ class Schedule {
 
 }  // namespace
 
-class Emitter::ProgramWriter {
+class Draft {
  public:
-  ProgramWriter(Emitter& emitter, const Circuit& circuit, const Schedule& schedule, std::size_t jobs)
-      : emitter_(emitter), problem_(emitter.problem_), circuit_(circuit), schedule_(schedule), jobs_(jobs) {}
-
-  Emitted write(Wire result) {
-    const kernels::Range instructions{next_index(problem_.instructions), next_index(schedule_.steps())};
-    for (const Wire wire : schedule_.steps()) problem_.instructions.push_back(instruction(wire));
-    const std::uint32_t program = next_index(problem_.programs);
-    problem_.programs.push_back({instructions, operand(result)});
-    problem_.registers = std::max(problem_.registers, schedule_.registers());
-
-    Emitted emitted{Partition(jobs_), {}, {}};
-    for (const std::vector<double>* parameter : parameters_) emitted.jobs.refine(*parameter);
-    for (const std::uint32_t job : emitted.jobs.firsts()) {
-      emitted.calls.push_back({program, next_index(problem_.scalars)});
-      for (const std::vector<double>* parameter : parameters_) problem_.scalars.push_back((*parameter)[job]);
-    }
-    if (!circuit_[result].varies.slot) {
-      std::vector<double>& uniform = emitted.uniform.emplace();
-      for (const std::uint32_t job : emitted.jobs.firsts()) uniform.push_back(values(result, Side::kJob)[job]);
-    }
-    return emitted;
+  Draft(const Circuit& of, Wire wanted, Schedule order, BySide<std::size_t> ads)
+      : circuit(of), result(wanted), schedule(std::move(order)), jobs(ads.job), ads_(ads) {
+    for (const Wire step : schedule.steps())
+      std::ranges::for_each(circuit[step].operands, [&](Wire wire) { supply(wire); });
+    supply(result);
+    if (!circuit[result].varies.slot) values(result, Side::kJob);
+    for (const Wire parameter : parameters) jobs.refine(known(parameter, Side::kJob));
   }
+
+  /// Of an operand or a result that does not vary with the other side.
+  [[nodiscard]] const std::vector<double>& known(Wire wire, Side side) const { return values_[side].at(wire); }
+
+  const Circuit& circuit;
+  Wire result;
+  Schedule schedule;
+  std::vector<Wire> parameters;
+  Partition jobs;
 
  private:
-  kernels::Instruction instruction(Wire wire) {
-    const Node& node = circuit_[wire];
-    kernels::Instruction step{node.op, static_cast<std::uint8_t>(schedule_.register_of(wire)),
-                              operand(node.operands[0]), operand(node.operands[1]), operand(node.operands[2])};
-    if (node.kind == Node::Kind::kLookUp) {
-      step.c.index = emitter_.scalar(static_cast<double>(problem_.tables.size()));
-      problem_.tables.insert(problem_.tables.end(), node.values.begin(), node.values.end());
-    }
-    return step;
-  }
-
-  Operand operand(Wire wire) {
-    const Node& node = circuit_[wire];
-    if (node.is_mixed()) return {Operand::Source::kRegister, schedule_.register_of(wire)};
-    const auto [entry, added] = operands_.try_emplace(wire);
-    if (!added) return entry->second;
-    if (node.varies.slot) return entry->second = {Operand::Source::kColumn, emitter_.column(values(wire, Side::kSlot))};
-    if (!node.varies.job) return entry->second = {Operand::Source::kConstant, emitter_.scalar(node.values.front())};
-    parameters_.push_back(&values(wire, Side::kJob));
-    return entry->second = {Operand::Source::kParameter, next_index(parameters_) - 1};
+  void supply(Wire wire) {
+    const BySide<bool> varies = circuit[wire].varies;
+    if (varies.job == varies.slot) return;
+    values(wire, varies.job ? Side::kJob : Side::kSlot);
+    if (varies.job && std::ranges::find(parameters, wire) == parameters.end()) parameters.push_back(wire);
   }
 
   /// A wire of one side, for each ad of that side.
@@ -106,8 +86,8 @@ class Emitter::ProgramWriter {
     const auto [entry, added] = values_[side].try_emplace(wire);
     std::vector<double>& out = entry->second;
     if (!added) return out;
-    const Node& node = circuit_[wire];
-    out.resize(side == Side::kJob ? jobs_ : problem_.slots);
+    const Node& node = circuit[wire];
+    out.resize(ads_[side]);
     if (node.kind == Node::Kind::kConstant) {
       std::ranges::fill(out, node.values.front());
     } else if (node.kind == Node::Kind::kInput) {
@@ -122,20 +102,60 @@ class Emitter::ProgramWriter {
     return out;
   }
 
-  Emitter& emitter_;
-  kernels::Problem& problem_;
-  const Circuit& circuit_;
-  const Schedule& schedule_;
-  std::size_t jobs_;
-  std::unordered_map<Wire, Operand> operands_;
+  BySide<std::size_t> ads_;
   BySide<std::unordered_map<Wire, std::vector<double>>> values_;
-  std::vector<const std::vector<double>*> parameters_;
 };
 
-std::optional<Emitted> Emitter::emit(const Circuit& circuit, Wire result, std::size_t jobs) {
-  const Schedule schedule(circuit, result);
-  if (schedule.registers() > kernels::kMaxRegisters) return std::nullopt;
-  return ProgramWriter(*this, circuit, schedule, jobs).write(result);
+std::shared_ptr<const Draft> draft(const Circuit& circuit, Wire result, BySide<std::size_t> ads) {
+  Schedule schedule(circuit, result);
+  if (schedule.registers() > kernels::kMaxRegisters) return nullptr;
+  return std::make_shared<Draft>(circuit, result, std::move(schedule), ads);
+}
+
+Emitted Emitter::emit(const Draft& draft) {
+  operands_.clear();
+  const kernels::Range instructions{next_index(problem_.instructions), next_index(draft.schedule.steps())};
+  for (const Wire wire : draft.schedule.steps()) problem_.instructions.push_back(instruction(draft, wire));
+  const std::uint32_t program = next_index(problem_.programs);
+  problem_.programs.push_back({instructions, operand(draft, draft.result)});
+  problem_.registers = std::max(problem_.registers, draft.schedule.registers());
+
+  Emitted emitted{draft.jobs, {}, {}};
+  std::vector<const std::vector<double>*> parameters;
+  for (const Wire wire : draft.parameters) parameters.push_back(&draft.known(wire, Side::kJob));
+  for (const std::uint32_t job : emitted.jobs.firsts()) {
+    emitted.calls.push_back({program, next_index(problem_.scalars)});
+    for (const std::vector<double>* parameter : parameters) problem_.scalars.push_back((*parameter)[job]);
+  }
+  if (!draft.circuit[draft.result].varies.slot) {
+    const std::vector<double>& results = draft.known(draft.result, Side::kJob);
+    std::vector<double>& uniform = emitted.uniform.emplace();
+    for (const std::uint32_t job : emitted.jobs.firsts()) uniform.push_back(results[job]);
+  }
+  return emitted;
+}
+
+kernels::Instruction Emitter::instruction(const Draft& draft, Wire wire) {
+  const Node& node = draft.circuit[wire];
+  kernels::Instruction step{node.op, static_cast<std::uint8_t>(draft.schedule.register_of(wire)),
+                            operand(draft, node.operands[0]), operand(draft, node.operands[1]),
+                            operand(draft, node.operands[2])};
+  if (node.kind == Node::Kind::kLookUp) {
+    step.c.index = scalar(static_cast<double>(problem_.tables.size()));
+    problem_.tables.insert(problem_.tables.end(), node.values.begin(), node.values.end());
+  }
+  return step;
+}
+
+Operand Emitter::operand(const Draft& draft, Wire wire) {
+  const Node& node = draft.circuit[wire];
+  if (node.is_mixed()) return {Operand::Source::kRegister, draft.schedule.register_of(wire)};
+  const auto [entry, added] = operands_.try_emplace(wire);
+  if (!added) return entry->second;
+  if (node.varies.slot) return entry->second = {Operand::Source::kColumn, column(draft.known(wire, Side::kSlot))};
+  if (!node.varies.job) return entry->second = {Operand::Source::kConstant, scalar(node.values.front())};
+  const auto place = std::ranges::find(draft.parameters, wire) - draft.parameters.begin();
+  return entry->second = {Operand::Source::kParameter, static_cast<std::uint32_t>(place)};
 }
 
 std::uint32_t Emitter::column(const std::vector<double>& values) {

@@ -16,23 +16,29 @@ struct Emitted {
   std::optional<std::vector<double>> uniform;
 };
 
-/// Appends circuits to a problem as programs. What depends on one side is worked out here, once per ad, and
-/// reaches the kernels as a column or a parameter.
+/// A circuit's result as a program that is not yet part of a problem, so that threads can draft side by side.
+/// What depends on one side is worked out here, once per ad, and reaches the kernels as a column or a parameter.
+class Draft;
+
+/// Null if the program would need too many registers. It borrows the circuit.
+[[nodiscard]] std::shared_ptr<const Draft> draft(const Circuit& circuit, Wire result, BySide<std::size_t> ads);
+
+/// Appends programs to a problem.
 class Emitter {
  public:
   explicit Emitter(kernels::Problem& problem) : problem_(problem) {}
 
-  /// Nothing, and no change to the problem, if the program would need too many registers.
-  [[nodiscard]] std::optional<Emitted> emit(const Circuit& circuit, Wire result, std::size_t jobs);
+  [[nodiscard]] Emitted emit(const Draft& draft);
 
  private:
-  class ProgramWriter;
-
+  kernels::Instruction instruction(const Draft& draft, Wire wire);
+  kernels::Operand operand(const Draft& draft, Wire wire);
   std::uint32_t column(const std::vector<double>& values);
   std::uint32_t scalar(double value);
 
   kernels::Problem& problem_;
   std::unordered_multimap<std::size_t, std::uint32_t> columns_by_hash_;
+  std::unordered_map<Wire, kernels::Operand> operands_;  // Of the program in hand.
 };
 
 }  // namespace updraft::plan

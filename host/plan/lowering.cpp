@@ -36,9 +36,13 @@ std::optional<Typed> Lowering::lower(const Term& term) {
 }
 
 std::shared_ptr<const ValueColumn> Lowering::values_of(const Term& term, Side side) {
-  std::shared_ptr<const ValueColumn>& values = (side == Side::kJob ? job_values_ : context_.slot_values)[&term];
-  if (!values) values = std::make_shared<ValueColumn>(tabulate(context_.market, term, side, indices(side)));
-  return values;
+  auto& known = side == Side::kJob ? job_values_ : context_.slot_values;
+  std::unique_lock lock(context_.guards_slot_values);
+  if (const auto found = known.find(&term); found != known.end()) return found->second;
+  lock.unlock();
+  auto values = std::make_shared<ValueColumn>(tabulate(context_.market, term, side, indices(side), &context_.workers));
+  lock.lock();
+  return known.emplace(&term, std::move(values)).first->second;
 }
 
 std::optional<Typed> Lowering::lower_input(const Term& term) {
@@ -119,10 +123,13 @@ std::optional<Typed> Lowering::lower_as_table(const Term& term) {
   }
   const std::size_t width = classes.slot.size();
   const std::size_t size = classes.job.size() * width;
-  if (size > std::min(context_.most_cells_in_a_table, context_.cells_left)) return std::nullopt;
-  context_.cells_left -= size;
+  if (size > context_.most_cells_in_a_table) return std::nullopt;
+  if (const auto cost = static_cast<std::int64_t>(size); (context_.cells_left -= cost) < 0) {
+    context_.cells_left += cost;
+    return std::nullopt;
+  }
 
-  constexpr std::size_t kCellsPerTask = 1024;
+  constexpr std::size_t kCellsPerTask = 512;
   std::vector<Value> cells(size);
   std::deque<text::Arena> strings(size / kCellsPerTask + 1);
   context_.workers.for_ranges(size, kCellsPerTask, [&](std::size_t first, std::size_t end) {

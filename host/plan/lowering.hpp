@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <mutex>
 #include <unordered_map>
 
 #include "host/plan/term_evaluator.hpp"
@@ -8,14 +10,15 @@
 
 namespace updraft::plan {
 
-/// What all the lowerings of one plan share.
+/// What all the lowerings of one plan share, also across threads.
 struct LoweringContext {
   Market market;
   kernels::Workers& workers;
   std::size_t most_cells_in_a_table;
-  std::size_t cells_left;
+  std::atomic<std::int64_t> cells_left;
   std::vector<std::uint32_t> all_slots = ads::all_indices(market.slots.size());
   std::unordered_map<const Term*, std::shared_ptr<const ValueColumn>> slot_values{};
+  std::mutex guards_slot_values{};
 };
 
 /// Turns terms into a circuit, for some of the jobs and all slots.

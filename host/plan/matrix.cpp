@@ -78,6 +78,10 @@ const SlotSet& Matrix::kernel_row(std::size_t condition, std::uint32_t job) {
   return *cached_rows_[filter];
 }
 
+void Matrix::add_unless_cached(kernels::FilterId filter, std::vector<kernels::FilterId>& wanted) const {
+  if (cached_rows_[static_cast<std::size_t>(filter)] == nullptr) wanted.push_back(filter);
+}
+
 void Matrix::work_ahead(std::size_t condition, std::uint32_t first_job) {
   constexpr std::uint32_t kFirstBatch = 16;
   Stride& stride = strides_[condition];
@@ -85,18 +89,14 @@ void Matrix::work_ahead(std::size_t condition, std::uint32_t first_job) {
   stride.length = goes_on ? std::clamp(2 * stride.length, kFirstBatch, kLargestBatch) : kFirstBatch;
   std::vector<kernels::FilterId> wanted;
   for (stride.end = first_job; stride.end < market().jobs.size() && wanted.size() < stride.length; ++stride.end) {
-    const kernels::FilterId filter = plan_.filters[condition][stride.end];
-    if (cached_rows_[static_cast<std::size_t>(filter)] == nullptr) wanted.push_back(filter);
+    add_unless_cached(plan_.filters[condition][stride.end], wanted);
   }
   compute_rows(std::move(wanted));
 }
 
 void Matrix::prepare(std::size_t condition, std::span<const std::uint32_t> jobs) {
   std::vector<kernels::FilterId> wanted;
-  for (const std::uint32_t job : jobs) {
-    const kernels::FilterId filter = plan_.filters[condition][job];
-    if (cached_rows_[static_cast<std::size_t>(filter)] == nullptr) wanted.push_back(filter);
-  }
+  for (const std::uint32_t job : jobs) add_unless_cached(plan_.filters[condition][job], wanted);
   if (!wanted.empty()) compute_rows(std::move(wanted));
 }
 

@@ -78,6 +78,7 @@ class Matrix {
   };
 
   const kernels::SlotSet& kernel_row(std::size_t condition, std::uint32_t job);
+  void add_unless_cached(kernels::FilterId filter, std::vector<kernels::FilterId>& wanted) const;
   void work_ahead(std::size_t condition, std::uint32_t first_job);
   void compute_rows(std::vector<kernels::FilterId> wanted);
   void forget_rows();

@@ -50,8 +50,12 @@ void Partition::refine(std::span<const std::uint32_t> codes, std::size_t code_co
   split(code_count, [&](std::uint32_t item) { return codes[item]; });
 }
 
+void Partition::refine(const ads::Column& column) {
+  if (!column.is_uniform()) refine(column.codes(), column.code_count());
+}
+
 void Partition::refine(const ads::Column& column, std::span<const std::uint32_t> indices) {
-  if (column.code_count() == 2 && !column.any_absent()) return;
+  if (column.is_uniform()) return;
   split(column.code_count(), [&, codes = column.codes()](std::uint32_t item) { return codes[indices[item]]; });
 }
 

@@ -15,6 +15,7 @@ class Partition {
 
   /// Splits classes so that their members agree on `codes`, which are below `code_count`.
   void refine(std::span<const std::uint32_t> codes, std::size_t code_count);
+  void refine(const ads::Column& column);
   /// Item i is the ad at `indices[i]` of the column's list.
   void refine(const ads::Column& column, std::span<const std::uint32_t> indices);
   /// Members agree on the bits of these numbers.

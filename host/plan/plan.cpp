@@ -16,6 +16,7 @@ using Indices = std::vector<std::uint32_t>;
 struct Piece {
   const Term* term;
   Indices jobs;
+  std::optional<KeyKind> key_kind{};  ///< Nothing for a clause.
 };
 
 /// A list of items for each job, stored as a tree so that jobs with equal lists share one.
@@ -38,10 +39,15 @@ class JobLists {
     for (std::size_t i = 0; i < jobs.size(); ++i) {
       const Link link{last_of_[jobs[i]], item_of(i)};
       if (link.item == kNothing) continue;
-      const auto [entry, added] =
-          made.try_emplace(std::uint64_t{link.before} << 32U | link.item, static_cast<std::uint32_t>(links_.size()));
-      if (added) links_.push_back(link);
-      last_of_[jobs[i]] = entry->second;
+      // A list that only one job has cannot have been continued before.
+      const auto fresh = static_cast<std::uint32_t>(links_.size());
+      const std::uint32_t next =
+          links_[link.before].jobs == 1
+              ? fresh
+              : made.try_emplace(std::uint64_t{link.before} << 32U | link.item, fresh).first->second;
+      if (next == fresh) links_.push_back(link);
+      ++links_[next].jobs;
+      last_of_[jobs[i]] = next;
     }
   }
 
@@ -65,6 +71,7 @@ class JobLists {
   struct Link {
     std::uint32_t before = 0;
     std::uint32_t item = 0;
+    std::uint32_t jobs = 0;  ///< That have come through it. The empty list counts none.
   };
 
   std::vector<Item> items_;
@@ -90,7 +97,8 @@ class Planner {
   Planner(Binder& binder, kernels::Workers& workers, const Budget& budget)
       : binder_(binder),
         factoring_(binder.pool()),
-        context_{binder.market(), workers, budget.cells_in_a_table, budget.cells_in_all_tables},
+        context_{binder.market(), workers, budget.cells_in_a_table,
+                 static_cast<std::int64_t>(budget.cells_in_all_tables)},
         jobs_(binder.market().jobs.size()) {
     plan_.problem.slots = binder.market().slots.size();
     most_shared_ = budget.bytes_of_shared_rows / (plan_.problem.words() * sizeof(kernels::Word));
@@ -108,10 +116,9 @@ class Planner {
   void plan_condition(const Condition& condition) {
     JobLists<Routed> lists(jobs_);
     for (const SidedExpression& part : condition) {
-      for (const Term* clause : factoring_.clauses(bind(part))) {
-        for (const Piece& piece : pieces_of(clause)) route(piece, std::nullopt, lists);
-      }
+      for (const Term* clause : factoring_.clauses(bind(part))) add_to_wave(clause, std::nullopt, lists);
     }
+    route_wave(lists);
     const auto first = static_cast<std::uint32_t>(plan_.tests.size());
     std::vector<kernels::FilterId>& filters = plan_.filters.emplace_back();
     for (const std::uint32_t list : lists.number([&](const auto& clauses) { add_filter(clauses); })) {
@@ -140,9 +147,8 @@ class Planner {
 
   void plan_orders(const std::vector<SortKey>& keys) {
     JobLists<Routed> lists(jobs_);
-    for (const SortKey& key : keys) {
-      for (const Piece& piece : pieces_of(factoring_.factored(bind(key.source)))) route(piece, key.kind, lists);
-    }
+    for (const SortKey& key : keys) add_to_wave(factoring_.factored(bind(key.source)), key.kind, lists);
+    route_wave(lists);
     plan_.order_of = lists.number([&](const auto& routed_keys) { add_order(routed_keys); });
     for (const std::uint32_t order : plan_.order_of) ++plan_.orders[order].jobs;
   }
@@ -211,26 +217,46 @@ class Planner {
     return pieces;
   }
 
-  /// The piece is a sort key if it has a `key_kind`, and else a clause.
-  void route(const Piece& piece, std::optional<KeyKind> key_kind, JobLists<Routed>& lists) {
-    const std::optional<Emitted> emitted = compile(piece, key_kind);
-    if (!emitted) {
+  /// Pieces are compiled side by side, as many at a time as keep their memory in bounds.
+  void add_to_wave(const Term* term, std::optional<KeyKind> key_kind, JobLists<Routed>& lists) {
+    constexpr std::size_t kAdsInAWave = 1U << 19U;
+    for (Piece& piece : pieces_of(term)) {
+      piece.key_kind = key_kind;
+      ads_in_wave_ += piece.jobs.size() + plan_.problem.slots;
+      wave_.push_back(std::move(piece));
+      if (ads_in_wave_ > kAdsInAWave) route_wave(lists);
+    }
+  }
+
+  void route_wave(JobLists<Routed>& lists) {
+    std::deque<Lowering> lowerings;
+    for (const Piece& piece : wave_) lowerings.emplace_back(context_, piece.jobs);
+    std::vector<std::shared_ptr<const Draft>> drafts(wave_.size());
+    context_.workers.for_each(wave_.size(), [&](std::size_t i) { drafts[i] = compile(wave_[i], lowerings[i]); });
+    for (std::size_t i = 0; i < wave_.size(); ++i) route(wave_[i], drafts[i].get(), lists);
+    wave_.clear();
+    ads_in_wave_ = 0;
+  }
+
+  void route(const Piece& piece, const Draft* draft, JobLists<Routed>& lists) {
+    if (draft == nullptr) {
       const std::uint32_t item = lists.add_item({.route = Route::kDeferred, .deferred = piece.term});
       lists.append(piece.jobs, [&](std::size_t) { return item; });
       return;
     }
-    Indices uses(emitted->calls.size());
-    for (const std::uint32_t job_class : emitted->jobs.class_of()) ++uses[job_class];
+    const Emitted emitted = emitter_.emit(*draft);
+    Indices uses(emitted.calls.size());
+    for (const std::uint32_t job_class : emitted.jobs.class_of()) ++uses[job_class];
     Indices items;
     for (std::size_t job_class = 0; job_class < uses.size(); ++job_class) {
-      Routed routed{.route = Route::kOwn, .call = emitted->calls[job_class]};
-      if (emitted->uniform)
-        routed = {.route = Route::kUniform, .call = routed.call, .uniform = (*emitted->uniform)[job_class]};
-      const bool always_passes = !key_kind && routed.uniform != 0;
-      if (!key_kind && !always_passes) share_if_worthwhile(routed, uses[job_class]);
+      Routed routed{.route = Route::kOwn, .call = emitted.calls[job_class]};
+      if (emitted.uniform)
+        routed = {.route = Route::kUniform, .call = routed.call, .uniform = (*emitted.uniform)[job_class]};
+      const bool always_passes = !piece.key_kind && routed.uniform != 0;
+      if (!piece.key_kind && !always_passes) share_if_worthwhile(routed, uses[job_class]);
       items.push_back(always_passes ? JobLists<Routed>::kNothing : lists.add_item(routed));
     }
-    lists.append(piece.jobs, [&](std::size_t i) { return items[emitted->jobs.class_of()[i]]; });
+    lists.append(piece.jobs, [&](std::size_t i) { return items[emitted.jobs.class_of()[i]]; });
   }
 
   void share_if_worthwhile(Routed& clause, std::uint32_t uses) {
@@ -242,16 +268,16 @@ class Planner {
     shared.push_back(clause.call);
   }
 
-  std::optional<Emitted> compile(const Piece& piece, std::optional<KeyKind> key_kind) {
-    Lowering lowering(context_, piece.jobs);
-    const auto emit = [&](const std::optional<Typed>& value) {
-      if (!value) return std::optional<Emitted>();
-      const Wire result = key_kind ? key_wire(lowering, *value, *key_kind) : value->truthy;
-      return emitter_.emit(lowering.circuit(), result, piece.jobs.size());
+  /// Null if the kernels cannot run the piece.
+  std::shared_ptr<const Draft> compile(const Piece& piece, Lowering& lowering) const {
+    const auto draft_of = [&](const std::optional<Typed>& value) -> std::shared_ptr<const Draft> {
+      if (!value) return nullptr;
+      const Wire result = piece.key_kind ? key_wire(lowering, *value, *piece.key_kind) : value->truthy;
+      return draft(lowering.circuit(), result, {piece.jobs.size(), plan_.problem.slots});
     };
     const std::optional<Typed> value = lowering.lower(*piece.term);
-    std::optional<Emitted> emitted = emit(value);
-    return emitted || !value ? emitted : emit(lowering.lower_as_table(*piece.term));
+    const std::shared_ptr<const Draft> drafted = draft_of(value);
+    return drafted || !value ? drafted : draft_of(lowering.lower_as_table(*piece.term));
   }
 
   static Wire key_wire(Lowering& lowering, const Typed& value, KeyKind kind) {
@@ -269,6 +295,8 @@ class Planner {
   Plan plan_;
   Emitter emitter_{plan_.problem};
   std::unordered_map<const ads::Column*, std::vector<Indices>> jobs_by_code_;
+  std::vector<Piece> wave_;
+  std::size_t ads_in_wave_ = 0;
 };
 
 }  // namespace

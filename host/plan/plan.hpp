@@ -12,7 +12,7 @@ struct Budget {
   std::size_t cells_in_a_table = std::size_t{1} << 21U;
   std::size_t cells_in_all_tables = std::size_t{1} << 23U;
   std::size_t bytes_of_shared_rows = std::size_t{64} << 20U;
-  std::size_t bytes_of_cached_rows = std::size_t{128} << 20U;
+  std::size_t bytes_of_cached_rows = std::size_t{32} << 20U;
 };
 
 /// One condition for some jobs: a filter for the kernels, and then the clauses that they cannot run.

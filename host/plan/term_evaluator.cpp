@@ -1,6 +1,6 @@
 #include "host/plan/term_evaluator.hpp"
 
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "host/classad/function.hpp"
 
@@ -8,7 +8,32 @@ namespace updraft::plan {
 
 using classad::Value;
 
+namespace {
+
+/// Drops repeated values, and returns where each of them stands now.
+std::vector<std::uint32_t> keep_distinct(std::vector<Value>& values) {
+  const auto hash = [&](std::uint32_t index) { return hash_value(values[index]); };
+  const auto equal = [&](std::uint32_t a, std::uint32_t b) { return values[a] == values[b]; };
+  boost::unordered_flat_set<std::uint32_t, decltype(hash), decltype(equal)> known(values.size(), hash, equal);
+  std::vector<std::uint32_t> places(values.size());
+  std::uint32_t count = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    values[count] = values[i];
+    // Two lists of one text may differ in what their elements refer to.
+    places[i] = values[count].is_compound() ? count : *known.insert(count).first;
+    if (places[i] == count) ++count;
+  }
+  values.resize(count);
+  return places;
+}
+
+}  // namespace
+
 Value TermEvaluator::evaluate(const Term& term, Pair pair) {
+  if (term.is(Term::Kind::kAttribute)) {
+    const classad::Expr* definition = term.column->definition(term.column->codes()[pair[term.side]]);
+    if (definition != nullptr && definition->is(classad::Expr::Kind::kLiteral)) return definition->value;
+  }
   const classad::Ad empty;
   const ads::ListedAd job = market_.jobs.ad(pair.job);
   const ads::ListedAd slot = market_.slots.ad(pair.slot);
@@ -30,7 +55,12 @@ Value TermEvaluator::walk(const Term& term) {
   const auto child = [&](std::size_t index) { return walk(*term.children[index]); };
   switch (term.kind) {
     case Term::Kind::kConstant: return term.value;
-    case Term::Kind::kAttribute: return evaluator_.evaluate({scope.find(term.column->name()), &scope});
+    case Term::Kind::kAttribute: {
+      const ads::Column& column = *term.column;
+      return evaluator_.evaluate(
+          {column.is_moving() ? scope.find(column.name()) : column.definition(column.codes()[pair_[term.side]]),
+           &scope});
+    }
     case Term::Kind::kOpaque: return evaluator_.evaluate(*term.expr, classad::Context::of(scope));
     case Term::Kind::kCall: return classad::invoke(*term.expr, evaluator_, classad::Context::of(scope), child);
     case Term::Kind::kChoice: {
@@ -47,24 +77,25 @@ Partition classes_by(const Reads& reads, Side side, std::span<const std::uint32_
   return classes;
 }
 
-ValueColumn tabulate(const Market& market, const Term& term, Side side, std::span<const std::uint32_t> indices) {
+ValueColumn tabulate(const Market& market, const Term& term, Side side, std::span<const std::uint32_t> indices,
+                     kernels::Workers* workers) {
+  constexpr std::size_t kInputsPerTask = 4096;
   const Partition inputs = classes_by(term.reads, side, indices);
-  TermEvaluator evaluator(market);
   ValueColumn column;
-  boost::unordered_flat_map<Value, std::uint32_t> known(inputs.size());
-  std::vector<std::uint32_t> code_of_input;
-  for (const std::uint32_t first : inputs.firsts()) {
-    Pair pair{};
-    pair[side] = indices[first];
-    Value value = evaluator.evaluate(term, pair);
-    const auto found = known.find(value);
-    code_of_input.push_back(found != known.end() ? found->second : static_cast<std::uint32_t>(column.values.size()));
-    if (found != known.end()) continue;
-    value = kept(value, *column.strings);
-    // Two lists of one text may differ in what their elements refer to.
-    if (!value.is_compound()) known.emplace(value, code_of_input.back());
-    column.values.push_back(value);
-  }
+  std::vector<Value> values(inputs.size());
+  column.strings->resize(inputs.size() / kInputsPerTask + 1);
+  kernels::Workers alone(1);
+  (workers != nullptr ? *workers : alone)
+      .for_ranges(inputs.size(), kInputsPerTask, [&](std::size_t first, std::size_t end) {
+        TermEvaluator evaluator(market);
+        for (std::size_t input = first; input < end; ++input) {
+          Pair pair{};
+          pair[side] = indices[inputs.firsts()[input]];
+          values[input] = kept(evaluator.evaluate(term, pair), (*column.strings)[first / kInputsPerTask]);
+        }
+      });
+  const std::vector<std::uint32_t> code_of_input = keep_distinct(values);
+  column.values = std::move(values);
   column.codes = inputs.class_of();
   for (std::uint32_t& code : column.codes) code = code_of_input[code];
   return column;

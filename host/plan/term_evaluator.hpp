@@ -1,7 +1,10 @@
 #pragma once
 
+#include <deque>
+
 #include "host/plan/partition.hpp"
 #include "host/plan/term.hpp"
+#include "kernels/workers.hpp"
 
 namespace updraft::plan {
 
@@ -32,7 +35,7 @@ class TermEvaluator {
 struct ValueColumn {
   std::vector<std::uint32_t> codes;
   std::vector<classad::Value> values;
-  std::shared_ptr<text::Arena> strings = std::make_shared<text::Arena>();
+  std::shared_ptr<std::deque<text::Arena>> strings = std::make_shared<std::deque<text::Arena>>();
 
   [[nodiscard]] const classad::Value& operator[](std::size_t index) const { return values[codes[index]]; }
 };
@@ -42,6 +45,6 @@ struct ValueColumn {
 
 /// The values of a term that reads only `side`, for the ads at `indices`. It is evaluated once per distinct input.
 [[nodiscard]] ValueColumn tabulate(const Market& market, const Term& term, Side side,
-                                   std::span<const std::uint32_t> indices);
+                                   std::span<const std::uint32_t> indices, kernels::Workers* workers = nullptr);
 
 }  // namespace updraft::plan

@@ -35,6 +35,7 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   std::array<bool, 256> separates{};
   for (const char c : separators) separates[static_cast<unsigned char>(c)] = true;
   std::vector<std::string_view> pieces;
+  pieces.reserve(text.size() / 8 + 1);
   std::size_t start = 0;
   for (std::size_t i = 0; i <= text.size(); ++i) {
     if (i < text.size() && !separates[static_cast<unsigned char>(text[i])]) continue;

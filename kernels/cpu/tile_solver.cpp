@@ -144,7 +144,11 @@ void TileSolver::run_shared_tests(std::size_t count) {
 }
 
 void TileSolver::gather_columns(const Problem& problem, const SlotSet& part) {
-  part.for_each([&](std::uint32_t slot) { slot_of_lane_.push_back(slot); });
+  lane_of_slot_.resize(problem.slots);
+  part.for_each([&](std::uint32_t slot) {
+    lane_of_slot_[slot] = static_cast<std::uint32_t>(slot_of_lane_.size());
+    slot_of_lane_.push_back(slot);
+  });
   const std::size_t stride = padded(slot_of_lane_.size());
   const std::size_t count = problem.columns.size() / view_.stride;
   columns_.resize(count * stride);
@@ -157,13 +161,18 @@ void TileSolver::gather_columns(const Problem& problem, const SlotSet& part) {
   view_.stride = stride;
 }
 
-SlotSet TileSolver::lanes_of(const SlotSet& slots) const {
-  return part_ ? SlotSet::where(view_.slots, [&](std::size_t lane) { return slots.contains(slot_of_lane_[lane]); })
-               : slots;
+/// From one call to the next only a few slots go, so only those are looked up.
+const SlotSet& TileSolver::lanes_of(const SlotSet& slots, Lanes& last) const {
+  if (!part_) return slots;
+  if (last.slots.words().empty()) last = {SlotSet::none(lane_of_slot_.size()), SlotSet::none(view_.slots)};
+  (slots - last.slots).for_each([&](std::uint32_t slot) { last.lanes.insert(lane_of_slot_[slot]); });
+  (last.slots - slots).for_each([&](std::uint32_t slot) { last.lanes.erase(lane_of_slot_[slot]); });
+  last.slots = slots;
+  return last.lanes;
 }
 
 void TileSolver::match(std::span<const FilterId> filters, const SlotSet& offered, std::span<Word> rows) {
-  const SlotSet lanes = lanes_of(offered);
+  const SlotSet& lanes = lanes_of(offered, last_matched_);
   workers_.for_ranges(filters.size(), grain(filters.size()), [&](std::size_t first, std::size_t end) {
     TileRunner runner(view_);
     std::vector<std::uint32_t> first_tests(end - first);
@@ -191,7 +200,7 @@ void TileSolver::ranks(std::uint32_t call, std::span<double> values) const {
 }
 
 void TileSolver::top(std::span<const Query> queries, const SlotSet& offered, std::size_t k, std::span<Pick> picks) {
-  const SlotSet lanes = lanes_of(offered);
+  const SlotSet& lanes = lanes_of(offered, last_ranked_);
   workers_.for_ranges(queries.size(), grain(queries.size()), [&](std::size_t first, std::size_t end) {
     TileRunner runner(view_);
     std::vector<std::uint32_t> first_tests(end - first);
@@ -213,7 +222,7 @@ void TileSolver::top(std::span<const Query> queries, const SlotSet& offered, std
 std::size_t TileSolver::grain(std::size_t rows) const {
   constexpr std::size_t kLeastTiles = 64;
   constexpr std::size_t kMostRows = 32;
-  const std::size_t fair_share = std::min(kMostRows, rows / (2 * workers_.size()));
+  const std::size_t fair_share = std::min(kMostRows, rows / (4 * workers_.size()));
   return std::max(fair_share, kLeastTiles / (tiles() + 1) + 1);
 }
 

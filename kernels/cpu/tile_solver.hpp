@@ -29,9 +29,15 @@ class TileSolver {
   void ranks(std::uint32_t call, std::span<double> values) const;
 
  private:
+  /// Some slots of the part, and where they stand in its tiles.
+  struct Lanes {
+    SlotSet slots;
+    SlotSet lanes;
+  };
+
   void gather_columns(const Problem& problem, const SlotSet& part);
   void run_shared_tests(std::size_t count);
-  [[nodiscard]] SlotSet lanes_of(const SlotSet& slots) const;
+  const SlotSet& lanes_of(const SlotSet& slots, Lanes& last) const;
   /// Rows to a task: enough to reuse a tile's columns while they are in the cache, and to repay waking a thread.
   [[nodiscard]] std::size_t grain(std::size_t rows) const;
 
@@ -40,6 +46,9 @@ class TileSolver {
   std::size_t words_of_all_;
   std::optional<SlotSet> part_;
   std::vector<std::uint32_t> slot_of_lane_;
+  std::vector<std::uint32_t> lane_of_slot_;
+  Lanes last_matched_;
+  Lanes last_ranked_;
   std::vector<double, boost::alignment::aligned_allocator<double, alignof(Tile)>>
       columns_;  // No load straddles two cache lines.
   std::vector<Word> shared_rows_;

@@ -1,8 +1,13 @@
+#include <malloc.h>
+
 #include <iostream>
 
 #include "matchmaker/cli/command_line.hpp"
 
 int main(int argc, char** argv) {
+  // Freed columns are used again at once, so giving them back to the kernel would only cost page faults.
+  ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  ::mallopt(M_TRIM_THRESHOLD, 256 << 20);
   std::ios::sync_with_stdio(false);
   return updraft::cli::run({argv, static_cast<std::size_t>(argc)}, {std::cout, std::cerr});
 }

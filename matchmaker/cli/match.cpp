@@ -63,7 +63,8 @@ std::size_t match_all(Run& run, const ads::AdList& slots, std::size_t k, PairPri
   const bool share_ids =
       std::ranges::adjacent_find(order, {}, [&](std::uint32_t job) { return ids[job]; }) != order.end();
   const snapshot::Names schedds = snapshot::schedds_of(jobs);
-  const plan::Partition autoclusters = plan::autoclusters({jobs, slots, now}, plan::plain_match(), {});
+  const plan::Partition autoclusters =
+      plan::autoclusters({jobs, slots, now}, plan::plain_match(), {}, run.engine().workers);
   const ads::AdList representatives = jobs.select(autoclusters.firsts());
   run.end_phase(&Seconds::autocluster);
 

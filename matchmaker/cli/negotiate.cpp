@@ -102,8 +102,8 @@ void run_negotiate(const NegotiateOptions& options, const Console& console) {
 
   const Moment moment = run.moment();
   const classad::World world(moment.now, &policy.user_maps);
-  const snapshot::Pool pool = snapshot::survey_pool(run.slots(), policy, world);
-  const snapshot::Queue queue = snapshot::make_queue(run.jobs(), submitters, pool, policy, world);
+  const auto [pool, queue] =
+      snapshot::take_snapshot({run.slots(), run.jobs(), submitters}, policy, world, run.engine().workers);
   run.end_phase(&Seconds::autocluster);
 
   const accounting::Ledger ledger = records.open(pool, queue.demand, moment.now, run.engine().backend);

@@ -100,10 +100,13 @@ Decisions negotiate(const Inputs& inputs, const plan::Engine& engine, const std:
   }
 
   CycleAds ads(inputs, accounts, quotas);
-  SlotPicker picker(inputs, accounts, ads, engine);
+  std::unique_ptr<SlotPicker> picker;
+  std::unique_ptr<Leftovers> leftovers;
+  engine.workers.run({[&] { picker = std::make_unique<SlotPicker>(inputs, accounts, ads, engine); },
+                      [&] { leftovers = std::make_unique<Leftovers>(inputs); }});
   on_planned();
 
-  Turns turns(inputs, accounts, picker);
+  Turns turns(inputs, accounts, *picker);
   FairShare fair_share(inputs, accounts, turns);
   std::vector<double> allowed;
   if (inputs.policy.groups.has_named_groups()) {
@@ -115,8 +118,8 @@ Decisions negotiate(const Inputs& inputs, const plan::Engine& engine, const std:
 
   decisions.grants = turns.take_grants();
   JobsLeft left = turns.take_jobs_left();
-  fill_leftovers(inputs, engine.workers, decisions.grants, left);
-  const auto obstacles = picker.obstacles(unserved(inputs, turns, decisions.grants, left));
+  leftovers->fill(engine.workers, decisions.grants, left);
+  const auto obstacles = picker->obstacles(unserved(inputs, turns, decisions.grants, left));
   for (AccountId id = 0; id < submitters.size(); ++id) {
     const auto why = [&](std::uint32_t ad) {
       const std::optional<Refusal>& recorded = turns.refusal_of(ad);
@@ -124,7 +127,7 @@ Decisions negotiate(const Inputs& inputs, const plan::Engine& engine, const std:
     };
     reject_rest(inputs, id, left[id], why, decisions.rejections);
   }
-  decisions.reference_pairs = picker.reference_pairs();
+  decisions.reference_pairs = picker->reference_pairs();
   return decisions;
 }
 

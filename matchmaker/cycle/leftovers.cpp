@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "matchmaker/cycle/pieces.hpp"
+#include "matchmaker/cycle/size_index.hpp"
 
 namespace updraft::cycle {
 namespace {
@@ -18,10 +19,16 @@ double rounded_up(const classad::Name& resource, double amount) {
   return std::max(std::ceil(amount / step), resource == kMemory || resource == kDisk ? 1.0 : 0.0) * step;
 }
 
-/// The granted slots and the requests, bound once. The slots' resources move, and nothing else does.
-struct Terms {
-  Terms(const Inputs& inputs, std::span<const std::uint32_t> offers)
-      : slots(snapshot::with_moving_resources(inputs.pool.ads.select(offers), inputs.pool.resources)),
+bool can_leave_some(const snapshot::Offer& offer) {
+  return offer.is_partitionable && offer.cores > 1 && !offer.has_consumption_policy;
+}
+
+}  // namespace
+
+/// The offers and the requests, bound once. The slots' resources move, and nothing else does.
+struct Leftovers::Terms {
+  explicit Terms(const Inputs& inputs)
+      : slots(snapshot::with_moving_resources(inputs.pool.ads.copy(), inputs.pool.resources)),
         binder({inputs.demand.ads, slots, inputs.world}),
         conditions{binder.attribute(Side::kJob, "Requirements"), binder.attribute(Side::kSlot, "Requirements"),
                    binder.bind(not_outranked.tree(), Side::kSlot)},
@@ -48,6 +55,10 @@ struct Terms {
   std::vector<std::vector<double>> fixed_requests;  ///< By resource and job. Empty where some request reads the slot.
 };
 
+namespace {
+
+using Terms = Leftovers::Terms;
+
 /// Fills the grants of one submitter.
 class Filler {
  public:
@@ -57,27 +68,25 @@ class Filler {
         requests_(inputs.demand.submitters[submitter].requests),
         left_(left),
         pieces_(inputs),
-        evaluator_(terms.binder.market()) {}
+        evaluator_(terms.binder.market()),
+        sizes_(requests_.size(), inputs.pool.resources.size(), fixed_needs()) {}
 
-  /// `slot` is the grant's index in `terms.slots`.
-  void fill(Grant& grant, std::uint32_t slot) {
+  void fill(Grant& grant) {
     const ads::ListedAd whole = inputs_.pool.ads.ad(grant.offer);
-    Rest rest{inputs_.pool.offers[grant.offer], slot, classad::AmendedAd(whole), grant.cores.value_or(0), HUGE_VAL};
+    Rest rest{inputs_.pool.offers[grant.offer], grant.offer, classad::AmendedAd(whole), grant.cores.value_or(0),
+              HUGE_VAL};
     if (grant.weight < rest.offer.weight) rest.weight = grant.weight;
     for (const std::uint32_t resource : rest.offer.resources) {
       rest.amounts.push_back(pieces_.value_of(pieces_.name_of(resource), whole, classad::Ad()).number_or(0));
     }
     show(rest);
     take(rest, requests_[grant.request].ad);
-    std::vector<Candidate> candidates;
-    for (std::uint32_t index = 0; index < requests_.size() && rest.cores > 0; ++index) {
-      if (left_[index] > 0 && requests_[index].schedd == requests_[grant.request].schedd) candidates.push_back({index});
-    }
+    Search search{requests_[grant.request].schedd};
     while (rest.cores > 0) {
-      const std::optional<std::uint32_t> request = first_to_start(rest, candidates);
+      const std::optional<std::uint32_t> request = first_to_start(rest, search);
       if (!request) return;
       take(rest, requests_[*request].ad);
-      --left_[*request];
+      if (--left_[*request] == 0) sizes_.drop(*request);
       grant.also_starts.push_back(*request);
     }
   }
@@ -93,30 +102,55 @@ class Filler {
     std::vector<double> amounts{};
   };
 
-  struct Candidate {
-    std::uint32_t request;
-    bool has_passed_fixed_clauses = false;
+  /// How far one grant has come through the requests. What fails for size or for a fixed clause fails for good.
+  struct Search {
+    std::uint32_t schedd;
+    std::size_t next = 0;
+    std::vector<std::uint32_t> still_open{};  ///< Of those before `next`.
   };
 
   enum class Clauses : bool { kFixed, kMoving };
 
-  /// Drops on the way the candidates that no smaller rest can take either.
-  std::optional<std::uint32_t> first_to_start(const Rest& rest, std::vector<Candidate>& candidates) {
-    std::optional<std::uint32_t> found;
-    auto kept = candidates.begin();
-    auto next = candidates.begin();
-    for (; next != candidates.end() && !found; ++next) {
-      const std::uint32_t job = requests_[next->request].ad;
-      if (left_[next->request] == 0 || !has_room(rest, job, Clauses::kFixed)) continue;
-      if (!next->has_passed_fixed_clauses &&
-          (!terms_.limits[job].string_or("").empty() || !holds(rest, job, Clauses::kFixed)))
-        continue;
-      next->has_passed_fixed_clauses = true;
-      *kept++ = *next;
-      if (has_room(rest, job, Clauses::kMoving) && holds(rest, job, Clauses::kMoving)) found = next->request;
+  [[nodiscard]] std::vector<double> fixed_needs() const {
+    std::vector<double> needs;
+    for (std::size_t request = 0; request < requests_.size(); ++request) {
+      for (const std::vector<double>& by_job : terms_.fixed_requests) {
+        const double need = by_job.empty() ? 0 : by_job[requests_[request].ad];
+        needs.push_back(left_[request] == 0 ? HUGE_VAL : std::isnan(need) ? 0 : need);
+      }
     }
-    candidates.erase(kept, next);
-    return found;
+    return needs;
+  }
+
+  std::span<const double> room_of(const Rest& rest) {
+    room_.assign(terms_.fixed_requests.size(), HUGE_VAL);
+    for (std::size_t i = 0; i < rest.amounts.size(); ++i) {
+      const std::uint32_t resource = rest.offer.resources[i];
+      room_[resource] = pieces_.is_cores(resource) ? std::min(rest.amounts[i], rest.cores) : rest.amounts[i];
+    }
+    return room_;
+  }
+
+  std::optional<std::uint32_t> first_to_start(const Rest& rest, Search& search) {
+    const auto passes = [&](std::uint32_t request, Clauses which) {
+      return has_room(rest, requests_[request].ad, which) && holds(rest, requests_[request].ad, which);
+    };
+    std::erase_if(search.still_open, [&](std::uint32_t request) {
+      return left_[request] == 0 || !has_room(rest, requests_[request].ad, Clauses::kFixed);
+    });
+    for (const std::uint32_t request : search.still_open) {
+      if (passes(request, Clauses::kMoving)) return request;
+    }
+    const std::span<const double> room = room_of(rest);
+    while ((search.next = sizes_.next_fitting(search.next, room)) < requests_.size()) {
+      const auto request = static_cast<std::uint32_t>(search.next++);
+      if (left_[request] == 0 || requests_[request].schedd != search.schedd ||
+          !terms_.limits[requests_[request].ad].string_or("").empty() || !passes(request, Clauses::kFixed))
+        continue;
+      search.still_open.push_back(request);
+      if (passes(request, Clauses::kMoving)) return request;
+    }
+    return std::nullopt;
   }
 
   double amount(const Rest& rest, std::uint32_t resource, std::uint32_t job) {
@@ -179,24 +213,31 @@ class Filler {
   std::vector<std::uint32_t>& left_;
   Pieces pieces_;
   plan::TermEvaluator evaluator_;
+  SizeIndex sizes_;
+  std::vector<double> room_;
 };
 
 }  // namespace
 
-void fill_leftovers(const Inputs& inputs, kernels::Workers& workers, std::span<Grant> grants, JobsLeft& left) {
-  if (!inputs.policy.schedds_claim_leftovers) return;
-  std::vector<std::uint32_t> offers;
-  std::vector<std::vector<std::pair<Grant*, std::uint32_t>>> by_submitter(left.size());
-  for (Grant& grant : grants) {
-    if (grant.cores.value_or(0) <= 1 || inputs.pool.offers[grant.offer].has_consumption_policy) continue;
-    by_submitter[grant.submitter].emplace_back(&grant, offers.size());
-    offers.push_back(grant.offer);
+Leftovers::Leftovers(const Inputs& inputs) : inputs_(inputs) {
+  if (inputs.policy.schedds_claim_leftovers && std::ranges::any_of(inputs.pool.offers, can_leave_some)) {
+    terms_ = std::make_unique<Terms>(inputs);
   }
-  if (offers.empty()) return;
-  const Terms terms(inputs, offers);
-  workers.for_each(by_submitter.size(), [&](std::size_t submitter) {
-    Filler filler(inputs, terms, static_cast<std::uint32_t>(submitter), left[submitter]);
-    for (const auto& [grant, slot] : by_submitter[submitter]) filler.fill(*grant, slot);
+}
+
+Leftovers::~Leftovers() = default;
+
+void Leftovers::fill(kernels::Workers& workers, std::span<Grant> grants, JobsLeft& left) const {
+  if (!terms_) return;
+  std::vector<std::vector<Grant*>> by_submitter(left.size());
+  for (Grant& grant : grants) {
+    if (can_leave_some(inputs_.pool.offers[grant.offer])) by_submitter[grant.submitter].push_back(&grant);
+  }
+  std::erase_if(by_submitter, [](const auto& own) { return own.empty(); });
+  workers.for_each(by_submitter.size(), [&](std::size_t index) {
+    const std::uint32_t submitter = by_submitter[index].front()->submitter;
+    Filler filler(inputs_, *terms_, submitter, left[submitter]);
+    for (Grant* grant : by_submitter[index]) filler.fill(*grant);
   });
 }
 

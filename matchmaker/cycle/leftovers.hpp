@@ -8,7 +8,21 @@ namespace updraft::cycle {
 ///
 /// A startd hands what a claim leaves back to the schedd, which claims again for the same submitter: each time for
 /// its first idle job that fits and has no concurrency limits. The grant's cores and weight bound that.
-/// Adds those jobs to the grants' `also_starts`, and takes them from `left`.
-void fill_leftovers(const Inputs& inputs, kernels::Workers& workers, std::span<Grant> grants, JobsLeft& left);
+class Leftovers {
+ public:
+  struct Terms;
+
+  explicit Leftovers(const Inputs& inputs);
+  Leftovers(const Leftovers&) = delete;
+  Leftovers& operator=(const Leftovers&) = delete;
+  ~Leftovers();
+
+  /// Adds those jobs to the grants' `also_starts`, and takes them from `left`.
+  void fill(kernels::Workers& workers, std::span<Grant> grants, JobsLeft& left) const;
+
+ private:
+  const Inputs& inputs_;
+  std::unique_ptr<Terms> terms_;  // Null if no slot can have leftovers.
+};
 
 }  // namespace updraft::cycle

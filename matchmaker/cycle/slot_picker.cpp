@@ -36,6 +36,7 @@ SlotPicker::SlotPicker(const Inputs& inputs, const Accounts& accounts, CycleAds&
     if (accounts.holder_of(offer) == kNobody || partitioning_.carvable().contains(offer)) continue;
     held_.insert(offer);
     held_by_[accounts.holder_of(offer)].push_back(offer);
+    has_only_free_slots_ = false;
   }
 }
 
@@ -89,7 +90,19 @@ SlotPicker::Candidates SlotPicker::candidates(std::uint32_t job, bool rank_only)
   return found;
 }
 
+/// What `build_list` comes to where no offer is held or carved, with few passes over the slots.
+SlotPicker::Kept SlotPicker::list_of_free_slots(std::uint32_t job, const Allowance& allowance) {
+  const SlotSet& fitting = weights_.fitting(allowance.used.free, allowance.limits.free);
+  SlotSet slots = matrix_.passing(plan::Matrix::kMatches, job, offered_);
+  const bool limited = !slots.is_within(fitting);
+  if (limited) slots &= fitting;
+  std::optional<std::string> limit = concurrency_.drop_exceeding(job, slots);
+  return {job,   false,           MatchList(ranking_, job, std::move(slots), offered_ & fitting), limited, limited,
+          false, std::move(limit)};
+}
+
 SlotPicker::Kept SlotPicker::build_list(std::uint32_t job, const Allowance& allowance) {
+  if (has_only_free_slots_ && !allowance.rank_only) return list_of_free_slots(job, allowance);
   const Candidates found = candidates(job, allowance.rank_only);
   SlotSet likely = offered_ & weights_.fitting(allowance.used.free, allowance.limits.free);
   const SlotSet within_limits =

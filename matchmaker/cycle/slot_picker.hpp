@@ -93,6 +93,7 @@ class SlotPicker {
   [[nodiscard]] std::optional<Refusal> limit_reached(std::uint32_t job);
 
   Candidates candidates(std::uint32_t job, bool rank_only);
+  Kept list_of_free_slots(std::uint32_t job, const Allowance& allowance);
   Kept build_list(std::uint32_t job, const Allowance& allowance);
   /// True if it added any.
   bool add_carvable(std::uint32_t job, const Allowance& allowance, kernels::SlotSet& slots, bool& limited);
@@ -120,6 +121,7 @@ class SlotPicker {
   kernels::SlotSet partitionable_;
   std::vector<std::vector<std::uint32_t>> held_by_;  // By account.
   bool has_carvable_ = !partitioning_.carvable().empty();
+  bool has_only_free_slots_ = !has_carvable_;
   AccountId submitter_ = kNobody;
   std::optional<Kept> kept_;
 };

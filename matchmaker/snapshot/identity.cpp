@@ -57,8 +57,8 @@ void refuse_repeated_slots(const ads::AdList& slots) {
   if (names == nullptr || names->code_count() > slots.size()) return;
   const std::vector<std::uint32_t> all = ads::all_indices(slots.size());
   plan::Partition distinct(slots.size());
-  distinct.refine(*names, all);
-  if (const ads::Column* addresses = slots.column("MyAddress")) distinct.refine(*addresses, all);
+  distinct.refine(*names);
+  if (const ads::Column* addresses = slots.column("MyAddress")) distinct.refine(*addresses);
   for (const std::uint32_t slot : all) {
     const std::uint32_t first = distinct.firsts()[distinct.class_of()[slot]];
     if (first == slot || names->codes()[slot] == ads::kAbsent) continue;

@@ -22,21 +22,54 @@ ads::AdList constrained(const ads::AdList& slots, const policy::Policy& policy, 
   return slots.select(kept);
 }
 
-/// Finds a partitionable offer's resources, and adds new ones to the pool's.
-void list_resources(const classad::Ad& slot, const classad::Value& listed, Offer& offer,
-                    std::vector<std::string>& known) {
-  offer.has_consumption_policy = listed.is_string();
-  for (const std::string_view resource : text::list_items(listed.string_or("Cpus Memory Disk GPUs"))) {
-    if (text::equal_ignoring_case(resource, "Swap")) continue;
-    if (slot.find(std::string_view("Consumption" + std::string(resource))) == nullptr)
-      offer.has_consumption_policy = false;
-    if (slot.find(resource) == nullptr) continue;
-    const auto same = [&](const std::string& other) { return text::equal_ignoring_case(other, resource); };
-    offer.resources.push_back(static_cast<std::uint32_t>(std::ranges::find_if(known, same) - known.begin()));
-    if (offer.resources.back() == known.size()) known.emplace_back(resource);
+/// Finds partitionable offers' resources, and adds new ones to the pool's.
+class ResourceLister {
+ public:
+  ResourceLister(const ads::AdList& offers, ValueColumn listed, std::vector<std::string>& known)
+      : offers_(offers), listed_(std::move(listed)), known_(known) {}
+
+  void describe(std::uint32_t index, Offer& offer) {
+    const auto has = [&](const ads::Column* column) {
+      return column != nullptr && column->codes()[index] != ads::kAbsent;
+    };
+    offer.has_consumption_policy = listed_[index].is_string();
+    for (const Resource& resource : resources_in(listed_.codes[index])) {
+      if (!has(resource.consumption)) offer.has_consumption_policy = false;
+      if (has(resource.amount)) offer.resources.push_back(number_of(resource.name));
+    }
+    if (offer.resources.empty()) offer.has_consumption_policy = false;
   }
-  if (offer.resources.empty()) offer.has_consumption_policy = false;
-}
+
+ private:
+  struct Resource {
+    std::string_view name;
+    const ads::Column* amount;
+    const ads::Column* consumption;
+  };
+
+  const std::vector<Resource>& resources_in(std::uint32_t list) {
+    const auto [entry, added] = lists_.try_emplace(list);
+    if (!added) return entry->second;
+    for (const std::string_view name : text::list_items(listed_.values[list].string_or("Cpus Memory Disk GPUs"))) {
+      if (text::equal_ignoring_case(name, "Swap")) continue;
+      entry->second.push_back(
+          {name, offers_.column(name), offers_.column(std::string_view("Consumption" + std::string(name)))});
+    }
+    return entry->second;
+  }
+
+  std::uint32_t number_of(std::string_view name) {
+    const auto same = [&](const std::string& other) { return text::equal_ignoring_case(other, name); };
+    const auto number = static_cast<std::uint32_t>(std::ranges::find_if(known_, same) - known_.begin());
+    if (number == known_.size()) known_.emplace_back(name);
+    return number;
+  }
+
+  const ads::AdList& offers_;
+  ValueColumn listed_;
+  std::vector<std::string>& known_;
+  std::map<std::uint32_t, std::vector<Resource>> lists_;
+};
 
 class Survey {
  public:
@@ -135,14 +168,15 @@ class Survey {
     NamedSlots offers = sorted_by_name(slots_, slots_on_offer());
     const ValueColumn preemptors =
         each(offers.ads, "isString(PreemptingAccountingGroup) ? PreemptingAccountingGroup : PreemptingUser");
-    const ValueColumn resources = each(offers.ads, "MachineResources");
+    ResourceLister lister(offers.ads, each(offers.ads, "MachineResources"), pool.resources);
+    pool.offers.reserve(offers.ads.size());
     for (std::uint32_t index = 0; index < offers.ads.size(); ++index) {
       const std::uint32_t slot = offers.origins[index];
       Offer& offer = pool.offers.emplace_back(Offer{std::move(offers.names[index]), weights_[slot],
                                                     cores_[slot].number_or(0), partitionable_[slot].is_true()});
       if (policy_.considers_preemption) offer.holder = preemptors[index].string_or(users_[slot].string_or(""));
       if (charged_[slot].is_true()) offer.charged_to = users_[slot].string_or("");
-      if (offer.is_partitionable) list_resources(offers.ads.ad(index), resources[index], offer, pool.resources);
+      if (offer.is_partitionable) lister.describe(index, offer);
     }
     pool.ads = std::move(offers.ads);
   }

@@ -66,8 +66,8 @@ plan::Significance significance_for(const Pool& pool, const policy::Policy& poli
   return significance;
 }
 
-plan::Partition find_autoclusters(ads::AdList& idle, const Pool& pool, const policy::Policy& policy,
-                                  classad::World world) {
+plan::Partition find_autoclusters(ads::AdList idle, const Pool& pool, const policy::Policy& policy,
+                                  classad::World world, kernels::Workers& workers) {
   // What the cycle will add, or take off a slot, is not known yet. So no branch that reads it may count as dead.
   const auto declare = [](ads::AdList& list, std::span<const classad::Name> names) {
     for (const classad::Name& name : names) list.add_moving(name, std::vector<ads::Code>(list.size(), 1));
@@ -78,7 +78,7 @@ plan::Partition find_autoclusters(ads::AdList& idle, const Pool& pool, const pol
       with_moving_resources((significance.keeps_dead_branches ? pool.all_ads : pool.ads).copy(), pool.resources);
   declare(idle, attribute::kOfJobs);
   declare(offers, attribute::kOfSlots);
-  return plan::autoclusters({idle, offers, world}, cycle_questions(pool, policy), significance);
+  return plan::autoclusters({idle, offers, world}, cycle_questions(pool, policy), significance, workers);
 }
 
 /// For each job, a number that rises as its priority in the queue falls.
@@ -110,13 +110,13 @@ Indices places_by_priority(const ads::AdList& jobs, classad::World world) {
 /// Turns the idle jobs into requests, one holding after another.
 class RequestMaker {
  public:
-  RequestMaker(const ads::AdList& idle, const plan::Partition& autoclusters, const policy::Policy& policy,
-               classad::World world)
+  RequestMaker(const ads::AdList& idle, const plan::Partition& autoclusters, Indices places,
+               const policy::Policy& policy, classad::World world)
       : idle_(idle),
         autoclusters_(autoclusters),
         policy_(policy),
         ad_of_autocluster_(autoclusters.size(), UINT32_MAX),
-        places_(places_by_priority(idle, world)) {
+        places_(std::move(places)) {
     if (policy.job_constraint) admitted_ = plan::evaluate_each(idle, policy.job_constraint->expression.tree(), world);
     if (policy.uses_global_job_priorities) priorities_ = plan::evaluate_each(idle, "JobPrio", world);
   }
@@ -181,30 +181,42 @@ class RequestMaker {
 
 }  // namespace
 
-Queue make_queue(const ads::AdList& jobs, const ads::AdList& submitter_ads, const Pool& pool,
-                 const policy::Policy& policy, classad::World world) {
-  Queue queue;
-  const Indices active_indices = active_jobs(jobs, world, queue.census);
-  const ads::AdList active = jobs.select(active_indices);
-  const std::vector<JobId> ids = job_ids(active);
-  std::vector<Holding> holdings = sort_out(active, queue.census.idle, policy, world, queue.demand);
-  apply_submitter_constraint(holdings, queue.demand, submitter_ads, policy, world);
+Snapshot take_snapshot(const SavedAds& ads, const policy::Policy& policy, classad::World world,
+                       kernels::Workers& workers) {
+  Snapshot snapshot;
+  Queue& queue = snapshot.queue;
+  ads::AdList active;
+  ads::AdList idle;
+  std::vector<JobId> ids;
+  workers.run({[&] { snapshot.pool = survey_pool(ads.slots, policy, world); },
+               [&] {
+                 const Indices indices = active_jobs(ads.jobs, world, queue.census);
+                 active = ads.jobs.select(indices);
+                 idle = ads.jobs.select(std::span(indices).first(queue.census.idle));
+                 ids = job_ids(active);
+               }});
 
-  const ads::AdList idle = jobs.select(std::span(active_indices).first(queue.census.idle));
-  ads::AdList with_cycle_attributes = idle.copy();
-  const plan::Partition autoclusters = find_autoclusters(with_cycle_attributes, pool, policy, world);
+  plan::Partition autoclusters(0);
+  std::vector<Holding> holdings;
+  Indices places;
+  workers.run({[&] { autoclusters = find_autoclusters(idle.copy(), snapshot.pool, policy, world, workers); },
+               [&] { holdings = sort_out(active, queue.census.idle, policy, world, queue.demand); },
+               [&] { places = places_by_priority(idle, world); }});
+  apply_submitter_constraint(holdings, queue.demand, ads.submitters, policy, world);
   queue.autoclusters = autoclusters.size();
 
-  RequestMaker maker(idle, autoclusters, policy, world);
+  RequestMaker maker(idle, autoclusters, std::move(places), policy, world);
   queue.jobs.resize(queue.demand.submitters.size());
   for (Holding& holding : holdings) {
     sort_by_id(active, ids, holding.running_jobs);  // Only to find a job that is given twice.
     sort_by_id(active, ids, holding.idle_jobs);
     maker.add(holding, queue.demand.submitters[holding.submitter]);
-    for (const std::uint32_t job : holding.idle_jobs) queue.jobs[holding.submitter].push_back(ids[job]);
+    std::vector<JobId>& jobs = queue.jobs[holding.submitter];
+    jobs.reserve(jobs.size() + holding.idle_jobs.size());
+    for (const std::uint32_t job : holding.idle_jobs) jobs.push_back(ids[job]);
   }
   queue.demand.ads = maker.ads();
-  return queue;
+  return snapshot;
 }
 
 }  // namespace updraft::snapshot

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/workers.hpp"
 #include "matchmaker/snapshot/demand.hpp"
 #include "matchmaker/snapshot/pool.hpp"
 
@@ -21,9 +22,20 @@ struct Queue {
   JobCensus census;
 };
 
-/// `submitter_ads` are for the submitter constraint, and may be missing.
+struct Snapshot {
+  Pool pool;
+  Queue queue;
+};
+
+/// The ads of a pool, as the tools print them.
+struct SavedAds {
+  const ads::AdList& slots;
+  const ads::AdList& jobs;
+  const ads::AdList& submitters;  ///< For the submitter constraint. They may be missing.
+};
+
 /// A job that lacks its id, its status or its owner, or that is given twice, is a `text::InputError`.
-[[nodiscard]] Queue make_queue(const ads::AdList& jobs, const ads::AdList& submitter_ads, const Pool& pool,
-                               const policy::Policy& policy, classad::World world);
+[[nodiscard]] Snapshot take_snapshot(const SavedAds& ads, const policy::Policy& policy, classad::World world,
+                                     kernels::Workers& workers);
 
 }  // namespace updraft::snapshot

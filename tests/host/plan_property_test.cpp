@@ -135,7 +135,8 @@ TEST_P(Routes, GiveEachAutoclusterTheBestMatchesOfAllItsJobs) {
   for (std::uint64_t seed = 1'000'000; seed < 1'000'000 + testing::seeds(300); ++seed) {
     RandomMarket random(seed);
     const Market market = random.market();
-    const Partition clusters = autoclusters(market, questions, {});
+    kernels::Workers workers(2);
+    const Partition clusters = autoclusters(market, questions, {}, workers);
     const ads::AdList representatives = market.jobs.select(clusters.firsts());
     Matrix matrix({representatives, market.slots, kNow}, questions, engine(budget_for(seed)));
     const std::size_t k = seed % 3 == 0 ? SIZE_MAX : 3;

@@ -18,7 +18,9 @@ ads::AdList numbered(std::string_view pattern, int count) {
 }
 
 std::size_t count_autoclusters(std::string_view job, std::string_view slot, const Significance& significance = {}) {
-  return autoclusters({numbered(job, 30), numbered(slot, 4), classad::Epoch{0}}, plain_match(), significance).size();
+  kernels::Workers workers(2);
+  return autoclusters({numbered(job, 30), numbered(slot, 4), classad::Epoch{0}}, plain_match(), significance, workers)
+      .size();
 }
 
 constexpr std::string_view kJob =
@@ -50,7 +52,9 @@ TEST(Autoclusters, LetOneJobsReferencesSplitNoOthers) {
   const ads::AdList jobs = testing::read_text(
       "Requirements = true\nX = 1\n\nRequirements = true\nX = 2\n\nRequirements = X > 0\nX = 1\n\nRequirements = X > "
       "0\nX = 2\n");
-  EXPECT_EQ(autoclusters({jobs, numbered("Requirements = true", 1), classad::Epoch{0}}, plain_match(), {}).class_of(),
+  kernels::Workers workers(2);
+  EXPECT_EQ(autoclusters({jobs, numbered("Requirements = true", 1), classad::Epoch{0}}, plain_match(), {}, workers)
+                .class_of(),
             (std::vector<std::uint32_t>{0, 0, 1, 2}));
 }
 

@@ -59,9 +59,12 @@ Outcome negotiate(const PoolTexts& pool, const plan::Engine& engine) {
   const classad::World world(classad::Epoch{1'800'000'000}, &policy.user_maps);
   const accounting::Ledger ledger =
       ledger_of(accounting::read_condor_records(TempFile(pool.userprio).path(), policy.factor_function(), warnings));
-  const snapshot::Pool slots = snapshot::survey_pool(read_text(pool.slots, engine.workers.size()), policy, world);
-  const snapshot::Queue queue = snapshot::make_queue(read_text(pool.jobs, engine.workers.size()),
-                                                     read_text(pool.submitters), slots, policy, world);
+  const std::size_t threads = engine.workers.size();
+  const snapshot::Snapshot taken = snapshot::take_snapshot(
+      {read_text(pool.slots, threads), read_text(pool.jobs, threads), read_text(pool.submitters)}, policy, world,
+      engine.workers);
+  const snapshot::Pool& slots = taken.pool;
+  const snapshot::Queue& queue = taken.queue;
   const cycle::Decisions decisions = cycle::negotiate({slots, queue.demand, policy, ledger, world}, engine);
 
   Outcome outcome{{}, {}, {}, queue.autoclusters, decisions.reference_pairs};

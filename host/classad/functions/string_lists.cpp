@@ -64,6 +64,9 @@ template <Case kCase>
 Value member(const Call& call) {
   if (const auto decided = decided_by_types(call)) return *decided;
   const std::string_view wanted = call.string_or(0, "");
+  // Most lists do not hold the text at all, which shows without taking them apart.
+  if (kCase == Case::kMatters && call.string_or(1, "").find(wanted) == std::string_view::npos)
+    return Value::boolean(false);
   return Value::boolean(std::ranges::any_of(items_of(call, 1), [&](std::string_view item) {
     return kCase == Case::kIgnored ? text::equal_ignoring_case(item, wanted) : item == wanted;
   }));
