@@ -1,4 +1,5 @@
-updraft_library(text SOURCES text/ascii.cpp text/diagnostic.cpp text/input_file.cpp text/output_file.cpp PRIVATE fmt::fmt)
+file(GLOB sources CONFIGURE_DEPENDS text/*.cpp)
+updraft_library(text SOURCES ${sources} PRIVATE fmt::fmt)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS classad/*.cpp)
 updraft_library(classad SOURCES ${sources} USES text PRIVATE fmt::fmt PkgConfig::pcre2)
@@ -12,3 +13,7 @@ updraft_library(config SOURCES ${sources} USES classad PRIVATE fmt::fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS plan/*.cpp)
 updraft_library(plan SOURCES ${sources} USES ads PRIVATE Boost::headers)
+
+file(GLOB sources CONFIGURE_DEPENDS cedar/*.cpp)
+updraft_library(cedar SOURCES ${sources} USES ads config
+  PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto Threads::Threads)

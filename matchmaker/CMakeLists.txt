@@ -13,9 +13,17 @@ updraft_library(snapshot SOURCES ${sources} USES accounting plan policy PRIVATE 
 file(GLOB sources CONFIGURE_DEPENDS cycle/*.cpp)
 updraft_library(cycle SOURCES ${sources} USES snapshot)
 
+file(GLOB sources CONFIGURE_DEPENDS live/*.cpp)
+updraft_library(live SOURCES ${sources} USES cedar snapshot PRIVATE fmt::fmt)
+
+file(GLOB sources CONFIGURE_DEPENDS daemon/*.cpp)
+updraft_library(daemon SOURCES ${sources} USES cycle live state PRIVATE nlohmann_json::nlohmann_json PkgConfig::prometheus)
+target_link_libraries(updraft_daemon PUBLIC fmt::fmt)
+target_compile_definitions(updraft_daemon PRIVATE UPDRAFT_RELEASE="${PROJECT_VERSION}")
+
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-updraft_library(cli SOURCES ${sources} USES cycle kernels_auto kernels_cpu kernels_cuda state
+updraft_library(cli SOURCES ${sources} USES daemon kernels_auto kernels_cpu kernels_cuda
   PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS
   "UPDRAFT_VERSION=\"updraft ${PROJECT_VERSION} ($<IF:$<BOOL:${UPDRAFT_HAS_CUDA}>,CPU and CUDA,CPU-only>)\"")
@@ -23,3 +31,5 @@ set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS
 add_executable(updraft cli/main.cpp)
 target_link_libraries(updraft PRIVATE updraft_cli)
 set_target_properties(updraft PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# The name under which condor_master starts it.
+file(CREATE_LINK updraft ${PROJECT_BINARY_DIR}/updraft_negotiator SYMBOLIC)

@@ -5,6 +5,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
 #include <numeric>
+#include <utility>
 
 namespace updraft::ads {
 namespace {
@@ -36,6 +37,11 @@ class Lazy {
 
 }  // namespace
 
+struct AdList::Added {
+  boost::unordered_flat_map<classad::Name, std::unique_ptr<Column>, classad::Name::Hash> columns;
+  text::Arena arena;
+};
+
 struct AdList::Rows {
   Rows(std::shared_ptr<const Table> of, std::vector<std::uint32_t> rows)
       : table(std::move(of)), in_table(std::move(rows)), gathered(table->attributes().size()) {}
@@ -53,11 +59,7 @@ struct AdList::Rows {
   std::vector<std::uint32_t> in_parent;
   std::vector<Lazy> gathered;
   Lazy identity;
-};
-
-struct AdList::Added {
-  boost::unordered_flat_map<classad::Name, std::unique_ptr<Column>, classad::Name::Hash> columns;
-  text::Arena arena;
+  std::unique_ptr<Added> kept = std::make_unique<Added>();
 };
 
 const classad::Expr* ListedAd::find(const classad::Name& name) const {
@@ -92,7 +94,32 @@ AdList AdList::select(std::span<const std::uint32_t> indices) const {
   auto rows = std::make_shared<Rows>(rows_->table, std::move(in_table));
   rows->parent = rows_;
   rows->in_parent.assign(indices.begin(), indices.end());
+  for (const auto& [name, column] : rows_->kept->columns)
+    rows->kept->columns[name] = std::make_unique<Column>(*column, indices);
   return AdList(std::move(rows));
+}
+
+void AdList::keep_added() {
+  if (added_->columns.empty()) return;
+  auto rows = std::make_shared<Rows>(rows_->table, rows_->in_table);
+  rows->parent = rows_;
+  rows->in_parent = all_indices(size());
+  rows->kept = std::exchange(added_, std::make_unique<Added>());
+  for (const auto& [name, column] : rows_->kept->columns)
+    rows->kept->columns.try_emplace(name, std::make_unique<Column>(*column));
+  rows_ = std::move(rows);
+}
+
+const Table& AdList::table() const { return *rows_->table; }
+
+void AdList::for_each_text(std::uint32_t index,
+                           const std::function<void(const classad::Name&, std::string_view)>& take) const {
+  const std::size_t segment = table().segment_of(rows_->in_table[index]);
+  const std::uint32_t row = rows_->in_table[index] - table().first_row(segment);
+  for (const Segment::Column& column : table().segment(segment).columns) {
+    const Code code = std::prev(std::ranges::upper_bound(column.runs, row, {}, &Segment::Run::first_row))->code;
+    if (code != kAbsent) take(column.name, column.texts[code].source);
+  }
 }
 
 text::Location AdList::location(std::uint32_t index) const { return rows_->table->location(rows_->in_table[index]); }
@@ -104,6 +131,10 @@ void AdList::add(classad::Name name, std::vector<Code> codes, std::span<const cl
   for (const classad::Value& value : values) {
     definitions.push_back(added_->arena.keep(classad::Expr{.value = kept(value, added_->arena)}));
   }
+  add(name, std::move(codes), definitions);
+}
+
+void AdList::add(classad::Name name, std::vector<Code> codes, std::span<const classad::Expr* const> definitions) {
   added_->columns[name] = std::make_unique<Column>(name, std::move(codes), definitions, Column::Motion::kFixed);
 }
 
@@ -113,13 +144,14 @@ void AdList::add_moving(classad::Name name, std::vector<Code> codes) {
 }
 
 void AdList::add(classad::Name name, const classad::Expr& definition) {
-  added_->columns[name] =
-      std::make_unique<Column>(name, std::vector<Code>(size(), 1), std::array{&definition}, Column::Motion::kFixed);
+  add(name, std::vector<Code>(size(), 1), std::array{&definition});
 }
 
 const Column* AdList::column(const classad::Name& name) const {
   const auto if_defined = [](const Column& column) { return column.code_count() > 1 ? &column : nullptr; };
-  if (const auto added = added_->columns.find(name); added != added_->columns.end()) return if_defined(*added->second);
+  for (const Added* layer : {added_.get(), rows_->kept.get()}) {
+    if (const auto found = layer->columns.find(name); found != layer->columns.end()) return if_defined(*found->second);
+  }
   const std::optional<std::size_t> index = rows_->table->find(name);
   return index ? if_defined(rows_->column(*index)) : nullptr;
 }
@@ -147,8 +179,12 @@ std::vector<const Column*> AdList::added_columns() const {
 std::vector<classad::Name> AdList::names() const {
   std::vector<classad::Name> names;
   for (const auto& [name, column] : added_->columns) names.push_back(name);
-  for (const Table::Attribute& attribute : rows_->table->attributes()) {
-    if (!added_->columns.contains(attribute.name)) names.push_back(attribute.name);
+  for (const auto& [name, column] : rows_->kept->columns) {
+    if (!added_->columns.contains(name)) names.push_back(name);
+  }
+  for (const Table::Attribute& attribute : table().attributes()) {
+    if (!added_->columns.contains(attribute.name) && !rows_->kept->columns.contains(attribute.name))
+      names.push_back(attribute.name);
   }
   return names;
 }

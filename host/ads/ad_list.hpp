@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -48,6 +49,11 @@ class AdList {
   /// Gives every ad this definition, which is borrowed like the name.
   void add(classad::Name name, const classad::Expr& definition);
 
+  /// The same as with values. The definitions are borrowed.
+  void add(classad::Name name, std::vector<Code> codes, std::span<const classad::Expr* const> definitions);
+  /// Makes the attributes added so far a part of the ads, so that selections and copies have them too.
+  void keep_added();
+
   [[nodiscard]] std::uint32_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
   [[nodiscard]] ListedAd ad(std::uint32_t index) const { return {*this, index}; }
@@ -62,6 +68,10 @@ class AdList {
   /// A nameless column with a code for each ad. It stands for all attributes at once.
   [[nodiscard]] const Column& identity() const;
   [[nodiscard]] std::vector<const Column*> added_columns() const;
+  /// Gives `take` each attribute of an ad with its text, as it was read.
+  void for_each_text(std::uint32_t index,
+                     const std::function<void(const classad::Name&, std::string_view)>& take) const;
+  [[nodiscard]] const Table& table() const;
   /// Includes every attribute that some ad has.
   [[nodiscard]] std::vector<classad::Name> names() const;
 

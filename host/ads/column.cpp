@@ -120,6 +120,7 @@ Column::Column(classad::Name name, std::vector<Code> codes, std::span<const clas
       definitions_{nullptr},
       any_absent_(std::ranges::find(codes_, kAbsent) != codes_.end()),
       motion_(motion) {
+  origins_.resize(definitions.size() + 1);
   definitions_.insert(definitions_.end(), definitions.begin(), definitions.end());
 }
 

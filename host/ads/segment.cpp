@@ -8,7 +8,8 @@ const classad::Expr& Segment::expr(const Column& column, Code code) const {
   const Text& text = column.texts[code];
   const std::scoped_lock lock(parsing);
   try {
-    if (text.parsed == nullptr) text.parsed = &classad::parse(text.source, syntax, arena);
+    const auto parse = forgives_malformed ? classad::parse_or_error : classad::parse;
+    if (text.parsed == nullptr) text.parsed = &parse(text.source, syntax, arena);
   } catch (const classad::SyntaxError& error) {
     throw text::InputError(classad::describe(error, column.name.spelling(), text.source, location(text.line)));
   }

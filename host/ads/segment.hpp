@@ -48,6 +48,7 @@ struct Segment {
 
   std::string file;
   classad::Syntax syntax = classad::Syntax::kLong;
+  bool forgives_malformed = false;  ///< Such a text is then `error`.
   std::size_t first_line = 1;
   std::vector<std::uint32_t> ad_lines;
   std::vector<Column> columns;

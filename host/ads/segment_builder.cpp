@@ -48,7 +48,7 @@ void SegmentBuilder::set(ColumnId column, std::string_view source, std::uint32_t
 }
 
 void SegmentBuilder::put(ColumnId column, Code code, std::uint32_t line) {
-  if (!std::exchange(in_ad_, true)) part_.segment->ad_lines.push_back(line);
+  begin_ad(line);
   Cursor& cursor = cursors_[column];
   Segment::Column& target = part_.segment->columns[column];
   if (cursor.end_row > row_) {

@@ -52,6 +52,11 @@ class SegmentBuilder {
     }
   }
 
+  /// Needed only where an ad without attributes must take up a row.
+  void begin_ad(std::uint32_t line) {
+    if (!std::exchange(in_ad_, true)) part_.segment->ad_lines.push_back(line);
+  }
+
   /// Does nothing if no attribute was set since the last call.
   void end_ad() {
     if (std::exchange(in_ad_, false)) ++row_;

@@ -234,6 +234,12 @@ const Expr& parse(std::string_view source, Syntax syntax, text::Arena& arena) {
   return *Parser(source, syntax, arena).whole();
 }
 
+const Expr& parse_or_error(std::string_view source, Syntax syntax, text::Arena& arena) try {
+  return parse(source, syntax, arena);
+} catch (const SyntaxError&) {
+  return *arena.keep(Expr{.value = Value::error()});
+}
+
 text::Diagnostic describe(const SyntaxError& error, std::string_view name, std::string_view source,
                           text::Location where) {
   const std::string_view before = source.substr(0, error.offset());

@@ -13,6 +13,9 @@ namespace updraft::classad {
 /// Parses all of `source` or throws `SyntaxError`. The tree borrows from both `source` and `arena`.
 [[nodiscard]] const Expr& parse(std::string_view source, Syntax syntax, text::Arena& arena);
 
+/// The same, but that what is malformed is the literal `error`.
+[[nodiscard]] const Expr& parse_or_error(std::string_view source, Syntax syntax, text::Arena& arena);
+
 /// The diagnostic for an `error` in the expression `source`, which starts at `where` and defines `name`.
 [[nodiscard]] text::Diagnostic describe(const SyntaxError& error, std::string_view name, std::string_view source,
                                         text::Location where);

@@ -48,7 +48,8 @@ std::optional<bool> compare_version(std::string_view test) {
 bool is_defined(std::string_view name, const Config& config) {
   if (const auto used = after("use", name); used && !used->empty()) {
     const std::vector<std::string_view> parts = text::list_items(*used, ":");
-    return !parts.empty() && is_template_category(parts[0]) && (parts.size() == 1 || template_text(parts[0], parts[1]));
+    return !parts.empty() && is_template_category(parts[0]) &&
+           (parts.size() == 1 || template_text(parts[0], parts[1], ""));
   }
   const Setting* setting = config.unexpanded(name);
   return setting != nullptr ? !setting->value.empty() : !name.empty() && literal(name);

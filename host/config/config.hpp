@@ -13,6 +13,9 @@ namespace updraft::config {
 /// Variables of a process's environment.
 using Environment = std::map<std::string, std::string, std::less<>>;
 
+/// Is set to the name of a `use SECURITY` template that we do not know, so that no connection is made without it.
+inline constexpr std::string_view kUnknownSecurityTemplate = "UPDRAFT_UNKNOWN_SECURITY_TEMPLATE";
+
 struct Setting {
   std::string name;  ///< As it was last spelled.
   std::string value;
@@ -34,6 +37,11 @@ class Config {
 
   /// Nothing if it is unset or empty. Throws `text::InputError` if it cannot be expanded.
   [[nodiscard]] std::optional<Setting> find(std::string_view name) const;
+
+  [[nodiscard]] std::string value(std::string_view name, std::string_view otherwise = "") const {
+    const std::optional<Setting> setting = find(name);
+    return setting ? setting->value : std::string(otherwise);
+  }
 
   /// In lower case, sorted, and without the negotiator's prefixes.
   [[nodiscard]] std::vector<std::string> names() const;

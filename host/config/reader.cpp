@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <set>
+#include <utility>
 
 #include "host/classad/regex.hpp"
 #include "host/config/command.hpp"
@@ -38,16 +39,26 @@ bool is_dump(std::string_view content) {
          content.starts_with("# condor_config_val $CondorVersion: ");
 }
 
-/// The names in "A, B(x, y) C", without their arguments.
-std::vector<std::string> template_names(std::string_view list) {
-  std::string outside;
+struct TemplateUse {
+  std::string name;
+  std::string arguments{};
+};
+
+/// Takes apart a list such as `A, B(x, y)`.
+std::vector<TemplateUse> template_uses(std::string_view list) {
+  std::vector<TemplateUse> uses;
   int depth = 0;
+  bool in_name = false;
   for (const char c : list) {
-    depth += static_cast<int>(c == '(') - static_cast<int>(c == ')');
-    outside += depth > 0 || c == ')' ? ' ' : c;
+    depth -= static_cast<int>(c == ')');
+    const bool was_in_name =
+        std::exchange(in_name, depth <= 0 && !text::is_blank(c) && c != ',' && c != '(' && c != ')');
+    if (in_name && !was_in_name) uses.emplace_back();
+    if (in_name) uses.back().name += c;
+    if (depth > 0 && !uses.empty()) uses.back().arguments += c;
+    depth += static_cast<int>(c == '(');
   }
-  const std::vector<std::string_view> names = text::list_items(outside);
-  return {names.begin(), names.end()};
+  return uses;
 }
 
 }  // namespace
@@ -204,10 +215,12 @@ void Reader::use(const Statement& statement, const text::Location& where) {
   const std::string category = expand(statement.options, where);
   if (!is_template_category(category))
     throw text::InputError({where, fmt::format("'use' has no category '{}'", category)});
-  for (const std::string& name : template_names(expand(statement.value, where))) {
-    if (const std::optional<std::string_view> content = template_text(category, name)) {
+  for (const auto& [name, arguments] : template_uses(expand(statement.value, where))) {
+    if (const std::optional<std::string> content = template_text(category, name, arguments)) {
       read_text(*content, where.file, &where);
     } else {
+      if (text::equal_ignoring_case(category, "SECURITY"))
+        config_.set({std::string(kUnknownSecurityTemplate), name, where});
       warnings_.push_back(
           {where, fmt::format("the template {}:{} is not known, so what it sets is not honoured", category, name)});
     }

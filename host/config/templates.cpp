@@ -1,5 +1,7 @@
 #include "host/config/templates.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 
@@ -18,14 +20,68 @@ constexpr std::string_view kPoliciesOfStartds =
     "Preempt_If_Cpus_Exceeded Hold_If_Cpus_Exceeded Preempt_If_Disk_Exceeded Hold_If_Disk_Exceeded "
     "Preempt_If_Memory_Exceeded Hold_If_Memory_Exceeded Preempt_If Want_Hold_If OnlyRegisteredCheckpointDestinations";
 
+std::string required(std::initializer_list<const char*> features) {
+  std::string text;
+  for (const char* feature : features) text += fmt::format("SEC_DEFAULT_{} = required\n", feature);
+  return text;
+}
+
+std::string allowed(std::string_view administrators, std::string_view daemons, std::string_view negotiators,
+                    std::string_view writers) {
+  return fmt::format(
+      "ALLOW_READ = *\nALLOW_ADMINISTRATOR = {}\nALLOW_DAEMON = {}\nALLOW_NEGOTIATOR = {}\nALLOW_WRITE = {}\n",
+      administrators, daemons, negotiators, writers);
+}
+
+/// Its arguments are the account of the daemons, and then the administrators.
+std::string recommended_security(std::string_view arguments) {
+  const std::size_t comma = arguments.find(',');
+  const std::string_view account = text::trim(arguments.substr(0, comma));
+  const std::string_view administrators =
+      comma == std::string_view::npos ? "" : text::trim(arguments.substr(comma + 1));
+  const std::string daemons = fmt::format("{}@* condor_pool@*", account.empty() ? "condor" : account);
+  return "use SECURITY : strong\nSEC_READ_AUTHENTICATION = OPTIONAL\nSEC_READ_ENCRYPTION = "
+         "OPTIONAL\nSEC_READ_INTEGRITY = OPTIONAL\n" +
+         allowed(fmt::format("{} {}", daemons, administrators.empty() ? "root@*" : administrators), daemons, daemons,
+                 "*");
+}
+
+std::optional<std::string> security_text(const std::string& name, std::string_view arguments) {
+  if (name == "with_authentication") return required({"AUTHENTICATION", "INTEGRITY"});
+  if (name == "strong") return required({"AUTHENTICATION", "INTEGRITY", "ENCRYPTION"});
+  if (name == "fips") return "use SECURITY : strong\nSEC_DEFAULT_CRYPTO_METHODS = AES,3DES";
+  if (name == "recommended_v9_0") return recommended_security(arguments);
+  if (name == "host_based") {
+    constexpr std::string_view kHere = "$(FULL_HOSTNAME) $(IPV4_ADDRESS) $(IPV6_ADDRESS)";
+    return allowed("$(CONDOR_HOST)", kHere, "$(CONDOR_HOST)", kHere) + "LEGACY_ALLOW_SEMANTICS = TRUE";
+  }
+  if (name == "user_based") {
+    constexpr std::string_view kHere = "$(authuser)@$(FULL_HOSTNAME) $(authuser)@$(IP_ADDRESS)";
+    return "authuser = $(USERNAME)\nif $(CondorIsAdmin)\nauthuser = condor\nendif\nuse SECURITY : "
+           "with_authentication\n" +
+           allowed("$(authuser)@$(CONDOR_HOST)", kHere, "$(authuser)@$(CONDOR_HOST)", kHere);
+  }
+  if (name != "get_htcondor_idtokens") return std::nullopt;
+  constexpr std::string_view kDaemons = "condor@$(TRUST_DOMAIN)";
+  return "use SECURITY : strong\nTRUST_DOMAIN = $(CONDOR_HOST)\nSEC_DEFAULT_AUTHENTICATION_METHODS = IDTOKENS, FS\n"
+         "SEC_READ_AUTHENTICATION_METHODS = IDTOKENS, FS, ANONYMOUS\nSEC_CLIENT_AUTHENTICATION_METHODS = IDTOKENS, FS, "
+         "ANONYMOUS\n" +
+         allowed("root@* condor@$(TRUST_DOMAIN)", kDaemons, kDaemons, kDaemons);
+}
+
 }  // namespace
 
 bool is_template_category(std::string_view category) {
   return is_among(category, "FEATURE POLICY ROLE SECURITY EXPERIMENTAL UPGRADE");
 }
 
-std::optional<std::string_view> template_text(std::string_view category, std::string_view name) {
+std::optional<std::string> template_text(std::string_view category, std::string_view name, std::string_view arguments) {
+  if (text::equal_ignoring_case(category, "SECURITY")) return security_text(text::lower(name), arguments);
   static const std::map<std::string, std::string_view> kTexts = {
+      {"role:personal", "CONDOR_HOST = 127.0.0.1\nCOLLECTOR_HOST = $(CONDOR_HOST):0"},
+      {"role:get_htcondor_central_manager", "use SECURITY : get_htcondor_idtokens"},
+      {"role:get_htcondor_execute", "use SECURITY : get_htcondor_idtokens"},
+      {"role:get_htcondor_submit", "use SECURITY : get_htcondor_idtokens\nALLOW_WRITE = $(ALLOW_WRITE) *"},
       {"policy:always_run_jobs", "PREEMPTION_REQUIREMENTS = False\nNEGOTIATOR_CONSIDER_PREEMPTION = False"},
       {"feature:policy_expr_fragments", "ActivationTimer = ifThenElse(JobStart =!= UNDEFINED, (time() - JobStart), 0)"},
       {"policy:desktop", "use FEATURE : POLICY_EXPR_FRAGMENTS"},
@@ -47,9 +103,9 @@ NEGOTIATOR_PRE_JOB_RANK = $(UWCS_NEGOTIATOR_PRE_JOB_RANK)
 NEGOTIATOR_POST_JOB_RANK = $(UWCS_NEGOTIATOR_POST_JOB_RANK))"},
   };
   const auto found = kTexts.find(text::lower(category) + ':' + text::lower(name));
-  if (found != kTexts.end()) return found->second;
+  if (found != kTexts.end()) return std::string(found->second);
   const bool has_no_bearing = !text::equal_ignoring_case(category, "POLICY") || is_among(name, kPoliciesOfStartds);
-  return has_no_bearing ? std::optional<std::string_view>("") : std::nullopt;
+  return has_no_bearing ? std::optional<std::string>("") : std::nullopt;
 }
 
 }  // namespace updraft::config

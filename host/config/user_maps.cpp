@@ -89,15 +89,19 @@ class MapReader {
 
 }  // namespace
 
+void read_map_file(const std::string& name, const std::string& path, classad::UserMaps& maps,
+                   std::vector<text::Diagnostic>& warnings) {
+  MapReader(name, maps, warnings).read(text::InputFile(path).read_all(), {path, 1}, true);
+}
+
 classad::UserMaps read_user_maps(const Config& config, std::vector<text::Diagnostic>& warnings) {
   classad::UserMaps maps;
   const Setting names = config.find("NEGOTIATOR_CLASSAD_USER_MAP_NAMES").value_or(Setting());
   for (const std::string_view name : text::list_items(names.value)) {
-    MapReader reader(std::string(name), maps, warnings);
     if (const auto file = config.find(fmt::format("CLASSAD_USER_MAPFILE_{}", name))) {
-      reader.read(text::InputFile(file->value).read_all(), {file->value, 1}, true);
+      read_map_file(std::string(name), file->value, maps, warnings);
     } else if (const auto data = config.find(fmt::format("CLASSAD_USER_MAPDATA_{}", name))) {
-      reader.read(data->value, {data->where.file, data->where.line + 1}, false);
+      MapReader(std::string(name), maps, warnings).read(data->value, {data->where.file, data->where.line + 1}, false);
     } else {
       warnings.push_back({names.where, fmt::format("the map {0} has no CLASSAD_USER_MAPFILE_{0}", name)});
     }

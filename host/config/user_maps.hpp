@@ -10,4 +10,8 @@ namespace updraft::config {
 /// skip is skipped with a warning.
 [[nodiscard]] classad::UserMaps read_user_maps(const Config& config, std::vector<text::Diagnostic>& warnings);
 
+/// Adds the rules of one file to `maps`, under `name`.
+void read_map_file(const std::string& name, const std::string& path, classad::UserMaps& maps,
+                   std::vector<text::Diagnostic>& warnings);
+
 }  // namespace updraft::config

@@ -43,6 +43,9 @@ constexpr bool continues_name(char c) { return starts_name(c) || is_digit(c); }
 /// The items of a list as HTCondor reads one: split, trimmed, and without the empty ones.
 [[nodiscard]] std::vector<std::string_view> list_items(std::string_view text, std::string_view separators = ", \t\r\n");
 
+/// The fewest bytes to add, drop or change that make one text of the other.
+[[nodiscard]] std::size_t edit_distance(std::string_view from, std::string_view to);
+
 /// `text` with control characters spelled as `\xNN`, so that it cannot steer a terminal or forge a line.
 [[nodiscard]] std::string printable(std::string_view text, std::string_view spared = "");
 

@@ -13,8 +13,7 @@ double charge(Record& record, double elapsed, std::int64_t now) {
                       record.in_use.weight * elapsed + record.uncharged.weight};
   const double mean =
       record.subtree_in_use > 0 ? record.subtree_in_use : record.in_use.weight + record.uncharged.weight / elapsed;
-  record.accumulated.slots += seconds.slots;
-  record.accumulated.weight += seconds.weight;
+  record.accumulated += seconds;
   record.uncharged = {};
   if (record.accumulated.slots > 0 && record.usage_began == 0) record.usage_began = now;
   if (seconds.slots > 0) record.last_used = now;

@@ -162,7 +162,10 @@ Book read_condor_records(const std::string& path, const FactorFor& factor_for,
     throw text::InputError(
         {{file.name()}, "this is condor_userprio's table, which rounds its figures", kListingRemedy});
   }
-  const ads::AdList listing(ads::read_ads(file, warnings));
+  return records_in(ads::AdList(ads::read_ads(file, warnings)), factor_for);
+}
+
+Book records_in(const ads::AdList& listing, const FactorFor& factor_for) {
   Book book;
   for (std::uint32_t index = 0; index < listing.size(); ++index) ListingAd(listing, index).add_to(book, factor_for);
   return book;

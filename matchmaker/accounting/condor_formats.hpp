@@ -1,6 +1,7 @@
 // HTCondor's own forms of the accountant's records.
 #pragma once
 
+#include "host/ads/ad_list.hpp"
 #include "matchmaker/accounting/record.hpp"
 
 namespace updraft::accounting {
@@ -8,6 +9,9 @@ namespace updraft::accounting {
 /// Reads an `Accountantnew.log`, or either long form of `condor_userprio`. What is malformed is a `text::InputError`.
 [[nodiscard]] Book read_condor_records(const std::string& path, const FactorFor& factor_for,
                                        std::vector<text::Diagnostic>& warnings);
+
+/// The same from the ads of such a listing.
+[[nodiscard]] Book records_in(const ads::AdList& listing, const FactorFor& factor_for);
 
 /// An `Accountantnew.log` that `condor_negotiator` starts from. A name with a blank cannot stand in one, and is a
 /// `text::InputError`.

@@ -13,7 +13,8 @@ namespace {
 constexpr std::array kFields = {Field::kCeiling, Field::kFloor, Field::kFactor, Field::kRealPriority};
 
 const char* name_of(Field field) {
-  return std::array{"ceiling", "floor", "factor", "real priority"}[static_cast<std::size_t>(field)];
+  return std::array{"ceiling", "floor", "factor", "real priority", "usage", "start of usage", "time of last use"}
+      [static_cast<std::size_t>(field)];
 }
 
 std::string value_of(const Record& record, Field field) {
@@ -21,13 +22,14 @@ std::string value_of(const Record& record, Field field) {
     case Field::kCeiling: return record.ceiling ? std::to_string(*record.ceiling) : "none";
     case Field::kFloor: return record.floor > 0 ? std::to_string(record.floor) : "none";
     case Field::kFactor: return fmt::format("{}", record.factor);
+    case Field::kUsage: return fmt::format("{:.2f} weighted hours", record.accumulated.weight / 3600);
+    case Field::kUsageBegan: return std::to_string(record.usage_began);
+    case Field::kLastUsed: return std::to_string(record.last_used);
     default: return fmt::format("{}", record.real_priority);
   }
 }
 
-std::string usage_of(const Record& record) {
-  return fmt::format("{:.2f} weighted hours", record.accumulated.weight / 3600);
-}
+std::string usage_of(const Record& record) { return value_of(record, Field::kUsage); }
 
 std::string summary_of(const Record& record) {
   std::vector<std::string> parts;
@@ -49,7 +51,10 @@ Record& existing(Book& book, const std::string& name, const std::string& file) {
 void check_range(Field field, double value, const std::string& file) {
   constexpr double kMostWeight = INT32_MAX;  // HTCondor's.
   const bool is_limit = field == Field::kCeiling || field == Field::kFloor;
-  const double least = is_limit ? -1 : field == Field::kFactor ? 1 : kernels::kBestRealPriority;
+  const double least = is_limit                        ? -1
+                       : field == Field::kFactor       ? 1
+                       : field == Field::kRealPriority ? kernels::kBestRealPriority
+                                                       : 0;
   const double most = is_limit ? kMostWeight : 1e18;
   if (value >= least && value <= most && (!is_limit || value == std::floor(value))) return;
   throw text::InputError({{file},
@@ -74,7 +79,7 @@ std::vector<Change> create(Book& book, const std::string& name, const FactorFor&
 Change set(Book& book, const std::string& name, Field field, double value, const std::string& file) {
   check_range(field, value, file);
   Record& record = existing(book, name, file);
-  if (record.is_group) {
+  if (record.is_group && std::ranges::count(kFields, field) > 0) {
     throw text::InputError({{file},
                             fmt::format("{} is a group, and a group's {} decides nothing", name, name_of(field)),
                             fmt::format("set GROUP_QUOTA_{0} or GROUP_PRIO_FACTOR_{0} in the configuration", name)});
@@ -84,7 +89,10 @@ Change set(Book& book, const std::string& name, Field field, double value, const
     case Field::kCeiling: record.ceiling = value >= 0 ? std::optional(std::llround(value)) : std::nullopt; break;
     case Field::kFloor: record.floor = std::llround(std::max(value, 0.0)); break;
     case Field::kFactor: record.factor = value; break;
-    case Field::kRealPriority: record.real_priority = value;
+    case Field::kRealPriority: record.real_priority = value; break;
+    case Field::kUsage: record.accumulated.weight = value; break;
+    case Field::kUsageBegan: record.usage_began = std::llround(value); break;
+    case Field::kLastUsed: record.last_used = std::llround(value);
   }
   return {name, name_of(field), before, value_of(record, field)};
 }

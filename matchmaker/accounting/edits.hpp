@@ -12,7 +12,7 @@ struct Change {
   std::string to;
 };
 
-enum class Field : std::uint8_t { kCeiling, kFloor, kFactor, kRealPriority };
+enum class Field : std::uint8_t { kCeiling, kFloor, kFactor, kRealPriority, kUsage, kUsageBegan, kLastUsed };
 
 /// Adds a record with HTCondor's starting values, unless there is one.
 [[nodiscard]] std::vector<Change> create(Book& book, const std::string& name, const FactorFor& factor_for);

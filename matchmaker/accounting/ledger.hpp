@@ -11,6 +11,11 @@ struct Usage {
   double slots = 0;
   double weight = 0;
 
+  Usage& operator+=(const Usage& more) {
+    slots += more.slots;
+    weight += more.weight;
+    return *this;
+  }
   friend bool operator==(const Usage&, const Usage&) = default;
 };
 

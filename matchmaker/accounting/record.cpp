@@ -15,6 +15,12 @@ bool has_group_in_front(const std::string& longer, const std::string& shorter) {
   return longer.ends_with('.' + shorter);
 }
 
+bool is_slip_for(const std::string& typed, const std::string& meant) {
+  constexpr std::size_t kLettersPerSlip = 4;
+  const std::size_t most = std::min<std::size_t>(2, meant.size() / kLettersPerSlip);
+  return typed.size() <= meant.size() + most && text::edit_distance(typed, meant) <= most;
+}
+
 }  // namespace
 
 Ledger ledger_of(const Book& book) {
@@ -40,8 +46,8 @@ std::vector<std::string> near_matches(const Book& book, std::string_view name) {
     const std::string user = user_of(other);
     const bool in_other_group = !record.is_group && wanted.find('.') != std::string::npos &&
                                 has_group_in_front(user, wanted.substr(wanted.rfind('.') + 1));
-    if (other != name &&
-        (user == wanted || has_group_in_front(user, wanted) || has_group_in_front(wanted, user) || in_other_group)) {
+    if (other != name && (is_slip_for(wanted, user) || has_group_in_front(user, wanted) ||
+                          has_group_in_front(wanted, user) || in_other_group)) {
       near.push_back(other);
     }
   }
@@ -58,8 +64,9 @@ std::vector<text::Diagnostic> likely_mistakes(const Book& book, const std::strin
     }
     if ((!record.ceiling && record.floor == 0) || record.last_used != 0 || record.in_use.slots > 0) continue;
     std::vector<std::string> meant = near_matches(book, name);
-    std::erase_if(meant,
-                  [&](const std::string& other) { return other.size() < name.size() || book.at(other).is_group; });
+    std::erase_if(meant, [&](const std::string& other) {
+      return has_group_in_front(user_of(name), user_of(other)) || book.at(other).is_group || book.at(other).ceiling;
+    });
     if (meant.empty()) continue;
     found.push_back(
         {{file},

@@ -41,7 +41,7 @@ using FactorFor = std::function<double(std::string_view)>;
 /// The newest time that any record has been decayed to.
 [[nodiscard]] std::optional<std::int64_t> last_update(const Book& book);
 
-/// Other names that differ from `name` only in case, in their domain, or by a group.
+/// Other names that differ from `name` only in case, in their domain, by a group, or by a slip of the fingers.
 [[nodiscard]] std::vector<std::string> near_matches(const Book& book, std::string_view name);
 
 /// A floor above a ceiling, and a limit on a name that has never run anything but is near one that has.

@@ -31,21 +31,29 @@ void add_now(CLI::App& command, std::optional<std::int64_t>& now, const std::str
       ->transform(whole_number(0, kYear9999));
 }
 
-void add_pool_options(CLI::App& command, PoolOptions& options) {
-  command.add_option("--slots", options.slots, "The output of 'condor_status -long' ('-' is standard input)")
-      ->required()
-      ->type_name("FILE");
-  command
-      .add_option("--jobs", options.jobs, "The output of 'condor_q -global -allusers -long', in one file or several")
-      ->required()
-      ->type_name("FILE");
-  add_now(command, options.now, "when the ads were saved, or else the clock");
+void add_engine_options(CLI::App& command, EngineOptions& options) {
   command.add_option("--backend", options.backend, "Where the kernels run (default: auto)")
       ->check(CLI::IsMember({"auto", "cpu", "cuda"}))
       ->type_name("");
   command.add_option("--threads", options.threads, "How many threads to use (default: one for each core)")
       ->type_name("N")
       ->transform(whole_number(1, 1024));
+}
+
+void add_pool_options(CLI::App& command, PoolOptions& options) {
+  CLI::Option* slots =
+      command.add_option("--slots", options.slots, "The output of 'condor_status -long' ('-' is standard input)")
+          ->type_name("FILE");
+  CLI::Option* jobs = command
+                          .add_option("--jobs", options.jobs,
+                                      "The output of 'condor_q -global -allusers -long', in one file or several")
+                          ->type_name("FILE");
+  command
+      .add_option("--pool", options.collectors, "Read the running pool of this collector instead, and change nothing")
+      ->type_name("HOST[:PORT]")
+      ->excludes(slots, jobs);
+  add_now(command, options.now, "when the ads were saved, or else the clock");
+  add_engine_options(command, options.engine);
   command.add_flag("--json", options.json, "Print JSON");
 }
 
@@ -81,8 +89,9 @@ void add_config(CLI::App& app, ConfigOptions& options, const Console& console) {
 
 void add_userprio(CLI::App& app, UserprioOptions& options, const Console& console) {
   CLI::App& command = *app.add_subcommand("userprio", "List or change priorities, ceilings and floors");
-  command.add_option("--state", options.state, "Updraft's record of usage and limits, made on first use")
-      ->required()
+  command
+      .add_option("--state", options.state,
+                  "Updraft's record of usage and limits, made on first use (default: the daemon's)")
       ->type_name("FILE");
   CLI::App& verbs = *command.add_option_group("Verbs", "At most one. Those of condor_userprio take one dash too.")
                          ->require_option(0, 1);
@@ -109,10 +118,39 @@ void add_userprio(CLI::App& app, UserprioOptions& options, const Console& consol
   command.callback([&] { run_userprio(options, console); });
 }
 
-/// The arguments as CLI11 wants them: last first, and with two dashes before the verbs of condor_userprio.
+void add_serve(CLI::App& app, ServeOptions& options, const Console& console) {
+  CLI::App& command = *app.add_subcommand("serve", "Be a running pool's negotiator");
+  command.add_option("-c,--config", options.site.config, "The pool's configuration (default: where HTCondor looks)")
+      ->type_name("FILE");
+  command
+      .add_option("--local-name", options.site.local_name, "Be a second negotiator, with its own knobs, state and log")
+      ->type_name("NAME");
+  command.add_option("-n,--name", options.name, "In the place of NEGOTIATOR_NAME")->type_name("NAME");
+  command.add_option("-p,--port", options.port, "Take commands on this port (default: the shared port, or any)")
+      ->type_name("N")
+      ->transform(whole_number(0, UINT16_MAX));
+  command.add_flag("-t,--terminal", options.logs_to_terminal, "Log to standard error");
+  command.add_flag("-f,--foreground")->description("Stay in the foreground, as it always does");
+  command.add_option("--sock")->group("");  // The master has seen to it.
+  CLI::Option* shadow =
+      command.add_flag("--shadow", options.is_shadow, "Only watch beside the pool's negotiator, and compare");
+  command.add_option("--pool", options.collectors, "The collector that a shadow reads (default: COLLECTOR_HOST)")
+      ->type_name("HOST[:PORT]")
+      ->needs(shadow);
+  command.add_option("--cycles", options.cycles, "Stop a shadow after so many")
+      ->type_name("N")
+      ->transform(whole_number(1, INT32_MAX))
+      ->needs(shadow);
+  add_engine_options(command, options.engine);
+  command.footer("Example:\n  updraft serve --shadow --pool cm.example.org --cycles 10");
+  command.callback([&] { (options.is_shadow ? run_shadow : run_serve)(options, console); });
+}
+
+/// The arguments as CLI11 wants them: last first, and with two dashes before the words that HTCondor gives one.
 std::vector<std::string> prepared(std::span<const char* const> arguments) {
   std::vector<std::string> words(arguments.rbegin(), arguments.rend() - 1);
-  if (words.empty() || words.back() != "userprio") return words;
+  if (std::string_view(arguments.front()).ends_with("_negotiator")) words.emplace_back("serve");
+  if (words.empty() || (words.back() != "userprio" && words.back() != "serve")) return words;
   for (std::string& word : words) {
     if (word.size() > 2 && word[0] == '-' && text::starts_name(word[1])) word.insert(0, "-");
   }
@@ -166,9 +204,11 @@ int run(std::span<const char* const> arguments, const Console& console) {
   NegotiateOptions negotiate;
   UserprioOptions userprio;
   ConfigOptions config;
+  ServeOptions serve;
   app.set_version_flag("--version", UPDRAFT_VERSION);
   app.require_subcommand(1);
   add_negotiate(app, negotiate, console);
+  add_serve(app, serve, console);
   add_match(app, match, console);
   add_userprio(app, userprio, console);
   add_config(app, config, console);

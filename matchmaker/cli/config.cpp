@@ -16,7 +16,7 @@ void print_value(const config::Config& config, const std::string& knob, std::ost
   const policy::Knob* known = policy::find_knob(knob);
   if (config.unexpanded(knob) == nullptr && (known == nullptr || known->is_family()))
     throw std::runtime_error(knob + " is not defined");
-  const std::string value = config.find(knob).value_or(config::Setting()).value;
+  const std::string value = config.value(knob);
   // A value may have several lines, but no other control characters reach the terminal.
   for (std::size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
     end = value.find('\n', start);
@@ -28,7 +28,7 @@ const char* verdict(const config::Config& config, const std::string& name, polic
   switch (support) {
     case policy::Support::kHonoured: return "yes";
     case policy::Support::kNotHonoured: return policy::is_overlooked(config, name) ? "NO" : "yes, while it is off";
-    case policy::Support::kTimeLimit: return "never reached";
+    case policy::Support::kTimeLimit: return "by serve";
     default: return "decides no match";
   }
 }
@@ -53,7 +53,7 @@ void print_knobs(const config::Config& config, std::ostream& out) {
     const policy::Knob* knob = knob_to_list(name);
     const config::Setting& setting = *config.unexpanded(name);
     if (knob == nullptr || setting.is_default) continue;
-    std::string value = config.find(name).value_or(config::Setting()).value;
+    std::string value = config.value(name);
     std::ranges::replace_if(value, text::is_blank, ' ');
     if (value.size() > kValueWidth) value = value.substr(0, kValueWidth) + "...";
     const text::Location& where = setting.where;

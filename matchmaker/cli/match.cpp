@@ -8,6 +8,7 @@
 #include "host/plan/best_matches.hpp"
 #include "matchmaker/cli/json.hpp"
 #include "matchmaker/cli/run.hpp"
+#include "matchmaker/cli/site.hpp"
 #include "matchmaker/snapshot/identity.hpp"
 
 namespace updraft::cli {
@@ -92,7 +93,7 @@ std::size_t match_all(Run& run, const ads::AdList& slots, std::size_t k, PairPri
 
 void run_match(const MatchOptions& options, const Console& console) {
   Run run(options.pool, console);
-  run.read_pool();
+  run.read_pool([&] { return Site({}, console).config(); });
   snapshot::NamedSlots slots = snapshot::sorted_by_name(run.slots(), ads::all_indices(run.slots().size()));
   PairPrinter printer(console.out, options.pool.json, std::move(slots.names));
   const std::size_t reference_pairs = match_all(run, slots.ads, options.top.value_or(SIZE_MAX), printer);

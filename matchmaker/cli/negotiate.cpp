@@ -36,6 +36,8 @@ ads::AdList read_submitters(Run& run, const NegotiateOptions& options, const Sit
   ads::AdList submitters;
   if (!options.submitters.empty()) {
     submitters = snapshot::submitters_among(run.read({&options.submitters, 1}), warnings);
+  } else if (run.onlooker() != nullptr) {
+    submitters = run.onlooker()->submitters();
   } else if (const auto constraint = site.config().find("NEGOTIATOR_SUBMITTER_CONSTRAINT")) {
     warnings.push_back({constraint->where, constraint->name + " sees only the submitters' names and counts of jobs",
                         "give the output of 'condor_status -submitters -long' with --submitters"});
@@ -50,6 +52,11 @@ class Records {
   Records(const NegotiateOptions& options, const policy::Policy& policy, const Console& console)
       : options_(options), policy_(policy), console_(console) {
     if (!options.userprio.empty()) before_ = read_records(options.userprio, policy, console);
+  }
+
+  /// Unless the options name others.
+  void take_from(const live::Onlooker& pool) {
+    if (options_.userprio.empty() && options_.state.empty()) before_ = pool.records(policy_.factor_function());
   }
 
   /// Holds the state's lock from here to `commit`.
@@ -71,7 +78,8 @@ class Records {
           "the state is as of {}, later than this cycle, so it is neither charged nor decayed", date(updated));
       warn(console_, std::array{text::Diagnostic{{options_.state}, cause}});
     }
-    advance(after_, observe(pool, demand, policy_.groups), now, policy_.half_life, policy_.factor_function(), backend);
+    advance(after_, observe(pool.usage, demand, policy_.groups), now, policy_.half_life, policy_.factor_function(),
+            backend);
     return ledger_of(after_);
   }
 
@@ -97,8 +105,10 @@ void run_negotiate(const NegotiateOptions& options, const Console& console) {
   const Site site(options.site, console);
   const policy::Policy policy = site.policy();
   Records records(options, policy, console);
+  run.read_pool([&] { return site.config(); }, &policy);
   const ads::AdList submitters = read_submitters(run, options, site, console);
-  run.read_pool();
+  if (run.onlooker() != nullptr) records.take_from(*run.onlooker());
+  run.flush_warnings();
 
   const Moment moment = run.moment();
   const classad::World world(moment.now, &policy.user_maps);

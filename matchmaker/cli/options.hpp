@@ -23,13 +23,18 @@ struct EvalOptions {
   bool json = false;
 };
 
+struct EngineOptions {
+  std::string backend = "auto";
+  std::optional<std::size_t> threads;
+};
+
 /// For the commands that take a pool's ads.
 struct PoolOptions {
   std::string slots;
   std::vector<std::string> jobs;
+  std::string collectors;  ///< Of a running pool, in the place of the files.
   std::optional<std::int64_t> now;
-  std::string backend = "auto";
-  std::optional<std::size_t> threads;
+  EngineOptions engine;
   bool json = false;
 };
 
@@ -79,10 +84,28 @@ struct NegotiateOptions {
   std::string state;
   std::string submitters;
   bool lists_matches = false;
+
+  /// For people. Empty if there are none.
+  [[nodiscard]] std::string source_of_records() const {
+    return userprio + state + (userprio.empty() && state.empty() && !pool.collectors.empty() ? "the pool's" : "");
+  }
 };
 
+struct ServeOptions {
+  SiteOptions site;
+  EngineOptions engine;
+  std::string name;
+  std::uint16_t port = 0;
+  bool logs_to_terminal = false;
+  bool is_shadow = false;
+  std::string collectors;
+  std::optional<std::size_t> cycles;
+};
+
+void run_serve(const ServeOptions& options, const Console& console);
+void run_shadow(const ServeOptions& options, const Console& console);
 void run_config(const ConfigOptions& options, const Console& console);
-void run_userprio(const UserprioOptions& options, const Console& console);
+void run_userprio(UserprioOptions options, const Console& console);
 void run_eval(const EvalOptions& options, const Console& console);
 void run_match(const MatchOptions& options, const Console& console);
 void run_negotiate(const NegotiateOptions& options, const Console& console);

@@ -15,10 +15,9 @@ constexpr std::size_t kMatchesShown = 20;
 constexpr std::size_t kNamesShown = 5;
 
 std::string source_of_time(const Moment& moment) {
-  const char* source = moment.source == Moment::Source::kOption ? "from --now"
-                       : moment.source == Moment::Source::kAds
-                           ? "when the ads were saved"
-                           : "the clock (a default: the ads have no time, and there is no --now)";
+  constexpr std::array kSources = {"from --now", "when the ads were saved", "when the ads were fetched",
+                                   "the clock (a default: the ads have no time, and there is no --now)"};
+  const char* source = kSources[static_cast<std::size_t>(moment.source)];
   return fmt::format("{}, {}", date(static_cast<std::int64_t>(moment.now)), source);
 }
 
@@ -34,11 +33,10 @@ std::string submitters_without_record(const Report& report) {
 }
 
 void print_inputs(const Report& report, std::ostream& out) {
-  const NegotiateOptions& options = report.options;
   const snapshot::Pool& pool = report.inputs.pool;
   const snapshot::JobCensus& census = report.queue.census;
   Table table("ll");
-  const std::string& records = options.state.empty() ? options.userprio : options.state;
+  const std::string records = report.options.source_of_records();
   table.add({"Configuration", report.site.source()});
   table.add({"Priorities",
              records.empty() ? "defaults (no --userprio or --state): no submitter has a record, so all are taken as new"
@@ -130,7 +128,7 @@ void print_shares(const Report& report, std::ostream& out) {
     for (const std::uint32_t id : by_priority) {
       const cycle::SubmitterOutcome& submitter = decisions.submitters[id];
       if (submitter.group != group) continue;
-      const bool marked = !report.has_record(id) && !(report.options.userprio.empty() && report.options.state.empty());
+      const bool marked = !report.has_record(id) && !report.options.source_of_records().empty();
       table.add(tallies.of_submitters[id].row(
           fmt::format("{}{}{}", grouped ? "  " : "", report.queue.demand.submitters[id].name, marked ? " *" : ""),
           fmt::format("{:.2f}", submitter.priority), submitter.ceiling ? amount(*submitter.ceiling) : "",

@@ -26,18 +26,15 @@ double gpu_crossover(const kernels::Workers& workers) {
                                        : kernels::work_that_repays_a_device(workers.size());
 }
 
+}  // namespace
+
 std::unique_ptr<kernels::Backend> make_backend(std::string_view name, kernels::Workers& workers,
-                                               const Console& console) {
+                                               std::function<void(const std::string&)> on_fallback) {
   if (name == "cuda") return kernels::make_cuda_backend();
   if (name == "cpu") return kernels::make_cpu_backend(workers);
-  const auto report = [&console](const std::string& cause) {
-    warn(console, std::array{text::Diagnostic{{"updraft"}, cause}});
-  };
   return kernels::make_auto_backend(kernels::make_cpu_backend(workers),
-                                    {kernels::make_cuda_backend, report, gpu_crossover(workers)});
+                                    {kernels::make_cuda_backend, std::move(on_fallback), gpu_crossover(workers)});
 }
-
-}  // namespace
 
 std::string Seconds::json() const {
   return fmt::format(
@@ -71,8 +68,15 @@ ads::AdList read_and_warn(std::span<const std::string> paths, kernels::Workers& 
 Run::Run(const PoolOptions& options, const Console& console, std::vector<std::string> other_files)
     : options_(options),
       console_(console),
-      workers_(options.threads.value_or(kernels::Workers::available())),
-      backend_(timed(make_backend(options.backend, workers_, console), kernel_seconds_)) {
+      workers_(options.engine.threads.value_or(kernels::Workers::available())),
+      backend_(timed(make_backend(options.engine.backend, workers_,
+                                  [&console](const std::string& cause) {
+                                    warn(console, std::array{text::Diagnostic{{"updraft"}, cause}});
+                                  }),
+                     kernel_seconds_)) {
+  if (options.collectors.empty() && (options.slots.empty() || options.jobs.empty())) {
+    throw text::InputError({{"updraft"}, "the ads are missing", "give --slots and --jobs, or --pool"});
+  }
   other_files.push_back(options.slots);
   if (std::ranges::count(other_files, "-") + std::ranges::count(options.jobs, "-") > 1) {
     throw text::InputError(
@@ -81,19 +85,27 @@ Run::Run(const PoolOptions& options, const Console& console, std::vector<std::st
   end_phase(&Seconds::matrix);  // Starting a device.
 }
 
-void Run::read_pool() {
-  const ads::AdList slot_ads = read({&options_.slots, 1});
-  const ads::AdList job_ads = read(options_.jobs);
+void Run::read_pool(const std::function<config::Config()>& site_config, const policy::Policy* policy) {
+  if (!options_.collectors.empty()) {
+    onlooker_ = std::make_unique<live::Onlooker>(
+        site_config(), config::Setting{"--pool", options_.collectors, {"--pool"}}, policy, warnings_);
+  }
+  const ads::AdList slot_ads = onlooker_ ? onlooker_->slots().copy() : read({&options_.slots, 1});
+  const ads::AdList job_ads = onlooker_ ? onlooker_->jobs("true") : read(options_.jobs);
   end_phase(&Seconds::read);
-  std::vector<text::Diagnostic> warnings;
-  slots_ = snapshot::slots_among(slot_ads, warnings);
-  jobs_ = snapshot::jobs_among(job_ads, warnings);
-  if (slots_.empty()) warnings.push_back({{options_.slots}, "there are no slots in this file"});
-  warn(console_, warnings);
+  slots_ = snapshot::slots_among(slot_ads, warnings_);
+  jobs_ = snapshot::jobs_among(job_ads, warnings_);
+  if (slots_.empty())
+    warnings_.push_back({{options_.slots + options_.collectors},
+                         onlooker_ ? "this pool has no slots" : "there are no slots in this file"});
+  flush_warnings();
 }
+
+void Run::flush_warnings() { warn(console_, std::exchange(warnings_, {})); }
 
 Moment Run::moment() const {
   if (options_.now) return {classad::Epoch{*options_.now}, Moment::Source::kOption};
+  if (onlooker_) return {clock_time(), Moment::Source::kPool};
   if (const auto saved = snapshot::time_of(slots_, jobs_)) return {*saved, Moment::Source::kAds};
   return {clock_time(), Moment::Source::kClock};
 }

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <chrono>
-#include <utility>
-
 #include "host/plan/matrix.hpp"
+#include "host/text/stopwatch.hpp"
 #include "matchmaker/cli/options.hpp"
+#include "matchmaker/live/onlooker.hpp"
 
 namespace updraft::cli {
 
@@ -20,21 +19,9 @@ struct Seconds {
   [[nodiscard]] std::string json() const;
 };
 
-class Stopwatch {
- public:
-  /// The seconds since the last call, or since the start.
-  double lap() {
-    const auto now = std::chrono::steady_clock::now();
-    return std::chrono::duration<double>(now - std::exchange(last_, now)).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
-};
-
 /// The time that a cycle is run for.
 struct Moment {
-  enum class Source : std::uint8_t { kOption, kAds, kClock };
+  enum class Source : std::uint8_t { kOption, kAds, kPool, kClock };
 
   classad::Epoch now;
   Source source;
@@ -50,6 +37,10 @@ void warn(const Console& console, std::span<const text::Diagnostic> warnings);
 [[nodiscard]] ads::AdList read_and_warn(std::span<const std::string> paths, kernels::Workers& workers,
                                         const Console& console);
 
+/// `on_fallback` is told when the CPU takes over from a device.
+[[nodiscard]] std::unique_ptr<kernels::Backend> make_backend(std::string_view name, kernels::Workers& workers,
+                                                             std::function<void(const std::string&)> on_fallback);
+
 /// What the commands that take a pool share: threads, a back end, reading, warnings and timing.
 class Run {
  public:
@@ -59,7 +50,12 @@ class Run {
   [[nodiscard]] ads::AdList read(std::span<const std::string> paths) {
     return read_and_warn(paths, workers_, console_);
   }
-  void read_pool();
+  /// From the files, or from the running pool. With a `policy`, only what a cycle under it needs has to be fetched.
+  void read_pool(const std::function<config::Config()>& site_config, const policy::Policy* policy = nullptr);
+  /// Null unless the ads are from a running pool.
+  [[nodiscard]] const live::Onlooker* onlooker() const { return onlooker_.get(); }
+  /// Prints the warnings that reading has left since the last call.
+  void flush_warnings();
 
   [[nodiscard]] const ads::AdList& slots() const { return slots_; }
   [[nodiscard]] const ads::AdList& jobs() const { return jobs_; }
@@ -74,11 +70,13 @@ class Run {
  private:
   const PoolOptions& options_;
   const Console& console_;
-  Stopwatch stopwatch_;
+  text::Stopwatch stopwatch_;
   Seconds seconds_;
   double kernel_seconds_ = 0;
   kernels::Workers workers_;
   std::unique_ptr<kernels::Backend> backend_;
+  std::vector<text::Diagnostic> warnings_;
+  std::unique_ptr<live::Onlooker> onlooker_;
   ads::AdList slots_;
   ads::AdList jobs_;
 };

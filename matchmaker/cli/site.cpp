@@ -8,15 +8,37 @@
 
 namespace updraft::cli {
 
+namespace {
+
+struct Sources {
+  std::optional<std::string> root;
+  bool has_variables;
+};
+
+Sources read_into(config::Config& config, const SiteOptions& options, std::vector<text::Diagnostic>& warnings) {
+  config::Reader reader(config, warnings, options.runs_commands ? config::Commands::kRun : config::Commands::kRefuse);
+  const std::optional<std::string> root =
+      options.config.empty() ? config::find_root(config.environment()) : options.config;
+  if (root) reader.read_root(*root);
+  const bool has_variables = reader.read_environment();
+  reader.read_persistent();
+  return {root, has_variables};
+}
+
+}  // namespace
+
+config::Config read_pool_config(const SiteOptions& options, std::vector<text::Diagnostic>& warnings) {
+  config::Config config = policy::default_config(options.local_name, config::process_environment());
+  const Sources sources = read_into(config, options, warnings);
+  if (sources.root || sources.has_variables) return config;
+  throw text::InputError(
+      {{"updraft"}, "there is no configuration of HTCondor's on this machine", "set CONDOR_CONFIG, or give --config"});
+}
+
 Site::Site(const SiteOptions& options, const Console& console)
     : console_(console), config_(policy::default_config(options.local_name, config::process_environment())) {
   std::vector<text::Diagnostic> warnings;
-  config::Reader reader(config_, warnings, options.runs_commands ? config::Commands::kRun : config::Commands::kRefuse);
-  const std::optional<std::string> root =
-      options.config.empty() ? config::find_root(config_.environment()) : options.config;
-  if (root) reader.read_root(*root);
-  const bool from_environment = reader.read_environment();
-  reader.read_persistent();
+  const auto [root, from_environment] = read_into(config_, options, warnings);
   warn(console, warnings);
   if (root) source_ = *root + (options.config.empty() ? " (this machine's: no --config), " : ", ");
   if (from_environment) source_ += "_CONDOR_ variables, ";

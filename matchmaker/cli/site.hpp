@@ -24,6 +24,9 @@ class Site {
   std::string source_;
 };
 
+/// The same with its warnings not yet printed. One that is nowhere to be found is a `text::InputError`.
+[[nodiscard]] config::Config read_pool_config(const SiteOptions& options, std::vector<text::Diagnostic>& warnings);
+
 /// HTCondor's records from a file, with their warnings printed.
 [[nodiscard]] accounting::Book read_records(const std::string& path, const policy::Policy& policy,
                                             const Console& console);

@@ -1,6 +1,6 @@
 #include "matchmaker/cli/timed_backend.hpp"
 
-#include "matchmaker/cli/run.hpp"
+#include "host/text/stopwatch.hpp"
 
 namespace updraft::cli {
 namespace {
@@ -24,7 +24,7 @@ class TimedSolver final : public Solver {
  private:
   template <class Work>
   void time(const Work& work) {
-    Stopwatch stopwatch;
+    text::Stopwatch stopwatch;
     work();
     seconds_ += stopwatch.lap();
   }

@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <pwd.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -8,11 +7,13 @@
 #include "host/config/reader.hpp"
 #include "host/text/input_file.hpp"
 #include "host/text/output_file.hpp"
+#include "host/text/system_users.hpp"
 #include "matchmaker/accounting/condor_formats.hpp"
 #include "matchmaker/cli/phrases.hpp"
 #include "matchmaker/cli/run.hpp"
 #include "matchmaker/cli/site.hpp"
 #include "matchmaker/cli/userprio_views.hpp"
+#include "matchmaker/daemon/settings.hpp"
 
 namespace updraft::cli {
 namespace {
@@ -24,11 +25,8 @@ using state::StateFile;
 
 /// The user who runs us, and who became that user through sudo.
 std::string author() {
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 4096> buffer{};
-  ::getpwuid_r(::getuid(), &entry, buffer.data(), buffer.size(), &found);
-  const std::string user = found != nullptr ? entry.pw_name : std::to_string(::getuid());
+  const std::optional<text::SystemUser> found = text::user_with_id(::getuid());
+  const std::string user = found ? found->name : std::to_string(::getuid());
   const config::Environment environment = config::process_environment();
   const auto behind = environment.find("SUDO_USER");
   return behind != environment.end() && ::getuid() == 0 ? fmt::format("{} as {}", behind->second, user) : user;
@@ -111,6 +109,12 @@ std::function<void(Edit&)> change_asked(const UserprioOptions& options, const Co
   return [book = std::move(imported)](Edit& edit) { edit.import(book); };
 }
 
+std::string state_of_daemon(const SiteOptions& site, const Console& console) {
+  const std::string path = daemon::state_path(Site(site, console).config());
+  if (std::filesystem::exists(path)) return path;
+  throw text::InputError({{path}, "no negotiator of Updraft's keeps its state here", "name a state with --state"});
+}
+
 void export_log(const Book& book, const UserprioOptions& options, const Console& console) {
   std::error_code missing;
   if (std::filesystem::is_regular_file(options.export_to, missing) &&
@@ -128,7 +132,8 @@ void export_log(const Book& book, const UserprioOptions& options, const Console&
 
 }  // namespace
 
-void run_userprio(const UserprioOptions& options, const Console& console) {
+void run_userprio(UserprioOptions options, const Console& console) {
+  if (options.state.empty()) options.state = state_of_daemon(options.site, console);
   if (const std::function<void(Edit&)> change = change_asked(options, console)) {
     Edit edit(options, console);
     change(edit);

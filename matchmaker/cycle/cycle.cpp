@@ -45,9 +45,7 @@ std::vector<Unserved> unserved(const Inputs& inputs, const Turns& turns, std::sp
                                const JobsLeft& left) {
   std::vector<Unserved> by_submitter(left.size());
   for (const Grant& grant : grants) {
-    const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
-    const bool is_cut_by_ceiling = grant.weight < offer.weight && !offer.has_consumption_policy;
-    if (!is_cut_by_ceiling) by_submitter[grant.submitter].taken.push_back(grant.offer);
+    if (!grant.budget) by_submitter[grant.submitter].taken.push_back(grant.offer);
   }
   std::vector<bool> is_listed(inputs.demand.ads.size());
   for (AccountId id = 0; id < left.size(); ++id) {

@@ -1,6 +1,14 @@
 #include "matchmaker/cycle/decisions.hpp"
 
+#include <array>
+
 namespace updraft::cycle {
+
+const char* name_of(Cause cause) {
+  constexpr std::array kNames = {
+      "no-match", "fair-share", "group-quota", "ceiling", "concurrency-limit", "preemption-requirements", "constraint"};
+  return kNames[static_cast<std::size_t>(cause)];
+}
 
 std::string Refusal::reason() const {
   switch (cause) {

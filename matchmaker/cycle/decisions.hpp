@@ -13,8 +13,12 @@ struct Grant {
   std::uint32_t submitter;
   std::uint32_t request;  ///< Among the submitter's. Its jobs are served in order.
   std::uint32_t offer;
-  double weight;                ///< What the submitter is charged.
-  std::optional<double> cores;  ///< Of a partitionable slot, the cores that may be taken.
+  double weight;                           ///< What the submitter is charged.
+  std::optional<double> cores;             ///< Of a partitionable slot, the cores that may be taken.
+  std::optional<policy::GroupId> group{};  ///< In whose turn it was made.
+  /// The most weight that jobs may take of a plain partitionable slot, where all of it would pass a ceiling or a quota.
+  /// A quota never holds back the first job.
+  std::optional<double> budget{};
   /// The requests of the jobs that the schedd will start on what the first one leaves of those cores.
   std::vector<std::uint32_t> also_starts{};
 };
@@ -28,6 +32,9 @@ enum class Cause : std::uint8_t {
   kPreemptionRequirements,
   kConstraint,
 };
+
+/// Such as "fair-share", for programs.
+[[nodiscard]] const char* name_of(Cause cause);
 
 struct Refusal {
   Cause cause = Cause::kNoMatch;

@@ -97,7 +97,7 @@ bool FairShare::spin(std::vector<Entrant>& entrants, const Share& share, Spin ki
   bool ended = false;
   for (const Entrant& entrant : entrants) {
     ended = ended || group_is_full();
-    if (ended || visit(entrant, {slices.of(entrant.account), HUGE_VAL, lenient, share.group}, kind, pie))
+    if (ended || visit(entrant, {slices.of(entrant.account), HUGE_VAL, lenient, share.group, share.quota}, kind, pie))
       staying.push_back(entrant);
   }
   const bool somebody_left = staying.size() < entrants.size();

@@ -74,8 +74,7 @@ class Filler {
   void fill(Grant& grant) {
     const ads::ListedAd whole = inputs_.pool.ads.ad(grant.offer);
     Rest rest{inputs_.pool.offers[grant.offer], grant.offer, classad::AmendedAd(whole), grant.cores.value_or(0),
-              HUGE_VAL};
-    if (grant.weight < rest.offer.weight) rest.weight = grant.weight;
+              grant.budget.value_or(HUGE_VAL)};
     for (const std::uint32_t resource : rest.offer.resources) {
       rest.amounts.push_back(pieces_.value_of(pieces_.name_of(resource), whole, classad::Ad()).number_or(0));
     }

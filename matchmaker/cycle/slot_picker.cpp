@@ -198,8 +198,7 @@ std::optional<Choice> SlotPicker::try_slot(Kept& kept, std::uint32_t offer, cons
   Choice choice{offer, weight, carving ? std::optional(carving->cores) : std::nullopt};
   if (slot.is_partitionable && !carving) {
     if (accounts_.holder_of(offer) != submitter_) choice.weight = std::min(weight, below_ceiling());
-    choice.cores = choice.weight < weight ? std::min(slot.cores, partitioning_.piece(pair).cores_within(choice.weight))
-                                          : slot.cores;
+    choice.cores = slot.cores;
   }
   concurrency_.count(pair);
   remove(kept, offer, carving);

@@ -50,6 +50,8 @@ class SlotPicker {
   /// The slot stops being an offer, or is carved. Charging its weight is the caller's work.
   [[nodiscard]] std::variant<Choice, Denial> pick(std::uint32_t job, const Allowance& allowance);
 
+  /// What a job requests of a plain partitionable slot.
+  [[nodiscard]] Piece piece(plan::Pair pair) { return partitioning_.piece(pair); }
   /// How many jobs like this one the cores and memory of an offer would hold.
   [[nodiscard]] std::int64_t jobs_in_slot(plan::Pair pair) { return partitioning_.jobs_in_slot(pair); }
 

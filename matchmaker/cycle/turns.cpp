@@ -1,5 +1,7 @@
 #include "matchmaker/cycle/turns.hpp"
 
+#include <algorithm>
+
 namespace updraft::cycle {
 
 std::vector<Entrant> all_entrants(const snapshot::Demand& demand) {
@@ -65,14 +67,29 @@ bool Turns::serve(Turn& turn, std::uint32_t request) {
   return true;
 }
 
+void Turns::set_budget(const Turn& turn, Grant& grant) {
+  const snapshot::Offer& offer = inputs_.pool.offers[grant.offer];
+  if (!offer.is_partitionable || offer.has_consumption_policy) return;
+  if (!grant.group && !accounts_[turn.submitter].standing.ceiling) return;
+  const double budget =
+      grant.group ? std::min(grant.weight, turn.terms.quota - accounts_.group_usage(*grant.group)) : grant.weight;
+  // The weights of a slot's pieces add up to its own, unless each counts as 1.
+  if (budget >= offer.weight && inputs_.policy.uses_slot_weights) return;
+  const Piece first =
+      picker_.piece({inputs_.demand.submitters[turn.submitter].requests[grant.request].ad, grant.offer});
+  grant.budget = std::max(budget, first.weight);
+  grant.cores = std::min(offer.cores, std::max(first.cores, first.cores_within(*grant.budget)));
+}
+
 void Turns::grant(Turn& turn, std::uint32_t request, const Choice& choice) {
+  set_budget(turn, grants_.emplace_back(
+                       Grant{turn.submitter, request, choice.offer, choice.weight, choice.cores, turn.terms.group}));
   turn.allowance.used.all += choice.weight;
   if (accounts_.holder_of(choice.offer) == kNobody) turn.allowance.used.free += choice.weight;
   turn.pie -= choice.weight;
   accounts_.transfer(choice.offer, turn.submitter, choice.weight);
   --jobs_left_[turn.submitter][request];
   refusals_[inputs_.demand.submitters[turn.submitter].requests[request].ad].reset();
-  grants_.push_back({turn.submitter, request, choice.offer, choice.weight, choice.cores});
 }
 
 }  // namespace updraft::cycle

@@ -23,6 +23,7 @@ struct TurnTerms {
   double room;   ///< Below the ceiling.
   bool lenient;  ///< Past its limit, the submitter may still take slots that prefer its jobs.
   std::optional<policy::GroupId> group;
+  double quota;  ///< Of that group.
 };
 
 /// Goes through a submitter's requests for as long as its limits allow, and keeps the record of a cycle.
@@ -47,6 +48,7 @@ class Turns {
   /// False if the turn ends.
   bool serve(Turn& turn, std::uint32_t request);
   [[nodiscard]] bool must_end(Turn& turn) const;
+  void set_budget(const Turn& turn, Grant& grant);
   void grant(Turn& turn, std::uint32_t request, const Choice& choice);
 
   const Inputs& inputs_;

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "host/text/ascii.hpp"
+#include "host/text/system_users.hpp"
 
 namespace updraft::policy {
 namespace {
@@ -44,6 +45,7 @@ constexpr auto kKnobs = std::to_array<Knob>({
     {"NEGOTIATOR_DISCOUNT_SUSPENDED_RESOURCES", kHonoured, "false"},
     {"NEGOTIATOR_IGNORE_USER_PRIORITIES", kHonoured, "false"},
     {"NEGOTIATOR_JOB_CONSTRAINT", kHonoured},
+    {"NEGOTIATOR_MATCH_EXPRS", kHonoured},
     {"NEGOTIATOR_MATCHLIST_CACHING", kHonoured, "true"},
     {"NEGOTIATOR_POST_JOB_RANK", kHonoured,
      "(RemoteOwner =?= UNDEFINED) * (ifthenElse(isUndefined(KFlops), 1000, Kflops) - SlotID - "
@@ -89,6 +91,8 @@ constexpr auto kKnobs = std::to_array<Knob>({
     {"ACCOUNTANT_HOST", kNoBearing},
     {"MAX_ACCOUNTANT_DATABASE_SIZE", kNoBearing, "1000000"},
     {"NEGOTIATION_CYCLE_STATS_LENGTH", kNoBearing, "3"},
+    {"NEGOTIATOR_ADVERTISE_ACCOUNTING", kNoBearing, "true"},
+    {"NEGOTIATOR_CYCLE_DELAY", kNoBearing, "20"},
     {"NEGOTIATOR_DEBUG", kNoBearing, "D_MATCH"},
     {"NEGOTIATOR_INFORM_STARTD", kNoBearing, "false"},
     {"NEGOTIATOR_INTERVAL", kNoBearing, "60"},
@@ -117,6 +121,11 @@ constexpr auto kKnobs = std::to_array<Knob>({
 
 constexpr auto kMacros = std::to_array<std::pair<const char*, const char*>>({
     {"ActivityTimer", "(time() - EnteredCurrentActivity)"},
+    {"ALLOW_CLIENT", "*"},
+    {"BIND_ALL_INTERFACES", "true"},
+    {"COLLECTOR_ADDRESS_FILE", "$(LOG)/.collector_address"},
+    {"COLLECTOR_HOST", "$(CONDOR_HOST)"},
+    {"COLLECTOR_PORT", "9618"},
     {"CONDOR_VERSION", "23.9.6"},
     {"DAEMON_LIST", "MASTER"},
     {"ETC", "$(LOCAL_DIR)"},
@@ -126,16 +135,29 @@ constexpr auto kMacros = std::to_array<std::pair<const char*, const char*>>({
     {"LOCAL_CONFIG_DIR_EXCLUDE_REGEXP",
      R"(^((\..*)|(.*\.pl)|(.*\.py)|(.*\.sh)|(.*~)|(#.*)|(.*\.rpmsave)|(.*\.rpmnew)|(.*\.dpkg-old)|(.*\.dpkg-dist)|(.*\.cfsaved))$)"},
     {"LOCAL_DIR", "$(TILDE)"},
+    {"LOCK", "$(LOG)"},
     {"LOG", "$(LOCAL_DIR)/log"},
+    {"MAX_DEFAULT_LOG", "10 Mb"},
+    {"MAX_NEGOTIATOR_LOG", "$(MAX_DEFAULT_LOG)"},
+    {"MAX_NEGOTIATOR_MATCH_LOG", "$(MAX_DEFAULT_LOG)"},
     {"MINUTE", "60"},
     {"NEGOTIATOR", "$(SBIN)/condor_negotiator"},
+    {"NETWORK_INTERFACE", "*"},
     {"OPSYS", "LINUX"},
+    {"QUERY_TIMEOUT", "60"},
     {"RELEASE_DIR", "/usr"},
     {"SBIN", "$(RELEASE_DIR)/sbin"},
+    {"SEC_PASSWORD_DIRECTORY", "$(ETC)/passwords.d"},
+    {"SEC_PASSWORD_FILE", "$(SEC_PASSWORD_DIRECTORY)/POOL"},
+    {"SEC_TOKEN_POOL_SIGNING_KEY_FILE", "$(SEC_PASSWORD_FILE)"},
+    {"SEC_TOKEN_SYSTEM_DIRECTORY", "$(ETC)/tokens.d"},
+    {"SHARED_PORT_DAEMON_AD_FILE", "$(LOCK)/shared_port_ad"},
     {"SPOOL", "$(LOCAL_DIR)/spool"},
     {"StateTimer", "(time() - EnteredCurrentState)"},
     {"SUBSYSTEM", "NEGOTIATOR"},
     {"TILDE", "/var/lib/condor"},
+    {"TRUST_DOMAIN", "$(UID_DOMAIN)"},
+    {"UPDATE_INTERVAL", "300"},
 });
 
 bool fits(std::string_view pattern, std::string_view name) {
@@ -167,6 +189,8 @@ config::Config default_config(std::string_view local_name, config::Environment e
   const std::string_view full_name = host.data();
   set("FULL_HOSTNAME", full_name);
   set("HOSTNAME", full_name.substr(0, full_name.find('.')));
+  set("USERNAME", text::user_with_id(::getuid()).value_or(text::SystemUser()).name);
+  set("CondorIsAdmin", ::getuid() == 0 ? "true" : "false");
   set("LOCALNAME", local_name.empty() ? "NEGOTIATOR" : local_name);
   return config;
 }

@@ -10,7 +10,7 @@ namespace updraft::policy {
 enum class Support : std::uint8_t {
   kHonoured,
   kNotHonoured,  ///< Anything but its default would change decisions.
-  kTimeLimit,    ///< It bounds a cycle's time, which ours is far below.
+  kTimeLimit,    ///< It bounds the daemon's waits for schedds.
   kNoBearing,    ///< It is about the daemon, and decides no match.
 };
 

@@ -53,7 +53,7 @@ KnobExpression Knobs::expression_or_default(std::string_view name) const {
   return parsed(find_or_default(name).value_or(config::Setting{std::string(name), "undefined", {}}));
 }
 
-std::string Knobs::string(std::string_view name) const { return config_.find(name).value_or(config::Setting()).value; }
+std::string Knobs::string(std::string_view name) const { return config_.value(name); }
 
 std::vector<std::string> Knobs::list(std::string_view name) const {
   const std::string value = string(name);

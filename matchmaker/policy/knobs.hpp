@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+
 #include "host/classad/parser.hpp"
 #include "host/config/config.hpp"
 
@@ -25,6 +27,14 @@ class Knobs {
   [[nodiscard]] std::optional<double> number_if_set(std::string_view name, double least, double most = 1e308) const;
   [[nodiscard]] std::optional<KnobExpression> expression(std::string_view name) const;
   [[nodiscard]] KnobExpression expression_or_default(std::string_view name) const;
+  /// In whole seconds.
+  [[nodiscard]] std::chrono::seconds duration(std::string_view name) const {
+    return std::chrono::seconds(classad::truncate(std::min<double>(number(name, 0), INT32_MAX)));
+  }
+  /// The same, but that 0 stands for no limit, of which we make an hour.
+  [[nodiscard]] std::chrono::seconds timeout(std::string_view name) const {
+    return duration(name).count() > 0 ? duration(name) : std::chrono::hours(1);
+  }
   [[nodiscard]] std::string string(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> list(std::string_view name) const;
 

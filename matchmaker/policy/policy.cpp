@@ -6,6 +6,20 @@
 
 namespace updraft::policy {
 
+namespace {
+
+std::map<std::string, KnobExpression> read_match_expressions(const Knobs& knobs) {
+  const std::string prefix = "NegotiatorMatchExpr";
+  std::map<std::string, KnobExpression> expressions;
+  for (const std::string& name : knobs.list("NEGOTIATOR_MATCH_EXPRS")) {
+    if (auto expression = knobs.expression(name))
+      expressions.emplace(name.starts_with(prefix) ? name : prefix + name, *std::move(expression));
+  }
+  return expressions;
+}
+
+}  // namespace
+
 double ConcurrencyMaxima::of(const std::string& name) const {
   const Knobs knobs(config_);
   std::optional<double> maximum = knobs.number_if_set(name + "_LIMIT", -1e308);
@@ -50,6 +64,7 @@ Policy read_policy(const config::Config& config, std::vector<text::Diagnostic>& 
       .slot_constraint = knobs.expression("NEGOTIATOR_SLOT_CONSTRAINT"),
       .pool_size_constraint =
           knobs.expression(first_set("NEGOTIATOR_SLOT_POOLSIZE_CONSTRAINT", "GROUP_DYNAMIC_MACH_CONSTRAINT")),
+      .match_expressions = read_match_expressions(knobs),
       .slot_weight = knobs.expression_or_default("SLOT_WEIGHT"),
       .uses_slot_weights = knobs.boolean("NEGOTIATOR_USE_SLOT_WEIGHTS"),
       .uses_weighted_demand = knobs.boolean("NEGOTIATOR_USE_WEIGHTED_DEMAND"),

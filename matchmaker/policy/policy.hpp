@@ -45,6 +45,8 @@ struct Policy {
 
   std::optional<KnobExpression> slot_constraint;
   std::optional<KnobExpression> pool_size_constraint;
+  /// `NEGOTIATOR_MATCH_EXPRS`, by the names that they get in every slot ad.
+  std::map<std::string, KnobExpression> match_expressions;
   KnobExpression slot_weight;
   bool uses_slot_weights;
   bool uses_weighted_demand;

@@ -1,8 +1,5 @@
 #include "matchmaker/policy/review.hpp"
 
-#include <numeric>
-#include <utility>
-
 #include <fmt/core.h>
 
 #include "host/config/macros.hpp"
@@ -56,26 +53,13 @@ void check_macros(const config::Config& config, const std::string& name, std::ve
   }
 }
 
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 1; i < row.size(); ++i) {
-      diagonal =
-          std::exchange(row[i], std::min({row[i] + 1, row[i - 1] + 1, diagonal + (letter == to[i - 1] ? 0 : 1)}));
-    }
-  }
-  return row.back();
-}
-
 void check_spelling(const config::Config& config, std::vector<text::Diagnostic>& found) {
   constexpr std::size_t kMostSlips = 2;
   for (const std::string& name : config.names()) {
     if (const Knob* known = find_knob(name); known != nullptr && known->pattern != "NEGOTIATOR_*") continue;
     for (const Knob& knob : all_knobs()) {
       if (knob.support != Support::kHonoured || knob.is_family() ||
-          edit_distance(text::upper(name), knob.pattern) > kMostSlips)
+          text::edit_distance(text::upper(name), knob.pattern) > kMostSlips)
         continue;
       const config::Setting& setting = *config.unexpanded(name);
       found.push_back(
@@ -89,7 +73,7 @@ void check_spelling(const config::Config& config, std::vector<text::Diagnostic>&
 bool is_overlooked(const config::Config& config, std::string_view name) {
   const Knob* knob = find_knob(name);
   if (knob == nullptr || knob->support != Support::kNotHonoured) return false;
-  const std::string value = text::lower(config.find(name).value_or(config::Setting()).value);
+  const std::string value = text::lower(config.value(name));
   return !value.empty() && value != "false" && value != "0";
 }
 

@@ -8,10 +8,7 @@ using classad::Expr;
 using classad::Name;
 
 AbridgedSlot::AbridgedSlot(const classad::Ad& whole) : whole_(whole) {
-  for (const char* name : {"Name", "MyType", "State", "Activity", "StartdIpAddr", "AccountingGroup", "Owner",
-                           "RemoteUser", "Requirements", "SlotWeight", "ConcurrencyLimits"}) {
-    keep(name);
-  }
+  for (const char* name : kAbridgedAttributes) keep(name);
   // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
   for (std::size_t next = 0; next < names_.size(); ++next) keep_references(*whole_.find(names_[next]));
 }

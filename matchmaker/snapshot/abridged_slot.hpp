@@ -1,8 +1,16 @@
 #pragma once
 
+#include <array>
+
 #include "host/classad/ad.hpp"
 
 namespace updraft::snapshot {
+
+/// The slots that need not be fetched whole while preemption is off.
+inline constexpr std::string_view kIsAbridged = R"(State == "Claimed" && PartitionableSlot =!= true)";
+inline constexpr std::array kAbridgedAttributes = {
+    "Name",  "MyType",     "State",        "Activity",   "StartdIpAddr",     "AccountingGroup",
+    "Owner", "RemoteUser", "Requirements", "SlotWeight", "ConcurrencyLimits"};
 
 /// What HTCondor's negotiator fetches of a claimed slot while preemption is off: a few attributes, and those that they
 /// refer to. It borrows the whole ad.

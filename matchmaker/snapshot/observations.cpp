@@ -2,11 +2,12 @@
 
 namespace updraft::snapshot {
 
-std::vector<accounting::Observation> observe(const Pool& pool, const Demand& demand, const policy::GroupTree& groups) {
+std::vector<accounting::Observation> observe(const std::map<std::string, accounting::Usage>& in_use,
+                                             const Demand& demand, const policy::GroupTree& groups) {
   std::vector<accounting::Observation> seen;
-  seen.reserve(groups.size() + pool.usage.size() + demand.submitters.size());
+  seen.reserve(groups.size() + in_use.size() + demand.submitters.size());
   for (policy::GroupId group = 0; group < groups.size(); ++group) seen.push_back({groups[group].name, true});
-  for (const auto& [name, usage] : pool.usage) {
+  for (const auto& [name, usage] : in_use) {
     policy::GroupId group = groups.group_of(name);
     seen[group].in_use.slots += usage.slots;
     seen[group].in_use.weight += usage.weight;
@@ -14,7 +15,7 @@ std::vector<accounting::Observation> observe(const Pool& pool, const Demand& dem
     seen.push_back({name, false, usage});
   }
   for (const Submitter& submitter : demand.submitters) {
-    if (!pool.usage.contains(submitter.name)) seen.push_back({submitter.name});
+    if (!in_use.contains(submitter.name)) seen.push_back({submitter.name});
   }
   return seen;
 }

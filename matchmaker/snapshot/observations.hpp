@@ -7,7 +7,7 @@
 namespace updraft::snapshot {
 
 /// What the accountant learns from a snapshot: each group, and each submitter that has jobs or holds slots.
-[[nodiscard]] std::vector<accounting::Observation> observe(const Pool& pool, const Demand& demand,
-                                                           const policy::GroupTree& groups);
+[[nodiscard]] std::vector<accounting::Observation> observe(const std::map<std::string, accounting::Usage>& in_use,
+                                                           const Demand& demand, const policy::GroupTree& groups);
 
 }  // namespace updraft::snapshot

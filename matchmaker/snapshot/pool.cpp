@@ -22,6 +22,25 @@ ads::AdList constrained(const ads::AdList& slots, const policy::Policy& policy, 
   return slots.select(kept);
 }
 
+/// Adds what a negotiator adds, and lets a slot's `NegotiatorRequirements` stand in for its `Requirements`.
+ads::AdList as_negotiated(ads::AdList slots, const policy::Policy& policy) {
+  for (const auto& [name, knob] : policy.match_expressions) slots.add(std::string_view(name), knob.expression.tree());
+  std::vector<const classad::Expr*> definitions;
+  std::vector<ads::Code> codes(slots.size());
+  for (const char* name : {"Requirements", "NegotiatorRequirements"}) {
+    const ads::Column* column = slots.may_have("NegotiatorRequirements") ? slots.column(name) : nullptr;
+    if (column == nullptr) continue;
+    for (std::uint32_t slot = 0; slot < slots.size(); ++slot) {
+      if (column->codes()[slot] != ads::kAbsent)
+        codes[slot] = static_cast<ads::Code>(definitions.size()) + column->codes()[slot];
+    }
+    for (ads::Code code = 1; code < column->code_count(); ++code) definitions.push_back(column->definition(code));
+  }
+  if (!definitions.empty()) slots.add("Requirements", std::move(codes), definitions);
+  slots.keep_added();
+  return slots;
+}
+
 /// Finds partitionable offers' resources, and adds new ones to the pool's.
 class ResourceLister {
  public:
@@ -81,14 +100,14 @@ class Survey {
     for (std::uint32_t slot = 0; slot < slots.size(); ++slot) weights_[slot] = slot_weight(own[slot], configured[slot]);
   }
 
-  Pool pool() {
+  Pool pool(const IsAvailable& is_available) {
     Pool pool;
     pool.slots = slots_.size();
     pool.least_weight = weights_.empty() ? 0 : std::ranges::min(weights_);
     measure_size(pool);
     measure_usage(pool);
     measure_concurrency(pool);
-    list_offers(pool);
+    list_offers(pool, is_available);
     return pool;
   }
 
@@ -102,7 +121,7 @@ class Survey {
     if (!policy_.pool_size_constraint) return counts;
     const classad::Expr& constraint = policy_.pool_size_constraint->expression.tree();
     const ValueColumn passes = plan::evaluate_each(slots_, constraint, world_);
-    const ValueColumn abridged = each(slots_, R"(State == "Claimed" && PartitionableSlot =!= true)");
+    const ValueColumn abridged = each(slots_, kIsAbridged);
     classad::Evaluator evaluator(world_);
     for (std::uint32_t slot = 0; slot < slots_.size(); ++slot) {
       counts[slot] = policy_.considers_preemption || !abridged[slot].is_true()
@@ -164,8 +183,10 @@ class Survey {
     return kept;
   }
 
-  void list_offers(Pool& pool) const {
-    NamedSlots offers = sorted_by_name(slots_, slots_on_offer());
+  void list_offers(Pool& pool, const IsAvailable& is_available) const {
+    std::vector<std::uint32_t> offered = slots_on_offer();
+    if (is_available) std::erase_if(offered, [&](std::uint32_t slot) { return !is_available(slots_.ad(slot)); });
+    NamedSlots offers = sorted_by_name(slots_, offered);
     const ValueColumn preemptors =
         each(offers.ads, "isString(PreemptingAccountingGroup) ? PreemptingAccountingGroup : PreemptingUser");
     ResourceLister lister(offers.ads, each(offers.ads, "MachineResources"), pool.resources);
@@ -211,9 +232,10 @@ double slot_weight(const classad::Value& own, const classad::Value& configured) 
   return weight >= 0 ? weight : 1;
 }
 
-Pool survey_pool(const ads::AdList& slots, const policy::Policy& policy, classad::World world) {
-  ads::AdList existing = constrained(slots, policy, world);
-  Pool pool = Survey(existing, policy, world).pool();
+Pool survey_pool(const ads::AdList& slots, const policy::Policy& policy, classad::World world,
+                 const IsAvailable& is_available) {
+  ads::AdList existing = as_negotiated(constrained(slots, policy, world), policy);
+  Pool pool = Survey(existing, policy, world).pool(is_available);
   pool.excluded_slots = slots.size() - existing.size();
   pool.all_ads = std::move(existing);
   return pool;

@@ -35,7 +35,12 @@ struct Pool {
   ConcurrencyDemand concurrency;                   ///< What running jobs hold.
 };
 
-[[nodiscard]] Pool survey_pool(const ads::AdList& slots, const policy::Policy& policy, classad::World world);
+/// Whether a slot can be handed out at all. One that cannot still counts for the pool's size and for usage.
+using IsAvailable = std::function<bool(const classad::Ad&)>;
+
+/// The pool borrows from `policy`.
+[[nodiscard]] Pool survey_pool(const ads::AdList& slots, const policy::Policy& policy, classad::World world,
+                               const IsAvailable& is_available = nullptr);
 
 /// `slots` with the amounts of `resources`, which it borrows, declared as moving.
 [[nodiscard]] ads::AdList with_moving_resources(ads::AdList slots, std::span<const std::string> resources);

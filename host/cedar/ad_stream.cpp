@@ -1,0 +1,57 @@
+#include "host/cedar/ad_stream.hpp"
+
+#include "host/cedar/wire_ad.hpp"
+
+namespace updraft::cedar {
+
+AdStream::AdStream(const std::string& origin) : builder_(origin, classad::Syntax::kLong) {}
+
+void AdStream::read(Channel& channel) {
+  builder_.end_ad();
+  builder_.begin_ad(ads_++);
+  latest_ = 0;
+  for_each_line(channel, [&](std::string_view line) { add(line); });
+}
+
+/// An ad mostly repeats its neighbour's lines in the same order, so each is guessed before it is taken apart.
+void AdStream::add(std::string_view line) {
+  std::uint32_t entry = memories_[latest_].next;
+  if (entry == 0 || !line.starts_with(std::string_view(memories_[entry].line).substr(0, memories_[entry].lead))) {
+    const std::string_view name = Attribute::parse(line).name;
+    if (is_private(name)) return;
+    entry = entry_of(name);
+    memories_[latest_].next = entry;
+  }
+  Memory& memory = memories_[latest_ = entry];
+  memory.ad = ads_;
+  if (line == memory.line) {
+    builder_.repeat(entry - 1, ads_ - 1);
+    return;
+  }
+  memory.line = line;
+  memory.lead = line.find('=') + 1;
+  builder_.set(entry - 1, text::trim(line.substr(memory.lead)), ads_ - 1);
+}
+
+std::uint32_t AdStream::entry_of(std::string_view name) {
+  const std::uint32_t entry = builder_.column(name) + 1;
+  if (entry >= memories_.size()) memories_.resize(entry + 1);
+  return entry;
+}
+
+std::string_view AdStream::latest(std::string_view name) {
+  const Memory& memory = memories_[entry_of(name)];
+  return memory.ad == ads_ ? text::trim(std::string_view(memory.line).substr(memory.lead)) : "";
+}
+
+std::unique_ptr<ads::Segment> AdStream::finish() {
+  std::unique_ptr<ads::Segment> segment = builder_.finish(ads_).segment;
+  segment->forgives_malformed = true;
+  return segment;
+}
+
+ads::AdList list_of(std::vector<std::unique_ptr<ads::Segment>> segments) {
+  return ads::AdList(std::make_shared<ads::Table>(std::move(segments)));
+}
+
+}  // namespace updraft::cedar

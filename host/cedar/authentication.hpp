@@ -1,0 +1,26 @@
+// Proving who calls. Each side goes through the methods that both have until one works, or throws `WireError`.
+#pragma once
+
+#include "host/cedar/channel.hpp"
+#include "host/cedar/security.hpp"
+
+namespace updraft::cedar {
+
+struct Proved {
+  Identity identity{};
+  std::optional<std::int64_t> expires{};  ///< In seconds since 1970.
+};
+
+/// What a client knows of the server when it starts.
+struct Counterpart {
+  const Address& address;
+  Issuer issuer;
+};
+
+/// Returns who the server is, which only a token shows.
+[[nodiscard]] Identity authenticate_to(Channel& channel, const Counterpart& server, std::vector<Method> methods,
+                                       const Security& security);
+
+[[nodiscard]] Proved authenticate_caller(Channel& channel, std::vector<Method> methods, const Security& security);
+
+}  // namespace updraft::cedar

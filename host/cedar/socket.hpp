@@ -1,0 +1,54 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "host/cedar/address.hpp"
+
+namespace updraft::cedar {
+
+using Clock = std::chrono::steady_clock;
+
+/// How long a peer may keep us waiting.
+struct Patience {
+  Clock::duration each_wait;
+  Clock::time_point deadline = Clock::time_point::max();
+};
+
+/// One end of a connection.
+struct Endpoint {
+  std::string ip;
+  std::uint16_t port = 0;
+};
+
+/// A TCP connection whose calls block, but no longer than its patience lasts. Every failure is a `WireError`.
+class Socket {
+ public:
+  Socket(const Address& address, Patience patience);
+  /// Takes over a connected descriptor.
+  Socket(int descriptor, Patience patience);
+  Socket(Socket&& other) noexcept;
+  Socket& operator=(Socket&& other) noexcept;
+  ~Socket();
+
+  void set_patience(Patience patience);
+
+  /// At least one byte.
+  [[nodiscard]] std::size_t read_some(std::span<char> buffer);
+  void write(std::string_view bytes);
+  /// False if the peer has hung up, or has sent something. It does not wait.
+  [[nodiscard]] bool is_quiet();
+
+  [[nodiscard]] const Endpoint& near() const;
+  [[nodiscard]] const Endpoint& far() const;
+  /// Whether both ends are on this machine.
+  [[nodiscard]] bool is_local() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace updraft::cedar

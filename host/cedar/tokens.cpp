@@ -1,0 +1,133 @@
+#include "host/cedar/tokens.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "host/cedar/crypto.hpp"
+#include "host/cedar/error.hpp"
+#include "host/classad/evaluator.hpp"
+#include "host/text/ascii.hpp"
+
+namespace updraft::cedar {
+namespace {
+
+using classad::Value;
+using nlohmann::json;
+
+/// Throws `WireError` or `json::exception` for what is malformed.
+struct Decoded {
+  explicit Decoded(std::string_view text) {
+    constexpr std::size_t kMostBytes = 16'384;
+    const std::vector<std::string_view> parts = text::split(text, ".");
+    if (parts.size() != 2 || text.size() > kMostBytes) throw WireError("the token is malformed");
+    key_name = json::parse(from_base64(parts[0])).at("kid");
+    claims = json::parse(from_base64(parts[1]));
+    subject = claims.at("sub");
+    issuer = claims.at("iss");
+  }
+
+  [[nodiscard]] double time(const char* claim, double otherwise) const { return claims.value(claim, otherwise); }
+
+  std::string key_name;
+  json claims;
+  std::string subject;
+  std::string issuer;
+};
+
+std::string signature_of(std::string_view text, const std::string& signing_key) {
+  return hmac("SHA256", derive_key(signing_key, "htcondor", "master jwt"), text);
+}
+
+std::optional<Token> if_usable(const std::string& line, const Issuer& issuer, std::int64_t now) try {
+  const std::size_t dot = line.rfind('.');
+  const Decoded token(line.substr(0, dot));
+  const bool fits = (issuer.trust_domain.empty() || token.issuer == issuer.trust_domain) &&
+                    (issuer.key_names.empty() || std::ranges::count(issuer.key_names, token.key_name) > 0) &&
+                    token.time("exp", HUGE_VAL) >= static_cast<double>(now);
+  return fits ? std::optional(Token{token.subject, line.substr(0, dot), from_base64(line.substr(dot + 1))})
+              : std::nullopt;
+} catch (const std::exception&) {
+  return std::nullopt;
+}
+
+Token minted(const std::string& key_name, const std::string& signing_key, const std::string& issuer, std::int64_t now) {
+  constexpr std::int64_t kLifetime = 60;
+  const auto encoded = [](const json& part) { return to_base64(part.dump(), Alphabet::kForUrls); };
+  const std::string subject = "condor@password";
+  const std::string text = encoded({{"alg", "HS256"}, {"kid", key_name}}) + '.' +
+                           encoded({{"sub", subject}, {"iss", issuer}, {"iat", now}, {"exp", now + kLifetime}});
+  return {subject, text, signature_of(text, signing_key)};
+}
+
+/// Anything but false revokes.
+bool is_revoked(const json& claims, const classad::Expression& revocation, std::int64_t now) {
+  classad::AmendedAd ad;
+  for (auto claim = claims.begin(); claim != claims.end(); ++claim) {
+    const std::string_view name = claim.key();
+    if (claim->is_string()) ad.set(name, Value::string(claim->get_ref<const std::string&>()));
+    if (claim->is_boolean()) ad.set(name, Value::boolean(claim->get<bool>()));
+    if (claim->is_number_integer()) ad.set(name, Value::integer(claim->get<std::int64_t>()));
+    if (claim->is_number_float()) ad.set(name, Value::real(claim->get<double>()));
+  }
+  return classad::Evaluator(classad::Epoch{now}).evaluate(revocation.tree(), ad, classad::Ad()).truth() != false;
+}
+
+std::optional<std::set<Level>> scope_of(const std::string& listed) {
+  constexpr std::string_view kPrefix = "condor:/";
+  std::optional<std::set<Level>> scope;
+  for (const std::string_view item : text::list_items(listed)) {
+    if (!item.starts_with(kPrefix)) continue;
+    std::set<Level>& levels = scope ? *scope : scope.emplace();
+    for (const Level named : kLevels) {
+      if (!text::equal_ignoring_case(item.substr(kPrefix.size()), name_of(named))) continue;
+      for (std::optional<Level> level = named; level; level = implied_by(*level)) levels.insert(*level);
+    }
+  }
+  return scope;
+}
+
+}  // namespace
+
+TokenRules::TokenRules(const config::Config& config) : trust_domain(config.value("TRUST_DOMAIN")) {
+  if (const auto age = config.find("SEC_TOKEN_MAX_AGE")) {
+    const classad::Expression number(age->value, age->name, age->where);
+    const Value value = classad::Evaluator(classad::Epoch{0}).evaluate(number.tree(), classad::Ad(), classad::Ad());
+    if (!value.is_number()) throw text::InputError({age->where, age->name + " must be a number"});
+    if (value.as_real() > 0) most_age = value.as_real();
+  }
+  if (const auto knob = config.find("SEC_TOKEN_REVOCATION_EXPR"))
+    revocation.emplace(knob->value, knob->name, knob->where);
+}
+
+std::optional<Token> token_for(const Issuer& issuer, const Credentials& credentials, const TokenRules& rules,
+                               std::int64_t now) {
+  for (const std::string& line : credentials.tokens) {
+    if (std::optional<Token> token = if_usable(line, issuer, now)) return token;
+  }
+  if (issuer.trust_domain != rules.trust_domain) return std::nullopt;
+  for (const std::string& name : issuer.key_names) {
+    const auto key = credentials.signing_keys.find(name);
+    if (key != credentials.signing_keys.end()) return minted(name, key->second, rules.trust_domain, now);
+  }
+  return std::nullopt;
+}
+
+ClaimedToken examine(std::string_view text, const Credentials& credentials, const TokenRules& rules,
+                     std::int64_t now) try {
+  const Decoded token(text);
+  const auto time = static_cast<double>(now);
+  const auto key = credentials.signing_keys.find(token.key_name);
+  if (key == credentials.signing_keys.end()) throw WireError("the token is signed with a key that we do not have");
+  if (token.time("exp", HUGE_VAL) < time) throw WireError("the token has expired");
+  if (time - token.time("iat", time) > rules.most_age.value_or(HUGE_VAL)) {
+    throw WireError("the token is older than SEC_TOKEN_MAX_AGE");
+  }
+  if (rules.revocation && is_revoked(token.claims, *rules.revocation, now)) throw WireError("the token is revoked");
+  return {{token.subject, std::string(text), signature_of(text, key->second)},
+          scope_of(token.claims.value("scope", "")),
+          token.claims.contains("exp") ? std::optional(classad::truncate(token.time("exp", 0))) : std::nullopt};
+} catch (const json::exception&) {
+  throw WireError("the token is malformed");
+}
+
+}  // namespace updraft::cedar

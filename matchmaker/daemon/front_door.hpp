@@ -1,0 +1,36 @@
+#pragma once
+
+#include "host/cedar/listener.hpp"
+#include "matchmaker/daemon/inheritance.hpp"
+#include "matchmaker/daemon/metrics.hpp"
+#include "matchmaker/daemon/services.hpp"
+
+namespace updraft::daemon {
+
+/// Where commands come in: behind the shared port if `condor_master` has made us a place there, or else on a port of
+/// our own. It borrows all that it is given.
+class FrontDoor {
+ public:
+  FrontDoor(const Site& site, const Inheritance& inheritance, std::uint16_t port, const Desk& desk, Metrics& metrics);
+
+  /// Ends all sessions but the inherited ones, so that a caller who has lost a right loses it now.
+  void set_site(const Site& site);
+  /// Call it after the first `set_site`.
+  void open();
+
+  [[nodiscard]] const std::string& address() const { return address_; }
+
+ private:
+  void answer(cedar::Socket socket);
+
+  const Inheritance& inheritance_;
+  Log& log_;
+  Metrics& metrics_;
+  cedar::Services services_;
+  std::string address_;
+  std::mutex mutex_;
+  std::shared_ptr<cedar::Server> server_;
+  std::unique_ptr<cedar::Listener> listener_;
+};
+
+}  // namespace updraft::daemon

@@ -1,0 +1,94 @@
+#include "matchmaker/daemon/gathering.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <future>
+
+#include "host/cedar/error.hpp"
+#include "host/cedar/hosts.hpp"
+#include "host/text/stopwatch.hpp"
+#include "matchmaker/live/slots.hpp"
+
+namespace updraft::daemon {
+namespace {
+
+using cedar::Clock;
+
+/// A collector also lists others that report to it: from other ports, other machines, or behind its own shared port.
+bool may_be_of(const cedar::Address& collector, const cedar::WireAd& ad, bool by_machine) try {
+  const cedar::Address address = cedar::Address::parse(ad.string("MyAddress"));
+  const auto name_at = [](const cedar::Address& at) {
+    return at.shared_port_name.empty() ? "collector" : at.shared_port_name;
+  };
+  return address.port == collector.port && name_at(address) == name_at(collector) &&
+         (!by_machine || std::ranges::count(cedar::addresses_of(collector.host), address.host) > 0);
+} catch (const cedar::WireError&) {
+  return false;
+}
+
+std::optional<std::int64_t> start_of(const live::AdSource& collector, Log& log) {
+  const cedar::WireAd query =
+      live::query_for("Collector").set("Projection", "Name CondorVersion DaemonStartTime MyAddress");
+  std::vector<cedar::WireAd> ads = collector.ads(cedar::Command::kQueryCollectors, query);
+  for (const bool by_machine : {false, true}) {
+    if (ads.size() > 1)
+      std::erase_if(ads, [&](const cedar::WireAd& ad) { return !may_be_of(collector.address(), ad, by_machine); });
+  }
+  if (ads.empty()) return std::nullopt;
+  note_version("the collector " + collector.address().text, ads.front(), log);
+  return classad::truncate(ads.front().number("DaemonStartTime").value_or(0));
+}
+
+}  // namespace
+
+Gathered Gatherer::gather_from(const live::AdSource& collector, const Site& site, Log& log,
+                               Clock::time_point deadline) {
+  text::Stopwatch stopwatch;
+  Gathered gathered;
+  gathered.collector_started = start_of(collector, log);
+  gathered.schedds = std::make_unique<Schedds>(site, fetch_submitters(collector, site, log), log);
+  const auto take_requests = [&](const snapshot::AttributeNames& names) {
+    gathered.schedds->take_requests(fmt::to_string(fmt::join(names, ",")),
+                                    std::min(deadline, Clock::now() + site.settings.most_per_spin));
+  };
+  std::future<void> early;
+  if (job_attributes_) early = std::async(std::launch::async, take_requests, *job_attributes_);
+
+  gathered.claims = Claims(collector);
+  gathered.slots = live::fetch_slots(collector, &site.policy);
+  gathered.seconds_at_collector = stopwatch.lap();
+  log.say("Phase 2:  Taking the schedds' requests, for {} slots from {} ...", gathered.slots.size(),
+          collector.address().text);
+  snapshot::AttributeNames needed = snapshot::job_attributes_for(gathered.slots, site.policy);
+  if (early.valid()) early.get();
+  if (!job_attributes_ || !std::ranges::includes(*job_attributes_, needed, needed.key_comp())) {
+    take_requests(job_attributes_.emplace(std::move(needed)));
+  }
+  return gathered;
+}
+
+Gathered Gatherer::gather(const Site& site, Log& log) {
+  const Clock::time_point deadline = Clock::now() + site.settings.most_per_cycle;
+  std::optional<Gathered> empty_pool;
+  for (std::size_t tried = 0; tried < site.collectors.size(); ++tried) {
+    const std::size_t index = (last_collector_ + tried) % site.collectors.size();
+    try {
+      const live::AdSource collector(site.client, live::located(site.collectors[index], site.config),
+                                     {site.settings.collector_timeout, deadline});
+      Gathered gathered = gather_from(collector, site, log, deadline);
+      if (gathered.slots.empty()) {
+        empty_pool = std::move(gathered);
+        continue;
+      }
+      last_collector_ = index;
+      return gathered;
+    } catch (const cedar::WireError& error) {
+      log.say("ERROR: the collector {} failed: {}.", site.collectors[index].text, error.what());
+    }
+  }
+  if (!empty_pool) throw cedar::WireError("no collector answers, so there is no cycle and nobody's usage changes");
+  return *std::move(empty_pool);
+}
+
+}  // namespace updraft::daemon

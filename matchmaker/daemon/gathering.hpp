@@ -1,0 +1,32 @@
+#pragma once
+
+#include "matchmaker/daemon/claims.hpp"
+#include "matchmaker/daemon/schedds.hpp"
+#include "matchmaker/snapshot/job_attributes.hpp"
+
+namespace updraft::daemon {
+
+/// What a cycle has fetched.
+struct Gathered {
+  ads::AdList slots;
+  Claims claims;
+  std::unique_ptr<Schedds> schedds;               ///< With their requests taken.
+  std::optional<std::int64_t> collector_started;  ///< Nothing if it is too new to have an ad of its own.
+  double seconds_at_collector = 0;
+};
+
+/// Fetches a cycle's ads, from the first collector that knows any slot and from the schedds that it names.
+class Gatherer {
+ public:
+  /// Throws `cedar::WireError` if no collector answers.
+  [[nodiscard]] Gathered gather(const Site& site, Log& log);
+
+ private:
+  Gathered gather_from(const live::AdSource& collector, const Site& site, Log& log, cedar::Clock::time_point deadline);
+
+  std::size_t last_collector_ = 0;  // That served us, and is tried first.
+  /// Those that the schedds were last asked for. They seldom change, so the schedds need not wait for the slots.
+  std::optional<snapshot::AttributeNames> job_attributes_;
+};
+
+}  // namespace updraft::daemon

@@ -1,0 +1,155 @@
+#include "matchmaker/daemon/live_cycle.hpp"
+
+#include "host/text/stopwatch.hpp"
+#include "matchmaker/cycle/quotas.hpp"
+#include "matchmaker/daemon/granted_ad.hpp"
+#include "matchmaker/daemon/verdicts.hpp"
+#include "matchmaker/snapshot/observations.hpp"
+
+namespace updraft::daemon {
+namespace {
+
+using cycle::Grant;
+using cycle::Inputs;
+
+void advance(accounting::Book& book, const std::map<std::string, accounting::Usage>& usage,
+             const snapshot::Demand& demand, const policy::Policy& policy, classad::Epoch now,
+             kernels::Backend& backend) {
+  accounting::advance(book, snapshot::observe(usage, demand, policy.groups), static_cast<std::int64_t>(now),
+                      policy.half_life, policy.factor_function(), backend);
+}
+
+void describe(const Inputs& inputs, const cycle::Decisions& decisions, CycleReport& report) {
+  const policy::GroupTree& groups = inputs.policy.groups;
+  const std::vector<cycle::GroupQuota> quotas = cycle::assign_quotas(inputs.policy, inputs.pool.weight_for_quotas);
+  for (policy::GroupId id = 0; id < groups.size(); ++id) {
+    report.groups[groups[id].name] = {quotas[id].own, quotas[id].subtree, 0, decisions.groups[id].usage};
+  }
+  CycleFigures& figures = report.figures;
+  for (const snapshot::Submitter& submitter : inputs.demand.submitters) {
+    report.submitters.insert(submitter.name);
+    for (const snapshot::Seat& seat : submitter.seats)
+      report.groups[groups[groups.group_of(submitter.name)].name].requested += seat.demand;
+    for (const snapshot::Request& request : submitter.requests) figures.idle_jobs += request.count;
+  }
+  for (const cycle::Rejection& rejection : decisions.rejections) ++figures.rejections[rejection.refusal.cause];
+  figures.slots = inputs.pool.slots;
+  figures.offers = inputs.pool.offers.size();
+  figures.schedds = inputs.demand.schedds.size();
+  figures.submitters = report.submitters.size();
+  report.claimed = live::claimed_slots(inputs.pool.all_ads);
+}
+
+}  // namespace
+
+/// Everybody keeps the usage that was last charged: until the startds have reported to a new collector, and after our
+/// own start until the last grants can be seen.
+void LiveCycles::allow_for_restarts(const Site& site, const Gathered& gathered, const accounting::Book& book,
+                                    std::int64_t now) {
+  const auto since = [&](std::int64_t time) {
+    return std::chrono::seconds(now - std::clamp<std::int64_t>(time, 0, now));
+  };
+  const std::optional<std::int64_t> started = gathered.collector_started;
+  const bool had_ad = std::exchange(collector_had_ad_, started.has_value());
+  Duration rest = known_collector_start_ ? Duration() : UnseenUsage::kLag - since(last_update(book).value_or(0));
+  if (started ? started > known_collector_start_ : had_ad) {
+    rest = std::max(
+        rest, site.settings.startd_update_interval - since(known_collector_start_.emplace(started.value_or(now))));
+  }
+  if (rest <= Duration()) return;
+  UnseenUsage::Expectation expectation{cedar::Clock::now() + rest};
+  for (const auto& [name, record] : book) {
+    if (!record.is_group && record.in_use.slots > 0) expectation.usage[name] = record.in_use;
+  }
+  if (expectation.usage.empty()) return;
+  log_.say("The ads may lag after a restart, so for up to {} s usage counts as no less than it was.",
+           std::chrono::ceil<std::chrono::seconds>(rest).count());
+  unseen_.expect(std::move(expectation));
+}
+
+snapshot::Pool LiveCycles::survey(const Site& site, Gathered& gathered, const accounting::Book& book,
+                                  classad::World world) {
+  unseen_.advance_to(cedar::Clock::now());
+  allow_for_restarts(site, gathered, book, static_cast<std::int64_t>(world.now));
+  gathered.claims.drop_if([&](const std::string& id) { return unseen_.is_given_out(id); });
+  snapshot::Pool pool = snapshot::survey_pool(gathered.slots, site.policy, world, [&](const classad::Ad& slot) {
+    const classad::Expr* offline = slot.find("Offline");
+    if (offline == nullptr || !offline->value.is_true()) return gathered.claims.has_any(slot);
+    log_.once("offline ads are not supported: their slots are not matched, so condor_rooster wakes no machine");
+    return false;
+  });
+  unseen_.add_to(pool);
+  return pool;
+}
+
+void LiveCycles::expect_claims(const Inputs& inputs, std::span<const Grant> sent, std::set<std::string> claim_ids) {
+  if (claim_ids.empty()) return;
+  UnseenUsage::Expectation expectation{.until = cedar::Clock::now() + UnseenUsage::kLag,
+                                       .claim_ids = std::move(claim_ids)};
+  const auto from_present = [](auto& expected, const auto& present, const std::string& name) -> auto& {
+    const auto seen = present.find(name);
+    return seen != present.end() ? expected.insert(*seen).first->second : expected[name];
+  };
+  for (const Grant& grant : sent) {
+    from_present(expectation.usage, inputs.pool.usage, inputs.demand.submitters[grant.submitter].name) +=
+        {1 + static_cast<double>(grant.also_starts.size()), expected_weight(inputs, grant)};
+    for (const auto& [limit, amount] : snapshot::parse_concurrency_limits(matched_limits(inputs, grant))) {
+      from_present(expectation.concurrency, inputs.pool.concurrency, limit) += amount;
+    }
+  }
+  unseen_.expect(std::move(expectation));
+}
+
+/// As in HTCondor, a match counts as usage from now on, so a job that ends before the next cycle is charged too.
+void LiveCycles::charge(const Inputs& inputs, std::span<const Grant> sent) try {
+  std::map<std::string, accounting::Usage> usage = inputs.pool.usage;
+  for (const Grant& grant : sent) {
+    const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
+    usage[inputs.demand.submitters[grant.submitter].name] += {1, grant.weight};
+    if (!offer.holder.empty() && !offer.charged_to.empty()) usage[offer.charged_to] += {-1, -offer.weight};
+  }
+  books_.change("", [&](accounting::Book& book) {
+    advance(book, usage, inputs.demand, inputs.policy, inputs.world.now, engine_.backend);
+    return std::vector<accounting::Change>();
+  });
+} catch (const std::exception& error) {
+  log_.error(fmt::format("{}\nThe next cycle will charge this one's time too.", error.what()));
+}
+
+CycleReport LiveCycles::run(const Site& site, Log* match_log) {
+  text::Stopwatch stopwatch;
+  CycleReport report{{.start = std::time(nullptr)}};
+  std::map<std::string, double>& seconds = report.figures.seconds;
+  log_.say("Phase 1:  Obtaining ads from collector ...");
+  Gathered gathered = gatherer_.gather(site, log_);
+  seconds["collector"] = gathered.seconds_at_collector;
+  seconds["requests"] = stopwatch.lap() - gathered.seconds_at_collector;
+
+  const classad::World world(classad::Epoch{std::time(nullptr)}, &site.policy.user_maps);
+  accounting::Book book = books_.read();
+  const snapshot::Pool pool = survey(site, gathered, book, world);
+  const snapshot::Demand demand = gathered.schedds->make_demand();
+  advance(book, pool.usage, demand, site.policy, world.now, engine_.backend);
+  const accounting::Ledger ledger = ledger_of(book);
+  seconds["accounting"] = stopwatch.lap();
+
+  log_.say("Phase 3:  Negotiating {} requests of {} submitters for {} offers ...", demand.ads.size(),
+           demand.submitters.size(), pool.offers.size());
+  const Inputs inputs{pool, demand, site.policy, ledger, world};
+  const cycle::Decisions decisions = cycle::negotiate(inputs, engine_, [&] { seconds["plan"] = stopwatch.lap(); });
+  seconds["negotiate"] = stopwatch.lap();
+
+  Delivery delivery = deliver(inputs, decisions, gathered, {&log_, match_log});
+  expect_claims(inputs, delivery.sent, std::move(delivery.claim_ids));
+  seconds["grants"] = stopwatch.lap();
+
+  charge(inputs, delivery.sent);
+  describe(inputs, decisions, report);
+  seconds["accounting"] += stopwatch.lap();
+  report.figures.matches = delivery.sent.size();
+  report.figures.failed_submitters = gathered.schedds->failed_submitters();
+  report.figures.end = std::time(nullptr);
+  return report;
+}
+
+}  // namespace updraft::daemon

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "matchmaker/cycle/cycle.hpp"
+#include "matchmaker/daemon/books.hpp"
+#include "matchmaker/daemon/cycle_report.hpp"
+#include "matchmaker/daemon/gathering.hpp"
+#include "matchmaker/daemon/unseen_usage.hpp"
+
+namespace updraft::daemon {
+
+/// Runs cycles on a live pool: gathers, calls `cycle::negotiate`, tells the schedds, and charges the usage.
+class LiveCycles {
+ public:
+  /// It borrows all of them.
+  LiveCycles(Books& books, Log& log, const plan::Engine& engine) : books_(books), log_(log), engine_(engine) {}
+
+  /// `match_log` may be null. If it throws, nothing has been granted or charged.
+  [[nodiscard]] CycleReport run(const Site& site, Log* match_log);
+
+ private:
+  snapshot::Pool survey(const Site& site, Gathered& gathered, const accounting::Book& book, classad::World world);
+  void allow_for_restarts(const Site& site, const Gathered& gathered, const accounting::Book& book, std::int64_t now);
+  void expect_claims(const cycle::Inputs& inputs, std::span<const cycle::Grant> sent, std::set<std::string> claim_ids);
+  void charge(const cycle::Inputs& inputs, std::span<const cycle::Grant> sent);
+
+  Books& books_;
+  Log& log_;
+  plan::Engine engine_;
+  Gatherer gatherer_;
+  UnseenUsage unseen_;
+  std::optional<std::int64_t> known_collector_start_;
+  bool collector_had_ad_ = true;
+};
+
+}  // namespace updraft::daemon

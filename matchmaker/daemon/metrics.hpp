@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "host/cedar/socket.hpp"
+#include "matchmaker/accounting/record.hpp"
+#include "matchmaker/daemon/cycle_report.hpp"
+
+namespace updraft::daemon {
+
+/// The daemon's figures for Prometheus. Safe from several threads.
+class Metrics {
+ public:
+  Metrics();
+  Metrics(const Metrics&) = delete;
+  Metrics& operator=(const Metrics&) = delete;
+  ~Metrics();
+
+  /// Serves `/metrics` there, or nowhere. Throws if it cannot listen.
+  void expose(const std::optional<cedar::Endpoint>& where);
+
+  void count_cycle(const CycleReport& report, const accounting::Book& book, std::string_view backend);
+  void count_failed_cycle();
+  void count_fallback();
+  void count_refused_call();
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace updraft::daemon

@@ -1,0 +1,192 @@
+#include "matchmaker/daemon/negotiator.hpp"
+
+#include <malloc.h>
+#include <unistd.h>
+
+#include "host/config/reader.hpp"
+#include "matchmaker/daemon/front_door.hpp"
+#include "matchmaker/daemon/live_cycle.hpp"
+#include "matchmaker/daemon/privileges.hpp"
+#include "matchmaker/daemon/schedule.hpp"
+#include "matchmaker/live/host_facts.hpp"
+
+namespace updraft::daemon {
+namespace {
+
+using cedar::Clock;
+
+/// What outlives every configuration.
+struct Process {
+  const Launch& launch;
+  const Inheritance& inheritance;
+  KeyKeeper& keys;
+  Log& log;
+
+  [[nodiscard]] std::shared_ptr<const Site> site_of(config::Config config,
+                                                    std::vector<text::Diagnostic> warnings) const {
+    auto site = std::make_shared<Site>(
+        std::move(config), [keeper = &keys] { return keeper->read(); }, inheritance.family, warnings);
+    log.warn(warnings);
+    return site;
+  }
+};
+
+config::Config read_config(const Launch& launch, std::vector<text::Diagnostic>& warnings) {
+  config::Config config = launch.read_config(warnings);
+  live::add_host_facts(config);
+  return config;
+}
+
+LogFile log_for(const Launch& launch, const config::Config& config) {
+  LogFile file = main_log(config);
+  if (launch.logs_to_terminal) file.path.clear();
+  return file;
+}
+
+class Negotiator {
+ public:
+  Negotiator(const Process& process, std::shared_ptr<const Site> site)
+      : process_(process),
+        log_(process.log),
+        site_(std::move(site)),
+        workers_(process.launch.threads),
+        backend_(process.launch.make_backend(workers_, [this](const std::string& cause) { note_fallback(cause); })),
+        books_(state_path(site_->config), *site_, log_),
+        bulletin_(books_, log_),
+        door_(*site_, process.inheritance, process.launch.port, {books_, bulletin_, events_, log_}, metrics_),
+        cycles_(books_, log_, {*backend_, workers_}) {
+    adopt_site();
+    door_.open();
+  }
+
+  void run() {
+    constexpr std::chrono::seconds kLookAtState{1};
+    while (true) {
+      const std::set<Event> events =
+          events_.take(std::min(schedule_.next(site_->settings), Clock::now() + kLookAtState));
+      if (events.contains(Event::kStop) || events.contains(Event::kStopFast)) break;
+      if (events.contains(Event::kReconfigure)) reconfigure();
+      if (events.contains(Event::kReschedule)) schedule_.ask_for_cycle();
+      if (Clock::now() >= schedule_.next(site_->settings)) run_cycle();
+      keep_collectors_current();
+    }
+    bulletin_.withdraw();
+    log_.say("**** Updraft (pid {}) is stopping", ::getpid());
+  }
+
+ private:
+  void note_fallback(const std::string& cause) {
+    log_.say("WARNING: {}", cause);
+    metrics_.count_fallback();
+  }
+
+  template <class Step>
+  bool attempt(const Step& step) try {
+    step();
+    return true;
+  } catch (const std::exception& error) {
+    log_.error(error.what());
+    return false;
+  }
+
+  void adopt_site() {
+    door_.set_site(*site_);
+    bulletin_.set_site(site_, door_.address());
+    next_update_ = {};
+    match_log_.reset();
+    if (const std::optional<LogFile> file = match_log(site_->config); file && !process_.launch.logs_to_terminal) {
+      attempt([&] { match_log_ = std::make_unique<Log>(*file); });
+    }
+    attempt([&] { metrics_.expose(site_->settings.metrics); });
+    log_.say("{} answers at {}", site_->settings.name, door_.address());
+  }
+
+  void reconfigure() {
+    log_.say("Reading the configuration again.");
+    const bool is_read = attempt([&] {
+      std::vector<text::Diagnostic> warnings;
+      config::Config config = read_config(process_.launch, warnings);
+      log_.move_to(log_for(process_.launch, config));
+      if (state_path(config) != books_.path()) log_.once("the state moves only when the negotiator is restarted");
+      if (!process_.keys.reads_as(config))
+        log_.once("keys and tokens are looked for in new places only when the negotiator is restarted");
+      site_ = process_.site_of(std::move(config), std::move(warnings));
+      adopt_site();
+    });
+    if (!is_read) log_.error("The configuration stays as it was.");
+  }
+
+  void run_cycle() {
+    if (site_->settings.rereads_before_cycle) reconfigure();
+    const Clock::time_point start = Clock::now();
+    log_.say("---------- Started Negotiation Cycle ----------");
+    CycleReport report;
+    if (!attempt([&] { report = cycles_.run(*site_, match_log_.get()); })) {
+      metrics_.count_failed_cycle();
+      schedule_.note_failure(Clock::now());
+      return;
+    }
+    log_.say("{}", summary_of(report.figures));
+    attempt([&] {
+      bulletin_.add_cycle(std::move(report));
+      bulletin_.publish_records();
+      metrics_.count_cycle(*bulletin_.last_cycle(), books_.read(), backend_->name());
+    });
+    log_.say("---------- Finished Negotiation Cycle ----------");
+    schedule_.note_cycle(start, Clock::now());
+    next_update_ = {};
+    ::malloc_trim(0);
+  }
+
+  [[nodiscard]] std::string summary_of(const CycleFigures& cycle) const {
+    std::string summary =
+        fmt::format("{} matches for {} idle jobs, on {}. Seconds:", cycle.matches, cycle.idle_jobs, backend_->name());
+    for (const auto& [phase, seconds] : cycle.seconds) summary += fmt::format(" {} {:.3f}", phase, seconds);
+    return summary;
+  }
+
+  void keep_collectors_current() {
+    if (books_.was_changed_by_others()) attempt([&] { bulletin_.publish_records(); });
+    if (Clock::now() < next_update_) return;
+    bulletin_.publish_self();
+    next_update_ = Clock::now() + site_->settings.update_interval;
+  }
+
+  Process process_;
+  Log& log_;
+  Events events_;
+  Metrics metrics_;
+  std::shared_ptr<const Site> site_;
+  kernels::Workers workers_;
+  std::unique_ptr<kernels::Backend> backend_;
+  Books books_;
+  Bulletin bulletin_;
+  FrontDoor door_;
+  LiveCycles cycles_;
+  std::unique_ptr<Log> match_log_;
+  Schedule schedule_;
+  Clock::time_point next_update_;
+};
+
+}  // namespace
+
+void serve(const Launch& launch) {
+  Events::block_own_signals();
+  const Inheritance inheritance(config::process_environment());
+  inheritance.drop_the_rest();
+  std::vector<text::Diagnostic> warnings;
+  config::Config config = read_config(launch, warnings);
+  KeyKeeper keys(config);
+  settle_as_condor(config, state_path(config));
+  Log log(log_for(launch, config));
+  log.say("**** Updraft {} (pid {}) is starting as the negotiator", UPDRAFT_RELEASE, ::getpid());
+  try {
+    const Process process{launch, inheritance, keys, log};
+    Negotiator(process, process.site_of(std::move(config), std::move(warnings))).run();
+  } catch (const std::exception& error) {
+    if (!launch.logs_to_terminal) log.error(error.what());
+    throw;
+  }
+}
+
+}  // namespace updraft::daemon

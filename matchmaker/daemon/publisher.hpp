@@ -1,0 +1,29 @@
+#pragma once
+
+#include "host/cedar/wire_ad.hpp"
+#include "matchmaker/daemon/site.hpp"
+
+namespace updraft::daemon {
+
+struct Update {
+  std::string subject;  ///< A later update of one subject takes the place of an earlier one that is still waiting.
+  cedar::Command command;
+  cedar::WireAd ad;
+};
+
+/// Sends updates to every collector, each on a thread of its own, so that one which is down holds up nobody.
+/// It tries again until it gets through. Safe from several threads.
+class Publisher {
+ public:
+  Publisher(const std::shared_ptr<const Site>& site, Log& log);
+  /// Tries once more to send what is waiting.
+  ~Publisher();
+
+  void send(const std::vector<Update>& updates);
+
+ private:
+  class Courier;
+  std::vector<std::unique_ptr<Courier>> couriers_;
+};
+
+}  // namespace updraft::daemon

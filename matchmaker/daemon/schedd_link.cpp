@@ -1,0 +1,149 @@
+#include "matchmaker/daemon/schedd_link.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "host/cedar/error.hpp"
+
+namespace updraft::daemon {
+namespace {
+
+using cedar::Channel;
+using cedar::Clock;
+using cedar::Command;
+
+/// Of one schedd in one cycle.
+constexpr std::int64_t kMostRequests = 500'000;
+constexpr std::size_t kMostBytes = std::size_t{1} << 30U;
+/// A schedd hangs up on a submitter that it no longer has, so a few failures say nothing of the rest.
+constexpr std::size_t kMostFailures = 8;
+
+std::optional<std::int64_t> integer_in(cedar::AdStream& ads, std::string_view attribute) {
+  const std::string_view source = ads.latest(attribute);
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(source.begin(), source.end(), number);
+  return error == std::errc() && end == source.end() ? std::optional(number) : std::nullopt;
+}
+
+WireRequest latest_request(cedar::AdStream& ads) {
+  const std::optional<std::int64_t> cluster = integer_in(ads, "ClusterId");
+  const std::optional<std::int64_t> proc = integer_in(ads, "ProcId");
+  if (!cluster || !proc) throw cedar::WireError("it sent a request without a job's id");
+  const std::int64_t count =
+      std::clamp<std::int64_t>(integer_in(ads, "_condor_RESOURCE_COUNT").value_or(1), 1, INT32_MAX);
+  return {{*cluster, *proc},
+          integer_in(ads, "AutoClusterId").value_or(-1),
+          integer_in(ads, "JobPrio").value_or(0),
+          static_cast<std::uint32_t>(count),
+          ads.size() - 1};
+}
+
+std::vector<WireRequest> read_requests(Channel& channel, cedar::AdStream& ads) {
+  const std::int64_t most = std::max<std::int64_t>(1, kMostRequests - ads.size());
+  channel.put(Command::kSendRequestList).put(most).send();
+  std::vector<WireRequest> requests;
+  for (bool goes_on = true; goes_on && std::ssize(requests) < most; channel.finish_reading()) {
+    const std::int64_t reply = channel.get_integer();
+    goes_on = reply == number_of(Command::kJobInfo);
+    if (!goes_on && reply != number_of(Command::kNoMoreJobs))
+      throw cedar::WireError(fmt::format("it answered {} in the place of a request", reply));
+    if (!goes_on) continue;
+    ads.read(channel);
+    requests.push_back(latest_request(ads));
+  }
+  if (!requests.empty()) channel.put(Command::kEndNegotiate).send();  // An empty list has ended the round.
+  return requests;
+}
+
+void write_verdicts(Channel& channel, const std::vector<Verdict>& verdicts) {
+  for (const Verdict& verdict : verdicts) {
+    const WireRequest& request = *verdict.request;
+    if (verdict.claim_id.empty()) {
+      std::string reason = verdict.reason;
+      std::ranges::replace(reason, '|', '/');
+      channel.put(Command::kRejectedWithReason)
+          .put(fmt::format("{} |{}|{}|", reason, request.autocluster, request.first_job.text()))
+          .send();
+      continue;
+    }
+    cedar::WireAd slot = verdict.slot();
+    slot.set("_condor_RESOURCE_CLUSTER", request.first_job.cluster)
+        .set("_condor_RESOURCE_PROC", request.first_job.proc);
+    slot.write(channel.put(Command::kPermissionAndAd).put(verdict.claim_id)).send();
+  }
+  channel.put(Command::kEndNegotiate).send();
+}
+
+}  // namespace
+
+ScheddLink::ScheddLink(const Site& site, std::span<const SubmitterAd> submitters, Log& log)
+    : site_(site), submitters_(submitters), log_(log) {}
+
+void ScheddLink::start_phase(Clock::time_point deadline) {
+  deadline_ = std::min(deadline, Clock::now() + site_.settings.most_per_schedd);
+  if (channel_) channel_->allow_bytes(kMostBytes);
+}
+
+Channel& ScheddLink::open_round(const SubmitterAd& submitter) {
+  const cedar::Patience patience{site_.settings.schedd_timeout,
+                                 std::min(deadline_, Clock::now() + site_.settings.most_per_submitter)};
+  if (channel_ && channel_->socket().is_quiet()) {
+    channel_->socket().set_patience(patience);
+    return channel_->put(Command::kNegotiate);
+  }
+  Channel& channel =
+      channel_.emplace(site_.client.start(submitter.schedd, Command::kNegotiate, patience, submitter.capability));
+  channel.allow_bytes(kMostBytes >> failures_);
+  return channel;
+}
+
+bool ScheddLink::hold_round(const SubmitterAd& submitter, const std::function<void(Channel&)>& talk) {
+  cedar::WireAd header;
+  header.set("Owner", submitter.name_at_schedd).set("SubmitterTag", submitter.tag).set("AutoClusterAttrs", attributes_);
+  if (site_.policy.job_constraint)
+    header.set_expression("NegotiatorJobConstraint", site_.policy.job_constraint->source);
+  try {
+    if (!is_given_up_) {
+      Channel& channel = open_round(submitter);
+      header.write(channel).send();
+      talk(channel);
+      return true;
+    }
+  } catch (const cedar::WireError& error) {
+    const bool is_unresponsive = dynamic_cast<const cedar::Unresponsive*>(&error) != nullptr;
+    is_given_up_ = is_unresponsive || !channel_ || ++failures_ == kMostFailures;
+    channel_.reset();
+    log_.say("ERROR: the schedd {} {} failed for {}: {}.{}", submitter.schedd_name, submitter.schedd.text,
+             submitter.name, error.what(), is_given_up_ ? " Its submitters wait for the next cycle." : "");
+  }
+  failed_.insert(submitter.name);
+  return false;
+}
+
+void ScheddLink::take_requests(const std::string& attributes, Clock::time_point deadline) {
+  attributes_ = attributes;
+  start_phase(deadline);
+  cedar::AdStream ads(submitters_.front().schedd_name);
+  requests_.assign(submitters_.size(), {});
+  for (std::size_t index = 0; index < submitters_.size(); ++index) {
+    if (!submitters_[index].has_idle_jobs) continue;
+    hold_round(submitters_[index], [&](Channel& channel) { requests_[index] = read_requests(channel, ads); });
+  }
+  ads_ = ads.finish();
+  // Slots granted to a schedd that has stopped answering would only lie idle.
+  if (is_given_up_) requests_.assign(submitters_.size(), {});
+}
+
+std::vector<bool> ScheddLink::deliver(std::span<const std::vector<Verdict>> verdicts) {
+  start_phase(Clock::time_point::max());
+  std::vector<bool> is_sent(submitters_.size());
+  for (std::size_t index = 0; index < submitters_.size(); ++index) {
+    if (verdicts[index].empty()) continue;
+    is_sent[index] =
+        hold_round(submitters_[index], [&](Channel& channel) { write_verdicts(channel, verdicts[index]); });
+  }
+  channel_.reset();
+  return is_sent;
+}
+
+}  // namespace updraft::daemon

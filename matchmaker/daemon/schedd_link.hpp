@@ -1,0 +1,63 @@
+#pragma once
+
+#include "matchmaker/daemon/submitter_ads.hpp"
+#include "matchmaker/snapshot/identity.hpp"
+
+namespace updraft::daemon {
+
+/// Jobs that follow each other in a submitter's queue and are in one autocluster, as a schedd sends them.
+struct WireRequest {
+  snapshot::JobId first_job;
+  std::int64_t autocluster;
+  std::int64_t priority;
+  std::uint32_t count;
+  std::uint32_t row;  ///< Of its ad, among those of its schedd.
+};
+
+/// What a schedd is told of one request: that it may claim a slot, or why not.
+struct Verdict {
+  const WireRequest* request;
+  std::string claim_id{};  ///< Empty for a rejection.
+  std::function<cedar::WireAd()> slot{};
+  std::string reason{};
+};
+
+/// One cycle's conversation with one schedd: first all its submitters' requests, and later the verdicts.
+/// No failure of the schedd's is thrown. It costs the submitters that it hits, and goes to the log.
+class ScheddLink {
+ public:
+  /// It borrows all three. `submitters` are at one schedd.
+  ScheddLink(const Site& site, std::span<const SubmitterAd> submitters, Log& log);
+
+  /// `attributes` are those by which the schedd must tell jobs apart. It may be called again.
+  void take_requests(const std::string& attributes, cedar::Clock::time_point deadline);
+  /// By submitter. Returns for each whether they were sent.
+  [[nodiscard]] std::vector<bool> deliver(std::span<const std::vector<Verdict>> verdicts);
+
+  [[nodiscard]] std::span<const SubmitterAd> submitters() const { return submitters_; }
+  [[nodiscard]] const std::vector<WireRequest>& requests_of(std::size_t submitter) const {
+    return requests_[submitter];
+  }
+  [[nodiscard]] std::unique_ptr<ads::Segment> take_ads() { return std::move(ads_); }
+  [[nodiscard]] const std::set<std::string>& failed() const { return failed_; }
+
+ private:
+  /// Starts a round for one submitter, and lets `talk` go on with it. False if that fails.
+  bool hold_round(const SubmitterAd& submitter, const std::function<void(cedar::Channel&)>& talk);
+  cedar::Channel& open_round(const SubmitterAd& submitter);
+  void start_phase(cedar::Clock::time_point deadline);
+
+  const Site& site_;
+  std::span<const SubmitterAd> submitters_;
+  Log& log_;
+  std::string attributes_;
+  std::optional<cedar::Channel> channel_;
+  cedar::Clock::time_point deadline_;
+  std::size_t failures_ = 0;
+  bool is_given_up_ = false;
+  std::vector<std::vector<WireRequest>> requests_;
+  std::unique_ptr<ads::Segment> ads_;
+  std::set<std::string> failed_;
+};
+
+}  // namespace updraft::daemon

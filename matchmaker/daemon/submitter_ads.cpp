@@ -1,0 +1,91 @@
+#include "matchmaker/daemon/submitter_ads.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "host/cedar/error.hpp"
+
+namespace updraft::daemon {
+namespace {
+
+using cedar::WireAd;
+
+std::vector<std::int64_t> job_priorities_in(const WireAd& ad, const policy::Policy& policy) {
+  if (!policy.uses_global_job_priorities) return {0};
+  std::set<std::int64_t, std::greater<>> priorities;
+  const std::string listed = ad.string("JobPrioArray");
+  for (const std::string_view item : text::list_items(listed)) {
+    std::int64_t priority = 0;
+    std::from_chars(item.begin(), item.end(), priority);
+    priorities.insert(priority);
+  }
+  if (priorities.empty()) return {INT32_MIN};
+  return {priorities.begin(), priorities.end()};
+}
+
+double jobs_in(const WireAd& ad, const std::string& state, bool is_weighted) {
+  const double count = ad.number(state + "Jobs").value_or(0);
+  return std::clamp<double>(is_weighted ? ad.number("Weighted" + state + "Jobs").value_or(count) : count, 0, INT32_MAX);
+}
+
+/// Throws `cedar::WireError` for one that cannot be served.
+SubmitterAd submitter_in(const WireAd& ad, const Site& site) {
+  const std::string name = ad.string("Name");
+  if (name.starts_with("DedicatedScheduler@")) throw cedar::WireError("parallel jobs are not supported, and stay idle");
+  if (name.empty() ||
+      std::ranges::any_of(name, [](char c) { return static_cast<unsigned char>(c) <= ' ' || c == '\x7F'; })) {
+    throw cedar::WireError("its name is not valid");
+  }
+  const std::optional<std::string> prefix =
+      site.policy.user_maps.look_up("GROUP_PREFIX", name.substr(name.rfind('@') + 1));
+  const bool is_weighted = site.policy.uses_weighted_demand;
+  const bool takes_capability =
+      policy::Knobs(site.config).boolean_if_set("SEC_ENABLE_MATCH_PASSWORD_AUTHENTICATION").value_or(true);
+  return {prefix ? *prefix + '.' + name : name,
+          name,
+          ad.string("SubmitterTag"),
+          ad.string("ScheddName"),
+          cedar::Address::parse(ad.string("ScheddIpAddr")),
+          takes_capability ? ad.string("Capability") : "",
+          jobs_in(ad, "Idle", is_weighted) + jobs_in(ad, "Running", is_weighted),
+          jobs_in(ad, "Idle", false) > 0,
+          job_priorities_in(ad, site.policy)};
+}
+
+}  // namespace
+
+void note_version(std::string_view daemon, const WireAd& ad, Log& log) {
+  const auto number_in = [](std::string_view banner) {
+    const std::vector<std::string_view> words = text::split(banner, " ");
+    return std::string(words.size() > 1 ? words[1] : "");
+  };
+  const std::string version = number_in(ad.string("CondorVersion"));
+  if (version.empty() || version == number_in(cedar::kVersion)) return;
+  log.once(fmt::format("{} runs HTCondor {}, and Updraft has been tested only against the daemons of {}", daemon,
+                       version, number_in(cedar::kVersion)));
+}
+
+std::vector<SubmitterAd> fetch_submitters(const live::AdSource& collector, const Site& site, Log& log) {
+  const auto& constraint = site.policy.submitter_constraint;
+  WireAd query = live::query_for("Submitter", constraint ? constraint->source : "true");
+  query.set("SendPrivateAttributes", true);
+  query.set("Projection",
+            "Name ScheddName ScheddIpAddr SubmitterTag Capability CondorVersion JobPrioArray IdleJobs RunningJobs "
+            "WeightedIdleJobs WeightedRunningJobs");
+  std::vector<SubmitterAd> submitters;
+  for (const WireAd& ad : collector.ads(cedar::Command::kQuerySubmitters, query)) {
+    if (jobs_in(ad, "Idle", false) + jobs_in(ad, "Running", false) == 0) continue;
+    note_version("the schedd " + ad.string("ScheddName"), ad, log);
+    try {
+      submitters.push_back(submitter_in(ad, site));
+    } catch (const cedar::WireError& error) {
+      log.once(fmt::format("the submitter {} is left out: {}", ad.string("Name"), error.what()));
+    }
+  }
+  const auto place = [](const SubmitterAd& ad) { return std::tie(ad.schedd_name, ad.schedd.text, ad.name); };
+  std::ranges::sort(submitters, {}, place);
+  submitters.erase(std::ranges::unique(submitters, {}, place).begin(), submitters.end());
+  return submitters;
+}
+
+}  // namespace updraft::daemon

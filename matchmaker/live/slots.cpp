@@ -1,0 +1,67 @@
+#include "matchmaker/live/slots.hpp"
+
+#include <fmt/core.h>
+
+#include "host/plan/binder.hpp"
+#include "matchmaker/snapshot/abridged_slot.hpp"
+
+namespace updraft::live {
+namespace {
+
+constexpr classad::Epoch kAnyTime{0};  // For attributes that are literals.
+
+void add_names_in(const classad::Expr& expr, std::string& names) {
+  const bool is_name = expr.is(classad::Expr::Kind::kReference) || expr.is(classad::Expr::Kind::kSelection);
+  if (is_name) names.append(" ").append(expr.name.spelling());
+  for (const classad::Expr* child : expr.children) add_names_in(*child, names);
+}
+
+/// The collector adds what these refer to.
+std::string needed_of_running_slots(const policy::Policy& policy) {
+  std::string names =
+      "MyType Name StartdIpAddr State Activity EnteredCurrentState AccountingGroup RemoteUser SlotWeight "
+      "ConcurrencyLimits";
+  add_names_in(policy.slot_weight.expression.tree(), names);
+  if (policy.slot_constraint) add_names_in(policy.slot_constraint->expression.tree(), names);
+  if (!policy.pool_size_constraint) return names;
+  for (const char* name : snapshot::kAbridgedAttributes) names.append(" ").append(name);
+  return names;
+}
+
+}  // namespace
+
+ads::AdList fetch_slots(const AdSource& collector, const policy::Policy* policy) {
+  cedar::WireAd query =
+      query_for("Machine", policy != nullptr && policy->slot_constraint ? policy->slot_constraint->source : "true");
+  if (policy != nullptr && !policy->considers_preemption) {
+    query.set_expression("Projection", fmt::format(R"(ifThenElse(({}) =?= true, {}, ""))", snapshot::kIsAbridged,
+                                                   cedar::quoted(needed_of_running_slots(*policy))));
+  }
+  const ads::AdList slots = collector.table(cedar::Command::kQuerySlots, query);
+  const ads::Column* names = slots.column("Name");
+  std::vector<std::uint32_t> named = ads::all_indices(names != nullptr ? slots.size() : 0);
+  std::erase_if(named, [&](std::uint32_t slot) {
+    const classad::Expr* name = names->definition(names->codes()[slot]);
+    return name == nullptr || !name->value.is_string();
+  });
+  return slots.select(named);
+}
+
+ClaimedSlots claimed_slots(const ads::AdList& slots) {
+  const classad::Expression holder(
+      R"(State == "Claimed" || State == "Preempting" ? (isString(AccountingGroup) ? AccountingGroup : RemoteUser) : undefined)");
+  const plan::ValueColumn holders = plan::evaluate_each(slots, holder.tree(), kAnyTime);
+  const plan::ValueColumn names = plan::evaluate_each(slots, "Name", kAnyTime);
+  const plan::ValueColumn addresses = plan::evaluate_each(slots, "StartdIpAddr", kAnyTime);
+  const plan::ValueColumn times = plan::evaluate_each(slots, "EnteredCurrentState", kAnyTime);
+  ClaimedSlots claimed;
+  for (std::uint32_t slot = 0; slot < slots.size(); ++slot) {
+    if (!holders[slot].is_string()) continue;
+    claimed[std::string(holders[slot].as_string())].push_back(
+        {fmt::format("{}@{}", names[slot].string_or(""), addresses[slot].string_or("")),
+         classad::truncate(times[slot].number_or(0))});
+  }
+  return claimed;
+}
+
+}  // namespace updraft::live

@@ -1,0 +1,22 @@
+// The slots of a running pool.
+#pragma once
+
+#include "matchmaker/live/queries.hpp"
+#include "matchmaker/policy/policy.hpp"
+
+namespace updraft::live {
+
+/// All slots that have a name. With a policy, only what a cycle under it needs, which spares most of the bytes.
+[[nodiscard]] ads::AdList fetch_slots(const AdSource& collector, const policy::Policy* policy);
+
+struct ClaimedSlot {
+  std::string name;  ///< With its address, as the accountant spells it.
+  std::int64_t since;
+};
+
+/// By submitter.
+using ClaimedSlots = std::map<std::string, std::vector<ClaimedSlot>>;
+
+[[nodiscard]] ClaimedSlots claimed_slots(const ads::AdList& slots);
+
+}  // namespace updraft::live

@@ -1,0 +1,111 @@
+#include "matchmaker/snapshot/job_attributes.hpp"
+
+#include <algorithm>
+
+#include "matchmaker/snapshot/abridged_slot.hpp"
+#include "matchmaker/snapshot/questions.hpp"
+
+namespace updraft::snapshot {
+namespace {
+
+using classad::Expr;
+using classad::Keyword;
+
+/// What an expression in a slot's ad refers to.
+struct References {
+  explicit References(const Expr& expr) { visit(expr); }
+
+  void visit(const Expr& expr) {
+    if (expr.is(Expr::Kind::kReference) && keyword_of(expr.name) == Keyword::kNone)
+      unscoped.emplace(expr.name.spelling());
+    if (expr.is(Expr::Kind::kSelection) && keyword_of(expr.child(0).name) == Keyword::kTarget)
+      of_target.emplace(expr.name.spelling());
+    for (const Expr* child : expr.children) visit(*child);
+  }
+
+  AttributeNames of_target;
+  AttributeNames unscoped;  ///< They are the job's where the slot lacks them.
+};
+
+/// Tells most literals by their text, since parsing them would cost more than all the rest.
+bool is_plainly_literal(std::string_view source) {
+  if (source.starts_with('"')) return source.find('"', 1) == source.size() - 1;
+  return source == "true" || source == "false" ||
+         source.find_first_not_of("0123456789.+-{}, ") == std::string_view::npos;
+}
+
+bool has_only_literals(const ads::Table::Attribute& attribute) {
+  return std::ranges::all_of(attribute.columns, [](const ads::Segment::Column* column) {
+    return column == nullptr || std::ranges::all_of(column->texts, is_plainly_literal, &ads::Segment::Text::source);
+  });
+}
+
+class Finder {
+ public:
+  explicit Finder(const ads::AdList& slots) : slots_(slots) {}
+
+  /// `holders` are the slots in whose ads the expression stands.
+  void add(const Expr& expr, std::span<const std::uint32_t> holders) {
+    References references(expr);
+    names.merge(references.of_target);
+    for (const std::string& name : references.unscoped) {
+      if (!names.contains(name) && any_lacks(holders, name)) names.insert(name);
+    }
+  }
+
+  void add(const ads::Column& column) {
+    std::vector<std::vector<std::uint32_t>> holders(column.code_count());
+    for (std::uint32_t slot = 0; slot < slots_.size(); ++slot) {
+      if (column.codes()[slot] != ads::kAbsent) holders[column.codes()[slot]].push_back(slot);
+    }
+    for (ads::Code code = 1; code < column.code_count(); ++code) add(*column.definition(code), holders[code]);
+  }
+
+  AttributeNames names;
+
+ private:
+  [[nodiscard]] bool any_lacks(std::span<const std::uint32_t> holders, std::string_view name) const {
+    const ads::Column* column = slots_.column(name);
+    return column == nullptr ||
+           std::ranges::any_of(holders, [&](std::uint32_t slot) { return column->codes()[slot] == ads::kAbsent; });
+  }
+
+  const ads::AdList& slots_;
+};
+
+/// Those that were fetched whole.
+ads::AdList possible_offers(const ads::AdList& slots, const policy::Policy& policy) {
+  if (policy.considers_preemption) return slots.copy();
+  const plan::ValueColumn abridged =
+      plan::evaluate_each(slots, classad::Expression(kIsAbridged).tree(), classad::Epoch{0});
+  std::vector<std::uint32_t> whole = ads::all_indices(slots.size());
+  std::erase_if(whole, [&](std::uint32_t slot) { return abridged[slot].is_true(); });
+  return slots.select(whole);
+}
+
+}  // namespace
+
+AttributeNames job_attributes_for(const ads::AdList& slots, const policy::Policy& policy) {
+  const ads::AdList offers = possible_offers(slots, policy);
+  Finder finder(offers);
+  for (const ads::Table::Attribute& attribute : offers.table().attributes()) {
+    const ads::Column* column = has_only_literals(attribute) ? nullptr : offers.column(attribute.name);
+    if (column != nullptr) finder.add(*column);
+  }
+  const std::vector<std::uint32_t> all = ads::all_indices(offers.size());
+  for (const auto* knob :
+       {&policy.pre_job_rank, &policy.post_job_rank, &policy.preemption_requirements, &policy.preemption_rank}) {
+    if (*knob) finder.add((*knob)->expression.tree(), all);
+  }
+  for (const auto& [name, knob] : policy.match_expressions) finder.add(knob.expression.tree(), all);
+  AttributeNames names = std::move(finder.names);
+  if (policy.job_constraint) names.merge(References(policy.job_constraint->expression.tree()).unscoped);
+  if (policy.uses_global_job_priorities) names.insert("JobPrio");
+  names.insert({"RequestCpus", "RequestMemory", "RequestDisk"});
+  for (const classad::Name& added : attribute::kOfJobs) names.erase(std::string(added.spelling()));
+  for (const classad::Name& added : attribute::kOfSlots) names.erase(std::string(added.spelling()));
+  std::erase_if(names, [](const std::string& name) { return !text::is_name(name); });
+  return names;
+}
+
+}  // namespace updraft::snapshot
