@@ -15,6 +15,10 @@ bool has_group_in_front(const std::string& longer, const std::string& shorter) {
   return longer.ends_with('.' + shorter);
 }
 
+bool is_limit_on_nobody(const Record& record) {
+  return (record.ceiling || record.floor > 0) && record.last_used == 0 && record.in_use.slots == 0;
+}
+
 bool is_slip_for(const std::string& typed, const std::string& meant) {
   constexpr std::size_t kLettersPerSlip = 4;
   const std::size_t most = std::min<std::size_t>(2, meant.size() / kLettersPerSlip);
@@ -62,10 +66,11 @@ std::vector<text::Diagnostic> likely_mistakes(const Book& book, const std::strin
                        fmt::format("the floor of {}, {}, is above its ceiling, {}, which wins", name, record.floor,
                                    *record.ceiling)});
     }
-    if ((!record.ceiling && record.floor == 0) || record.last_used != 0 || record.in_use.slots > 0) continue;
+    if (!is_limit_on_nobody(record)) continue;
     std::vector<std::string> meant = near_matches(book, name);
     std::erase_if(meant, [&](const std::string& other) {
-      return has_group_in_front(user_of(name), user_of(other)) || book.at(other).is_group || book.at(other).ceiling;
+      return has_group_in_front(user_of(name), user_of(other)) || book.at(other).is_group ||
+             is_limit_on_nobody(book.at(other));
     });
     if (meant.empty()) continue;
     found.push_back(

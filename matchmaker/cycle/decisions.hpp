@@ -1,6 +1,7 @@
 // What a cycle returns. Submitters and offers are named by their indices in the snapshot.
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +20,8 @@ struct Grant {
   /// The most weight that jobs may take of a plain partitionable slot, where all of it would pass a ceiling or a quota.
   /// A quota never holds back the first job.
   std::optional<double> budget{};
+  /// With a budget, the schedd may claim again only while the slot has this many cores left.
+  double cores_to_go_on = HUGE_VAL;
   /// The requests of the jobs that the schedd will start on what the first one leaves of those cores.
   std::vector<std::uint32_t> also_starts{};
 };

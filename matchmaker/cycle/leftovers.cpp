@@ -81,7 +81,8 @@ class Filler {
     show(rest);
     take(rest, requests_[grant.request].ad);
     Search search{requests_[grant.request].schedd};
-    while (rest.cores > 0) {
+    if (grant.budget) grant.cores_to_go_on = cores_to_go_on(rest, search.schedd);
+    while (rest.cores > 0 && (!grant.budget || cores_of(rest) >= grant.cores_to_go_on)) {
       const std::optional<std::uint32_t> request = first_to_start(rest, search);
       if (!request) return;
       take(rest, requests_[*request].ad);
@@ -119,6 +120,32 @@ class Filler {
       }
     }
     return needs;
+  }
+
+  [[nodiscard]] double cores_of(const Rest& rest) const {
+    const auto is_cores = [&](std::uint32_t resource) { return pieces_.is_cores(resource); };
+    const auto found = std::ranges::find_if(rest.offer.resources, is_cores);
+    return found != rest.offer.resources.end()
+               ? rest.amounts[static_cast<std::size_t>(found - rest.offer.resources.begin())]
+               : 0;
+  }
+
+  /// A schedd can be told when to stop, but not which job to pick. So the largest and the heaviest job that it might
+  /// pick must still be within the budget.
+  double cores_to_go_on(const Rest& rest, std::uint32_t schedd) {
+    if (rest.weight <= 0 || inputs_.policy.job_constraint) return HUGE_VAL;  // That hides jobs from a live cycle.
+    const double cores = cores_of(rest);
+    double largest = 1;
+    double within_budget = cores;
+    for (const snapshot::Request& request : requests_) {
+      if (request.schedd != schedd || !holds(rest, request.ad, Clauses::kFixed)) continue;
+      const Piece piece = pieces_.piece(rest.offer, inputs_.demand.ads.ad(request.ad), rest.ad);
+      if (piece.cores > cores) continue;
+      if (!(piece.cores >= 1)) return HUGE_VAL;  // It would take weight and leave the cores as they are.
+      largest = std::max(largest, std::ceil(piece.cores));
+      within_budget = std::min(within_budget, piece.cores_within(rest.weight));
+    }
+    return cores - within_budget + largest;
   }
 
   std::span<const double> room_of(const Rest& rest) {

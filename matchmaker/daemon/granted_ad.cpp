@@ -33,30 +33,8 @@ class Scale {
   cycle::Pieces pieces_;
 };
 
-/// When the schedd must leave the rest of a slot alone, as an expression in the ad of that rest.
-///
-/// The schedd tests this before it picks a job. So the largest and the heaviest job that it might pick must still fit.
-std::string budget_is_spent(const Inputs& inputs, const Grant& grant, double budget) {
-  if (inputs.policy.job_constraint) return "true";  // The schedd has jobs that we have not seen.
-  Scale scale(inputs, grant);
-  const Piece first = scale.piece(grant.request);
-  const double rest = inputs.pool.offers[grant.offer].cores - first.cores;
-  double largest = 1;
-  double cores_left = rest;
-  const std::vector<snapshot::Request>& requests = requests_of(inputs, grant);
-  for (std::size_t index = 0; index < requests.size(); ++index) {
-    const Piece piece = requests[index].schedd == requests[grant.request].schedd ? scale.piece(index) : first;
-    if (piece.cores > rest) continue;
-    if (piece.cores < 1) return "true";  // It would take weight and leave the cores as they are.
-    largest = std::max(largest, piece.cores);
-    cores_left = std::min(cores_left, piece.cores_within(budget - first.weight));
-  }
-  // More cores than the first job should have left show that the ad was stale, and that the count would be off.
-  return fmt::format("Cpus > {} || Cpus < {}", rest, rest - cores_left + largest);
-}
-
-/// A schedd copies these two attributes into the ad of whatever a claim leaves of the slot. While the first is true,
-/// only jobs of the user that the second names may take it.
+/// A schedd copies these two attributes into the ad of whatever a claim leaves of the slot, and evaluates them there.
+/// While the first is true, only jobs of the user that the second names may take it.
 void stop_leftovers(WireAd& ad, const std::string& when) {
   const auto own = [&](const char* attribute) {
     return std::string(ad.source(attribute).empty() ? "undefined" : ad.source(attribute));
@@ -112,14 +90,15 @@ WireAd granted_ad(const Inputs& inputs, const Grant& grant) {
   ad.set("RemoteNegotiatingGroup", groups[grant.group.value_or(policy::kRootGroup)].name);
   ad.set("RemoteAutoregroup", groups.any_regroups() && !grant.group);
 
-  if (inputs.pool.offers[grant.offer].has_consumption_policy) {
-    stop_leftovers(ad, "true");  // The cycle has given out the rest itself.
-  } else if (grant.budget) {
-    stop_leftovers(ad, budget_is_spent(inputs, grant, *grant.budget));
-  } else {
-    return ad;
-  }
-  admit_only(ad, Scale(inputs, grant).piece(grant.request).cores);
+  // Of a slot with a consumption policy, the cycle has given out the rest itself.
+  const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
+  if (!grant.budget && !offer.has_consumption_policy) return ad;
+  const double cores = Scale(inputs, grant).piece(grant.request).cores;
+  admit_only(ad, cores);
+  // More cores than the first job should have left show that the ad was stale, and that the count would be off.
+  const bool may_go_on = std::isfinite(grant.cores_to_go_on) && std::isfinite(cores);
+  stop_leftovers(ad,
+                 may_go_on ? fmt::format("Cpus < {} || Cpus > {}", grant.cores_to_go_on, offer.cores - cores) : "true");
   return ad;
 }
 

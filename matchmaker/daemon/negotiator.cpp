@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "host/config/reader.hpp"
+#include "host/text/output_file.hpp"
 #include "matchmaker/daemon/front_door.hpp"
 #include "matchmaker/daemon/live_cycle.hpp"
 #include "matchmaker/daemon/privileges.hpp"
@@ -96,6 +97,9 @@ class Negotiator {
     match_log_.reset();
     if (const std::optional<LogFile> file = match_log(site_->config); file && !process_.launch.logs_to_terminal) {
       attempt([&] { match_log_ = std::make_unique<Log>(*file); });
+    }
+    if (const std::string& file = site_->settings.address_file; !file.empty()) {
+      attempt([&] { text::replace_file(file, fmt::format("{}\n{}\n", door_.address(), cedar::kVersion)); });
     }
     attempt([&] { metrics_.expose(site_->settings.metrics); });
     log_.say("{} answers at {}", site_->settings.name, door_.address());

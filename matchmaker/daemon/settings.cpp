@@ -16,6 +16,12 @@ std::string local_name_in(const config::Config& config) {
   return name == "NEGOTIATOR" ? "" : name;
 }
 
+/// For what a second negotiator must not take over from the first.
+std::string own_knob(const config::Config& config, const char* knob) {
+  const std::string local_name = local_name_in(config);
+  return local_name.empty() ? knob : local_name + '.' + knob;
+}
+
 std::string name_in(const config::Config& config) {
   const std::string host = config.value("FULL_HOSTNAME");
   const std::string name = config.value("NEGOTIATOR_NAME", local_name_in(config));
@@ -24,10 +30,8 @@ std::string name_in(const config::Config& config) {
 }
 
 std::optional<cedar::Endpoint> metrics_in(const config::Config& config) {
-  // A second negotiator cannot share the port of the first.
-  const std::string local_name = local_name_in(config);
-  const std::string knob = (local_name.empty() ? "" : local_name + '.') + "UPDRAFT_METRICS_PORT";
-  const std::optional<double> port = Knobs(config).number_if_set(knob, 1, UINT16_MAX);
+  const std::optional<double> port =
+      Knobs(config).number_if_set(own_knob(config, "UPDRAFT_METRICS_PORT"), 1, UINT16_MAX);
   if (!port) return std::nullopt;
   return cedar::Endpoint{config.value("UPDRAFT_METRICS_ADDRESS", "127.0.0.1"), static_cast<std::uint16_t>(*port)};
 }
@@ -78,13 +82,13 @@ Settings::Settings(const config::Config& config)
           static_cast<std::size_t>(std::min(100.0, Knobs(config).number("NEGOTIATION_CYCLE_STATS_LENGTH", 0)))),
       advertises_accounting(Knobs(config).boolean("NEGOTIATOR_ADVERTISE_ACCOUNTING")),
       rereads_before_cycle(Knobs(config).boolean("NEGOTIATOR_READ_CONFIG_BEFORE_CYCLE")),
+      address_file(config.value(own_knob(config, "NEGOTIATOR_ADDRESS_FILE"))),
       metrics(metrics_in(config)) {}
 
 /// Beside `SPOOL`, since `condor_preen` deletes what it does not know inside.
 std::string state_path(const config::Config& config) {
-  const std::string local_name = local_name_in(config);
   const std::string spool = (std::filesystem::path(config.value("SPOOL")) / "").parent_path().lexically_normal();
-  return config.value((local_name.empty() ? "" : local_name + '.') + "UPDRAFT_STATE",
+  return config.value(own_knob(config, "UPDRAFT_STATE"),
                       fmt::format("{}-updraft/{}.db", spool, text::lower(config.value("LOCALNAME"))));
 }
 

@@ -28,6 +28,7 @@ struct Settings {
   std::size_t cycles_in_ad;
   bool advertises_accounting;
   bool rereads_before_cycle;
+  std::string address_file;
   std::optional<cedar::Endpoint> metrics;
 };
 

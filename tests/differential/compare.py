@@ -31,9 +31,10 @@ def compare(seed: int, options: argparse.Namespace) -> int | None:
         return None
     (folder / "reference.json").write_text(reference.stdout)
     files = [word for flag, name in FILES.items() for word in (flag, folder / name)]
-    output = subprocess.run(
-        [options.updraft, "negotiate", "--json", *files], capture_output=True, text=True, check=True
-    )
+    command = [options.updraft, "negotiate", "--json", *files]
+    if options.live:
+        command = [options.refpool, "run", folder, "--timeout", "60", "--negotiator", f"{options.updraft} serve"]
+    output = subprocess.run(command, capture_output=True, text=True, check=True)
     ours, theirs = matches_in(output.stdout), matches_in(reference.stdout)
     if ours == theirs:
         shutil.rmtree(folder)
@@ -48,6 +49,7 @@ def main() -> int:
     parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--pools", type=int, default=300)
     parser.add_argument("--at-once", type=int, default=4)
+    parser.add_argument("--live", action="store_true", help="run `updraft serve` between the same daemons")
     parser.add_argument("--folder", type=Path, default=Path("build/disagreements"))
     parser.add_argument("--updraft", default="build/updraft")
     parser.add_argument("--refpool", default="../shared/reference/refpool")

@@ -32,6 +32,14 @@ TEST(Config, ExpandsMacrosWhenTheyAreRead) {
   EXPECT_EQ(value_of("A", "A = 1\nA ="), "(unset)");
 }
 
+TEST(Config, KnowsWhatTheSecurityTemplatesAsk) {
+  EXPECT_EQ(value_of("SEC_DEFAULT_ENCRYPTION", "use security:recommended_v9_0"), "required");
+  EXPECT_EQ(value_of("ALLOW_ADMINISTRATOR", "use security:recommended_v9_0"), "condor@* condor_pool@* root@*");
+  EXPECT_EQ(value_of("ALLOW_ADMINISTRATOR", "use security : strong, recommended_v9_0(htc, ann@*, bo@*)"),
+            "htc@* condor_pool@* ann@*, bo@*");
+  EXPECT_EQ(value_of("ALLOW_NEGOTIATOR", "CONDOR_HOST = cm\nuse role:get_htcondor_central_manager"), "condor@cm");
+}
+
 TEST(Config, PrefersTheNegotiatorsOwnSetting) {
   EXPECT_EQ(value_of("A", "A = 1\nNEGOTIATOR.A = $(A) 2\nSCHEDD.A = 3"), "1 2");
 }

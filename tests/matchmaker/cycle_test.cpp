@@ -54,6 +54,29 @@ TEST(Cycle, FindsTheOneSlotInManyThatWouldTakeAnUnreachedJob) {
   EXPECT_EQ(negotiate(pool).idle["ada"], (Reasons{{"ceiling reached", 3}, {"no match found", 1}}));
 }
 
+TEST(Cycle, CutsAPartitionableSlotToTheGroupsQuota) {
+  PoolTexts pool{.config = "GROUP_NAMES = physics\nGROUP_QUOTA_physics = 3"};
+  const Outcome outcome = negotiate(pool.add_slots(1, "Cpus = 8; PartitionableSlot = true").add_jobs("physics.ada", 9));
+  ASSERT_EQ(outcome.matches.size(), 1U);
+  EXPECT_EQ(outcome.matches[0].cores, 3);
+  EXPECT_EQ(outcome.matches[0].also_starts, 2U);
+}
+
+TEST(Cycle, TakesASlotsNegotiatorRequirementsForItsRequirements) {
+  PoolTexts pool;
+  pool.add_slots(1, "NegotiatorRequirements = false")
+      .add_slots(1, "Requirements = false; NegotiatorRequirements = true");
+  const Outcome outcome = negotiate(pool.add_slots(1).add_jobs("ada", 3));
+  EXPECT_THAT(outcome.matches, ::testing::UnorderedElementsAre(::testing::Field(&Match::slot, "s0001"),
+                                                               ::testing::Field(&Match::slot, "s0002")));
+}
+
+TEST(Cycle, ShowsJobsTheMatchExpressions) {
+  PoolTexts pool{.config = "NEGOTIATOR_MATCH_EXPRS = Twice\nTwice = 2 * Cpus"};
+  pool.add_slots(2).add_slots(1, "Cpus = 2").add_jobs("ada", 3, "Requirements = NegotiatorMatchExprTwice == 4");
+  EXPECT_THAT(negotiate(pool).matches, ElementsAre(::testing::Field(&Match::slot, "s0002")));
+}
+
 TEST(Cycle, NeverPassesACeiling) {
   Outcome outcome =
       negotiate(PoolTexts().add_slots(3, "Cpus = 4").add_jobs("ada", 3).add_record("ada", 500, "Ceiling = 10"));

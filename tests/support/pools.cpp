@@ -24,6 +24,27 @@ std::string ad_of(const std::string& attributes) {
 
 std::string short_name(const std::string& name) { return name.substr(0, name.find("@example.org")); }
 
+Outcome outcome_of(const snapshot::Pool& slots, const snapshot::Queue& queue, const cycle::Decisions& decisions) {
+  Outcome outcome{{}, {}, {}, queue.autoclusters, decisions.reference_pairs};
+  const auto name_of = [&](std::uint32_t submitter) { return short_name(queue.demand.submitters[submitter].name); };
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> served;
+  for (const cycle::Grant& grant : decisions.grants) {
+    std::size_t place = served[{grant.submitter, grant.request}]++;
+    for (const snapshot::Request& earlier :
+         std::span(queue.demand.submitters[grant.submitter].requests).first(grant.request))
+      place += earlier.count;
+    const snapshot::Offer& offer = slots.offers[grant.offer];
+    outcome.matches.push_back({name_of(grant.submitter), offer.name, short_name(offer.holder), grant.weight,
+                               grant.cores.value_or(0), grant.also_starts.size(),
+                               queue.jobs[grant.submitter][place].text()});
+    outcome.weights[name_of(grant.submitter)] += grant.weight;
+  }
+  for (const cycle::Rejection& rejection : decisions.rejections) {
+    outcome.idle[name_of(rejection.submitter)][rejection.refusal.reason()] += rejection.jobs;
+  }
+  return outcome;
+}
+
 }  // namespace
 
 PoolTexts& PoolTexts::add_slots(int count, std::string_view extra) {
@@ -51,11 +72,16 @@ PoolTexts& PoolTexts::add_record(std::string_view submitter, double priority, st
   return *this;
 }
 
-Outcome negotiate(const PoolTexts& pool, const plan::Engine& engine) {
+config::Config config_of(std::string_view text) {
   config::Config config = policy::default_config();
   std::vector<text::Diagnostic> warnings;
-  config::Reader(config, warnings).read_root(TempFile(pool.config).path());
-  const policy::Policy policy = policy::read_policy(config, warnings);
+  config::Reader(config, warnings).read_root(TempFile(text).path());
+  return config;
+}
+
+void with_cycle(const PoolTexts& pool, const plan::Engine& engine, const CycleVisitor& visit) {
+  std::vector<text::Diagnostic> warnings;
+  const policy::Policy policy = policy::read_policy(config_of(pool.config), warnings);
   const classad::World world(classad::Epoch{1'800'000'000}, &policy.user_maps);
   const accounting::Ledger ledger =
       ledger_of(accounting::read_condor_records(TempFile(pool.userprio).path(), policy.factor_function(), warnings));
@@ -63,28 +89,21 @@ Outcome negotiate(const PoolTexts& pool, const plan::Engine& engine) {
   const snapshot::Snapshot taken = snapshot::take_snapshot(
       {read_text(pool.slots, threads), read_text(pool.jobs, threads), read_text(pool.submitters)}, policy, world,
       engine.workers);
-  const snapshot::Pool& slots = taken.pool;
-  const snapshot::Queue& queue = taken.queue;
-  const cycle::Decisions decisions = cycle::negotiate({slots, queue.demand, policy, ledger, world}, engine);
+  const cycle::Inputs inputs{taken.pool, taken.queue.demand, policy, ledger, world};
+  visit(inputs, taken.queue, cycle::negotiate(inputs, engine));
+}
 
-  Outcome outcome{{}, {}, {}, queue.autoclusters, decisions.reference_pairs};
-  const auto name_of = [&](std::uint32_t submitter) { return short_name(queue.demand.submitters[submitter].name); };
-  std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> served;
-  for (const cycle::Grant& grant : decisions.grants) {
-    std::size_t place = served[{grant.submitter, grant.request}]++;
-    for (const snapshot::Request& earlier :
-         std::span(queue.demand.submitters[grant.submitter].requests).first(grant.request))
-      place += earlier.count;
-    const snapshot::Offer& offer = slots.offers[grant.offer];
-    outcome.matches.push_back({name_of(grant.submitter), offer.name, short_name(offer.holder), grant.weight,
-                               grant.cores.value_or(0), grant.also_starts.size(),
-                               queue.jobs[grant.submitter][place].text()});
-    outcome.weights[name_of(grant.submitter)] += grant.weight;
-  }
-  for (const cycle::Rejection& rejection : decisions.rejections) {
-    outcome.idle[name_of(rejection.submitter)][rejection.refusal.reason()] += rejection.jobs;
-  }
+Outcome negotiate(const PoolTexts& pool, const plan::Engine& engine) {
+  Outcome outcome;
+  with_cycle(pool, engine, [&](const auto& inputs, const auto& queue, const auto& decisions) {
+    outcome = outcome_of(inputs.pool, queue, decisions);
+  });
   return outcome;
+}
+
+void with_cycle(const PoolTexts& pool, const CycleVisitor& visit) {
+  kernels::Workers workers(1);
+  with_cycle(pool, {*kernels::make_cpu_backend(workers), workers}, visit);
 }
 
 Outcome negotiate(const PoolTexts& pool) {

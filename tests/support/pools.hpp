@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "host/plan/matrix.hpp"
+#include "matchmaker/cycle/cycle.hpp"
+#include "matchmaker/snapshot/queue.hpp"
 
 namespace updraft::testing {
 
@@ -45,6 +46,15 @@ struct Outcome {
   std::size_t autoclusters = 0;
   std::size_t reference_pairs = 0;
 };
+
+/// HTCondor's defaults, and then this text.
+[[nodiscard]] config::Config config_of(std::string_view text);
+
+using CycleVisitor = std::function<void(const cycle::Inputs&, const snapshot::Queue&, const cycle::Decisions&)>;
+
+/// Runs a cycle, and lets `visit` see it while its inputs live.
+void with_cycle(const PoolTexts& pool, const plan::Engine& engine, const CycleVisitor& visit);
+void with_cycle(const PoolTexts& pool, const CycleVisitor& visit);
 
 [[nodiscard]] Outcome negotiate(const PoolTexts& pool, const plan::Engine& engine);
 /// On one thread of the CPU.

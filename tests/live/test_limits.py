@@ -1,0 +1,60 @@
+"""Ceilings and quotas on a real partitionable slot, whose leftovers the schedd claims by itself."""
+
+from real_pool import Pool, PoolTest
+
+
+class LimitsTest(PoolTest):
+    def test_a_ceiling_holds_and_can_be_raised(self) -> None:
+        pool = Pool().start()
+        pool.run("condor_userprio -setceil ada@pool.test 3")
+        pool.submit("ada", 10)
+        self.assert_settles_at(pool, lambda: pool.running("ada"), 3)
+        self.assertEqual(pool.log().count("Matched"), 1)
+        self.assertIn("ceiling reached", pool.run("condor_q ada -af LastRejMatchReason"))
+
+        pool.run("condor_userprio -setceil ada@pool.test 5")
+        for source in ("-negotiator", "-collector"):
+            pool.until(lambda: pool.record("ada@pool.test", "Ceiling", source) == "5", source, 1)  # noqa: B023
+        self.assert_settles_at(pool, lambda: pool.running("ada"), 5)
+        self.assertIn("slot1_5@pool.test", pool.run("condor_userprio -getreslist ada@pool.test"))
+
+        pool.run("condor_userprio -setceil Ada@pool.test 9")
+        pool.until(lambda: "was ada@pool.test meant?" in pool.log(), "the near match")
+        self.assertIn("was it meant for ada@pool.test?", pool.run("updraft userprio"))
+
+    def test_jobs_of_mixed_sizes_stay_within_a_ceiling(self) -> None:
+        pool = Pool().start()
+        pool.run("condor_userprio -setceil ada@pool.test 4")
+        pool.submit("ada", 2, "hold=true", "priority=3")
+        pool.submit("ada", 2, "hold=true", "priority=2", "request_cpus=3")
+        pool.submit("ada", 4, "hold=true", "priority=1")
+        pool.run("condor_release ada")
+        self.assert_settles_at(pool, pool.claimed_cores, [1, 1, 1, 1])
+
+    def test_a_ceiling_holds_while_the_ads_lag(self) -> None:
+        two_slots = "SLOT_TYPE_1 = 50%\nSLOT_TYPE_1_PARTITIONABLE = true\nNUM_SLOTS_TYPE_1 = 2\n"
+        pool = Pool(two_slots + "NEGOTIATOR_INTERVAL = 0\nMAX_NEGOTIATOR_LOG = 0").start()
+        pool.run("condor_userprio -setceil ada@pool.test 3")
+        pool.submit("ada", 10)
+        self.assert_settles_at(pool, pool.claimed_cores, [1, 1, 1])
+        self.assertEqual(pool.log().count("Matched"), 1)
+
+    def test_a_quota_holds(self) -> None:
+        pool = Pool("GROUP_NAMES = physics, art\nGROUP_QUOTA_physics = 3\nGROUP_QUOTA_art = 2").start()
+        pool.submit("ada", 10, "accounting_group=physics")
+        pool.submit("bob", 10, "accounting_group=art")
+        self.assert_settles_at(pool, lambda: (pool.running("ada"), pool.running("bob")), (3, 2))
+        self.assertIn("art", pool.lines("condor_status -claimed -af RemoteGroup"))
+        self.assertRegex(pool.run("condor_userprio -quotas -grouprollup"), r"physics +3\.00 +3\.00")
+
+    def test_a_consumption_policy_serves_two_users_at_once(self) -> None:
+        pool = Pool("CONSUMPTION_POLICY = true").start()
+        for user, ceiling in (("ada", 3), ("bob", 2)):
+            pool.run(f"condor_userprio -setceil {user}@pool.test {ceiling}")
+            pool.submit(user, 10)
+        self.assert_settles_at(pool, lambda: (pool.running("ada"), pool.running("bob")), (3, 2))
+
+    def test_a_concurrency_limit_holds(self) -> None:
+        pool = Pool("MATLAB_LIMIT = 2").start()
+        pool.submit("ada", 5, "concurrency_limits=Matlab")
+        self.assert_settles_at(pool, lambda: pool.running("ada"), 2)
