@@ -8,7 +8,6 @@
 #include "host/cedar/error.hpp"
 #include "host/cedar/hosts.hpp"
 #include "host/text/stopwatch.hpp"
-#include "matchmaker/live/slots.hpp"
 
 namespace updraft::daemon {
 namespace {
@@ -56,7 +55,7 @@ Gathered Gatherer::gather_from(const live::AdSource& collector, const Site& site
   if (job_attributes_) early = std::async(std::launch::async, take_requests, *job_attributes_);
 
   gathered.claims = Claims(collector);
-  gathered.slots = live::fetch_slots(collector, &site.policy);
+  gathered.slots = slot_fetcher_.fetch(collector, &site.policy);
   gathered.seconds_at_collector = stopwatch.lap();
   log.say("Phase 2:  Taking the schedds' requests, for {} slots from {} ...", gathered.slots.size(),
           collector.address().text);

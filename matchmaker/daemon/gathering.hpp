@@ -2,6 +2,7 @@
 
 #include "matchmaker/daemon/claims.hpp"
 #include "matchmaker/daemon/schedds.hpp"
+#include "matchmaker/live/slots.hpp"
 #include "matchmaker/snapshot/job_attributes.hpp"
 
 namespace updraft::daemon {
@@ -24,6 +25,7 @@ class Gatherer {
  private:
   Gathered gather_from(const live::AdSource& collector, const Site& site, Log& log, cedar::Clock::time_point deadline);
 
+  live::SlotFetcher slot_fetcher_;
   std::size_t last_collector_ = 0;  // That served us, and is tried first.
   /// Those that the schedds were last asked for. They seldom change, so the schedds need not wait for the slots.
   std::optional<snapshot::AttributeNames> job_attributes_;

@@ -8,7 +8,7 @@ namespace updraft::live {
 /// Reads from a running pool what its tools would print. It needs READ rights only, and changes nothing.
 class Onlooker {
  public:
-  /// Takes the first of `collectors` that knows any slot, and fetches those as `fetch_slots` does.
+  /// Takes the first of `collectors` that knows any slot, and fetches those as `SlotFetcher` does.
   /// Throws `cedar::WireError` if none answers, as do the other functions.
   Onlooker(config::Config config, const config::Setting& collectors, const policy::Policy* policy,
            std::vector<text::Diagnostic>& warnings);

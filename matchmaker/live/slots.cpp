@@ -1,5 +1,7 @@
 #include "matchmaker/live/slots.hpp"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "host/plan/binder.hpp"
@@ -17,27 +19,31 @@ void add_names_in(const classad::Expr& expr, std::string& names) {
 }
 
 /// The collector adds what these refer to.
-std::string needed_of_running_slots(const policy::Policy& policy) {
+std::string needed_of_running_slots(const policy::Policy& policy, bool has_consumption_policies) {
   std::string names =
       "MyType Name StartdIpAddr State Activity EnteredCurrentState AccountingGroup RemoteUser SlotWeight "
       "ConcurrencyLimits";
   add_names_in(policy.slot_weight.expression.tree(), names);
   if (policy.slot_constraint) add_names_in(policy.slot_constraint->expression.tree(), names);
-  if (!policy.pool_size_constraint) return names;
+  if (!policy.pool_size_constraint && !has_consumption_policies) return names;
   for (const char* name : snapshot::kAbridgedAttributes) names.append(" ").append(name);
   return names;
 }
 
 }  // namespace
 
-ads::AdList fetch_slots(const AdSource& collector, const policy::Policy* policy) {
+ads::AdList SlotFetcher::fetch(const AdSource& collector, const policy::Policy* policy) {
   cedar::WireAd query =
       query_for("Machine", policy != nullptr && policy->slot_constraint ? policy->slot_constraint->source : "true");
-  if (policy != nullptr && !policy->considers_preemption) {
-    query.set_expression("Projection", fmt::format(R"(ifThenElse(({}) =?= true, {}, ""))", snapshot::kIsAbridged,
-                                                   cedar::quoted(needed_of_running_slots(*policy))));
+  const bool is_projected = policy != nullptr && !policy->considers_preemption;
+  if (is_projected) {
+    query.set_expression("Projection",
+                         fmt::format(R"(ifThenElse(({}) =?= true, {}, ""))", snapshot::kIsAbridged,
+                                     cedar::quoted(needed_of_running_slots(*policy, has_consumption_policies_))));
   }
   const ads::AdList slots = collector.table(cedar::Command::kQuerySlots, query);
+  const bool was_known = std::exchange(has_consumption_policies_, slots.may_have("ConsumptionCpus"));
+  if (is_projected && has_consumption_policies_ && !was_known) return fetch(collector, policy);
   const ads::Column* names = slots.column("Name");
   std::vector<std::uint32_t> named = ads::all_indices(names != nullptr ? slots.size() : 0);
   std::erase_if(named, [&](std::uint32_t slot) {

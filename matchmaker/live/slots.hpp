@@ -6,8 +6,16 @@
 
 namespace updraft::live {
 
-/// All slots that have a name. With a policy, only what a cycle under it needs, which spares most of the bytes.
-[[nodiscard]] ads::AdList fetch_slots(const AdSource& collector, const policy::Policy* policy);
+/// Fetches all slots that have a name.
+class SlotFetcher {
+ public:
+  /// With a policy, only what a cycle under it needs, which spares most of the bytes.
+  [[nodiscard]] ads::AdList fetch(const AdSource& collector, const policy::Policy* policy);
+
+ private:
+  /// In such a pool, what even the running slots require of jobs splits autoclusters, and so orders the matches.
+  bool has_consumption_policies_ = false;
+};
 
 struct ClaimedSlot {
   std::string name;  ///< With its address, as the accountant spells it.

@@ -74,30 +74,29 @@ class Finder {
 };
 
 /// Those that were fetched whole.
-ads::AdList possible_offers(const ads::AdList& slots, const policy::Policy& policy) {
-  if (policy.considers_preemption) return slots.copy();
+std::vector<std::uint32_t> possible_offers(const ads::AdList& slots, const policy::Policy& policy) {
+  if (policy.considers_preemption) return ads::all_indices(slots.size());
   const plan::ValueColumn abridged =
       plan::evaluate_each(slots, classad::Expression(kIsAbridged).tree(), classad::Epoch{0});
   std::vector<std::uint32_t> whole = ads::all_indices(slots.size());
   std::erase_if(whole, [&](std::uint32_t slot) { return abridged[slot].is_true(); });
-  return slots.select(whole);
+  return whole;
 }
 
 }  // namespace
 
 AttributeNames job_attributes_for(const ads::AdList& slots, const policy::Policy& policy) {
-  const ads::AdList offers = possible_offers(slots, policy);
-  Finder finder(offers);
-  for (const ads::Table::Attribute& attribute : offers.table().attributes()) {
-    const ads::Column* column = has_only_literals(attribute) ? nullptr : offers.column(attribute.name);
+  Finder finder(slots);
+  for (const ads::Table::Attribute& attribute : slots.table().attributes()) {
+    const ads::Column* column = has_only_literals(attribute) ? nullptr : slots.column(attribute.name);
     if (column != nullptr) finder.add(*column);
   }
-  const std::vector<std::uint32_t> all = ads::all_indices(offers.size());
+  const std::vector<std::uint32_t> offers = possible_offers(slots, policy);
   for (const auto* knob :
        {&policy.pre_job_rank, &policy.post_job_rank, &policy.preemption_requirements, &policy.preemption_rank}) {
-    if (*knob) finder.add((*knob)->expression.tree(), all);
+    if (*knob) finder.add((*knob)->expression.tree(), offers);
   }
-  for (const auto& [name, knob] : policy.match_expressions) finder.add(knob.expression.tree(), all);
+  for (const auto& [name, knob] : policy.match_expressions) finder.add(knob.expression.tree(), offers);
   AttributeNames names = std::move(finder.names);
   if (policy.job_constraint) names.merge(References(policy.job_constraint->expression.tree()).unscoped);
   if (policy.uses_global_job_priorities) names.insert("JobPrio");

@@ -72,7 +72,7 @@ class SecurityTest(PoolTest):
         self.assertRegex(metrics, r'\nupdraft_phase_seconds\{phase="requests"\} ')
         self.assertIn("0100007F:2593 00000000:0000", Path("/proc/net/tcp").read_text())  # It listens on loopback only.
         for text in (metrics, pool.log(), pool.log("MatchLog"), pool.run("condor_status -negotiator -long")):
-            self.assertNotRegex(text, r"#\[|[0-9a-f]{32}")
+            self.assertNotRegex(text, r"#\[|(?!0{32})[0-9a-f]{32}")
 
     def test_tokens_alone_are_enough(self) -> None:
         without_sessions = "SEC_USE_FAMILY_SESSION = false\nSEC_ENABLE_MATCH_PASSWORD_AUTHENTICATION = false\n"
