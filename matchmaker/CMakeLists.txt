@@ -1,17 +1,23 @@
+file(GLOB sources CONFIGURE_DEPENDS shares/*.cpp)
+updraft_library(shares SOURCES ${sources} USES text PRIVATE fmt::fmt)
+
 file(GLOB sources CONFIGURE_DEPENDS policy/*.cpp)
-updraft_library(policy SOURCES ${sources} USES classad config PRIVATE fmt::fmt)
+updraft_library(policy SOURCES ${sources} USES classad config shares PRIVATE fmt::fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS accounting/*.cpp)
 updraft_library(accounting SOURCES ${sources} USES ads PRIVATE fmt::fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS state/*.cpp)
-updraft_library(state SOURCES ${sources} USES accounting PRIVATE fmt::fmt SQLite::SQLite3)
+updraft_library(state SOURCES ${sources} USES accounting shares PRIVATE fmt::fmt SQLite::SQLite3)
 
 file(GLOB sources CONFIGURE_DEPENDS snapshot/*.cpp)
 updraft_library(snapshot SOURCES ${sources} USES accounting plan policy PRIVATE fmt::fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS cycle/*.cpp)
 updraft_library(cycle SOURCES ${sources} USES snapshot)
+
+file(GLOB sources CONFIGURE_DEPENDS simulate/*.cpp)
+updraft_library(simulate SOURCES ${sources} USES cycle PRIVATE fmt::fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS live/*.cpp)
 updraft_library(live SOURCES ${sources} USES cedar snapshot PRIVATE fmt::fmt)
@@ -23,7 +29,7 @@ target_compile_definitions(updraft_daemon PRIVATE UPDRAFT_RELEASE="${PROJECT_VER
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-updraft_library(cli SOURCES ${sources} USES daemon kernels_auto kernels_cpu kernels_cuda
+updraft_library(cli SOURCES ${sources} USES daemon simulate kernels_auto kernels_cpu kernels_cuda
   PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS
   "UPDRAFT_VERSION=\"updraft ${PROJECT_VERSION} ($<IF:$<BOOL:${UPDRAFT_HAS_CUDA}>,CPU and CUDA,CPU-only>)\"")

@@ -13,3 +13,10 @@ foreach(folder kernels host matchmaker)
   # Tests name their data from the project's root.
   add_test(NAME ${folder} COMMAND ${folder}_test --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+function(add_example name expected)
+  add_test(NAME example_${name} COMMAND examples/${name}/run WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(example_${name} PROPERTIES ENVIRONMENT UPDRAFT=$<TARGET_FILE:updraft> PASS_REGULAR_EXPRESSION ${expected})
+endfunction()
+add_example(newcomer "bob [^\n]* 72\n  cyd [^\n]* 24  past usage.*ann@example.org +gpu1")
+add_example(shared-queue "\nabe +[0-9.%]+ +10\\.. d[^\n]* 4\\.. d +[0-9.]+ d\n")

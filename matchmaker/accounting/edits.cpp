@@ -45,7 +45,7 @@ Record& existing(Book& book, const std::string& name, const std::string& file) {
       {{file},
        fmt::format("there is no record of {}{}", name,
                    near.empty() ? "" : fmt::format("; near matches: {}", fmt::join(near, ", "))),
-       "spell the name as the listing does, or add --create for somebody who has not submitted yet"});
+       "spell the name as the listing does; for somebody who has not submitted yet, 'updraft userprio' has --create"});
 }
 
 void check_range(Field field, double value, const std::string& file) {

@@ -22,6 +22,7 @@ struct Usage {
 /// What the accountant knows of a submitter when a cycle starts.
 struct Standing {
   double priority = 0;  ///< The effective priority. Lower is better.
+  double factor = 1;
   std::optional<double> ceiling;
   double floor = 0;
 };

@@ -32,7 +32,8 @@ Ledger ledger_of(const Book& book) {
   for (const auto& [name, record] : book) {
     if (record.is_group) continue;
     const auto ceiling = record.ceiling ? std::optional(static_cast<double>(*record.ceiling)) : std::nullopt;
-    ledger.emplace(name, Standing{record.effective_priority(), ceiling, static_cast<double>(record.floor)});
+    ledger.emplace(name,
+                   Standing{record.effective_priority(), record.factor, ceiling, static_cast<double>(record.floor)});
   }
   return ledger;
 }

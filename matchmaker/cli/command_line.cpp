@@ -7,6 +7,7 @@
 
 #include "host/text/ascii.hpp"
 #include "host/text/diagnostic.hpp"
+#include "matchmaker/daemon/failed_start.hpp"
 
 namespace updraft::cli {
 namespace {
@@ -57,15 +58,19 @@ void add_pool_options(CLI::App& command, PoolOptions& options) {
   command.add_flag("--json", options.json, "Print JSON");
 }
 
+void add_reading_options(CLI::App& command, SiteOptions& options) {
+  command.add_option("--local-name", options.local_name, "Read the configuration as the negotiator of this local name")
+      ->type_name("NAME");
+  command.add_flag("--run-config-commands", options.runs_commands,
+                   "Run the commands that the configuration takes settings from");
+}
+
 void add_site_options(CLI::App& command, SiteOptions& options) {
   command
       .add_option("--config", options.config,
                   "A configuration file, or the output of 'condor_config_val -dump' (default: where HTCondor looks)")
       ->type_name("FILE");
-  command.add_option("--local-name", options.local_name, "Read the configuration as the negotiator of this local name")
-      ->type_name("NAME");
-  command.add_flag("--run-config-commands", options.runs_commands,
-                   "Run the commands that the configuration takes settings from");
+  add_reading_options(command, options);
 }
 
 void add_record_options(CLI::App& command, std::string& userprio, std::string& state) {
@@ -111,6 +116,7 @@ void add_userprio(CLI::App& app, UserprioOptions& options, const Console& consol
   verbs.add_option("--export", options.export_to, "Write an Accountantnew.log for condor_negotiator")
       ->type_name("FILE");
   verbs.add_flag("--history", options.history, "List the changes that have been made");
+  verbs.add_flag("--shares", options.shares, "Show each partition's tree, as of the last cycle");
   command.add_flag("--create", options.create, "Make a record for a name that has none");
   command.add_flag("--json", options.json, "Print JSON");
   add_site_options(command, options.site);
@@ -131,7 +137,19 @@ void add_serve(CLI::App& app, ServeOptions& options, const Console& console) {
       ->transform(whole_number(0, UINT16_MAX));
   command.add_flag("-t,--terminal", options.logs_to_terminal, "Log to standard error");
   command.add_flag("-f,--foreground")->description("Stay in the foreground, as it always does");
+  command.add_option("--pidfile", options.pid_file, "Write the process's id there")->type_name("FILE");
+  command.add_option("-l,--log", options.log_folder, "In the place of LOG")->type_name("FOLDER");
+  command.set_version_flag("-v,--version", UPDRAFT_VERSION);
   command.add_option("--sock")->group("");  // The master has seen to it.
+  for (const char* names : {"-b,--background", "-d,--dynamic", "-q,--quiet"}) {
+    command.add_flag_callback(names, [&options, names] { options.ignored.emplace_back(names, 2); })->group("");
+  }
+  for (const char* names : {"-a,--append", "-r,--runfor"}) {
+    command
+        .add_option_function<std::string>(
+            names, [&options, names](const std::string&) { options.ignored.emplace_back(names, 2); })
+        ->group("");
+  }
   CLI::Option* shadow =
       command.add_flag("--shadow", options.is_shadow, "Only watch beside the pool's negotiator, and compare");
   command.add_option("--pool", options.collectors, "The collector that a shadow reads (default: COLLECTOR_HOST)")
@@ -195,6 +213,30 @@ void add_negotiate(CLI::App& app, NegotiateOptions& options, const Console& cons
   command.callback([&] { run_negotiate(options, console); });
 }
 
+void add_simulate(CLI::App& app, SimulateOptions& options, const Console& console) {
+  CLI::App& command = *app.add_subcommand("simulate", "Replay past jobs under one policy or several, and compare");
+  command.add_option("--trace", options.trace, "In the Standard Workload Format, or from 'condor_history -long'")
+      ->type_name("FILE")
+      ->required();
+  CLI::Option* cores =
+      command.add_option("--cores", options.cores, "A pool in which any job may have any of so many cores")
+          ->type_name("N")
+          ->transform(whole_number(1, INT32_MAX));
+  command.add_option("--slots", options.slots, "Or these slots, from 'condor_status -long'")
+      ->type_name("FILE")
+      ->excludes(cores);
+  command.add_option("--config", options.configs, "A configuration to try (default: where HTCondor looks)")
+      ->type_name("FILE");
+  add_reading_options(command, options.site);
+  add_record_options(command, options.userprio, options.state);
+  command.add_option("--report", options.report, "Write a page with plots")->type_name("FILE.html");
+  command.add_flag("--json", options.json, "Print JSON");
+  command.footer(
+      "Example:\n  updraft simulate --trace jobs.swf --cores 288 --config now.conf --config new.conf --report "
+      "report.html");
+  command.callback([&] { run_simulate(options, console); });
+}
+
 }  // namespace
 
 int run(std::span<const char* const> arguments, const Console& console) {
@@ -205,26 +247,32 @@ int run(std::span<const char* const> arguments, const Console& console) {
   UserprioOptions userprio;
   ConfigOptions config;
   ServeOptions serve;
+  SimulateOptions simulate;
   app.set_version_flag("--version", UPDRAFT_VERSION);
   app.require_subcommand(1);
   add_negotiate(app, negotiate, console);
   add_serve(app, serve, console);
   add_match(app, match, console);
   add_userprio(app, userprio, console);
+  add_simulate(app, simulate, console);
   add_config(app, config, console);
   add_eval(app, eval, console);
+  const auto fail = [&](const std::exception& error, int status) {
+    if (app.got_subcommand("serve")) daemon::log_failed_start(error.what());
+    return status;
+  };
   try {
     app.parse(prepared(arguments));
     if (!console.out.flush()) throw std::runtime_error("cannot write the results");
     return 0;
   } catch (const CLI::ParseError& error) {
-    return app.exit(error, console.out, console.err) == 0 ? 0 : kBadInput;
+    return app.exit(error, console.out, console.err) == 0 ? 0 : fail(error, kBadInput);
   } catch (const text::InputError& error) {
     console.err << error.what() << '\n';
-    return kBadInput;
+    return fail(error, kBadInput);
   } catch (const std::exception& error) {
     console.err << "updraft: error: " << text::printable(error.what()) << '\n';
-    return 1;
+    return fail(error, 1);
   }
 }
 

@@ -2,7 +2,9 @@
 
 #include "matchmaker/cli/phrases.hpp"
 #include "matchmaker/cli/report.hpp"
+#include "matchmaker/cycle/partition_ledgers.hpp"
 #include "matchmaker/snapshot/observations.hpp"
+#include "matchmaker/snapshot/owners.hpp"
 #include "matchmaker/state/state_file.hpp"
 
 namespace updraft::cli {
@@ -17,7 +19,7 @@ void name_jobs(Report& report) {
     for (const snapshot::Request& request : submitter.requests) starts.push_back(starts.back() + request.count);
   }
   const auto next = [&](std::uint32_t submitter, std::uint32_t request) {
-    return Job{report.queue.jobs[submitter][next_job[submitter][request]++],
+    return Job{report.queue.jobs[submitter][next_job[submitter][request]++].id,
                submitters[submitter].requests[request].schedd};
   };
   const std::vector<cycle::Grant>& grants = report.decisions.grants;
@@ -62,7 +64,15 @@ class Records {
   /// Holds the state's lock from here to `commit`.
   accounting::Ledger open(const snapshot::Pool& pool, const snapshot::Demand& demand, classad::Epoch epoch,
                           kernels::Backend& backend) {
-    if (options_.state.empty()) return ledger_of(before_);
+    if (options_.state.empty()) {
+      if (!policy_.partitions.empty() && !before_.empty())
+        warn(console_,
+             std::array{text::Diagnostic{
+                 {"updraft"},
+                 "HTCondor's records have no usage by partition, so only their factors, ceilings and floors count",
+                 "keep the usage from cycle to cycle with --state"}});
+      return ledger_of(before_);
+    }
     const auto now = static_cast<std::int64_t>(epoch);
     // Usage that has been charged up to a mistyped time cannot be taken back.
     if (constexpr std::int64_t kTwentyYears = 631'152'000;
@@ -80,12 +90,19 @@ class Records {
     }
     advance(after_, observe(pool.usage, demand, policy_.groups), now, policy_.half_life, policy_.factor_function(),
             backend);
+    partition_ledgers_ = file_->partition_ledgers();
+    cycle::advance_ledgers(partition_ledgers_, pool, policy_, now);
     return ledger_of(after_);
   }
 
-  void commit() {
-    if (file_) std::exchange(file_, nullptr)->commit(after_);
+  void commit(const cycle::Decisions& decisions) {
+    cycle::keep_standings(partition_ledgers_, policy_, decisions);
+    if (!file_) return;
+    file_->put(partition_ledgers_);
+    std::exchange(file_, nullptr)->commit(after_);
   }
+
+  [[nodiscard]] const shares::Ledgers& partition_ledgers() const { return partition_ledgers_; }
 
   [[nodiscard]] const accounting::Book& before() const { return before_; }
 
@@ -96,6 +113,7 @@ class Records {
   std::unique_ptr<state::StateFile> file_;
   accounting::Book before_;
   accounting::Book after_;
+  shares::Ledgers partition_ledgers_;
 };
 
 }  // namespace
@@ -115,12 +133,13 @@ void run_negotiate(const NegotiateOptions& options, const Console& console) {
   const auto [pool, queue] =
       snapshot::take_snapshot({run.slots(), run.jobs(), submitters}, policy, world, run.engine().workers);
   run.end_phase(&Seconds::autocluster);
+  if (const auto doubt = snapshot::unseen_projects(pool, queue.demand)) warn(console, std::array{*doubt});
 
   const accounting::Ledger ledger = records.open(pool, queue.demand, moment.now, run.engine().backend);
   run.end_phase(&Seconds::negotiate);
-  const cycle::Inputs inputs{pool, queue.demand, policy, ledger, world};
+  const cycle::Inputs inputs{pool, queue.demand, policy, ledger, world, &records.partition_ledgers()};
   const cycle::Decisions decisions = cycle::negotiate(inputs, run.engine(), [&] { run.end_phase(&Seconds::matrix); });
-  records.commit();
+  records.commit(decisions);
   run.end_phase(&Seconds::negotiate);
 
   Report report{options, site, inputs, queue, decisions, records.before(), moment, run.backend_name(), run.seconds()};

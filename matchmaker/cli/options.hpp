@@ -73,6 +73,7 @@ struct UserprioOptions {
   std::string import_from;
   std::string export_to;
   bool history = false;
+  bool shares = false;
   bool create = false;
   bool json = false;
 };
@@ -95,6 +96,9 @@ struct ServeOptions {
   SiteOptions site;
   EngineOptions engine;
   std::string name;
+  std::string pid_file;
+  std::string log_folder;
+  std::vector<std::string> ignored;  ///< Options of HTCondor's daemons that have no effect here.
   std::uint16_t port = 0;
   bool logs_to_terminal = false;
   bool is_shadow = false;
@@ -102,6 +106,19 @@ struct ServeOptions {
   std::optional<std::size_t> cycles;
 };
 
+struct SimulateOptions {
+  std::string trace;
+  std::optional<std::int64_t> cores;
+  std::string slots;
+  std::vector<std::string> configs;
+  SiteOptions site;  ///< For each of `configs`.
+  std::string userprio;
+  std::string state;
+  std::string report;
+  bool json = false;
+};
+
+void run_simulate(const SimulateOptions& options, const Console& console);
 void run_serve(const ServeOptions& options, const Console& console);
 void run_shadow(const ServeOptions& options, const Console& console);
 void run_config(const ConfigOptions& options, const Console& console);

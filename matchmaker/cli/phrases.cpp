@@ -15,6 +15,16 @@ std::string amount(double number) {
   return digits;
 }
 
+std::string percent(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
+
+std::string duration(std::int64_t seconds) {
+  for (const auto& [length, unit] : {std::pair(86'400.0, "d"), std::pair(3600.0, "h"), std::pair(60.0, "min")}) {
+    if (const double count = static_cast<double>(seconds) / length; count >= 2)
+      return fmt::format("{:.1f} {}", count, unit);
+  }
+  return fmt::format("{} s", seconds);
+}
+
 std::string date(std::int64_t epoch) {
   std::tm fields{};
   return ::gmtime_r(&epoch, &fields) != nullptr ? fmt::format("{:%F %T} UTC", fields) : std::to_string(epoch);

@@ -4,6 +4,7 @@
 
 #include "matchmaker/cli/json.hpp"
 #include "matchmaker/cli/report.hpp"
+#include "matchmaker/cli/shares_view.hpp"
 
 namespace updraft::cli {
 namespace {
@@ -50,6 +51,8 @@ void print_json(const Report& report, std::ostream& out) {
     return fmt::format(R"({}, "submitter": {}, "jobs": {}, "reason": {})", job_fields(report, report.rejected_jobs[i]),
                        submitters[rejection.submitter], rejection.jobs, reason->second);
   });
+  if (!report.inputs.policy.partitions.empty())
+    print_trees_as_json(*report.inputs.partition_ledgers, out << ",\n " << R"("shares": )");
   out << ",\n "
       << fmt::format(R"("autoclusters": {}, "reference_pairs": {}, "now": {}, "backend": "{}",)",
                      report.queue.autoclusters, decisions.reference_pairs, static_cast<std::int64_t>(report.moment.now),

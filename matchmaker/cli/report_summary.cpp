@@ -6,6 +6,7 @@
 
 #include "matchmaker/cli/phrases.hpp"
 #include "matchmaker/cli/report.hpp"
+#include "matchmaker/cli/shares_view.hpp"
 #include "matchmaker/cli/table.hpp"
 
 namespace updraft::cli {
@@ -186,6 +187,7 @@ void print_totals(const Report& report, std::ostream& out) {
 void print_summary(const Report& report, std::ostream& out) {
   print_inputs(report, out);
   if (!report.decisions.submitters.empty()) print_shares(report, out << '\n');
+  if (!report.inputs.policy.partitions.empty()) print_trees(*report.inputs.partition_ledgers, out << '\n');
   if (!report.decisions.grants.empty()) print_matches(report, out << '\n');
   print_totals(report, out << '\n');
 }

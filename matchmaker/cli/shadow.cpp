@@ -9,7 +9,7 @@
 #include "matchmaker/cli/run.hpp"
 #include "matchmaker/cli/site.hpp"
 #include "matchmaker/cli/table.hpp"
-#include "matchmaker/cycle/cycle.hpp"
+#include "matchmaker/cycle/partition_ledgers.hpp"
 #include "matchmaker/snapshot/queue.hpp"
 
 namespace updraft::cli {
@@ -97,8 +97,9 @@ class Shadow {
     const snapshot::Snapshot taken =
         snapshot::take_snapshot({pool.slots(), jobs, submitters}, policy_, world, workers_);
     const snapshot::Demand& demand = taken.queue.demand;
+    cycle::advance_ledgers(partition_ledgers_, taken.pool, policy_, forecast.time);
     const cycle::Decisions decisions =
-        cycle::negotiate({taken.pool, demand, policy_, ledger, world}, {*backend_, workers_});
+        cycle::negotiate({taken.pool, demand, policy_, ledger, world, &partition_ledgers_}, {*backend_, workers_});
     for (const cycle::Grant& grant : decisions.grants)
       forecast.claims[demand.submitters[grant.submitter].name] += 1 + grant.also_starts.size();
     console_.out << fmt::format("{}: {} for {} on {}. The cycle took {:.3f} s, and fetching {:.3f} s.\n",
@@ -115,6 +116,7 @@ class Shadow {
   kernels::Workers workers_;
   std::unique_ptr<kernels::Backend> backend_;
   std::optional<Forecast> forecast_;
+  shares::Ledgers partition_ledgers_;  // Since we started to watch.
 };
 
 }  // namespace

@@ -15,6 +15,7 @@ class Table {
   /// Control characters in the cells are spelled out.
   void add(std::vector<std::string> row);
   void print(std::ostream& out) const;
+  [[nodiscard]] const std::vector<std::vector<std::string>>& rows() const { return rows_; }
 
  private:
   std::string alignment_;

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <ostream>
 
@@ -11,6 +12,7 @@
 #include "matchmaker/accounting/condor_formats.hpp"
 #include "matchmaker/cli/phrases.hpp"
 #include "matchmaker/cli/run.hpp"
+#include "matchmaker/cli/shares_view.hpp"
 #include "matchmaker/cli/site.hpp"
 #include "matchmaker/cli/userprio_views.hpp"
 #include "matchmaker/daemon/settings.hpp"
@@ -130,6 +132,20 @@ void export_log(const Book& book, const UserprioOptions& options, const Console&
   console.err << fmt::format("Wrote {} to {}.\n", counted(book.size(), "record"), text::printable(options.export_to));
 }
 
+void show_shares(const UserprioOptions& options, const Console& console) {
+  shares::Ledgers ledgers = StateFile(options.state, StateFile::Access::kRead).partition_ledgers();
+  add_configured_trees(ledgers, Site(options.site, console).policy().partitions);
+  if (options.json) {
+    print_trees_as_json(ledgers, console.out);
+    console.out << '\n';
+  } else if (std::ranges::all_of(ledgers, [](const auto& entry) { return entry.second.standings.empty(); })) {
+    console.out << "There are no trees. They come from a cycle with UPDRAFT_PARTITIONS, UPDRAFT_SHARE_TREE or "
+                   "UPDRAFT_MAUI_CONFIG.\n";
+  } else {
+    print_trees(ledgers, console.out);
+  }
+}
+
 }  // namespace
 
 void run_userprio(UserprioOptions options, const Console& console) {
@@ -138,6 +154,10 @@ void run_userprio(UserprioOptions options, const Console& console) {
     Edit edit(options, console);
     change(edit);
     edit.commit();
+    return;
+  }
+  if (options.shares) {
+    show_shares(options, console);
     return;
   }
   auto file = std::make_unique<StateFile>(options.state, StateFile::Access::kRead);

@@ -1,12 +1,11 @@
 #include "matchmaker/cycle/accounts.hpp"
 
-#include "kernels/decay.hpp"
-
 namespace updraft::cycle {
 
 Accounts::Accounts(const Inputs& inputs) : inputs_(inputs), group_usage_(inputs.policy.groups.size()) {
   for (const snapshot::Submitter& submitter : inputs.demand.submitters) open(submitter.name);
   for (const auto& [name, usage] : inputs.pool.usage) charge(open(name), usage.weight);
+  for (const auto& [name, weight] : inputs.pool.awaited) accounts_[open(name)].awaited = weight;
   for (const snapshot::Offer& offer : inputs.pool.offers) {
     holders_.push_back(offer.holder.empty() ? kNobody : open(offer.holder));
   }
@@ -15,11 +14,7 @@ Accounts::Accounts(const Inputs& inputs) : inputs_(inputs), group_usage_(inputs.
 AccountId Accounts::open(const std::string& name) {
   const auto [entry, added] = ids_.try_emplace(name, size());
   if (!added) return entry->second;
-  const auto record = inputs_.ledger.find(name);
-
-  const accounting::Standing newcomer{kernels::kBestRealPriority * inputs_.policy.factor_for_newcomer(name), {}, 0};
-  accounts_.push_back(
-      {record != inputs_.ledger.end() ? record->second : newcomer, inputs_.policy.groups.group_of(name)});
+  accounts_.push_back({standing_of(inputs_, name), inputs_.policy.groups.group_of(name)});
   return entry->second;
 }
 

@@ -10,9 +10,11 @@ inline constexpr AccountId kNobody = UINT32_MAX;
 
 struct Account {
   accounting::Standing standing;
-
   policy::GroupId group;
   double usage = 0;
+  double awaited = 0;  ///< Of slots that it is preempting. They count against its ceiling alone.
+
+  [[nodiscard]] double below_ceiling() const { return standing.ceiling.value_or(HUGE_VAL) - usage - awaited; }
 };
 
 /// Who uses how much, as a cycle goes on.

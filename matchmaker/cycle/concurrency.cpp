@@ -7,12 +7,12 @@ constexpr classad::Name kLimits = "ConcurrencyLimits";
 
 }  // namespace
 
-Concurrency::Concurrency(const Inputs& inputs, const CycleAds& ads)
+Concurrency::Concurrency(const Inputs& inputs, const CycleAds& ads, snapshot::ConcurrencyDemand& counts)
     : inputs_(inputs),
       ads_(ads),
       limits_(plan::evaluate_each(ads.market().jobs, kLimits, inputs.world)),
       slot_limits_(plan::evaluate_each(inputs.pool.ads, kLimits, inputs.world)),
-      counts_(inputs.pool.concurrency),
+      counts_(counts),
       evaluator_(inputs.world) {}
 
 bool Concurrency::depends_on_slot(std::uint32_t job) const {

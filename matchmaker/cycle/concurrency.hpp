@@ -7,7 +7,8 @@ namespace updraft::cycle {
 /// Counts what matches take of each concurrency limit.
 class Concurrency {
  public:
-  Concurrency(const Inputs& inputs, const CycleAds& ads);
+  /// It adds to `counts`.
+  Concurrency(const Inputs& inputs, const CycleAds& ads, snapshot::ConcurrencyDemand& counts);
 
   /// Whether the job's `ConcurrencyLimits` needs a slot to give a string.
   [[nodiscard]] bool depends_on_slot(std::uint32_t job) const;
@@ -29,7 +30,7 @@ class Concurrency {
   const CycleAds& ads_;
   plan::ValueColumn limits_;  // Of each job, without a slot.
   plan::ValueColumn slot_limits_;
-  snapshot::ConcurrencyDemand counts_;
+  snapshot::ConcurrencyDemand& counts_;
   std::map<std::string, double> maxima_;
   std::map<std::string, snapshot::ConcurrencyDemand, std::less<>> demands_;  // By string.
   std::optional<plan::Partition> slot_classes_;                              // That no job's limits tell apart.

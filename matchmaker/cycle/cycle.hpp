@@ -17,7 +17,12 @@ struct Inputs {
   const policy::Policy& policy;
   const accounting::Ledger& ledger;
   classad::World world;
+  const shares::Ledgers* partition_ledgers = nullptr;
+  bool wants_reasons = true;  ///< Without, the decisions have only their grants.
 };
+
+/// A submitter's record, or else a newcomer's.
+[[nodiscard]] accounting::Standing standing_of(const Inputs& inputs, const std::string& name);
 
 /// By submitter and request.
 using JobsLeft = std::vector<std::vector<std::uint32_t>>;

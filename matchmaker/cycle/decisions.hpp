@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "matchmaker/policy/group_tree.hpp"
+#include "matchmaker/shares/ledger.hpp"
 
 namespace updraft::cycle {
 
@@ -17,6 +18,8 @@ struct Grant {
   double weight;                           ///< What the submitter is charged.
   std::optional<double> cores;             ///< Of a partitionable slot, the cores that may be taken.
   std::optional<policy::GroupId> group{};  ///< In whose turn it was made.
+  bool is_limited =
+      false;  ///< A ceiling or a quota applies, so a plain partitionable slot may give no more than its ad shows.
   /// The most weight that jobs may take of a plain partitionable slot, where all of it would pass a ceiling or a quota.
   /// A quota never holds back the first job.
   std::optional<double> budget{};
@@ -73,7 +76,8 @@ struct Decisions {
   std::vector<Rejection> rejections;
   std::vector<SubmitterOutcome> submitters;
   std::vector<GroupOutcome> groups;
-  std::size_t reference_pairs = 0;  ///< Pairs that no kernel could take.
+  std::vector<std::vector<shares::Standing>> partitions;  ///< Their trees, in the order of the policy.
+  std::size_t reference_pairs = 0;                        ///< Pairs that no kernel could take.
 };
 
 }  // namespace updraft::cycle

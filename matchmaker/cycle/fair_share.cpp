@@ -112,7 +112,8 @@ bool FairShare::visit(const Entrant& entrant, TurnTerms terms, Spin kind, double
   if (kind == Spin::kFloor) terms.limits.all = std::min(terms.limits.all, account.standing.floor);
   terms.limits.all = std::min(terms.limits.all, pie);
   if (kind == Spin::kLater && terms.limits.all < least_weight) return true;
-  if (account.standing.ceiling) terms.room = std::max(0.0, *account.standing.ceiling - std::floor(account.usage));
+  if (account.standing.ceiling)
+    terms.room = std::max(0.0, *account.standing.ceiling - std::floor(account.usage + account.awaited));
   // A partitionable slot can be granted in part, so a small ceiling starves nobody of it.
   if (terms.room == 0 || (terms.room < least_weight && !turns_.any_partitionable_offer())) return false;
   return turns_.take(entrant, terms, pie);

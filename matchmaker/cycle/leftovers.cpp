@@ -11,14 +11,6 @@ namespace {
 using plan::Side;
 using plan::Term;
 
-/// A startd rounds a request up to these steps, unless its `MODIFY_REQUEST_EXPR_*` knobs say otherwise.
-double rounded_up(const classad::Name& resource, double amount) {
-  static constexpr classad::Name kMemory = "Memory";
-  static constexpr classad::Name kDisk = "Disk";
-  const double step = resource == kMemory ? 128 : resource == kDisk ? 1024 : 1;
-  return std::max(std::ceil(amount / step), resource == kMemory || resource == kDisk ? 1.0 : 0.0) * step;
-}
-
 bool can_leave_some(const snapshot::Offer& offer) {
   return offer.is_partitionable && offer.cores > 1 && !offer.has_consumption_policy;
 }
@@ -55,12 +47,8 @@ struct Leftovers::Terms {
   std::vector<std::vector<double>> fixed_requests;  ///< By resource and job. Empty where some request reads the slot.
 };
 
-namespace {
-
-using Terms = Leftovers::Terms;
-
 /// Fills the grants of one submitter.
-class Filler {
+class Leftovers::Filler {
  public:
   Filler(const Inputs& inputs, const Terms& terms, std::uint32_t submitter, std::vector<std::uint32_t>& left)
       : inputs_(inputs),
@@ -181,7 +169,7 @@ class Filler {
 
   double amount(const Rest& rest, std::uint32_t resource, std::uint32_t job) {
     if (const std::vector<double>& fixed = terms_.fixed_requests[resource]; !fixed.empty()) return fixed[job];
-    return rounded_up(pieces_.name_of(resource), pieces_.requested(resource, inputs_.demand.ads.ad(job), rest.ad));
+    return pieces_.taken(rest.offer, resource, inputs_.demand.ads.ad(job), rest.ad);
   }
 
   double weight(const Rest& rest, std::uint32_t job) {
@@ -243,9 +231,7 @@ class Filler {
   std::vector<double> room_;
 };
 
-}  // namespace
-
-Leftovers::Leftovers(const Inputs& inputs) : inputs_(inputs) {
+Leftovers::Leftovers(const Inputs& inputs, JobsLeft& left) : inputs_(inputs), left_(left), fillers_(left.size()) {
   if (inputs.policy.schedds_claim_leftovers && std::ranges::any_of(inputs.pool.offers, can_leave_some)) {
     terms_ = std::make_unique<Terms>(inputs);
   }
@@ -253,17 +239,21 @@ Leftovers::Leftovers(const Inputs& inputs) : inputs_(inputs) {
 
 Leftovers::~Leftovers() = default;
 
-void Leftovers::fill(kernels::Workers& workers, std::span<Grant> grants, JobsLeft& left) const {
+void Leftovers::fill(Grant& grant) {
+  if (!terms_ || !can_leave_some(inputs_.pool.offers[grant.offer])) return;
+  std::unique_ptr<Filler>& filler = fillers_[grant.submitter];
+  if (!filler) filler = std::make_unique<Filler>(inputs_, *terms_, grant.submitter, left_[grant.submitter]);
+  filler->fill(grant);
+}
+
+void Leftovers::fill(kernels::Workers& workers, std::span<Grant> grants) {
   if (!terms_) return;
-  std::vector<std::vector<Grant*>> by_submitter(left.size());
-  for (Grant& grant : grants) {
-    if (can_leave_some(inputs_.pool.offers[grant.offer])) by_submitter[grant.submitter].push_back(&grant);
-  }
+  std::vector<std::vector<Grant*>> by_submitter(left_.size());
+  for (Grant& grant : grants) by_submitter[grant.submitter].push_back(&grant);
   std::erase_if(by_submitter, [](const auto& own) { return own.empty(); });
   workers.for_each(by_submitter.size(), [&](std::size_t index) {
-    const std::uint32_t submitter = by_submitter[index].front()->submitter;
-    Filler filler(inputs_, *terms_, submitter, left[submitter]);
-    for (Grant* grant : by_submitter[index]) filler.fill(*grant);
+    for (Grant* grant : by_submitter[index]) fill(*grant);
+    fillers_[by_submitter[index].front()->submitter].reset();
   });
 }
 

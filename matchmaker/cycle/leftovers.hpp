@@ -12,17 +12,23 @@ class Leftovers {
  public:
   struct Terms;
 
-  explicit Leftovers(const Inputs& inputs);
+  class Filler;
+
+  /// It takes the jobs that will start from `left`.
+  Leftovers(const Inputs& inputs, JobsLeft& left);
   Leftovers(const Leftovers&) = delete;
   Leftovers& operator=(const Leftovers&) = delete;
   ~Leftovers();
 
-  /// Adds those jobs to the grants' `also_starts`, takes them from `left`, and sets `cores_to_go_on`.
-  void fill(kernels::Workers& workers, std::span<Grant> grants, JobsLeft& left) const;
+  /// Sets a grant's `also_starts` and `cores_to_go_on`.
+  void fill(Grant& grant);
+  void fill(kernels::Workers& workers, std::span<Grant> grants);
 
  private:
   const Inputs& inputs_;
-  std::unique_ptr<Terms> terms_;  // Null if no slot can have leftovers.
+  JobsLeft& left_;
+  std::unique_ptr<Terms> terms_;                  // Null if no slot can have leftovers.
+  std::vector<std::unique_ptr<Filler>> fillers_;  // By submitter, once they are needed.
 };
 
 }  // namespace updraft::cycle

@@ -4,6 +4,13 @@ namespace updraft::cycle {
 
 using classad::Value;
 
+double rounded_up(const classad::Name& resource, double amount) {
+  static constexpr classad::Name kMemory = "Memory";
+  static constexpr classad::Name kDisk = "Disk";
+  const double step = resource == kMemory ? 128 : resource == kDisk ? 1024 : 1;
+  return std::max(std::ceil(amount / step), resource == kMemory || resource == kDisk ? 1.0 : 0.0) * step;
+}
+
 Pieces::Pieces(const Inputs& inputs) : inputs_(inputs), evaluator_(inputs.world) {
   for (const std::string& resource : inputs.pool.resources) {
     names_.emplace_back(resource);
@@ -25,6 +32,14 @@ double Pieces::requested(std::uint32_t resource, const classad::Ad& job, const c
   return value_of(requests_[resource], job, slot).number_or(is_cores(resource) ? 1 : 0);
 }
 
+double Pieces::taken(const snapshot::Offer& offer, std::uint32_t resource, const classad::Ad& job,
+                     const classad::Ad& slot) {
+  if (!offer.has_consumption_policy) return rounded_up(names_[resource], requested(resource, job, slot));
+  classad::AmendedAd requesting(job);
+  if (job.find(requests_[resource]) == nullptr) requesting.set(requests_[resource], Value::integer(0));
+  return value_of(std::string_view("Consumption" + inputs_.pool.resources[resource]), slot, requesting).number_or(0);
+}
+
 double Pieces::weight_of(const classad::Ad& slot) {
   const Value own = value_of("SlotWeight", slot, classad::Ad());
   if (own.is_number()) return snapshot::slot_weight(own, {});
@@ -42,6 +57,20 @@ Piece Pieces::piece(const snapshot::Offer& offer, const classad::Ad& job, const 
   }
   piece.weight = inputs_.policy.uses_slot_weights ? weight_of(dynamic_slot) : 1;
   return piece;
+}
+
+Piece Pieces::piece(const Grant& grant, std::uint32_t request) {
+  const std::uint32_t job = inputs_.demand.submitters[grant.submitter].requests[request].ad;
+  return piece(inputs_.pool.offers[grant.offer], inputs_.demand.ads.ad(job), inputs_.pool.ads.ad(grant.offer));
+}
+
+double expected_weight(const Inputs& inputs, const Grant& grant) {
+  const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
+  if (!offer.is_partitionable || offer.has_consumption_policy) return grant.weight;
+  Pieces pieces(inputs);
+  double weight = pieces.piece(grant, grant.request).weight;
+  for (const std::uint32_t request : grant.also_starts) weight += pieces.piece(grant, request).weight;
+  return weight;
 }
 
 }  // namespace updraft::cycle

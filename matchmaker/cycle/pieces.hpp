@@ -25,6 +25,9 @@ class Pieces {
 
   /// Of one of the pool's resources: the job's `Request<X>`, or else 1 core and none of the rest.
   [[nodiscard]] double requested(std::uint32_t resource, const classad::Ad& job, const classad::Ad& slot);
+  /// What the startd gives for that request.
+  [[nodiscard]] double taken(const snapshot::Offer& offer, std::uint32_t resource, const classad::Ad& job,
+                             const classad::Ad& slot);
   [[nodiscard]] Piece piece(const snapshot::Offer& offer, const classad::Ad& job, const classad::Ad& slot);
   [[nodiscard]] double weight_of(const classad::Ad& slot);
   [[nodiscard]] classad::Value value_of(const classad::Name& name, const classad::Ad& my, const classad::Ad& target);
@@ -32,6 +35,9 @@ class Pieces {
   [[nodiscard]] const classad::Name& name_of(std::uint32_t resource) const { return names_[resource]; }
   [[nodiscard]] classad::Name request_for(std::uint32_t resource) const { return requests_[resource]; }
   [[nodiscard]] bool is_cores(std::uint32_t resource) const;
+
+  /// What one of the requests of a grant's submitter would take of its slot.
+  [[nodiscard]] Piece piece(const Grant& grant, std::uint32_t request);
 
   /// HTCondor keeps a whole amount an integer, which matters to a later division.
   [[nodiscard]] static classad::Value as_value(double amount) {
@@ -46,5 +52,11 @@ class Pieces {
   std::vector<classad::Name> names_;
   std::vector<classad::Name> requests_;
 };
+
+/// A startd rounds a request up to these steps, unless its `MODIFY_REQUEST_EXPR_*` knobs say otherwise.
+[[nodiscard]] double rounded_up(const classad::Name& resource, double amount);
+
+/// The weight of the slots that will be claimed on a grant, if the jobs stay as they are.
+[[nodiscard]] double expected_weight(const Inputs& inputs, const Grant& grant);
 
 }  // namespace updraft::cycle

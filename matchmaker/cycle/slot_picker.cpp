@@ -16,15 +16,16 @@ Refusal SlotPicker::Kept::refusal() const {
   return {met_ceiling ? Cause::kCeiling : Cause::kNoMatch};
 }
 
-SlotPicker::SlotPicker(const Inputs& inputs, const Accounts& accounts, CycleAds& ads, const plan::Engine& engine)
+SlotPicker::SlotPicker(const Inputs& inputs, const Accounts& accounts, CycleAds& ads,
+                       snapshot::ConcurrencyDemand& concurrency, const plan::Engine& engine)
     : inputs_(inputs),
       accounts_(accounts),
       ads_(ads),
       matrix_(ads.market(), snapshot::cycle_questions(inputs.pool, inputs.policy), engine,
               [&ads](plan::Side side, std::uint32_t index, classad::AmendedAd& ad) { ads.amend(side, index, ad); }),
       ranking_(matrix_),
-      partitioning_(inputs, ads, matrix_.questions()),
-      concurrency_(inputs, ads),
+      carver_(inputs, ads, matrix_.questions()),
+      concurrency_(inputs, ads, concurrency),
       weights_(inputs.pool.offers),
       offered_(matrix_.all_slots()),
       no_slots_(SlotSet::none(inputs.pool.offers.size())),
@@ -33,7 +34,7 @@ SlotPicker::SlotPicker(const Inputs& inputs, const Accounts& accounts, CycleAds&
       held_by_(accounts.size()) {
   for (std::uint32_t offer = 0; offer < inputs.pool.offers.size(); ++offer) {
     if (inputs.pool.offers[offer].is_partitionable) partitionable_.insert(offer);
-    if (accounts.holder_of(offer) == kNobody || partitioning_.carvable().contains(offer)) continue;
+    if (accounts.holder_of(offer) == kNobody || carver_.carvable().contains(offer)) continue;
     held_.insert(offer);
     held_by_[accounts.holder_of(offer)].push_back(offer);
     has_only_free_slots_ = false;
@@ -46,7 +47,16 @@ void SlotPicker::start_turn(AccountId submitter, std::optional<policy::GroupId> 
   kept_.reset();
 }
 
+SlotPicker::Prospects SlotPicker::prospects_of(AccountId submitter, std::uint32_t job) {
+  start_turn(submitter, std::nullopt);
+  if (limit_reached(job)) return {no_slots_, false, true};
+  SlotSet matching = matrix_.passing(plan::Matrix::kMatches, job, offered_ - carver_.carvable());
+  if (has_carvable_) carver_.for_each_match(job, [&](std::uint32_t offer, double) { matching.insert(offer); });
+  return {matching - held_, matching.intersects(held_)};
+}
+
 std::variant<Choice, Denial> SlotPicker::pick(std::uint32_t job, const Allowance& allowance) {
+  most_ = allowance.most;
   if (std::optional<Refusal> refusal = limit_reached(job))
     return Denial{*std::move(refusal), kept_ && kept_->limited_when_built};
   if (!kept_ || kept_->job != job || kept_->rank_only != allowance.rank_only || !keeps_list(job)) {
@@ -77,8 +87,8 @@ bool SlotPicker::keeps_list(std::uint32_t job) const {
 }
 
 SlotPicker::Candidates SlotPicker::candidates(std::uint32_t job, bool rank_only) {
-  const SlotSet among = rank_only ? matrix_.passing(snapshot::kSlotPrefersJob, job, held_ & offered_)
-                                  : offered_ - partitioning_.carvable();
+  const SlotSet among =
+      rank_only ? matrix_.passing(snapshot::kSlotPrefersJob, job, held_ & offered_) : offered_ - carver_.carvable();
   SlotSet matching = matrix_.passing(plan::Matrix::kMatches, job, among);
   if (!matching.intersects(held_)) return {std::move(matching), no_slots_, no_slots_};
   Candidates found{matching - held_, matrix_.passing(snapshot::kSlotPrefersJob, job, matching & held_), {}};
@@ -119,7 +129,7 @@ SlotPicker::Kept SlotPicker::build_list(std::uint32_t job, const Allowance& allo
 
 bool SlotPicker::add_carvable(std::uint32_t job, const Allowance& allowance, SlotSet& slots, bool& limited) {
   bool any = false;
-  partitioning_.for_each_match(job, [&](std::uint32_t offer, double weight) {
+  carver_.for_each_match(job, [&](std::uint32_t offer, double weight) {
     const bool within_limits = fits(weight, allowance.used.free, allowance.limits.free);
     if (within_limits) slots.insert(offer);
     (within_limits ? any : limited) = true;
@@ -128,11 +138,9 @@ bool SlotPicker::add_carvable(std::uint32_t job, const Allowance& allowance, Slo
 }
 
 std::vector<kernels::Ranked> SlotPicker::all_ranked(std::uint32_t job, const SlotSet& slots) {
-  std::vector<kernels::Ranked> entries = matrix_.ranked(job, slots - partitioning_.carved());
+  std::vector<kernels::Ranked> entries = matrix_.ranked(job, slots - carver_.carved());
   const std::ptrdiff_t sorted = std::ssize(entries);
-  (slots & partitioning_.carved()).for_each([&](std::uint32_t offer) {
-    entries.push_back(partitioning_.ranked({job, offer}));
-  });
+  (slots & carver_.carved()).for_each([&](std::uint32_t offer) { entries.push_back(carver_.ranked({job, offer})); });
   std::sort(entries.begin() + sorted, entries.end(), kernels::Precedes());
   std::ranges::inplace_merge(entries, entries.begin() + sorted, kernels::Precedes());
   return entries;
@@ -152,14 +160,14 @@ std::optional<Choice> SlotPicker::take_from(Kept& kept, const Allowance& allowan
 
 /// Spares a walk through slots that will all be turned down, where that leaves the outcome as it is.
 void SlotPicker::cut_short(Kept& kept, const Allowance& allowance) {
-  if (concurrency_.depends_on_slot(kept.job) || kept.list.slots().intersects(partitioning_.carvable())) return;
+  if (concurrency_.depends_on_slot(kept.job) || kept.list.slots().intersects(carver_.carvable())) return;
   SlotSet usable = kept.list.slots();
   if (!kept.is_new) {
     const SlotSet held_and_fitting = held_ & weights_.fitting(allowance.used.all, allowance.limits.all);
     usable &= held_and_fitting | weights_.fitting(allowance.used.free, allowance.limits.free);
   }
   const bool any_past_limits = usable != kept.list.slots();
-  if (accounts_[submitter_].standing.ceiling) {
+  if (std::isfinite(below_ceiling())) {
     bool any_within = false;
     usable.for_each([&](std::uint32_t offer) {
       any_within = any_within || within_ceiling({kept.job, offer}, inputs_.pool.offers[offer].weight);
@@ -181,8 +189,8 @@ std::optional<Choice> SlotPicker::try_slot(Kept& kept, std::uint32_t offer, cons
       return std::nullopt;
     }
   }
-  const bool carvable = partitioning_.carvable().contains(offer);
-  const std::optional<Carving> carving = carvable ? partitioning_.try_carving(pair) : std::nullopt;
+  const bool carvable = carver_.carvable().contains(offer);
+  const std::optional<Carving> carving = carvable ? carver_.try_carving(pair) : std::nullopt;
   if (carvable && !carving) return std::nullopt;
   const double weight = carving ? carving->weight : slot.weight;
   // A new list has had its limits tested, and those do not bind a slot that prefers the job.
@@ -211,18 +219,16 @@ void SlotPicker::remove(Kept& kept, std::uint32_t offer, const std::optional<Car
     matrix_.close(offer);
     return;
   }
-  partitioning_.carve(offer, *carving);
-  if (partitioning_.try_carving({kept.job, offer})) kept.list.put_back(partitioning_.ranked({kept.job, offer}));
+  carver_.carve(offer, *carving);
+  if (carver_.try_carving({kept.job, offer})) kept.list.put_back(carver_.ranked({kept.job, offer}));
 }
 
-double SlotPicker::below_ceiling() const {
-  return accounts_[submitter_].standing.ceiling.value_or(HUGE_VAL) - accounts_[submitter_].usage;
-}
+double SlotPicker::below_ceiling() const { return std::min(most_, accounts_[submitter_].below_ceiling()); }
 
 bool SlotPicker::within_ceiling(plan::Pair pair, double weight) {
-  if (!accounts_[submitter_].standing.ceiling || accounts_.holder_of(pair.slot) == submitter_) return true;
-  const bool granted_in_part = partitionable_.contains(pair.slot) && !partitioning_.carvable().contains(pair.slot);
-  return (granted_in_part ? partitioning_.piece(pair).weight : weight) <= below_ceiling();
+  if (!std::isfinite(below_ceiling()) || accounts_.holder_of(pair.slot) == submitter_) return true;
+  const bool granted_in_part = partitionable_.contains(pair.slot) && !carver_.carvable().contains(pair.slot);
+  return (granted_in_part ? carver_.piece(pair).weight : weight) <= below_ceiling();
 }
 
 template <class Visit>
@@ -248,7 +254,7 @@ std::vector<std::optional<Refusal>> SlotPicker::obstacles(std::vector<Unserved> 
   const std::size_t step = inputs_.pool.offers.size() / kernels::kTileSlots + 1;
   const SlotSet sample =
       SlotSet::where(inputs_.pool.offers.size(), [&](std::size_t offer) { return offer % step == 0; });
-  review(by_submitter, sample - held_ - partitioning_.carvable(), [&](std::uint32_t job) {
+  review(by_submitter, sample - held_ - carver_.carvable(), [&](std::uint32_t job) {
     found[job] = limit_reached(job);
     is_settled[job] = found[job] || (!concurrency_.depends_on_slot(job) &&
                                      !matrix_.passing(plan::Matrix::kMatches, job, offered_).empty());

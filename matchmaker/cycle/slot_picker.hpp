@@ -2,9 +2,9 @@
 
 #include <variant>
 
+#include "matchmaker/cycle/carver.hpp"
 #include "matchmaker/cycle/concurrency.hpp"
 #include "matchmaker/cycle/match_list.hpp"
-#include "matchmaker/cycle/partitioning.hpp"
 #include "matchmaker/cycle/weight_classes.hpp"
 
 namespace updraft::cycle {
@@ -20,6 +20,7 @@ struct Allowance {
   Limits limits;
   Limits used{};
   bool rank_only = false;  ///< It may take only slots that prefer its job to their present one.
+  double most = HUGE_VAL;  ///< For the next match. It binds as a ceiling does, and must not rise within a turn.
 };
 
 struct Choice {
@@ -43,17 +44,31 @@ struct Unserved {
 class SlotPicker {
  public:
   /// There must be offers and requests.
-  SlotPicker(const Inputs& inputs, const Accounts& accounts, CycleAds& ads, const plan::Engine& engine);
+  SlotPicker(const Inputs& inputs, const Accounts& accounts, CycleAds& ads, snapshot::ConcurrencyDemand& concurrency,
+             const plan::Engine& engine);
 
   void start_turn(AccountId submitter, std::optional<policy::GroupId> group);
 
   /// The slot stops being an offer, or is carved. Charging its weight is the caller's work.
   [[nodiscard]] std::variant<Choice, Denial> pick(std::uint32_t job, const Allowance& allowance);
 
+  /// What a job could have, whatever its submitter's limits.
+  struct Prospects {
+    kernels::SlotSet free;
+    bool has_held = false;
+    bool is_at_limit = false;  ///< Of concurrency, so that it can have nothing.
+  };
+
+  [[nodiscard]] Prospects prospects_of(AccountId submitter, std::uint32_t job);
+
+  /// For turns that preempt nobody.
+  void withhold_held_offers() { offered_ -= held_; }
+  void restore_held_offers() { offered_ |= held_; }
+
   /// What a job requests of a plain partitionable slot.
-  [[nodiscard]] Piece piece(plan::Pair pair) { return partitioning_.piece(pair); }
+  [[nodiscard]] Piece piece(plan::Pair pair) { return carver_.piece(pair); }
   /// How many jobs like this one the cores and memory of an offer would hold.
-  [[nodiscard]] std::int64_t jobs_in_slot(plan::Pair pair) { return partitioning_.jobs_in_slot(pair); }
+  [[nodiscard]] std::int64_t jobs_in_slot(plan::Pair pair) { return carver_.jobs_in_slot(pair); }
 
   /// Ends the cycle. By ad, why each of these jobs could have no slot even without its submitter's limits, if that is
   /// so. All offers count as open for this, but for those that the submitter has taken.
@@ -63,7 +78,7 @@ class SlotPicker {
   [[nodiscard]] bool any_held_offer() const { return held_.intersects(offered_); }
   [[nodiscard]] bool any_partitionable_offer() const { return partitionable_.intersects(offered_); }
   [[nodiscard]] std::size_t reference_pairs() const {
-    return matrix_.reference_pairs() + partitioning_.reference_pairs() + concurrency_.reference_pairs();
+    return matrix_.reference_pairs() + carver_.reference_pairs() + concurrency_.reference_pairs();
   }
 
  private:
@@ -114,7 +129,7 @@ class SlotPicker {
   CycleAds& ads_;
   plan::Matrix matrix_;
   plan::Ranking ranking_;
-  Partitioning partitioning_;
+  Carver carver_;
   Concurrency concurrency_;
   WeightClasses weights_;
   kernels::SlotSet offered_;
@@ -122,9 +137,10 @@ class SlotPicker {
   kernels::SlotSet held_;  // When the cycle started.
   kernels::SlotSet partitionable_;
   std::vector<std::vector<std::uint32_t>> held_by_;  // By account.
-  bool has_carvable_ = !partitioning_.carvable().empty();
+  bool has_carvable_ = !carver_.carvable().empty();
   bool has_only_free_slots_ = !has_carvable_;
   AccountId submitter_ = kNobody;
+  double most_ = HUGE_VAL;
   std::optional<Kept> kept_;
 };
 

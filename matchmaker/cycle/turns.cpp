@@ -20,11 +20,12 @@ struct Turns::Turn {
   bool limited = false;
 };
 
-Turns::Turns(const Inputs& inputs, Accounts& accounts, SlotPicker& picker)
+Turns::Turns(const Inputs& inputs, Accounts& accounts, SlotPicker& picker, Leftovers& leftovers, JobsLeft& left)
     : inputs_(inputs),
       accounts_(accounts),
       picker_(picker),
-      jobs_left_(all_jobs(inputs.demand)),
+      leftovers_(leftovers),
+      jobs_left_(left),
       refusals_(inputs.demand.ads.size()),
       rejected_in_turn_(inputs.demand.ads.size()) {}
 
@@ -47,7 +48,7 @@ bool Turns::must_end(Turn& turn) const {
 }
 
 bool Turns::serve(Turn& turn, std::uint32_t request) {
-  const std::uint32_t ad = inputs_.demand.submitters[turn.submitter].requests[request].ad;
+  const std::uint32_t ad = ad_of(turn.submitter, request);
   const std::uint32_t& left = jobs_left_[turn.submitter][request];
   // Depth first, a match stands for as many jobs as its slot will hold.
   for (std::int64_t unserved = left; left > 0 && unserved > 0 && rejected_in_turn_[ad] != turn_;) {
@@ -67,29 +68,57 @@ bool Turns::serve(Turn& turn, std::uint32_t request) {
   return true;
 }
 
-void Turns::set_budget(const Turn& turn, Grant& grant) {
+void Turns::set_budget(Grant& grant, std::optional<double> most) {
   const snapshot::Offer& offer = inputs_.pool.offers[grant.offer];
   if (!offer.is_partitionable || offer.has_consumption_policy) return;
-  if (!grant.group && !accounts_[turn.submitter].standing.ceiling) return;
-  const double budget =
-      grant.group ? std::min(grant.weight, turn.terms.quota - accounts_.group_usage(*grant.group)) : grant.weight;
+  if (!most && !accounts_[grant.submitter].standing.ceiling) return;
+  grant.is_limited = true;
+  const double budget = std::min(grant.weight, most.value_or(HUGE_VAL));
   // The weights of a slot's pieces add up to its own, unless each counts as 1.
   if (budget >= offer.weight && inputs_.policy.uses_slot_weights) return;
-  const Piece first =
-      picker_.piece({inputs_.demand.submitters[turn.submitter].requests[grant.request].ad, grant.offer});
+  const Piece first = picker_.piece({ad_of(grant.submitter, grant.request), grant.offer});
   grant.budget = std::max(budget, first.weight);
   grant.cores = std::min(offer.cores, std::max(first.cores, first.cores_within(*grant.budget)));
 }
 
+void Turns::record(const Grant& grant) {
+  accounts_.transfer(grant.offer, grant.submitter, grant.weight);
+  refusals_[ad_of(grant.submitter, grant.request)].reset();
+}
+
 void Turns::grant(Turn& turn, std::uint32_t request, const Choice& choice) {
-  set_budget(turn, grants_.emplace_back(
-                       Grant{turn.submitter, request, choice.offer, choice.weight, choice.cores, turn.terms.group}));
+  const std::optional<policy::GroupId> group = turn.terms.group;
+  Grant& made = grants_.emplace_back(Grant{turn.submitter, request, choice.offer, choice.weight, choice.cores, group});
+  set_budget(made, group ? std::optional(turn.terms.quota - accounts_.group_usage(*group)) : std::nullopt);
   turn.allowance.used.all += choice.weight;
   if (accounts_.holder_of(choice.offer) == kNobody) turn.allowance.used.free += choice.weight;
   turn.pie -= choice.weight;
-  accounts_.transfer(choice.offer, turn.submitter, choice.weight);
   --jobs_left_[turn.submitter][request];
-  refusals_[inputs_.demand.submitters[turn.submitter].requests[request].ad].reset();
+  record(made);
+}
+
+std::variant<const Grant*, Cause> Turns::take_one(AccountId submitter, std::uint32_t request, Room room) {
+  if (jobs_left_[submitter][request] == 0) return Cause::kNoMatch;
+  const std::uint32_t ad = ad_of(submitter, request);
+  const double most = room.fit == Room::Fit::kWithin ? room.weight : HUGE_VAL;
+  if (submitter != last_room_.first || most > last_room_.second) picker_.start_turn(submitter, std::nullopt);
+  last_room_ = {submitter, most};
+  const std::variant<Choice, Denial> outcome = picker_.pick(ad, {.limits = {HUGE_VAL, HUGE_VAL}, .most = most});
+  if (const auto* denial = std::get_if<Denial>(&outcome)) {
+    const Cause cause = denial->refusal.cause;
+
+    if (cause == Cause::kCeiling && most < accounts_[submitter].below_ceiling()) return Cause::kSubmitterLimit;
+    if (cause != Cause::kNoMatch) refusals_[ad] = denial->refusal;
+    return cause;
+  }
+  const auto& choice = std::get<Choice>(outcome);
+  Grant& made = grants_.emplace_back(Grant{submitter, request, choice.offer, choice.weight, choice.cores});
+  set_budget(made, room.weight);
+  --jobs_left_[submitter][request];
+  leftovers_.fill(made);
+  made.weight = expected_weight(inputs_, made);
+  record(made);
+  return &made;
 }
 
 }  // namespace updraft::cycle

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "matchmaker/cycle/leftovers.hpp"
 #include "matchmaker/cycle/slot_picker.hpp"
 
 namespace updraft::cycle {
@@ -26,37 +27,57 @@ struct TurnTerms {
   double quota;  ///< Of that group.
 };
 
+/// The weight that one grant may have.
+struct Room {
+  enum class Fit : bool { kWithin, kFirstJobMayPass };
+
+  double weight;
+  Fit fit;
+};
+
 /// Goes through a submitter's requests for as long as its limits allow, and keeps the record of a cycle.
 class Turns {
  public:
-  Turns(const Inputs& inputs, Accounts& accounts, SlotPicker& picker);
+  /// It takes the jobs that get a slot from `left`.
+  Turns(const Inputs& inputs, Accounts& accounts, SlotPicker& picker, Leftovers& leftovers, JobsLeft& left);
 
   /// Takes what the submitter gets from `pie`. True if it might take more in a later spin.
   bool take(const Entrant& entrant, const TurnTerms& terms, double& pie);
+
+  /// One grant, which on a partitionable slot weighs just the jobs that it starts, and lives until the next call. Or
+  /// why there is none, where `kSubmitterLimit` means that only the room is too small.
+  [[nodiscard]] std::variant<const Grant*, Cause> take_one(AccountId submitter, std::uint32_t request, Room room);
 
   [[nodiscard]] bool any_offer() const { return picker_.any_offer(); }
   [[nodiscard]] bool any_partitionable_offer() const { return picker_.any_partitionable_offer(); }
 
   [[nodiscard]] std::vector<Grant> take_grants() { return std::move(grants_); }
-  [[nodiscard]] JobsLeft take_jobs_left() { return std::move(jobs_left_); }
+
   /// Why a request's ad was last rejected, unless it has had a match since.
   [[nodiscard]] const std::optional<Refusal>& refusal_of(std::uint32_t ad) const { return refusals_[ad]; }
 
  private:
   struct Turn;
 
+  [[nodiscard]] std::uint32_t ad_of(AccountId submitter, std::uint32_t request) const {
+    return inputs_.demand.submitters[submitter].requests[request].ad;
+  }
   /// False if the turn ends.
   bool serve(Turn& turn, std::uint32_t request);
   [[nodiscard]] bool must_end(Turn& turn) const;
-  void set_budget(const Turn& turn, Grant& grant);
+  /// `most` is what a quota leaves, if there is one.
+  void set_budget(Grant& grant, std::optional<double> most);
+  void record(const Grant& grant);
   void grant(Turn& turn, std::uint32_t request, const Choice& choice);
 
   const Inputs& inputs_;
   Accounts& accounts_;
   SlotPicker& picker_;
-  JobsLeft jobs_left_;
-  std::vector<std::optional<Refusal>> refusals_;  // By ad.
-  std::vector<std::uint32_t> rejected_in_turn_;   // By ad.
+  Leftovers& leftovers_;
+  JobsLeft& jobs_left_;
+  std::pair<AccountId, double> last_room_{kNobody, 0};  // Of `take_one`.
+  std::vector<std::optional<Refusal>> refusals_;        // By ad.
+  std::vector<std::uint32_t> rejected_in_turn_;         // By ad.
   std::uint32_t turn_ = 0;
   std::vector<Grant> grants_;
 };

@@ -44,9 +44,8 @@ void import_into(StateFile& file, const std::string& condor_log, const Site& sit
   const accounting::Change change{"(all)", "records, by importing " + condor_log, "0", std::to_string(book.size())};
   file.commit(book, std::array{state::HistoryEntry{now, "the daemon", change}});
   log.say(
-      "IMPORTED {} records from {}, last written {:%F %T}. It is left as it is. If Updraft has run here before, its "
-      "state "
-      "was lost, and so is the usage since then.",
+      "IMPORTED {} records from {}, last written {:%F %T}. It is left as it is. This is due only on Updraft's first "
+      "start: on a later one, it means that the state was lost.",
       book.size(), condor_log, fmt::localtime(modified(condor_log)));
 }
 
@@ -87,7 +86,13 @@ accounting::Book Books::read() {
   return StateFile(path_, StateFile::Access::kRead).book();
 }
 
-void Books::change(const std::string& author, const Edit& edit) {
+shares::Ledgers Books::partition_ledgers() {
+  const std::scoped_lock lock(mutex_);
+  require_file();
+  return StateFile(path_, StateFile::Access::kRead).partition_ledgers();
+}
+
+void Books::change(const std::string& author, const Edit& edit, const shares::Ledgers* partition_ledgers) {
   const std::scoped_lock lock(mutex_);
   require_file();
   StateFile file(path_, StateFile::Access::kWrite);
@@ -95,6 +100,7 @@ void Books::change(const std::string& author, const Edit& edit) {
   accounting::Book book = file.book();
   std::vector<state::HistoryEntry> entries;
   for (accounting::Change& change : edit(book)) entries.push_back({std::time(nullptr), author, std::move(change)});
+  if (partition_ledgers != nullptr) file.put(*partition_ledgers);
   file.commit(book, entries);
   last_seen_ = written();
 }

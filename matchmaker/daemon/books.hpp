@@ -5,6 +5,7 @@
 
 #include "matchmaker/accounting/edits.hpp"
 #include "matchmaker/daemon/site.hpp"
+#include "matchmaker/shares/ledger.hpp"
 
 namespace updraft::daemon {
 
@@ -23,8 +24,9 @@ class Books {
   [[nodiscard]] const std::string& path() const { return path_; }
 
   [[nodiscard]] accounting::Book read();
+  [[nodiscard]] shares::Ledgers partition_ledgers();
   /// The changes that `edit` returns go into the history. Nothing changes if it throws.
-  void change(const std::string& author, const Edit& edit);
+  void change(const std::string& author, const Edit& edit, const shares::Ledgers* partition_ledgers = nullptr);
   /// Whether somebody else has written the file since we last looked.
   [[nodiscard]] bool was_changed_by_others();
 

@@ -46,7 +46,7 @@ Gathered Gatherer::gather_from(const live::AdSource& collector, const Site& site
   text::Stopwatch stopwatch;
   Gathered gathered;
   gathered.collector_started = start_of(collector, log);
-  gathered.schedds = std::make_unique<Schedds>(site, fetch_submitters(collector, site, log), log);
+  gathered.schedds = std::make_unique<Schedds>(site, fetch_submitters(collector, site, log), silences_, log);
   const auto take_requests = [&](const snapshot::AttributeNames& names) {
     gathered.schedds->take_requests(fmt::to_string(fmt::join(names, ",")),
                                     std::min(deadline, Clock::now() + site.settings.most_per_spin));
@@ -64,6 +64,7 @@ Gathered Gatherer::gather_from(const live::AdSource& collector, const Site& site
   if (!job_attributes_ || !std::ranges::includes(*job_attributes_, needed, needed.key_comp())) {
     take_requests(job_attributes_.emplace(std::move(needed)));
   }
+  silences_ = gathered.schedds->silences_after(std::move(silences_));
   return gathered;
 }
 
@@ -86,6 +87,8 @@ Gathered Gatherer::gather(const Site& site, Log& log) {
       log.say("ERROR: the collector {} failed: {}.", site.collectors[index].text, error.what());
     }
   }
+  if (!empty_pool && Clock::now() >= deadline)
+    throw cedar::WireError("NEGOTIATOR_MAX_TIME_PER_CYCLE is too short to fetch the ads");
   if (!empty_pool) throw cedar::WireError("no collector answers, so there is no cycle and nobody's usage changes");
   return *std::move(empty_pool);
 }

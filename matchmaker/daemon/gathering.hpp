@@ -26,6 +26,7 @@ class Gatherer {
   Gathered gather_from(const live::AdSource& collector, const Site& site, Log& log, cedar::Clock::time_point deadline);
 
   live::SlotFetcher slot_fetcher_;
+  Schedds::Silences silences_;
   std::size_t last_collector_ = 0;  // That served us, and is tried first.
   /// Those that the schedds were last asked for. They seldom change, so the schedds need not wait for the slots.
   std::optional<snapshot::AttributeNames> job_attributes_;

@@ -10,28 +10,6 @@ namespace {
 using cedar::WireAd;
 using cycle::Grant;
 using cycle::Inputs;
-using cycle::Piece;
-
-const std::vector<snapshot::Request>& requests_of(const Inputs& inputs, const Grant& grant) {
-  return inputs.demand.submitters[grant.submitter].requests;
-}
-
-/// Weighs a submitter's requests as pieces of one granted slot.
-class Scale {
- public:
-  Scale(const Inputs& inputs, const Grant& grant) : inputs_(inputs), grant_(grant), pieces_(inputs) {}
-
-  Piece piece(std::size_t request) {
-    return pieces_.piece(inputs_.pool.offers[grant_.offer],
-                         inputs_.demand.ads.ad(requests_of(inputs_, grant_)[request].ad),
-                         inputs_.pool.ads.ad(grant_.offer));
-  }
-
- private:
-  const Inputs& inputs_;
-  const Grant& grant_;
-  cycle::Pieces pieces_;
-};
 
 /// A schedd copies these two attributes into the ad of whatever a claim leaves of the slot, and evaluates them there.
 /// While the first is true, only jobs of the user that the second names may take it.
@@ -56,20 +34,11 @@ void admit_only(WireAd& ad, double cores) {
 }  // namespace
 
 std::string matched_limits(const Inputs& inputs, const Grant& grant) {
-  const ads::ListedAd job = inputs.demand.ads.ad(requests_of(inputs, grant)[grant.request].ad);
+  const ads::ListedAd job = inputs.demand.ads.ad(inputs.demand.submitters[grant.submitter].requests[grant.request].ad);
   const classad::Expr* limits = job.find("ConcurrencyLimits");
   if (limits == nullptr) return "";
   return text::lower(
       classad::Evaluator(inputs.world).evaluate(*limits, job, inputs.pool.ads.ad(grant.offer)).string_or(""));
-}
-
-double expected_weight(const Inputs& inputs, const Grant& grant) {
-  const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
-  if (!offer.is_partitionable || offer.has_consumption_policy) return grant.weight;
-  Scale scale(inputs, grant);
-  double weight = scale.piece(grant.request).weight;
-  for (const std::uint32_t request : grant.also_starts) weight += scale.piece(request).weight;
-  return weight;
 }
 
 WireAd granted_ad(const Inputs& inputs, const Grant& grant) {
@@ -92,13 +61,13 @@ WireAd granted_ad(const Inputs& inputs, const Grant& grant) {
 
   // Of a slot with a consumption policy, the cycle has given out the rest itself.
   const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
-  if (!grant.budget && !offer.has_consumption_policy) return ad;
-  const double cores = Scale(inputs, grant).piece(grant.request).cores;
+  if (!grant.is_limited && !offer.has_consumption_policy) return ad;
+  const double cores = cycle::Pieces(inputs).piece(grant, grant.request).cores;
   admit_only(ad, cores);
   // More cores than the first job should have left show that the ad was stale, and that the count would be off.
-  const bool may_go_on = std::isfinite(grant.cores_to_go_on) && std::isfinite(cores);
-  stop_leftovers(ad,
-                 may_go_on ? fmt::format("Cpus < {} || Cpus > {}", grant.cores_to_go_on, offer.cores - cores) : "true");
+  const double least = grant.budget || offer.has_consumption_policy ? grant.cores_to_go_on : 0;
+  const bool may_go_on = std::isfinite(least) && std::isfinite(cores);
+  stop_leftovers(ad, may_go_on ? fmt::format("Cpus < {} || Cpus > {}", least, offer.cores - cores) : "true");
   return ad;
 }
 

@@ -9,9 +9,6 @@ namespace updraft::daemon {
 /// grant. Safe from several threads.
 [[nodiscard]] cedar::WireAd granted_ad(const cycle::Inputs& inputs, const cycle::Grant& grant);
 
-/// The weight of the slots that will be claimed on a grant, if the jobs stay as they are.
-[[nodiscard]] double expected_weight(const cycle::Inputs& inputs, const cycle::Grant& grant);
-
 /// In lower case. Empty if the job has none on this slot.
 [[nodiscard]] std::string matched_limits(const cycle::Inputs& inputs, const cycle::Grant& grant);
 

@@ -1,10 +1,13 @@
 #include "matchmaker/daemon/live_cycle.hpp"
 
 #include "host/text/stopwatch.hpp"
+#include "matchmaker/cycle/partition_ledgers.hpp"
+#include "matchmaker/cycle/pieces.hpp"
 #include "matchmaker/cycle/quotas.hpp"
 #include "matchmaker/daemon/granted_ad.hpp"
 #include "matchmaker/daemon/verdicts.hpp"
 #include "matchmaker/snapshot/observations.hpp"
+#include "matchmaker/snapshot/owners.hpp"
 
 namespace updraft::daemon {
 namespace {
@@ -101,17 +104,21 @@ void LiveCycles::expect_claims(const Inputs& inputs, std::span<const Grant> sent
 }
 
 /// As in HTCondor, a match counts as usage from now on, so a job that ends before the next cycle is charged too.
-void LiveCycles::charge(const Inputs& inputs, std::span<const Grant> sent) try {
+void LiveCycles::charge(const Inputs& inputs, std::span<const Grant> sent,
+                        const shares::Ledgers& partition_ledgers) try {
   std::map<std::string, accounting::Usage> usage = inputs.pool.usage;
   for (const Grant& grant : sent) {
     const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
     usage[inputs.demand.submitters[grant.submitter].name] += {1, grant.weight};
     if (!offer.holder.empty() && !offer.charged_to.empty()) usage[offer.charged_to] += {-1, -offer.weight};
   }
-  books_.change("", [&](accounting::Book& book) {
-    advance(book, usage, inputs.demand, inputs.policy, inputs.world.now, engine_.backend);
-    return std::vector<accounting::Change>();
-  });
+  books_.change(
+      "",
+      [&](accounting::Book& book) {
+        advance(book, usage, inputs.demand, inputs.policy, inputs.world.now, engine_.backend);
+        return std::vector<accounting::Change>();
+      },
+      &partition_ledgers);
 } catch (const std::exception& error) {
   log_.error(fmt::format("{}\nThe next cycle will charge this one's time too.", error.what()));
 }
@@ -128,14 +135,18 @@ CycleReport LiveCycles::run(const Site& site, Log* match_log) {
   const classad::World world(classad::Epoch{std::time(nullptr)}, &site.policy.user_maps);
   accounting::Book book = books_.read();
   const snapshot::Pool pool = survey(site, gathered, book, world);
-  const snapshot::Demand demand = gathered.schedds->make_demand();
+  snapshot::Demand demand = gathered.schedds->make_demand();
+  if (!site.policy.partitions.empty()) demand.accounts = snapshot::accounts_of(demand, world);
+  if (const auto doubt = snapshot::unseen_projects(pool, demand)) log_.once(doubt->cause + ": " + doubt->remedy);
+  shares::Ledgers partition_ledgers = books_.partition_ledgers();
+  cycle::advance_ledgers(partition_ledgers, pool, site.policy, static_cast<std::int64_t>(world.now));
   advance(book, pool.usage, demand, site.policy, world.now, engine_.backend);
   const accounting::Ledger ledger = ledger_of(book);
   seconds["accounting"] = stopwatch.lap();
 
   log_.say("Phase 3:  Negotiating {} requests of {} submitters for {} offers ...", demand.ads.size(),
            demand.submitters.size(), pool.offers.size());
-  const Inputs inputs{pool, demand, site.policy, ledger, world};
+  const Inputs inputs{pool, demand, site.policy, ledger, world, &partition_ledgers};
   const cycle::Decisions decisions = cycle::negotiate(inputs, engine_, [&] { seconds["plan"] = stopwatch.lap(); });
   seconds["negotiate"] = stopwatch.lap();
 
@@ -143,7 +154,9 @@ CycleReport LiveCycles::run(const Site& site, Log* match_log) {
   expect_claims(inputs, delivery.sent, std::move(delivery.claim_ids));
   seconds["grants"] = stopwatch.lap();
 
-  charge(inputs, delivery.sent);
+  cycle::charge_grants(partition_ledgers, inputs, delivery.sent);
+  cycle::keep_standings(partition_ledgers, site.policy, decisions);
+  charge(inputs, delivery.sent, partition_ledgers);
   describe(inputs, decisions, report);
   seconds["accounting"] += stopwatch.lap();
   report.figures.matches = delivery.sent.size();

@@ -21,7 +21,8 @@ class LiveCycles {
   snapshot::Pool survey(const Site& site, Gathered& gathered, const accounting::Book& book, classad::World world);
   void allow_for_restarts(const Site& site, const Gathered& gathered, const accounting::Book& book, std::int64_t now);
   void expect_claims(const cycle::Inputs& inputs, std::span<const cycle::Grant> sent, std::set<std::string> claim_ids);
-  void charge(const cycle::Inputs& inputs, std::span<const cycle::Grant> sent);
+  void charge(const cycle::Inputs& inputs, std::span<const cycle::Grant> sent,
+              const shares::Ledgers& partition_ledgers);
 
   Books& books_;
   Log& log_;

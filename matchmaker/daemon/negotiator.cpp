@@ -5,6 +5,7 @@
 
 #include "host/config/reader.hpp"
 #include "host/text/output_file.hpp"
+#include "matchmaker/daemon/failed_start.hpp"
 #include "matchmaker/daemon/front_door.hpp"
 #include "matchmaker/daemon/live_cycle.hpp"
 #include "matchmaker/daemon/privileges.hpp"
@@ -58,6 +59,9 @@ class Negotiator {
         cycles_(books_, log_, {*backend_, workers_}) {
     adopt_site();
     door_.open();
+    if (const std::string& file = process.launch.pid_file; !file.empty()) {
+      attempt([&] { text::replace_file(file, fmt::format("{}\n", ::getpid())); });
+    }
   }
 
   void run() {
@@ -184,6 +188,7 @@ void serve(const Launch& launch) {
   settle_as_condor(config, state_path(config));
   Log log(log_for(launch, config));
   log.say("**** Updraft {} (pid {}) is starting as the negotiator", UPDRAFT_RELEASE, ::getpid());
+  note_that_log_is_open();
   try {
     const Process process{launch, inheritance, keys, log};
     Negotiator(process, process.site_of(std::move(config), std::move(warnings))).run();

@@ -19,6 +19,7 @@ struct Launch {
   std::size_t threads = 1;
   std::uint16_t port = 0;
   bool logs_to_terminal = false;
+  std::string pid_file;
 };
 
 /// Serves as the pool's negotiator until it is told to stop. Call it before there are threads: it forks, gives up root

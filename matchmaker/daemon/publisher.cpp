@@ -43,7 +43,8 @@ class Publisher::Courier {
 
   bool deliver(const Batch& batch) try {
     constexpr seconds kLongestWait{5};
-    const cedar::Patience patience{kLongestWait, cedar::Clock::now() + site_->settings.most_per_cycle};
+    constexpr seconds kLongestUpdate{600};
+    const cedar::Patience patience{kLongestWait, cedar::Clock::now() + kLongestUpdate};
     cedar::Channel channel =
         site_->client.start(live::located(collector_, site_->config), batch.begin()->second.command, patience);
     for (const auto& [subject, update] : batch) {

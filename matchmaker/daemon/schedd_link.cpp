@@ -76,8 +76,8 @@ void write_verdicts(Channel& channel, const std::vector<Verdict>& verdicts) {
 
 }  // namespace
 
-ScheddLink::ScheddLink(const Site& site, std::span<const SubmitterAd> submitters, Log& log)
-    : site_(site), submitters_(submitters), log_(log) {}
+ScheddLink::ScheddLink(const Site& site, std::span<const SubmitterAd> submitters, Log& log, Duration first_wait)
+    : site_(site), submitters_(submitters), log_(log), longest_silence_(first_wait) {}
 
 void ScheddLink::start_phase(Clock::time_point deadline) {
   deadline_ = std::min(deadline, Clock::now() + site_.settings.most_per_schedd);
@@ -85,7 +85,7 @@ void ScheddLink::start_phase(Clock::time_point deadline) {
 }
 
 Channel& ScheddLink::open_round(const SubmitterAd& submitter) {
-  const cedar::Patience patience{site_.settings.schedd_timeout,
+  const cedar::Patience patience{longest_silence_,
                                  std::min(deadline_, Clock::now() + site_.settings.most_per_submitter)};
   if (channel_ && channel_->socket().is_quiet()) {
     channel_->socket().set_patience(patience);
@@ -107,11 +107,12 @@ bool ScheddLink::hold_round(const SubmitterAd& submitter, const std::function<vo
       Channel& channel = open_round(submitter);
       header.write(channel).send();
       talk(channel);
+      longest_silence_ = site_.settings.schedd_timeout;
       return true;
     }
   } catch (const cedar::WireError& error) {
-    const bool is_unresponsive = dynamic_cast<const cedar::Unresponsive*>(&error) != nullptr;
-    is_given_up_ = is_unresponsive || !channel_ || ++failures_ == kMostFailures;
+    is_unresponsive_ = dynamic_cast<const cedar::Unresponsive*>(&error) != nullptr;
+    is_given_up_ = is_unresponsive_ || !channel_ || ++failures_ == kMostFailures;
     channel_.reset();
     log_.say("ERROR: the schedd {} {} failed for {}: {}.{}", submitter.schedd_name, submitter.schedd.text,
              submitter.name, error.what(), is_given_up_ ? " Its submitters wait for the next cycle." : "");

@@ -26,8 +26,8 @@ struct Verdict {
 /// No failure of the schedd's is thrown. It costs the submitters that it hits, and goes to the log.
 class ScheddLink {
  public:
-  /// It borrows all three. `submitters` are at one schedd.
-  ScheddLink(const Site& site, std::span<const SubmitterAd> submitters, Log& log);
+  /// It borrows all three. `submitters` are at one schedd, which has `first_wait` to show that it is alive.
+  ScheddLink(const Site& site, std::span<const SubmitterAd> submitters, Log& log, Duration first_wait);
 
   /// `attributes` are those by which the schedd must tell jobs apart. It may be called again.
   void take_requests(const std::string& attributes, cedar::Clock::time_point deadline);
@@ -39,6 +39,7 @@ class ScheddLink {
     return requests_[submitter];
   }
   [[nodiscard]] std::unique_ptr<ads::Segment> take_ads() { return std::move(ads_); }
+  [[nodiscard]] bool is_unresponsive() const { return is_unresponsive_; }
   [[nodiscard]] const std::set<std::string>& failed() const { return failed_; }
 
  private:
@@ -50,11 +51,13 @@ class ScheddLink {
   const Site& site_;
   std::span<const SubmitterAd> submitters_;
   Log& log_;
+  Duration longest_silence_;
   std::string attributes_;
   std::optional<cedar::Channel> channel_;
   cedar::Clock::time_point deadline_;
   std::size_t failures_ = 0;
   bool is_given_up_ = false;
+  bool is_unresponsive_ = false;
   std::vector<std::vector<WireRequest>> requests_;
   std::unique_ptr<ads::Segment> ads_;
   std::set<std::string> failed_;

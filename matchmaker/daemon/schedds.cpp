@@ -9,15 +9,24 @@ namespace {
 /// They mostly wait. With fewer, schedds that hang would use up the time of those behind them.
 constexpr std::size_t kMostAtOnce = 200;
 
+/// A schedd that hangs must not hold up each cycle, and one that is only slow must get its turn.
+Duration first_wait(const Site& site, std::size_t silent_cycles) {
+  constexpr std::size_t kCyclesBetweenFullWaits = 5;
+  constexpr std::chrono::seconds kShortWait{2};
+  return silent_cycles % kCyclesBetweenFullWaits == 0 ? site.settings.schedd_timeout
+                                                      : std::min<Duration>(site.settings.schedd_timeout, kShortWait);
+}
+
 }  // namespace
 
-Schedds::Schedds(const Site& site, std::vector<SubmitterAd> submitters, Log& log)
+Schedds::Schedds(const Site& site, std::vector<SubmitterAd> submitters, const Silences& silences, Log& log)
     : site_(site), submitters_(std::move(submitters)) {
   for (auto first = submitters_.begin(); first != submitters_.end();) {
     const auto end = std::find_if(first, submitters_.end(), [&](const SubmitterAd& ad) {
       return ad.schedd.text != first->schedd.text || ad.schedd_name != first->schedd_name;
     });
-    verdicts_.emplace_back(links_.emplace_back(site, std::span(first, end), log).submitters().size());
+    const Duration wait = first_wait(site, silences.contains(first->schedd.text) ? silences.at(first->schedd.text) : 0);
+    verdicts_.emplace_back(links_.emplace_back(site, std::span(first, end), log, wait).submitters().size());
     first = end;
   }
   threads_ = std::make_unique<kernels::Workers>(std::min(kMostAtOnce, links_.size()));
@@ -79,6 +88,15 @@ std::set<std::string> Schedds::failed_submitters() const {
   std::set<std::string> names;
   for (const ScheddLink& link : links_) names.insert(link.failed().begin(), link.failed().end());
   return names;
+}
+
+Schedds::Silences Schedds::silences_after(Silences before) const {
+  Silences after;
+  for (const ScheddLink& link : links_) {
+    const std::string& address = link.submitters().front().schedd.text;
+    if (link.is_unresponsive()) after[address] = before[address] + 1;
+  }
+  return after;
 }
 
 }  // namespace updraft::daemon

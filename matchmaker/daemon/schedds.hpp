@@ -19,8 +19,11 @@ class Schedds {
     const WireRequest* request;
   };
 
+  /// By a schedd's address, for how many cycles in a row it has not answered.
+  using Silences = std::map<std::string, std::size_t>;
+
   /// It borrows `site` and `log`.
-  Schedds(const Site& site, std::vector<SubmitterAd> submitters, Log& log);
+  Schedds(const Site& site, std::vector<SubmitterAd> submitters, const Silences& silences, Log& log);
 
   void take_requests(const std::string& attributes, cedar::Clock::time_point deadline);
   /// Call it once, after the requests have been taken.
@@ -37,6 +40,7 @@ class Schedds {
   [[nodiscard]] bool was_delivered(const Origin& origin) const { return is_sent_[origin.schedd][origin.submitter]; }
 
   [[nodiscard]] std::set<std::string> failed_submitters() const;
+  [[nodiscard]] Silences silences_after(Silences before) const;
 
  private:
   void add_seat(const Origin& seat, std::uint32_t first_row, snapshot::Submitter& submitter,

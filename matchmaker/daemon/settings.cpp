@@ -111,6 +111,11 @@ std::vector<text::Diagnostic> unsupported_in(const config::Config& config) {
                      "replication for high availability is not supported: it does not copy Updraft's state, so each "
                      "central manager keeps its own"});
   }
+  for (const char* knob : {"NEGOTIATOR_LOG", "LOG_TO_SYSLOG"}) {
+    const config::Setting setting = config.find(knob).value_or(config::Setting());
+    if (setting.value == "SYSLOG" || text::lower(setting.value) == "true")
+      found.push_back({setting.where, "syslog is not supported, so the log is a file"});
+  }
   const std::string state = std::filesystem::path(state_path(config)).lexically_normal();
   if (state.starts_with((std::filesystem::path(config.value("SPOOL")) / "").lexically_normal().string())) {
     found.push_back({{state}, "condor_preen deletes this state from SPOOL, unless VALID_SPOOL_FILES names it"});

@@ -25,6 +25,10 @@ std::string needed_of_running_slots(const policy::Policy& policy, bool has_consu
       "ConcurrencyLimits";
   add_names_in(policy.slot_weight.expression.tree(), names);
   if (policy.slot_constraint) add_names_in(policy.slot_constraint->expression.tree(), names);
+  for (const policy::Partition& partition : policy.partitions) {
+    partition.member ? add_names_in(partition.member->expression.tree(), names)
+                     : static_cast<void>(names += " ProjectName AcctGroup Memory");
+  }
   if (!policy.pool_size_constraint && !has_consumption_policies) return names;
   for (const char* name : snapshot::kAbridgedAttributes) names.append(" ").append(name);
   return names;

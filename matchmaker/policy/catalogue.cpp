@@ -69,6 +69,12 @@ constexpr auto kKnobs = std::to_array<Knob>({
     {"SCHEDD_USE_SLOT_WEIGHT", kHonoured, "true"},
     {"SLOT_WEIGHT", kHonoured, "Cpus"},
     {"UID_DOMAIN", kHonoured, "$(FULL_HOSTNAME)"},
+    {"UPDRAFT_MAUI_CONFIG", kHonoured},
+    {"UPDRAFT_MAUI_CONFIG_*", kHonoured},
+    {"UPDRAFT_PARTITIONS", kHonoured},
+    {"UPDRAFT_PARTITION_*", kHonoured},
+    {"UPDRAFT_SHARE_TREE", kHonoured},
+    {"UPDRAFT_SHARE_TREE_*", kHonoured},
     {"USE_GLOBAL_JOB_PRIOS", kHonoured, "false"},
 
     {"ALLOW_PSLOT_PREEMPTION", kNotHonoured},
@@ -111,6 +117,8 @@ constexpr auto kKnobs = std::to_array<Knob>({
     {"NEGOTIATOR_USE_NONBLOCKING_STARTD_CONTACT", kNoBearing, "true"},
     {"NEGOTIATOR_*", kNoBearing},
     {"PREEMPTION_*_STABLE", kNoBearing},
+    {"UPDRAFT_METRICS_*", kNoBearing},
+    {"UPDRAFT_STATE", kNoBearing},
 
     // Knobs of other daemons that only look like concurrency limits.
     {"ARC_GAHP_COMMAND_LIMIT", kNoBearing},

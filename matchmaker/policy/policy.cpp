@@ -87,6 +87,7 @@ Policy read_policy(const config::Config& config, std::vector<text::Diagnostic>& 
       .enforces_quotas_strictly = knobs.boolean("NEGOTIATOR_STRICT_ENFORCE_QUOTA"),
       .allocation_rounds = knobs.number("GROUP_QUOTA_MAX_ALLOCATION_ROUNDS", 1),
       .round_robin_rate = knobs.number("GROUP_QUOTA_ROUND_ROBIN_RATE", 1),
+      .partitions = read_partitions(knobs, warnings),
   };
 }
 

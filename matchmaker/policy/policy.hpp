@@ -3,6 +3,7 @@
 #include "host/classad/user_maps.hpp"
 #include "matchmaker/policy/catalogue.hpp"
 #include "matchmaker/policy/group_tree.hpp"
+#include "matchmaker/policy/partitions.hpp"
 
 namespace updraft::policy {
 
@@ -72,6 +73,8 @@ struct Policy {
   bool enforces_quotas_strictly;
   double allocation_rounds;
   double round_robin_rate;
+
+  std::vector<Partition> partitions;
 
   [[nodiscard]] double factor_for_newcomer(std::string_view submitter) const;
   [[nodiscard]] auto factor_function() const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "host/ads/ad_list.hpp"
+#include "matchmaker/shares/account.hpp"
 
 namespace updraft::snapshot {
 
@@ -39,6 +40,7 @@ struct Demand {
   ads::AdList ads;                    ///< One for each autocluster of each submitter at each schedd, in their order.
   std::vector<Submitter> submitters;  ///< By name.
   std::vector<std::string> schedds;   ///< By name.
+  std::vector<shares::Account> accounts{};  ///< By ad, if the policy has partitions.
 };
 
 }  // namespace updraft::snapshot

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "matchmaker/snapshot/abridged_slot.hpp"
+#include "matchmaker/snapshot/owners.hpp"
 #include "matchmaker/snapshot/questions.hpp"
 
 namespace updraft::snapshot {
@@ -99,6 +100,7 @@ AttributeNames job_attributes_for(const ads::AdList& slots, const policy::Policy
   for (const auto& [name, knob] : policy.match_expressions) finder.add(knob.expression.tree(), offers);
   AttributeNames names = std::move(finder.names);
   if (policy.job_constraint) names.merge(References(policy.job_constraint->expression.tree()).unscoped);
+  if (!policy.partitions.empty()) names.insert(kOwnerAttributesOfJobs.begin(), kOwnerAttributesOfJobs.end());
   if (policy.uses_global_job_priorities) names.insert("JobPrio");
   names.insert({"RequestCpus", "RequestMemory", "RequestDisk"});
   for (const classad::Name& added : attribute::kOfJobs) names.erase(std::string(added.spelling()));

@@ -4,6 +4,7 @@
 
 #include "host/classad/evaluator.hpp"
 #include "matchmaker/snapshot/abridged_slot.hpp"
+#include "matchmaker/snapshot/owners.hpp"
 #include "matchmaker/snapshot/total.hpp"
 
 namespace updraft::snapshot {
@@ -13,6 +14,9 @@ using classad::Expression;
 using plan::ValueColumn;
 
 constexpr std::string_view kClaimed = R"((State == "Claimed" || State == "Preempting"))";
+
+constexpr std::string_view kPreemptor =
+    "isString(PreemptingAccountingGroup) ? PreemptingAccountingGroup : PreemptingUser";
 
 ads::AdList constrained(const ads::AdList& slots, const policy::Policy& policy, classad::World world) {
   if (!policy.slot_constraint) return slots.copy();
@@ -106,9 +110,18 @@ class Survey {
     pool.least_weight = weights_.empty() ? 0 : std::ranges::min(weights_);
     measure_size(pool);
     measure_usage(pool);
+    measure_awaited(pool);
     measure_concurrency(pool);
     list_offers(pool, is_available);
     return pool;
+  }
+
+  [[nodiscard]] shares::Holdings holdings() const {
+    std::vector<std::uint32_t> claimed = ads::all_indices(slots_.size());
+    std::erase_if(claimed, [&](std::uint32_t slot) { return !charged_[slot].is_true(); });
+    std::vector<double> weights(claimed.size());
+    std::ranges::transform(claimed, weights.begin(), [&](std::uint32_t slot) { return weights_[slot]; });
+    return holdings_in(slots_.select(claimed), weights, world_);
   }
 
  private:
@@ -156,6 +169,15 @@ class Survey {
     }
   }
 
+  void measure_awaited(Pool& pool) const {
+    if (!slots_.may_have("PreemptingUser")) return;
+    const ValueColumn preemptors = each(slots_, kPreemptor);
+    for (std::uint32_t slot = 0; slot < slots_.size(); ++slot) {
+      const std::string_view name = preemptors[slot].string_or("");
+      if (!name.empty() && name != users_[slot].string_or("")) pool.awaited[std::string(name)] += weights_[slot];
+    }
+  }
+
   void measure_concurrency(Pool& pool) const {
     std::map<std::string, Total> totals;
     for (const char* attribute : {"ConcurrencyLimits", "PreemptingConcurrencyLimits"}) {
@@ -187,8 +209,7 @@ class Survey {
     std::vector<std::uint32_t> offered = slots_on_offer();
     if (is_available) std::erase_if(offered, [&](std::uint32_t slot) { return !is_available(slots_.ad(slot)); });
     NamedSlots offers = sorted_by_name(slots_, offered);
-    const ValueColumn preemptors =
-        each(offers.ads, "isString(PreemptingAccountingGroup) ? PreemptingAccountingGroup : PreemptingUser");
+    const ValueColumn preemptors = each(offers.ads, kPreemptor);
     ResourceLister lister(offers.ads, each(offers.ads, "MachineResources"), pool.resources);
     pool.offers.reserve(offers.ads.size());
     for (std::uint32_t index = 0; index < offers.ads.size(); ++index) {
@@ -214,6 +235,37 @@ class Survey {
   ValueColumn users_ = each(slots_, "isString(AccountingGroup) ? AccountingGroup : RemoteUser");
 };
 
+/// For each slot, the first partition that takes it.
+std::vector<std::uint32_t> partitions_of(const ads::AdList& slots, const policy::Policy& policy, classad::World world) {
+  std::vector<std::uint32_t> numbers(slots.size());
+  for (std::uint32_t number = 0; const policy::Partition& partition : policy.partitions) {
+    if (!partition.member) break;
+    const ValueColumn belongs = plan::evaluate_each(slots, partition.member->expression.tree(), world);
+    for (std::uint32_t slot = 0; slot < slots.size(); ++slot) {
+      if (numbers[slot] == number && !belongs[slot].is_true()) ++numbers[slot];
+    }
+    ++number;
+  }
+  return numbers;
+}
+
+void add_partitions(Pool& pool, const policy::Policy& policy, classad::World world, const IsAvailable& is_available) {
+  std::vector<std::vector<std::uint32_t>> slots(policy.partitions.size());
+  for (std::uint32_t slot = 0; const std::uint32_t number : partitions_of(pool.all_ads, policy, world))
+    slots[number].push_back(slot++);
+  for (const std::vector<std::uint32_t>& own : slots) {
+    ads::AdList ads = pool.all_ads.select(own);
+    Survey survey(ads, policy, world);
+    pool.partitions.push_back({survey.pool(is_available), {}, survey.holdings()});
+    pool.partitions.back().pool.all_ads = std::move(ads);
+  }
+  // Both lists of offers are by name.
+  for (std::uint32_t offer = 0; const std::uint32_t number : partitions_of(pool.ads, policy, world)) {
+    pool.offers[offer].partition = number;
+    pool.partitions[number].offers.push_back(offer++);
+  }
+}
+
 }  // namespace
 
 ads::AdList with_moving_resources(ads::AdList slots, std::span<const std::string> resources) {
@@ -238,6 +290,7 @@ Pool survey_pool(const ads::AdList& slots, const policy::Policy& policy, classad
   Pool pool = Survey(existing, policy, world).pool(is_available);
   pool.excluded_slots = slots.size() - existing.size();
   pool.all_ads = std::move(existing);
+  if (!policy.partitions.empty()) add_partitions(pool, policy, world, is_available);
   return pool;
 }
 

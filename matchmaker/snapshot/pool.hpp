@@ -18,7 +18,10 @@ struct Offer {
   /// Of a partitionable slot, what jobs take of it, as indices into `Pool::resources`.
   std::vector<std::uint32_t> resources{};
   bool has_consumption_policy = false;  ///< The negotiator carves it, and may match it several times.
+  std::uint32_t partition = 0;
 };
+
+struct PoolPartition;
 
 /// What the slot ads tell a cycle.
 struct Pool {
@@ -32,7 +35,15 @@ struct Pool {
   double least_weight = 0;
   std::vector<std::string> resources;              ///< Of all partitionable offers, such as "Cpus".
   std::map<std::string, accounting::Usage> usage;  ///< By submitter.
-  ConcurrencyDemand concurrency;                   ///< What running jobs hold.
+  std::map<std::string, double> awaited;  ///< By submitter, the weight of slots whose jobs are being evicted for it.
+  ConcurrencyDemand concurrency;          ///< What running jobs hold.
+  std::vector<PoolPartition> partitions;  ///< Those of the policy.
+};
+
+struct PoolPartition {
+  Pool pool;                          ///< Its slots, as a pool of their own.
+  std::vector<std::uint32_t> offers;  ///< Their indices among the offers of the whole.
+  shares::Holdings holdings;
 };
 
 /// Whether a slot can be handed out at all. One that cannot still counts for the pool's size and for usage.

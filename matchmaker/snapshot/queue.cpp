@@ -4,6 +4,7 @@
 #include <set>
 
 #include "host/plan/autoclusters.hpp"
+#include "matchmaker/snapshot/owners.hpp"
 #include "matchmaker/snapshot/questions.hpp"
 #include "matchmaker/snapshot/submitters.hpp"
 
@@ -62,6 +63,8 @@ plan::Significance significance_for(const Pool& pool, const policy::Policy& poli
     significance.added.push_back("Request" + resource);
     if (significance.keeps_dead_branches) significance.added.push_back("Consumption" + resource);
   }
+  if (!policy.partitions.empty())
+    significance.added.insert(significance.added.end(), kOwnerAttributesOfJobs.begin(), kOwnerAttributesOfJobs.end());
   if (policy.depth_first) significance.added.insert(significance.added.end(), {"RequestCpus", "RequestMemory"});
   return significance;
 }
@@ -185,14 +188,15 @@ Snapshot take_snapshot(const SavedAds& ads, const policy::Policy& policy, classa
                        kernels::Workers& workers) {
   Snapshot snapshot;
   Queue& queue = snapshot.queue;
+  Indices active_indices;
   ads::AdList active;
   ads::AdList idle;
   std::vector<JobId> ids;
   workers.run({[&] { snapshot.pool = survey_pool(ads.slots, policy, world); },
                [&] {
-                 const Indices indices = active_jobs(ads.jobs, world, queue.census);
-                 active = ads.jobs.select(indices);
-                 idle = ads.jobs.select(std::span(indices).first(queue.census.idle));
+                 active_indices = active_jobs(ads.jobs, world, queue.census);
+                 active = ads.jobs.select(active_indices);
+                 idle = ads.jobs.select(std::span(active_indices).first(queue.census.idle));
                  ids = job_ids(active);
                }});
 
@@ -211,11 +215,12 @@ Snapshot take_snapshot(const SavedAds& ads, const policy::Policy& policy, classa
     sort_by_id(active, ids, holding.running_jobs);  // Only to find a job that is given twice.
     sort_by_id(active, ids, holding.idle_jobs);
     maker.add(holding, queue.demand.submitters[holding.submitter]);
-    std::vector<JobId>& jobs = queue.jobs[holding.submitter];
+    std::vector<QueuedJob>& jobs = queue.jobs[holding.submitter];
     jobs.reserve(jobs.size() + holding.idle_jobs.size());
-    for (const std::uint32_t job : holding.idle_jobs) jobs.push_back(ids[job]);
+    for (const std::uint32_t job : holding.idle_jobs) jobs.push_back({ids[job], active_indices[job]});
   }
   queue.demand.ads = maker.ads();
+  if (!policy.partitions.empty()) queue.demand.accounts = accounts_of(queue.demand, world);
   return snapshot;
 }
 

@@ -14,10 +14,15 @@ struct JobCensus {
   std::map<std::string, std::size_t> by_unmatched_universe;
 };
 
+struct QueuedJob {
+  JobId id;
+  std::uint32_t ad;  ///< Among the saved jobs.
+};
+
 /// The job ads of files, turned into requests as their schedds would.
 struct Queue {
   Demand demand;
-  std::vector<std::vector<JobId>> jobs;  ///< By submitter, the jobs of its requests in order.
+  std::vector<std::vector<QueuedJob>> jobs;  ///< By submitter, the jobs of its requests in order.
   std::size_t autoclusters = 0;
   JobCensus census;
 };

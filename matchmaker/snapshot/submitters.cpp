@@ -36,24 +36,6 @@ Names find_submitters(const ads::AdList& jobs, const policy::Policy& policy, cla
   return {names, distinct.class_of()};
 }
 
-/// As a schedd weighs a job: by `SCHEDD_SLOT_WEIGHT`, or else as a slot of just the requested size.
-ValueColumn job_weights(const ads::AdList& jobs, const policy::Policy& policy, classad::World world) {
-  const std::string cores = "(int(RequestCpus) ?: 1)";
-  const std::array sizes = {std::pair("Cpus", Expression(cores)),
-                            std::pair("Memory", Expression(fmt::format("int(RequestMemory) ?: (1024 * {})", cores))),
-                            std::pair("Disk", Expression(fmt::format("int(RequestDisk) ?: (1024 * {})", cores)))};
-  ads::AdList weighed = jobs.copy();
-  if (!policy.schedd_slot_weight) {
-    for (const auto& [resource, size] : sizes) weighed.add(resource, size.tree());
-  }
-  const std::string weight = !policy.uses_weighted_demand ? "1"
-                             : !policy.schedd_uses_slot_weights
-                                 ? cores
-                                 : policy.schedd_slot_weight.value_or(policy.slot_weight).source;
-  const Expression checked(fmt::format("isError(({0}\n) + 0) ? {1} : ({0}\n) ?: {1}", weight, cores));
-  return plan::evaluate_each(weighed, checked.tree(), world);
-}
-
 double total_weight(const ValueColumn& weights, std::span<const std::uint32_t> jobs) {
   Total total;
   for (std::size_t first = 0, end = 0; first < jobs.size(); first = end) {
@@ -76,6 +58,23 @@ classad::AmendedAd ad_from_jobs(const Holding& holding, const Demand& demand) {
 }
 
 }  // namespace
+
+ValueColumn job_weights(const ads::AdList& jobs, const policy::Policy& policy, classad::World world) {
+  const std::string cores = "(int(RequestCpus) ?: 1)";
+  const std::array sizes = {std::pair("Cpus", Expression(cores)),
+                            std::pair("Memory", Expression(fmt::format("int(RequestMemory) ?: (1024 * {})", cores))),
+                            std::pair("Disk", Expression(fmt::format("int(RequestDisk) ?: (1024 * {})", cores)))};
+  ads::AdList weighed = jobs.copy();
+  if (!policy.schedd_slot_weight) {
+    for (const auto& [resource, size] : sizes) weighed.add(resource, size.tree());
+  }
+  const std::string weight = !policy.uses_weighted_demand ? "1"
+                             : !policy.schedd_uses_slot_weights
+                                 ? cores
+                                 : policy.schedd_slot_weight.value_or(policy.slot_weight).source;
+  const Expression checked(fmt::format("isError(({0}\n) + 0) ? {1} : ({0}\n) ?: {1}", weight, cores));
+  return plan::evaluate_each(weighed, checked.tree(), world);
+}
 
 std::vector<Holding> sort_out(const ads::AdList& jobs, std::size_t idle, const policy::Policy& policy,
                               classad::World world, Demand& demand) {

@@ -18,6 +18,10 @@ struct Holding {
   bool is_barred = false;  ///< By the submitter constraint.
 };
 
+/// As a schedd weighs a job: by `SCHEDD_SLOT_WEIGHT`, or else as a slot of just the requested size.
+[[nodiscard]] plan::ValueColumn job_weights(const ads::AdList& jobs, const policy::Policy& policy,
+                                            classad::World world);
+
 /// Sorts out `jobs`, of which the first `idle` are idle and the rest running, by submitter and then by schedd.
 /// Fills in the names of `demand`.
 [[nodiscard]] std::vector<Holding> sort_out(const ads::AdList& jobs, std::size_t idle, const policy::Policy& policy,

@@ -1,8 +1,10 @@
 #include "matchmaker/state/state_file.hpp"
 
+#include <array>
 #include <filesystem>
 
 #include "host/text/input_file.hpp"
+#include "matchmaker/state/partition_tables.hpp"
 
 namespace updraft::state {
 namespace {
@@ -11,9 +13,8 @@ using accounting::Record;
 
 constexpr std::string_view kMark = "Updr";
 constexpr std::int64_t kApplicationId = 0x55706472;  // The same, as SQLite takes it.
-constexpr std::int64_t kSchemaVersion = 1;
 
-constexpr const char* kSchema = R"(
+constexpr const char* kFirstTables = R"(
 CREATE TABLE accounts (
   name TEXT PRIMARY KEY, is_group INTEGER NOT NULL, real_priority REAL NOT NULL, factor REAL NOT NULL,
   ceiling INTEGER, floor INTEGER NOT NULL, slots_in_use REAL NOT NULL, weight_in_use REAL NOT NULL,
@@ -23,6 +24,10 @@ CREATE TABLE accounts (
 CREATE TABLE history (
   time INTEGER NOT NULL, author TEXT NOT NULL, name TEXT NOT NULL, what TEXT NOT NULL,
   old TEXT NOT NULL, new TEXT NOT NULL);)";
+
+/// What each version adds to the one before.
+constexpr std::array kSchemas = {kFirstTables, kPartitionTables};
+constexpr std::int64_t kVersionWithPartitions = 2;
 
 /// Gives `use` a record's fields in the order of the table's columns.
 template <class AnyRecord, class Use>
@@ -52,13 +57,12 @@ std::string ours_or_new(const std::string& path) {
 
 StateFile::StateFile(const std::string& path, Access access) : database_(ours_or_new(path)) {
   database_.execute(access == Access::kWrite ? "BEGIN IMMEDIATE" : "BEGIN");
-  const std::int64_t version = pragma("user_version");
-  if (version > kSchemaVersion) {
+  version_ = pragma("user_version");
+  if (version_ < 0 || version_ > std::ssize(kSchemas)) {
     throw text::InputError(
-        {{path}, "this state has schema " + std::to_string(version) + ", from a newer Updraft, and is left as it is"});
+        {{path}, "this state has schema " + std::to_string(version_) + ", from a newer Updraft, and is left as it is"});
   }
-  is_new_ = version == 0;
-  if (is_new_) return;
+  if (is_new()) return;
   Statement select(database_, "SELECT * FROM accounts");
   std::string name;
   for (Record record; with_columns(record, [&](auto&... fields) { return select.read(name, fields...); });)
@@ -73,18 +77,31 @@ std::int64_t StateFile::pragma(const std::string& name) {
 
 std::vector<HistoryEntry> StateFile::history() {
   std::vector<HistoryEntry> entries;
-  if (is_new_) return entries;
+  if (is_new()) return entries;
   Statement select(database_, "SELECT * FROM history ORDER BY rowid");
   for (HistoryEntry e; select.read(e.time, e.author, e.change.name, e.change.what, e.change.from, e.change.to);)
     entries.push_back(e);
   return entries;
 }
 
-void StateFile::commit(const accounting::Book& book, std::span<const HistoryEntry> entries) {
-  if (is_new_) {
-    database_.execute("PRAGMA application_id = " + std::to_string(kApplicationId) +
-                      "; PRAGMA user_version = " + std::to_string(kSchemaVersion) + ';' + kSchema);
+shares::Ledgers StateFile::partition_ledgers() {
+  return version_ >= kVersionWithPartitions ? read_ledgers(database_) : shares::Ledgers();
+}
+
+void StateFile::update_schema() {
+  for (; version_ < std::ssize(kSchemas); ++version_) {
+    database_.execute("PRAGMA application_id = " + std::to_string(kApplicationId) + "; PRAGMA user_version = " +
+                      std::to_string(version_ + 1) + ';' + kSchemas[static_cast<std::size_t>(version_)]);
   }
+}
+
+void StateFile::put(const shares::Ledgers& ledgers) {
+  update_schema();
+  write_ledgers(database_, ledgers);
+}
+
+void StateFile::commit(const accounting::Book& book, std::span<const HistoryEntry> entries) {
+  update_schema();
   Statement remove(database_, "DELETE FROM accounts WHERE name = ?");
   for (const auto& [name, record] : book_) {
     if (!book.contains(name)) remove.run(name);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "matchmaker/accounting/edits.hpp"
+#include "matchmaker/shares/ledger.hpp"
 #include "matchmaker/state/sqlite.hpp"
 
 namespace updraft::state {
@@ -22,18 +23,23 @@ class StateFile {
 
   StateFile(const std::string& path, Access access);
 
-  [[nodiscard]] bool is_new() const { return is_new_; }
+  [[nodiscard]] bool is_new() const { return version_ == 0; }
   [[nodiscard]] const accounting::Book& book() const { return book_; }
   [[nodiscard]] std::vector<HistoryEntry> history();
 
+  [[nodiscard]] shares::Ledgers partition_ledgers();
+
+  /// They are stored with the next `commit`.
+  void put(const shares::Ledgers& ledgers);
   /// Stores `book` and adds to the history, all or nothing. It ends the transaction.
   void commit(const accounting::Book& book, std::span<const HistoryEntry> entries = {});
 
  private:
   [[nodiscard]] std::int64_t pragma(const std::string& name);
+  void update_schema();
 
   Database database_;
-  bool is_new_ = false;
+  std::int64_t version_ = 0;
   accounting::Book book_;
 };
 

@@ -71,3 +71,13 @@ class LargePoolsTest(PoolTest):
         pool.wait_for_cycles(1)
         pool.run("condor_off -fast -negotiator")
         pool.until(lambda: re.search(r"The NEGOTIATOR .* exited with status 0", pool.log("MasterLog")), "the end")
+
+    def test_a_start_that_fails_under_the_master_says_why_in_the_log(self) -> None:
+        pool = Pool("DAEMON_LIST = MASTER COLLECTOR NEGOTIATOR\nNEGOTIATOR_ARGS = -f -nonsense")
+        pool.run("condor_master")
+        pool.until(lambda: "-nonsense" in pool.log(), "the cause")
+        pool.configure("NEGOTIATOR_ARGS = -f -r 5 -pidfile $(LOG)/pid")
+        pool.run("condor_reconfig -master")
+        pool.until(lambda: pool.log("pid"), "a start")
+        self.assertEqual(int(pool.log("pid")), pool.pid_of("negotiator"))
+        self.assertIn("the option -r has no effect", pool.log())

@@ -39,6 +39,31 @@ class LimitsTest(PoolTest):
         self.assert_settles_at(pool, pool.claimed_cores, [1, 1, 1])
         self.assertEqual(pool.log().count("Matched"), 1)
 
+    def test_a_ceiling_holds_on_a_slot_that_has_more_free_than_its_ad_shows(self) -> None:
+        pool = Pool("UPDATE_INTERVAL = 300").start()
+        pool.run("condor_userprio -setceil ada@pool.test 2")
+        pool.submit("ada", 1, "requirements=false")
+        pool.submit("ada", 10, "hold=true")
+        pool.submit("bob", 6)
+        self.assert_settles_at(pool, pool.claimed_cores, [1] * 6)
+        pool.run("condor_rm bob")
+        pool.run("condor_release ada")
+        self.assert_settles_at(pool, lambda: pool.running("ada"), 2)
+
+    def test_targets_divide_a_partitionable_slot(self) -> None:
+        pool = Pool("UPDRAFT_MAUI_CONFIG = maui.cfg")
+        targets = "FSPOLICY DEDICATEDPS\nFSUSERWEIGHT 1\nUSERCFG[ada] FSTARGET=75\nUSERCFG[bob] FSTARGET=25\n"
+        (pool.folder / "maui.cfg").write_text(targets)
+        pool.configure("START = false")
+        pool.start()
+        for user in ("ada", "bob"):
+            pool.submit(user, 10)
+        pool.until(lambda: "2 submitters" in pool.log(), "both queues")
+        pool.configure("START = true")
+        pool.run("condor_reconfig -startd")
+        self.assert_settles_at(pool, lambda: (pool.running("ada"), pool.running("bob")), (6, 2))
+        self.assertRegex(pool.run("updraft userprio --shares"), r"ada +75\.0% .* 6\b")
+
     def test_a_quota_holds(self) -> None:
         pool = Pool("GROUP_NAMES = physics, art\nGROUP_QUOTA_physics = 3\nGROUP_QUOTA_art = 2").start()
         pool.submit("ada", 10, "accounting_group=physics")

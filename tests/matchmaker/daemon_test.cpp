@@ -54,7 +54,7 @@ TEST(GrantedAd, KeepsAnyScheddWithinTheCeiling) {
   for (std::uint64_t seed = 0; seed < testing::seeds(150); ++seed) {
     testing::Dice dice(seed);
     const std::size_t cores = 8 + dice.below(24);
-    const std::size_t ceiling = 1 + dice.below(cores - 1);
+    const std::size_t ceiling = 1 + dice.below(cores + 3);
     testing::PoolTexts pool;
     pool.add_slots(1, fmt::format("Cpus = {}; PartitionableSlot = true", cores))
         .add_record("ada", 500, fmt::format("Ceiling = {}", ceiling));
@@ -69,7 +69,8 @@ TEST(GrantedAd, KeepsAnyScheddWithinTheCeiling) {
         for (const std::size_t freed_since : {0U, 1U, 7U})
           EXPECT_LE(taken_by_greedy_schedd(ad, sizes, cores + freed_since), ceiling) << "seed " << seed;
         if (sizes.size() == 1) {
-          EXPECT_EQ(taken_by_greedy_schedd(ad, sizes, cores), ceiling / *sizes.begin() * *sizes.begin())
+          EXPECT_EQ(taken_by_greedy_schedd(ad, sizes, cores),
+                    std::min(ceiling, cores) / *sizes.begin() * *sizes.begin())
               << "seed " << seed;
         }
         chains += grant.also_starts.size();
@@ -150,11 +151,13 @@ TEST(Schedds, OneThatHangsDiesOrSendsNonsenseCostsOnlyItsOwnSubmitters) {
   const testing::TempFile file("");
   Log log({file.path()});
   const Site site = site_of("NEGOTIATOR_MAX_TIME_PER_SUBMITTER = 1");
-  Schedds schedds(site, submitters, log);
+  Schedds schedds(site, submitters, {}, log);
   schedds.take_requests("", cedar::Clock::time_point::max());
   done.set_value();
 
   EXPECT_THAT(schedds.failed_submitters(), ElementsAre("0", "1", "2", "3"));
+  const std::string& hanging = peers[0].address().text;
+  EXPECT_EQ(schedds.silences_after({{hanging, 2}, {peers[4].address().text, 1}}), (Schedds::Silences{{hanging, 3}}));
   const snapshot::Demand demand = schedds.make_demand();
   ASSERT_EQ(demand.ads.size(), 2U);
   EXPECT_TRUE(demand.ads.ad(0).find("Requirements")->value.is_error());

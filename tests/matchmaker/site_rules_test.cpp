@@ -24,6 +24,14 @@ TEST(SiteRules, ConstrainJobsAndSubmitters) {
   EXPECT_EQ(outcome.idle["bo"], (Reasons{{"left out by NEGOTIATOR_SUBMITTER_CONSTRAINT", 4}}));
 }
 
+TEST(SiteRules, CountPendingPreemptionsAgainstACeiling) {
+  PoolTexts pool{.config = "PREEMPTION_REQUIREMENTS = true"};
+  pool.add_slots(2, std::string(kHeldByZed) + R"(; State = "Preempting"; PreemptingUser = "ada@example.org")")
+      .add_slots(4, kHeldByZed);
+  pool.add_jobs("ada", 9).add_record("ada", 500, "Ceiling = 3").add_record("zed", 90000);
+  EXPECT_EQ(negotiate(pool).weights, (Weights{{"ada", 1}}));
+}
+
 TEST(SiteRules, LookUpUserMaps) {
   PoolTexts pool{.config =
                      "NEGOTIATOR_CLASSAD_USER_MAP_NAMES = homes\nCLASSAD_USER_MAPDATA_homes @=end\n* ada north\n"

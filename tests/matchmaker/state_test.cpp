@@ -166,7 +166,7 @@ TEST_F(State, RefusesATimeInMilliseconds) {
 
 TEST_F(State, LeavesOtherFilesAndNewerSchemasAlone) {
   userprio({"-setprio", "ada@example.org", "3", "--create"});
-  state::Database(path).execute("PRAGMA user_version = 2");
+  state::Database(path).execute("PRAGMA user_version = 99");
   state::Database(folder / "other").execute("CREATE TABLE accounts (name)");
   save(PoolTexts().add_slots(1));
   for (const std::string& file : {std::string(path), folder / "other", folder / "slots"}) {

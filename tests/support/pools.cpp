@@ -36,7 +36,7 @@ Outcome outcome_of(const snapshot::Pool& slots, const snapshot::Queue& queue, co
     const snapshot::Offer& offer = slots.offers[grant.offer];
     outcome.matches.push_back({name_of(grant.submitter), offer.name, short_name(offer.holder), grant.weight,
                                grant.cores.value_or(0), grant.also_starts.size(),
-                               queue.jobs[grant.submitter][place].text()});
+                               queue.jobs[grant.submitter][place].id.text()});
     outcome.weights[name_of(grant.submitter)] += grant.weight;
   }
   for (const cycle::Rejection& rejection : decisions.rejections) {
@@ -89,7 +89,7 @@ void with_cycle(const PoolTexts& pool, const plan::Engine& engine, const CycleVi
   const snapshot::Snapshot taken = snapshot::take_snapshot(
       {read_text(pool.slots, threads), read_text(pool.jobs, threads), read_text(pool.submitters)}, policy, world,
       engine.workers);
-  const cycle::Inputs inputs{taken.pool, taken.queue.demand, policy, ledger, world};
+  const cycle::Inputs inputs{taken.pool, taken.queue.demand, policy, ledger, world, &pool.partition_ledgers};
   visit(inputs, taken.queue, cycle::negotiate(inputs, engine));
 }
 

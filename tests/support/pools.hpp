@@ -16,6 +16,7 @@ struct PoolTexts {
   std::string config{};
   std::string userprio{};
   std::string submitters{};
+  shares::Ledgers partition_ledgers{};
 
   /// One static core, unless `extra` says otherwise. Attributes are separated by "; ".
   PoolTexts& add_slots(int count, std::string_view extra = "");

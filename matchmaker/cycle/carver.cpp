@@ -1,4 +1,4 @@
-#include "matchmaker/cycle/partitioning.hpp"
+#include "matchmaker/cycle/carver.hpp"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@ namespace updraft::cycle {
 using classad::AmendedAd;
 using classad::Value;
 
-Partitioning::Partitioning(const Inputs& inputs, const CycleAds& ads, const plan::Questions& questions)
+Carver::Carver(const Inputs& inputs, const CycleAds& ads, const plan::Questions& questions)
     : inputs_(inputs),
       ads_(ads),
       questions_(questions),
@@ -28,7 +28,7 @@ Partitioning::Partitioning(const Inputs& inputs, const CycleAds& ads, const plan
 }
 
 /// Slots in one class agree on all that these attributes, a weight or a request may read.
-plan::Partition Partitioning::slots_alike(std::vector<std::string> names) const {
+plan::Partition Carver::slots_alike(std::vector<std::string> names) const {
   names.insert(names.end(), {"SlotWeight", "MachineResources"});
   text::Arena arena;
   plan::LooseReads loose(ads_.market(), arena);
@@ -40,7 +40,7 @@ plan::Partition Partitioning::slots_alike(std::vector<std::string> names) const 
 }
 
 template <class Use>
-auto Partitioning::with_remainder(plan::Pair pair, const Use& use) {
+auto Carver::with_remainder(plan::Pair pair, const Use& use) {
   return ads_.with_pair(pair, [&](AmendedAd& job, AmendedAd& slot) {
     if (const auto left = remainders_.find(pair.slot); left != remainders_.end()) {
       const std::vector<std::uint32_t>& resources = inputs_.pool.offers[pair.slot].resources;
@@ -51,7 +51,7 @@ auto Partitioning::with_remainder(plan::Pair pair, const Use& use) {
   });
 }
 
-void Partitioning::for_each_match(std::uint32_t job, const std::function<void(std::uint32_t, double)>& take) {
+void Carver::for_each_match(std::uint32_t job, const std::function<void(std::uint32_t, double)>& take) {
   std::unordered_map<std::uint32_t, std::optional<double>> weight_by_state;
   carvable_.for_each([&](std::uint32_t offer) {
     const auto [entry, added] = weight_by_state.try_emplace(states_[offer]);
@@ -62,7 +62,7 @@ void Partitioning::for_each_match(std::uint32_t job, const std::function<void(st
   });
 }
 
-std::optional<Carving> Partitioning::try_carving(plan::Pair pair) {
+std::optional<Carving> Carver::try_carving(plan::Pair pair) {
   ++reference_pairs_;
   const std::vector<std::uint32_t>& resources = inputs_.pool.offers[pair.slot].resources;
   return with_remainder(pair, [&](AmendedAd& job, const AmendedAd& slot) -> std::optional<Carving> {
@@ -92,7 +92,7 @@ std::optional<Carving> Partitioning::try_carving(plan::Pair pair) {
   });
 }
 
-void Partitioning::carve(std::uint32_t offer, const Carving& carving) {
+void Carver::carve(std::uint32_t offer, const Carving& carving) {
   remainders_[offer] = carving.remainder;
   carved_.insert(offer);
   const auto [entry, added] = state_after_.try_emplace({states_[offer], carving.remainder}, state_count_);
@@ -100,7 +100,7 @@ void Partitioning::carve(std::uint32_t offer, const Carving& carving) {
   states_[offer] = entry->second;
 }
 
-kernels::Ranked Partitioning::ranked(plan::Pair pair) {
+kernels::Ranked Carver::ranked(plan::Pair pair) {
   ++reference_pairs_;
   return with_remainder(pair, [&](const classad::Ad& job, const classad::Ad& slot) {
     const plan::BySide<const classad::Ad*> ads{&job, &slot};
@@ -114,7 +114,7 @@ kernels::Ranked Partitioning::ranked(plan::Pair pair) {
   });
 }
 
-Piece Partitioning::piece(plan::Pair pair) {
+Piece Carver::piece(plan::Pair pair) {
   if (!weighing_classes_) weighing_classes_ = slots_alike({});
   const std::uint32_t slot_class = weighing_classes_->class_of()[pair.slot];
   if (std::exchange(weighed_job_, pair.job) != pair.job) weighed_pieces_.clear();
@@ -126,7 +126,7 @@ Piece Partitioning::piece(plan::Pair pair) {
   return entry->second;
 }
 
-std::int64_t Partitioning::jobs_in_slot(plan::Pair pair) {
+std::int64_t Carver::jobs_in_slot(plan::Pair pair) {
   return with_remainder(pair, [&](const classad::Ad& job, const classad::Ad& slot) {
     const auto times = [&](const char* resource, const char* request) {
       const std::int64_t wanted = classad::truncate(pieces_.value_of(request, job, slot).number_or(1));

@@ -18,9 +18,9 @@ struct Carving {
 ///
 /// A carved slot's ad differs from what the plan saw, so this runs on the reference evaluator. To keep that short, it
 /// evaluates a job once for all slots that it cannot tell apart.
-class Partitioning {
+class Carver {
  public:
-  Partitioning(const Inputs& inputs, const CycleAds& ads, const plan::Questions& questions);
+  Carver(const Inputs& inputs, const CycleAds& ads, const plan::Questions& questions);
 
   /// The offers that have a consumption policy.
   [[nodiscard]] const kernels::SlotSet& carvable() const { return carvable_; }

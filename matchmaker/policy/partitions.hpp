@@ -1,0 +1,20 @@
+#pragma once
+
+#include "matchmaker/policy/knobs.hpp"
+#include "matchmaker/shares/rules.hpp"
+
+namespace updraft::policy {
+
+/// A part of the pool with a ledger and rules of its own.
+struct Partition {
+  std::string name;  ///< In lower case.
+  std::optional<KnobExpression>
+      member;  ///< Whether a slot is in it, unless it is in an earlier one. The last takes the rest.
+  shares::Rules rules;
+};
+
+/// None if the site has neither partitions nor a policy other than HTCondor's. What is malformed is a
+/// `text::InputError`.
+[[nodiscard]] std::vector<Partition> read_partitions(const Knobs& knobs, std::vector<text::Diagnostic>& warnings);
+
+}  // namespace updraft::policy

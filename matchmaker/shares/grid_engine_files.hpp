@@ -1,0 +1,17 @@
+// What is malformed in either is a `text::InputError`.
+#pragma once
+
+#include "host/text/diagnostic.hpp"
+#include "matchmaker/shares/rules.hpp"
+
+namespace updraft::shares {
+
+inline constexpr std::size_t kMaxTreeDepth = 64;
+
+/// The output of `qconf -sstree`, with Grid Engine's defaults for the rest.
+[[nodiscard]] TreeRules read_share_tree(const std::string& path);
+
+/// Applies the output of `qconf -ssconf`.
+void read_scheduler_settings(const std::string& path, TreeRules& rules, std::vector<text::Diagnostic>& warnings);
+
+}  // namespace updraft::shares

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "host/text/diagnostic.hpp"
+#include "matchmaker/shares/rules.hpp"
+
+namespace updraft::shares {
+
+/// The fair-share part of a `maui.cfg`. One that is malformed, or has no target, is a `text::InputError`.
+[[nodiscard]] TargetRules read_maui_config(const std::string& path, std::vector<text::Diagnostic>& warnings);
+
+}  // namespace updraft::shares

@@ -1,0 +1,72 @@
+#include "matchmaker/shares/settings_file.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <set>
+
+#include "host/text/ascii.hpp"
+#include "host/text/input_file.hpp"
+
+namespace updraft::shares {
+namespace {
+
+SettingLine split_line(std::string_view line, const text::Location& where) {
+  line = text::trim(line);
+  // An index may stand apart, or have blanks inside, as in `GROUPCFG [ chem ]`.
+  std::size_t end = line.find_first_of(" \t=[");
+  if (const std::string_view rest = text::trim(line.substr(std::min(end, line.size()))); rest.starts_with('['))
+    end = line.find(']') + 1;
+  std::string key(line.substr(0, end));
+  std::erase_if(key, text::is_blank);
+  std::string_view value = text::trim(line.substr(std::min(end, line.size())));
+  if (value.starts_with('=')) value = text::trim(value.substr(1));
+  return {key, std::string(value), where};
+}
+
+}  // namespace
+
+bool SettingLine::is(std::string_view name) const { return text::equal_ignoring_case(key, name); }
+
+double SettingLine::number(std::string_view text, double least, double most) const {
+  double parsed = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), parsed);
+  if (error == std::errc() && end == text.end() && parsed >= least && parsed <= most) return parsed;
+  fail(fmt::format("{} takes a number from {:g} to {:g}, but has '{}'", key, least, most, text));
+}
+
+void SettingLine::fail(const std::string& cause, const std::string& remedy) const {
+  throw text::InputError({where, cause, remedy});
+}
+
+std::vector<SettingLine> read_setting_lines(const std::string& path) {
+  const std::string content = text::InputFile(path).read_all();
+  std::vector<SettingLine> lines;
+  std::string pending;
+  std::size_t first = 1;
+  std::size_t number = 0;
+  for (std::string_view rest = text::without_byte_order_mark(content); !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    ++number;
+    pending += text::trim(line.substr(0, line.find('#')));
+    if (pending.ends_with('\\')) {
+      pending.back() = ' ';
+      if (!rest.empty()) continue;
+    }
+    if (!text::trim(pending).empty()) lines.push_back(split_line(pending, {path, first}));
+    pending.clear();
+    first = number + 1;
+  }
+  return lines;
+}
+
+void name_ignored(std::span<const std::string> names, const std::string& path,
+                  std::vector<text::Diagnostic>& warnings) {
+  if (names.empty()) return;
+  const std::set<std::string> distinct(names.begin(), names.end());
+  warnings.push_back(
+      {{path}, fmt::format("these have no counterpart, and are ignored: {}", fmt::join(distinct, ", "))});
+}
+
+}  // namespace updraft::shares

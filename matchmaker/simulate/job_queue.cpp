@@ -1,0 +1,71 @@
+#include "matchmaker/simulate/job_queue.hpp"
+
+#include "matchmaker/snapshot/owners.hpp"
+#include "matchmaker/snapshot/submitters.hpp"
+
+namespace updraft::simulate {
+
+JobQueue::JobQueue(const snapshot::Queue& whole, const ads::AdList& jobs, const policy::Policy& policy,
+                   classad::World world)
+    : whole_(whole.demand),
+      accounts_(jobs.size()),
+      weights_(snapshot::job_weights(jobs, policy, world)),
+      places_(jobs.size()) {
+  const snapshot::Owners owners(jobs, snapshot::kOwnerAttributesOfJobs, world);
+  for (std::uint32_t submitter = 0; submitter < whole.jobs.size(); ++submitter) {
+    auto job = whole.jobs[submitter].begin();
+    for (std::uint32_t index = 0; const snapshot::Request& request : whole_.submitters[submitter].requests) {
+      for (const auto end = job + request.count; job != end; ++job) {
+        places_[job->ad] = {submitter, index};
+        accounts_[job->ad] =
+            &*distinct_accounts_.insert(owners.account_of(job->ad, whole_.submitters[submitter].name)).first;
+      }
+      ++index;
+    }
+  }
+}
+
+void JobQueue::submit(std::uint32_t job) {
+  Submitter& submitter = active_[place_of(job).submitter];
+  submitter.idle[place_of(job).request].push_back(job);
+  submitter.weight += weight_of(job);
+  ++submitter.jobs;
+  ++idle_jobs_;
+}
+
+snapshot::Demand JobQueue::make_demand() {
+  snapshot::Demand demand{.ads = {}, .submitters = {}, .schedds = {""}};
+  std::vector<std::uint32_t> rows;
+  served_.clear();
+  for (auto& [id, active] : active_) {
+    std::erase_if(active.idle, [](const auto& entry) { return entry.second.empty(); });
+    snapshot::Submitter& submitter = demand.submitters.emplace_back(snapshot::Submitter{whole_.submitters[id].name});
+    if (!whole_.submitters[id].seats.empty()) submitter.seats.push_back({0, active.weight, !active.idle.empty()});
+    served_.emplace_back();
+    std::map<std::uint32_t, std::uint32_t> ads;
+    for (const auto& [index, jobs] : active.idle) {
+      const snapshot::Request& request = whole_.submitters[id].requests[index];
+      const auto [ad, added] = ads.try_emplace(request.ad, rows.size());
+      if (added) rows.push_back(request.ad);
+      if (added && !whole_.accounts.empty()) demand.accounts.push_back(whole_.accounts[request.ad]);
+      submitter.requests.push_back(
+          {.ad = ad->second, .count = static_cast<std::uint32_t>(jobs.size()), .bar = request.bar});
+      served_.back().push_back(&jobs);
+    }
+  }
+  demand.ads = whole_.ads.select(rows);
+  return demand;
+}
+
+void JobQueue::start(std::uint32_t job) {
+  active_.at(place_of(job).submitter).idle.at(place_of(job).request).pop_front();
+  --idle_jobs_;
+}
+
+void JobQueue::end(std::uint32_t job) {
+  const auto found = active_.find(place_of(job).submitter);
+  found->second.weight -= weight_of(job);
+  if (--found->second.jobs == 0) active_.erase(found);
+}
+
+}  // namespace updraft::simulate

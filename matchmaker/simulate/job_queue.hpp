@@ -1,0 +1,57 @@
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "matchmaker/snapshot/queue.hpp"
+
+namespace updraft::simulate {
+
+/// Stands in for a schedd: it holds the jobs that have been submitted, and makes each cycle's requests of them.
+class JobQueue {
+ public:
+  /// `whole` has all jobs of the trace as idle ones, and is borrowed.
+  JobQueue(const snapshot::Queue& whole, const ads::AdList& jobs, const policy::Policy& policy, classad::World world);
+
+  /// False for a job of a universe that no negotiator matches.
+  [[nodiscard]] bool takes(std::uint32_t job) const { return places_[job].has_value(); }
+  [[nodiscard]] const shares::Account& account_of(std::uint32_t job) const { return *accounts_[job]; }
+  [[nodiscard]] std::size_t idle_jobs() const { return idle_jobs_; }
+
+  void submit(std::uint32_t job);
+  [[nodiscard]] snapshot::Demand make_demand();
+  /// Of a request of the last demand.
+  [[nodiscard]] std::uint32_t next_job(std::uint32_t submitter, std::uint32_t request) const {
+    return served_[submitter][request]->front();
+  }
+  /// It must be the next of its request.
+  void start(std::uint32_t job);
+  void end(std::uint32_t job);
+
+ private:
+  /// Among the requests of the whole trace.
+  struct Place {
+    std::uint32_t submitter;
+    std::uint32_t request;
+  };
+
+  struct Submitter {
+    std::map<std::uint32_t, std::deque<std::uint32_t>> idle;  ///< By request.
+    std::size_t jobs = 0;                                     ///< Idle and running.
+    double weight = 0;
+  };
+
+  [[nodiscard]] Place place_of(std::uint32_t job) const { return places_[job].value_or(Place()); }
+  [[nodiscard]] double weight_of(std::uint32_t job) const { return std::max(0.0, weights_[job].number_or(1)); }
+
+  const snapshot::Demand& whole_;
+  std::set<shares::Account> distinct_accounts_;
+  std::vector<const shares::Account*> accounts_;  // By job.
+  plan::ValueColumn weights_;                     // By job.
+  std::vector<std::optional<Place>> places_;      // By job.
+  std::map<std::uint32_t, Submitter> active_;
+  std::size_t idle_jobs_ = 0;
+  std::vector<std::vector<const std::deque<std::uint32_t>*>> served_;
+};
+
+}  // namespace updraft::simulate

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "matchmaker/cycle/pieces.hpp"
+
+namespace updraft::simulate {
+
+/// What a running job holds.
+struct Claim {
+  std::uint32_t machine;
+  const shares::Account* account;
+  shares::Amount size{};
+  double cores = 0;
+  std::vector<double> amounts{};  ///< Of a partitionable slot, by its resources.
+  snapshot::ConcurrencyDemand limits{};
+};
+
+/// Stands in for the startds: it carves and frees slots, and tells each cycle what they would.
+class Machines {
+ public:
+  /// `empty` is the pool without a job, in which every slot is on offer. It borrows both.
+  Machines(const snapshot::Pool& empty, const policy::Policy& policy, classad::World world);
+
+  /// Claimed slots count for usage and for the pool's size. They are not offered, so nobody is preempted.
+  [[nodiscard]] snapshot::Pool survey(classad::World world) const;
+  [[nodiscard]] const std::map<std::string, accounting::Usage>& usage() const { return all_.usage; }
+  [[nodiscard]] const shares::Holdings& holdings_in(std::size_t partition) const {
+    return by_partition_[partition].holdings;
+  }
+  [[nodiscard]] bool any_free() const { return free_cores_ > 0; }
+  [[nodiscard]] double cores() const { return cores_; }
+  [[nodiscard]] std::uint32_t partition_of(const Claim& claim) const { return empty_.offers[claim.machine].partition; }
+
+  /// For a job with the demand's ad `job`, on the cycle's offer. Nothing if it asks for more than is left there.
+  [[nodiscard]] std::optional<Claim> claim(const cycle::Inputs& inputs, plan::Pair pair,
+                                           const shares::Account& account);
+  void release(const Claim& claim) { count(claim, -1); }
+
+ private:
+  /// The claims in the whole pool, or in a partition.
+  struct Claims {
+    std::map<std::string, accounting::Usage> usage;
+    shares::Holdings holdings;
+    std::map<shares::Account, double> counts_by_account;
+    std::map<double, double> counts_by_weight;
+
+    void count(const Claim& claim, double sign);
+    void add_to(snapshot::Pool& pool, const snapshot::Pool& empty) const;
+  };
+
+  void count(const Claim& claim, double sign);
+
+  const snapshot::Pool& empty_;
+  const policy::Policy& policy_;
+  std::vector<std::vector<double>> amounts_;  // By the pool's resource and by machine, what is left. NaN for none.
+  std::vector<bool> is_claimed_;              // By machine, if it is static.
+  double cores_ = 0;
+  double free_cores_ = 0;
+  Claims all_;
+  std::vector<Claims> by_partition_;
+  snapshot::ConcurrencyDemand concurrency_;
+};
+
+}  // namespace updraft::simulate

@@ -1,0 +1,153 @@
+#include "matchmaker/simulate/replay.hpp"
+
+#include <algorithm>
+
+#include "matchmaker/cycle/cycle.hpp"
+#include "matchmaker/simulate/job_queue.hpp"
+#include "matchmaker/simulate/machines.hpp"
+#include "matchmaker/snapshot/observations.hpp"
+
+namespace updraft::simulate {
+namespace {
+
+/// While no job comes or goes, only the clock and the priorities could change a cycle's mind. So it runs this seldom.
+constexpr std::int64_t kQuietInterval = 3600;
+/// For so long, jobs that are left in an empty pool get their chance.
+constexpr std::int64_t kLastChance = std::int64_t{7} * 24 * 3600;
+
+class Replay {
+ public:
+  Replay(Setting setting, const plan::Engine& engine) : setting_(std::move(setting)), engine_(engine) {
+    for (auto& [name, record] : setting_.book) record.updated.reset();
+    for (auto& [name, ledger] : setting_.partition_ledgers) ledger.updated.reset();
+    list_jobs();
+  }
+
+  Replayed run(const OnProgress& on_progress) {
+    for (std::optional<std::int64_t> next = start_; next; next = next_tick()) {
+      now_ = *next;
+      const bool has_ended = end_jobs();
+      for (; arrived_ < arrivals_.size() && timing_of(arrivals_[arrived_]).submitted <= now_; ++arrived_)
+        queue_.submit(arrivals_[arrived_]);
+      has_started_ = false;
+      if (has_ended || is_worth_a_cycle()) run_cycle();
+      on_progress(static_cast<double>(arrived_ - queue_.idle_jobs()) /
+                  static_cast<double>(std::max<std::size_t>(arrivals_.size(), 1)));
+    }
+    for (const shares::Account& account : result_.accounts) {
+      const auto record = setting_.book.find(account.submitter);
+      result_.factors.push_back(record != setting_.book.end() ? record->second.factor
+                                                              : policy_.factor_for_newcomer(account.submitter));
+    }
+    return std::move(result_);
+  }
+
+ private:
+  [[nodiscard]] classad::World world() const { return {classad::Epoch{now_}, &policy_.user_maps}; }
+  [[nodiscard]] const Timing& timing_of(std::uint32_t job) const { return setting_.trace.timings[job]; }
+  [[nodiscard]] bool is_worth_a_cycle() const { return queue_.idle_jobs() > 0 && machines_.any_free(); }
+
+  void list_jobs() {
+    std::erase_if(arrivals_, [&](std::uint32_t job) { return !queue_.takes(job); });
+    std::ranges::stable_sort(arrivals_, {}, [&](std::uint32_t job) { return timing_of(job).submitted; });
+    std::map<shares::Account, std::uint32_t> numbers;
+    for (const std::uint32_t job : arrivals_) {
+      const auto [number, added] = numbers.try_emplace(queue_.account_of(job), numbers.size());
+      if (added) result_.accounts.push_back(number->first);
+      fate_of_[job] = result_.jobs.size();
+      result_.jobs.push_back({number->second, timing_of(job).submitted - start_, timing_of(job).duration});
+    }
+    result_.jobs_skipped = fate_of_.size() - arrivals_.size();
+    result_.cores = machines_.cores();
+  }
+
+  [[nodiscard]] std::optional<std::int64_t> next_tick() const {
+    std::int64_t due = INT64_MAX;
+    if (arrived_ < arrivals_.size()) due = timing_of(arrivals_[arrived_]).submitted;
+    if (!running_.empty()) due = std::min(due, running_.begin()->first);
+    if (is_worth_a_cycle() && now_ - last_change_ < kLastChance)
+      due = std::min(due, now_ + (has_started_ ? 0 : kQuietInterval));
+    if (due == INT64_MAX) return std::nullopt;
+    return now_ +
+           std::max<std::int64_t>(1, (due - now_ + setting_.interval - 1) / setting_.interval) * setting_.interval;
+  }
+
+  bool end_jobs() {
+    const auto end = running_.upper_bound(now_);
+    const bool any = end != running_.begin();
+    for (auto entry = running_.begin(); entry != end; entry = running_.erase(entry)) {
+      queue_.end(entry->second.job);
+      machines_.release(entry->second.claim);
+    }
+    if (any || (arrived_ < arrivals_.size() && timing_of(arrivals_[arrived_]).submitted <= now_)) last_change_ = now_;
+    return any;
+  }
+
+  void account_for(const snapshot::Demand& demand) {
+    advance(setting_.book, snapshot::observe(machines_.usage(), demand, policy_.groups), now_, policy_.half_life,
+            policy_.factor_function(), engine_.backend);
+    for (std::uint32_t index = 0; const policy::Partition& partition : policy_.partitions) {
+      advance(setting_.partition_ledgers[partition.name], machines_.holdings_in(index++), now_, partition.rules,
+              policy_.half_life);
+    }
+  }
+
+  void run_cycle() {
+    const snapshot::Demand demand = is_worth_a_cycle() ? queue_.make_demand() : snapshot::Demand();
+    account_for(demand);
+    if (demand.ads.empty()) return;
+    const snapshot::Pool pool = machines_.survey(world());
+    const accounting::Ledger ledger = ledger_of(setting_.book);
+    const cycle::Inputs inputs{pool, demand, policy_, ledger, world(), &setting_.partition_ledgers, false};
+    for (const cycle::Grant& grant : cycle::negotiate(inputs, engine_).grants) {
+      start_job(inputs, grant, grant.request);
+      for (const std::uint32_t request : grant.also_starts) start_job(inputs, grant, request);
+    }
+    ++result_.cycles;
+    if (has_started_) account_for(demand);
+  }
+
+  void start_job(const cycle::Inputs& inputs, const cycle::Grant& grant, std::uint32_t request) {
+    const std::uint32_t job = queue_.next_job(grant.submitter, request);
+    std::optional<Claim> claim = machines_.claim(
+        inputs, {inputs.demand.submitters[grant.submitter].requests[request].ad, grant.offer}, queue_.account_of(job));
+    if (!claim) return;
+    queue_.start(job);
+    Fate& fate = result_.jobs[fate_of_[job]];
+    fate.started = now_ - start_;
+    fate.cores = claim->cores;
+    fate.partition = machines_.partition_of(*claim);
+    running_.emplace(now_ + fate.duration, Running{job, *std::move(claim)});
+    has_started_ = true;
+  }
+
+  struct Running {
+    std::uint32_t job;
+    Claim claim;
+  };
+
+  Setting setting_;
+  const policy::Policy& policy_ = setting_.policy;
+  const plan::Engine& engine_;
+  std::int64_t start_ = std::ranges::min(setting_.trace.timings, {}, &Timing::submitted).submitted;
+  std::int64_t now_ = start_;
+  std::int64_t last_change_ = start_;
+  snapshot::Snapshot whole_ =
+      snapshot::take_snapshot({setting_.slots, setting_.trace.jobs, ads::AdList()}, policy_, world(), engine_.workers);
+  Machines machines_{whole_.pool, policy_, world()};
+  JobQueue queue_{whole_.queue, setting_.trace.jobs, policy_, world()};
+  std::vector<std::uint32_t> arrivals_ = ads::all_indices(setting_.trace.jobs.size());
+  std::size_t arrived_ = 0;
+  std::vector<std::size_t> fate_of_ = std::vector<std::size_t>(arrivals_.size());  // By job.
+  std::multimap<std::int64_t, Running> running_;                                   // By their ends.
+  bool has_started_ = false;                                                       // A job, in the last cycle.
+  Replayed result_;
+};
+
+}  // namespace
+
+Replayed replay(Setting setting, const plan::Engine& engine, const OnProgress& on_progress) {
+  return Replay(std::move(setting), engine).run(on_progress);
+}
+
+}  // namespace updraft::simulate

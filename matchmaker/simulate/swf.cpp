@@ -1,0 +1,101 @@
+#include "matchmaker/simulate/swf.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "host/ads/segment_builder.hpp"
+
+namespace updraft::simulate {
+namespace {
+
+constexpr std::size_t kFields = 18;
+constexpr std::string_view kSeparators = " \t\r,;";
+
+using Record = std::array<std::int64_t, kFields>;
+
+/// The places of the fields that matter here. Each is -1 where it is not known.
+enum Field : std::uint8_t {
+  kSubmitted = 1,
+  kDuration = 3,
+  kCores = 4,
+  kRequestedCores = 7,
+  kUser = 11,
+  kGroup = 12,
+  kQueue = 14,
+  kPartition = 15
+};
+
+bool starts_with_number(std::string_view line) { return !line.empty() && text::is_digit(line.front()); }
+
+Record record_in(std::string_view line, const text::Location& where) {
+  const std::vector<std::string_view> words = text::split(line, kSeparators);
+  if (words.size() != kFields) {
+    throw text::InputError(
+        {where, fmt::format("this job has {} fields, and the Standard Workload Format has {}", words.size(), kFields),
+         "if it is the last, the file may be cut off"});
+  }
+  Record record{};
+  std::ranges::transform(words, record.begin(), [&](std::string_view word) {
+    double number = 0;
+    const auto [end, error] = std::from_chars(word.begin(), word.end(), number);
+    if (error == std::errc() && end == word.end() && std::abs(number) < 1e15) return std::llround(number);
+    throw text::InputError({where, fmt::format("'{}' is not a number of the Standard Workload Format", word)});
+  });
+  return record;
+}
+
+void add_job(ads::SegmentBuilder& builder, const Record& record, std::uint32_t line) {
+  const auto set = [&](std::string_view name, const auto& source) {
+    builder.set(builder.column(name), fmt::format("{}", source), line);
+  };
+  const std::string user = record[kUser] >= 0 ? std::to_string(record[kUser]) : "unknown";
+  set("ClusterId", line);  // The file's own numbers may repeat.
+  set("ProcId", 0);
+  set("QDate", record[kSubmitted]);
+  set("RemoteWallClockTime", record[kDuration]);
+  set("RequestCpus", record[kCores] > 0 ? record[kCores] : std::max<std::int64_t>(record[kRequestedCores], 1));
+  set("Requirements", "TARGET.Cpus >= RequestCpus");
+  set("Owner", '"' + user + '"');
+  if (record[kGroup] >= 0) {
+    set("AcctGroup", fmt::format(R"("{}")", record[kGroup]));
+    set("AccountingGroup", fmt::format(R"("{}.{}")", record[kGroup], user));
+  }
+  if (record[kQueue] >= 0) set("TraceQueue", record[kQueue]);
+  if (record[kPartition] >= 0) set("TracePartition", record[kPartition]);
+  builder.end_ad();
+}
+
+}  // namespace
+
+bool is_swf(std::string_view head) {
+  return std::ranges::any_of(text::list_items(text::without_byte_order_mark(head), "\n"), [](std::string_view line) {
+    return line.starts_with(';') || (starts_with_number(line) && text::split(line, kSeparators).size() > 1 &&
+                                     line.find_first_not_of("0123456789.+-eE \t,;") == std::string_view::npos);
+  });
+}
+
+ads::AdList read_swf(text::InputFile& file) {
+  const std::string content = file.read_all();
+  ads::SegmentBuilder builder(file.name(), classad::Syntax::kLong);
+  std::uint32_t number = 0;
+  bool has_jobs = false;
+  for (std::string_view rest = text::without_byte_order_mark(content); !rest.empty(); ++number) {
+    const std::string_view line = text::trim(rest.substr(0, rest.find('\n')));
+    rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1);
+    const bool is_filler =
+        line.find_first_not_of(kSeparators) == std::string_view::npos || line.starts_with(';') || line.starts_with('#');
+    if (is_filler || (!has_jobs && !starts_with_number(line))) continue;  // A title, or the columns' names.
+    add_job(builder, record_in(line, {file.name(), number + 1}), number);
+    has_jobs = true;
+  }
+  std::vector<std::unique_ptr<ads::Segment>> segments;
+  segments.push_back(builder.finish(number).segment);
+  segments.back()->first_line = 1;
+  return ads::AdList(std::make_shared<ads::Table>(std::move(segments)));
+}
+
+}  // namespace updraft::simulate

@@ -1,0 +1,69 @@
+#include "matchmaker/simulate/trace.hpp"
+
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "host/ads/reader.hpp"
+#include "host/classad/parser.hpp"
+#include "matchmaker/simulate/swf.hpp"
+#include "matchmaker/snapshot/identity.hpp"
+
+namespace updraft::simulate {
+namespace {
+
+using classad::Expression;
+
+/// Some 300 years, so that no sum of times overflows.
+constexpr double kLatestTime = 1e10;
+
+plan::ValueColumn each(const ads::AdList& jobs, const Expression& expression) {
+  return plan::evaluate_each(jobs, expression.tree(), classad::Epoch{0});
+}
+
+std::vector<Timing> timings_of(const ads::AdList& jobs, std::vector<text::Diagnostic>& warnings) {
+  const plan::ValueColumn submitted = each(jobs, Expression("QDate"));
+  const plan::ValueColumn durations = each(jobs, Expression("RemoteWallClockTime ?: (CompletionDate - JobStartDate)"));
+  std::vector<Timing> timings;
+  std::vector<std::uint32_t> without_duration;
+  for (std::uint32_t job = 0; job < jobs.size(); ++job) {
+    const double time = submitted[job].number_or(-1);
+    const double duration = durations[job].number_or(-1);
+    if (!(time >= 0 && time < kLatestTime))
+      throw text::InputError({jobs.location(job), "this job has no valid time of submission (QDate)"});
+    if (!(duration < kLatestTime)) throw text::InputError({jobs.location(job), "this job ran for centuries"});
+    if (duration < 0) without_duration.push_back(job);
+    timings.push_back({std::llround(time), std::llround(std::max(0.0, duration))});
+  }
+  if (!without_duration.empty()) {
+    warnings.push_back(
+        {jobs.location(without_duration.front()),
+         fmt::format("this job has no run time, so it ends as it starts ({} such in all)", without_duration.size())});
+  }
+  return timings;
+}
+
+}  // namespace
+
+Trace read_trace(const std::string& path, std::vector<text::Diagnostic>& warnings) {
+  static const Expression kIdle("1");
+  text::InputFile file(path);
+  Trace trace;
+  trace.jobs =
+      is_swf(file.head()) ? read_swf(file) : snapshot::jobs_among(ads::AdList(ads::read_ads(file, warnings)), warnings);
+  if (trace.jobs.empty()) throw text::InputError({{file.name()}, "there are no jobs in this file"});
+  trace.timings = timings_of(trace.jobs, warnings);
+  trace.jobs.add("JobStatus", kIdle.tree());
+  trace.jobs.keep_added();
+  return trace;
+}
+
+void ask_only_for_cores(Trace& trace) {
+  static const Expression kAnywhere("true");
+  static const Expression kNoRank("0");
+  trace.jobs.add("Requirements", kAnywhere.tree());
+  trace.jobs.add("Rank", kNoRank.tree());
+  trace.jobs.keep_added();
+}
+
+}  // namespace updraft::simulate

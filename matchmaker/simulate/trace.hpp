@@ -1,0 +1,26 @@
+#pragma once
+
+#include "host/ads/ad_list.hpp"
+
+namespace updraft::simulate {
+
+/// In seconds.
+struct Timing {
+  std::int64_t submitted;
+  std::int64_t duration;
+};
+
+/// Past jobs, as ads of idle ones.
+struct Trace {
+  ads::AdList jobs;
+  std::vector<Timing> timings;  ///< By job.
+};
+
+/// A file in the Standard Workload Format, or the ads of `condor_history`. What is malformed, and a file without a
+/// job, is a `text::InputError`.
+[[nodiscard]] Trace read_trace(const std::string& path, std::vector<text::Diagnostic>& warnings);
+
+/// Leaves the jobs no requirement but their number of cores, and no rank.
+void ask_only_for_cores(Trace& trace);
+
+}  // namespace updraft::simulate

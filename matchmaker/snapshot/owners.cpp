@@ -1,0 +1,61 @@
+#include "matchmaker/snapshot/owners.hpp"
+
+#include <algorithm>
+
+#include "matchmaker/snapshot/total.hpp"
+
+namespace updraft::snapshot {
+
+Owners::Owners(const ads::AdList& list, std::span<const char* const> attributes, classad::World world) {
+  for (const char* attribute : attributes) columns_.push_back(plan::evaluate_each(list, attribute, world));
+}
+
+shares::OwnerTexts Owners::operator[](std::uint32_t ad) const {
+  const auto text = [&](std::size_t column) { return columns_[column][ad].string_or(""); };
+  return {text(0), text(1), text(2), text(3)};
+}
+
+shares::Account Owners::account_of(std::uint32_t ad, const std::string& submitter) const {
+  return shares::account_of(submitter, (*this)[ad]);
+}
+
+std::vector<shares::Account> accounts_of(const Demand& demand, classad::World world) {
+  const Owners owners(demand.ads, kOwnerAttributesOfJobs, world);
+  std::vector<shares::Account> accounts(demand.ads.size());
+  for (const Submitter& submitter : demand.submitters) {
+    for (const Request& request : submitter.requests)
+      accounts[request.ad] = owners.account_of(request.ad, submitter.name);
+  }
+  return accounts;
+}
+
+shares::Holdings holdings_in(const ads::AdList& claimed, std::span<const double> weights, classad::World world) {
+  constexpr double kMebibytesInGibibyte = 1024;
+  const Owners owners(claimed, kOwnerAttributesOfSlots, world);
+  const plan::ValueColumn memory = plan::evaluate_each(claimed, "Memory", world);
+  std::map<shares::Account, std::pair<Total, Total>> totals;
+  for (std::uint32_t slot = 0; slot < claimed.size(); ++slot) {
+    const shares::OwnerTexts texts = owners[slot];
+    const std::string_view submitter = texts.accounting_group.empty() ? texts.user : texts.accounting_group;
+    if (submitter.empty()) continue;
+    auto& [weight, gibibytes] = totals[shares::account_of(std::string(submitter), texts)];
+    weight.add(weights[slot]);
+    gibibytes.add(std::max(0.0, memory[slot].number_or(0)) / kMebibytesInGibibyte);
+  }
+  shares::Holdings holdings;
+  for (const auto& [account, total] : totals) holdings[account] = {total.first.value(), total.second.value()};
+  return holdings;
+}
+
+std::optional<text::Diagnostic> unseen_projects(const Pool& pool, const Demand& demand) {
+  const auto runs_too = [&](const shares::Account& account) {
+    return !account.project.empty() && pool.usage.contains(account.submitter);
+  };
+  if (std::ranges::none_of(demand.accounts, runs_too) || pool.all_ads.column("ProjectName") != nullptr)
+    return std::nullopt;
+  return text::Diagnostic{{"updraft"},
+                          "no claimed slot has a ProjectName, so running jobs count for no project",
+                          "on the startds, set STARTD_JOB_ATTRS = $(STARTD_JOB_ATTRS) ProjectName"};
+}
+
+}  // namespace updraft::snapshot

@@ -1,0 +1,22 @@
+// The part of the state that holds the partitions' ledgers.
+#pragma once
+
+#include "matchmaker/shares/ledger.hpp"
+#include "matchmaker/state/sqlite.hpp"
+
+namespace updraft::state {
+
+inline constexpr const char* kPartitionTables = R"(
+CREATE TABLE partitions (name TEXT PRIMARY KEY, updated INTEGER) WITHOUT ROWID;
+CREATE TABLE partition_usage (
+  partition TEXT NOT NULL, submitter TEXT NOT NULL, user TEXT NOT NULL, project TEXT NOT NULL, user_group TEXT NOT NULL,
+  weight_in_use REAL NOT NULL, memory_in_use REAL NOT NULL, mean_weight REAL NOT NULL, weight_seconds REAL NOT NULL,
+  memory_seconds REAL NOT NULL, windows TEXT NOT NULL);
+CREATE TABLE standings (
+  partition TEXT NOT NULL, name TEXT NOT NULL, depth INTEGER NOT NULL, configured REAL NOT NULL, entitled REAL NOT NULL,
+  delivered REAL NOT NULL, in_use REAL NOT NULL, priority REAL NOT NULL, gap INTEGER NOT NULL);)";
+
+[[nodiscard]] shares::Ledgers read_ledgers(Database& database);
+void write_ledgers(Database& database, const shares::Ledgers& ledgers);
+
+}  // namespace updraft::state
