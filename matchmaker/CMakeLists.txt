@@ -16,6 +16,9 @@ updraft_library(snapshot SOURCES ${sources} USES accounting plan policy PRIVATE 
 file(GLOB sources CONFIGURE_DEPENDS cycle/*.cpp)
 updraft_library(cycle SOURCES ${sources} USES snapshot)
 
+file(GLOB sources CONFIGURE_DEPENDS explain/*.cpp)
+updraft_library(explain SOURCES ${sources} USES cycle PRIVATE fmt::fmt)
+
 file(GLOB sources CONFIGURE_DEPENDS simulate/*.cpp)
 updraft_library(simulate SOURCES ${sources} USES cycle PRIVATE fmt::fmt)
 
@@ -29,7 +32,7 @@ target_compile_definitions(updraft_daemon PRIVATE UPDRAFT_RELEASE="${PROJECT_VER
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-updraft_library(cli SOURCES ${sources} USES daemon simulate kernels_auto kernels_cpu kernels_cuda
+updraft_library(cli SOURCES ${sources} USES daemon explain simulate kernels_auto kernels_cpu kernels_cuda
   PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS
   "UPDRAFT_VERSION=\"updraft ${PROJECT_VERSION} ($<IF:$<BOOL:${UPDRAFT_HAS_CUDA}>,CPU and CUDA,CPU-only>)\"")

@@ -46,6 +46,19 @@ std::string quoted(std::string_view text, char quote) {
   return result + quote;
 }
 
+std::string typed_real(double number) {
+  const std::string digits = fmt::format("{}", number);
+  return !std::isfinite(number)                            ? real_text(number)
+         : digits.find_first_of(".e") == std::string::npos ? digits + ".0"
+                                                           : digits;
+}
+
+std::string typed_string(std::string_view text) {
+  std::string result = "\"";
+  for (const char c : text) result.append(c == '"' ? "\\" : "").push_back(c);
+  return result + '"';
+}
+
 class Printer {
  public:
   explicit Printer(Layout layout) : layout_(layout) {}
@@ -56,8 +69,12 @@ class Printer {
     switch (value.type()) {
       case Type::kBoolean: out_ += value.is_true() ? "true" : "false"; break;
       case Type::kInteger: out_ += std::to_string(value.as_integer()); break;
-      case Type::kReal: out_ += real_text(value.as_real()); break;
-      case Type::kString: out_ += quoted(value.as_string(), '"'); break;
+      case Type::kReal:
+        out_ += layout_ == Layout::kAsTyped ? typed_real(value.as_real()) : real_text(value.as_real());
+        break;
+      case Type::kString:
+        out_ += layout_ == Layout::kAsTyped ? typed_string(value.as_string()) : quoted(value.as_string(), '"');
+        break;
       case Type::kList: print(value.as_list()); break;
       case Type::kAd: print_ad(*value.scope()); break;
       case Type::kAbsTime: out_ += fmt::format(R"(absTime("{}"))", format_time(value)); break;
@@ -103,10 +120,12 @@ class Printer {
       print_around(expr, {"(", ")"});
     } else if (expr.op == Operator::kSubscript) {
       print_around(expr, {"", "[", "]"});
+    } else if (layout_ == Layout::kAsTyped && (expr.op == Operator::kIs || expr.op == Operator::kIsNot)) {
+      print_around(expr, {"", expr.op == Operator::kIs ? " =?= " : " =!= "});
     } else if (expr.op == Operator::kConditional) {
       print_around(expr, {"", " ? ", " : "});
     } else if (const std::string_view symbol = kSymbols[static_cast<std::size_t>(expr.op)]; expr.children.size() == 1) {
-      print_around(expr, {fmt::format(" {}", symbol)});
+      print_around(expr, {fmt::format("{}{}", layout_ == Layout::kAsTyped ? "" : " ", symbol)});
     } else {
       print_around(expr, {"", fmt::format(" {} ", symbol)});
     }
@@ -138,12 +157,12 @@ class Printer {
   template <class PrintItem>
   void print_block(std::string_view marks, std::size_t step, std::size_t count, const PrintItem& print_item) {
     const auto new_line = [&](std::string_view on_one_line) {
-      out_ += layout_ == Layout::kOneLine ? std::string(on_one_line) : '\n' + std::string(indent_, ' ');
+      out_ += layout_ != Layout::kIndented ? std::string(on_one_line) : '\n' + std::string(indent_, ' ');
     };
     indent_ += step;
     new_line("");
     out_ += marks.front();
-    if (layout_ == Layout::kOneLine) out_ += ' ';
+    if (layout_ != Layout::kIndented) out_ += ' ';
     indent_ += step;
     for (std::size_t i = 0; i < count; ++i) {
       if (i > 0) out_ += marks.substr(1, marks.size() - 2);

@@ -7,7 +7,11 @@
 
 namespace updraft::classad {
 
-enum class Layout : bool { kOneLine, kIndented };
+enum class Layout : std::uint8_t {
+  kOneLine,
+  kIndented,
+  kAsTyped,  ///< For people: one line of the long form, with the shortest digits.
+};
 
 /// In the new syntax. Lists and ads are printed unevaluated. May be cut short beyond `kMaxEvaluationBytes`.
 [[nodiscard]] std::string unparse(const Expr& expr, Layout layout = Layout::kOneLine);

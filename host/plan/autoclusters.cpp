@@ -78,21 +78,43 @@ class ReadsFinder {
   Binder binder_;
 };
 
+bool is_removed(const ads::Column& column, const Significance& significance) {
+  return std::ranges::any_of(significance.removed,
+                             [&](std::string_view name) { return column.name() == classad::Name(name); });
+}
+
 }  // namespace
+
+std::vector<Splitter> splitters_of(const Market& market, const Questions& questions, const Significance& significance) {
+  ReadsFinder finder(market, significance);
+  std::map<const ads::Column*, std::vector<ads::Code>> codes_by_column;
+  const Reads everywhere = finder.everywhere(questions);
+  for (const ads::Column* column : everywhere[Side::kJob])
+    codes_by_column[column].assign(column->codes().begin(), column->codes().end());
+  for (const auto& [own, is_read_by_code] : finder.of_own_expressions()) {
+    for (const auto& [column, is_read] : is_read_by_code) {
+      std::vector<ads::Code>& codes = codes_by_column.try_emplace(column, market.jobs.size()).first->second;
+      for (std::size_t job = 0; job < codes.size(); ++job)
+        codes[job] = is_read[own->codes()[job]] ? column->codes()[job] : codes[job];
+    }
+  }
+  std::vector<Splitter> splitters;
+  for (auto& [column, codes] : codes_by_column) {
+    if (!column->is_moving() && !is_removed(*column, significance)) splitters.push_back({column, std::move(codes)});
+  }
+  std::ranges::sort(splitters, {}, [](const Splitter& splitter) { return splitter.column->name().spelling(); });
+  return splitters;
+}
 
 Partition autoclusters(const Market& market, const Questions& questions, const Significance& significance,
                        kernels::Workers& workers) {
-  const auto is_removed = [&](const ads::Column& column) {
-    return std::ranges::any_of(significance.removed,
-                               [&](std::string_view name) { return column.name() == classad::Name(name); });
-  };
   Partition classes(market.jobs.size());
   Reads everywhere;
   std::vector<OwnReads> own_reads;
   workers.run({[&] {
                  everywhere = ReadsFinder(market, significance).everywhere(questions);
                  for (const ads::Column* column : everywhere[Side::kJob]) {
-                   if (!is_removed(*column)) classes.refine(*column);
+                   if (!is_removed(*column, significance)) classes.refine(*column);
                  }
                },
                [&] { own_reads = ReadsFinder(market, significance).of_own_expressions(); }});
@@ -100,7 +122,7 @@ Partition autoclusters(const Market& market, const Questions& questions, const S
   std::vector<ads::Code> codes(market.jobs.size());
   for (const auto& [own, is_read_by_code] : own_reads) {
     for (const auto& [column, is_read] : is_read_by_code) {
-      if (is_removed(*column) || std::ranges::binary_search(everywhere[Side::kJob], column)) continue;
+      if (is_removed(*column, significance) || std::ranges::binary_search(everywhere[Side::kJob], column)) continue;
       for (std::size_t job = 0; job < codes.size(); ++job) {
         codes[job] = is_read[own->codes()[job]] ? column->codes()[job] : ads::kAbsent;
       }

@@ -25,4 +25,14 @@ struct Significance {
 [[nodiscard]] Partition autoclusters(const Market& market, const Questions& questions, const Significance& significance,
                                      kernels::Workers& workers);
 
+/// One significant attribute.
+struct Splitter {
+  const ads::Column* column;
+  std::vector<ads::Code> codes;  ///< The column's, or `kAbsent` for a job of which nothing reads it.
+};
+
+/// Jobs are in one autocluster if they agree on all of these.
+[[nodiscard]] std::vector<Splitter> splitters_of(const Market& market, const Questions& questions,
+                                                 const Significance& significance);
+
 }  // namespace updraft::plan

@@ -3,6 +3,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <filesystem>
 #include <ostream>
 
 #include "host/text/ascii.hpp"
@@ -80,6 +81,16 @@ void add_record_options(CLI::App& command, std::string& userprio, std::string& s
   command.add_option("--state", state, "Updraft's own record of usage and limits")
       ->type_name("FILE")
       ->excludes(listing);
+}
+
+void add_cycle_options(CLI::App& command, NegotiateOptions& options) {
+  add_pool_options(command, options.pool);
+  add_site_options(command, options.site);
+  add_record_options(command, options.userprio, options.state);
+  command
+      .add_option("--submitters", options.submitters,
+                  "The output of 'condor_status -submitters -long', for NEGOTIATOR_SUBMITTER_CONSTRAINT")
+      ->type_name("FILE");
 }
 
 void add_config(CLI::App& app, ConfigOptions& options, const Console& console) {
@@ -200,17 +211,49 @@ void add_match(CLI::App& app, MatchOptions& options, const Console& console) {
 
 void add_negotiate(CLI::App& app, NegotiateOptions& options, const Console& console) {
   CLI::App& command = *app.add_subcommand("negotiate", "Run one negotiation cycle, and say which job gets which slot");
-  add_pool_options(command, options.pool);
-  add_site_options(command, options.site);
-  add_record_options(command, options.userprio, options.state);
-  command
-      .add_option("--submitters", options.submitters,
-                  "The output of 'condor_status -submitters -long', for NEGOTIATOR_SUBMITTER_CONSTRAINT")
-      ->type_name("FILE");
+  add_cycle_options(command, options);
   command.add_flag("--matches", options.lists_matches, "List every match in the summary, not only the first");
   command.footer(
       "Example:\n  updraft negotiate --slots slots.ads --jobs jobs.ads --config pool.conf --userprio userprio.ads");
   command.callback([&] { run_negotiate(options, console); });
+}
+
+/// `--jobs` takes all the words after it, so a job's id may have ended up there.
+void take_job_from_files(ExplainOptions& options) {
+  std::vector<std::string>& files = options.cycle.pool.jobs;
+  if (!options.job.empty() || files.size() < 2 || files.back().empty() || !text::is_digit(files.back().back()) ||
+      std::filesystem::exists(files.back()))
+    return;
+  options.job = files.back();
+  files.pop_back();
+}
+
+void add_explain(CLI::App& app, ExplainOptions& options, const Console& console) {
+  CLI::App& command = *app.add_subcommand("explain", "Say why a job is idle, and what would change that");
+  CLI::Option* job =
+      command.add_option("JOB", options.job, "[SCHEDD#]CLUSTER[.PROC]. Without one: all idle jobs, by cause")
+          ->type_name("");
+  command.add_option("--slot", options.slot, "Show the job's match with this slot, clause by clause")
+      ->type_name("NAME");
+  command.add_option("--submitter", options.submitter, "This submitter's idle jobs, by cause")
+      ->type_name("NAME")
+      ->excludes(job);
+  add_cycle_options(command, options.cycle);
+  command.footer(
+      "Example:\n  updraft explain 12.0 --slots slots.ads --jobs jobs.ads --config pool.conf --userprio userprio.ads");
+  command.callback([&] {
+    take_job_from_files(options);
+    if (!options.slot.empty() && options.job.empty()) throw CLI::RequiresError("--slot", "a JOB");
+    options.cycle.reads_whole_ads = true;
+    run_explain(options, console);
+  });
+}
+
+void add_autoclusters(CLI::App& app, NegotiateOptions& options, const Console& console) {
+  CLI::App& command = *app.add_subcommand("autoclusters", "Say which attributes split the jobs into many requests");
+  add_cycle_options(command, options);
+  command.footer("Example:\n  updraft autoclusters --slots slots.ads --jobs jobs.ads --config pool.conf");
+  command.callback([&] { run_autoclusters(options, console); });
 }
 
 void add_simulate(CLI::App& app, SimulateOptions& options, const Console& console) {
@@ -247,10 +290,13 @@ int run(std::span<const char* const> arguments, const Console& console) {
   UserprioOptions userprio;
   ConfigOptions config;
   ServeOptions serve;
+  ExplainOptions explain;
   SimulateOptions simulate;
   app.set_version_flag("--version", UPDRAFT_VERSION);
   app.require_subcommand(1);
   add_negotiate(app, negotiate, console);
+  add_explain(app, explain, console);
+  add_autoclusters(app, negotiate, console);
   add_serve(app, serve, console);
   add_match(app, match, console);
   add_userprio(app, userprio, console);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ostream>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -8,6 +9,8 @@ namespace updraft::cli {
 
 /// A JSON string, with its quotes. Ads hold bytes, and those that are not UTF-8 become U+FFFD.
 [[nodiscard]] std::string json_string(std::string_view text);
+
+[[nodiscard]] std::string json_strings(std::span<const std::string> texts);
 
 /// The shortest digits that give the number back, or "INF", "-INF" or "NaN" as a string.
 [[nodiscard]] std::string json_number(double number);

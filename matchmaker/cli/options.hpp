@@ -85,11 +85,19 @@ struct NegotiateOptions {
   std::string state;
   std::string submitters;
   bool lists_matches = false;
+  bool reads_whole_ads = false;  ///< From a running pool, also of slots that a cycle would not offer.
 
   /// For people. Empty if there are none.
   [[nodiscard]] std::string source_of_records() const {
     return userprio + state + (userprio.empty() && state.empty() && !pool.collectors.empty() ? "the pool's" : "");
   }
+};
+
+struct ExplainOptions {
+  NegotiateOptions cycle;
+  std::string job;
+  std::string slot;
+  std::string submitter;
 };
 
 struct ServeOptions {
@@ -119,6 +127,8 @@ struct SimulateOptions {
 };
 
 void run_simulate(const SimulateOptions& options, const Console& console);
+void run_explain(const ExplainOptions& options, const Console& console);
+void run_autoclusters(const NegotiateOptions& options, const Console& console);
 void run_serve(const ServeOptions& options, const Console& console);
 void run_shadow(const ServeOptions& options, const Console& console);
 void run_config(const ConfigOptions& options, const Console& console);

@@ -1,6 +1,10 @@
 #include "matchmaker/cli/phrases.hpp"
 
+#include <algorithm>
+
 #include <fmt/chrono.h>
+
+#include "host/text/ascii.hpp"
 
 namespace updraft::cli {
 
@@ -13,6 +17,21 @@ std::string amount(double number) {
   digits.erase(digits.find_last_not_of('0') + 1);
   if (digits.ends_with('.')) digits.pop_back();
   return digits;
+}
+
+std::string shortened(std::string_view text, std::size_t most) {
+  if (text.size() <= most) return std::string(text);
+  std::size_t end = most - 3;
+  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) --end;  // Not within a character.
+  return std::string(text.substr(0, end)) + "...";
+}
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](char c) { return text::continues_name(c) || c == '@' || c == '.' || c == '-'; };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+  return word + '\'';
 }
 
 std::string percent(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }

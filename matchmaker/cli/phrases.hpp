@@ -12,6 +12,12 @@ namespace updraft::cli {
 /// At most two decimals, and none that are 0.
 [[nodiscard]] std::string amount(double number);
 
+/// At most about so many bytes, the last of them "..." if some are cut.
+[[nodiscard]] std::string shortened(std::string_view text, std::size_t most);
+
+/// In quotes, where a shell needs them.
+[[nodiscard]] std::string shell_word(std::string_view text);
+
 /// Of a fraction, with one decimal.
 [[nodiscard]] std::string percent(double fraction);
 

@@ -3,14 +3,9 @@
 #include "matchmaker/cli/run.hpp"
 #include "matchmaker/cli/site.hpp"
 #include "matchmaker/cycle/cycle.hpp"
-#include "matchmaker/snapshot/queue.hpp"
+#include "matchmaker/cycle/job_fates.hpp"
 
 namespace updraft::cli {
-
-struct Job {
-  snapshot::JobId id;
-  std::uint32_t schedd;
-};
 
 /// A finished cycle, with the jobs that its grants and rejections stand for.
 struct Report {
@@ -23,8 +18,7 @@ struct Report {
   Moment moment;
   std::string_view backend;
   Seconds seconds;
-  std::vector<std::vector<Job>> started_jobs{};  ///< By grant: its own job, and then those that it also starts.
-  std::vector<Job> rejected_jobs{};              ///< By rejection, the first of its jobs.
+  cycle::JobFates fates{queue, decisions};
 
   [[nodiscard]] bool has_several_schedds() const { return queue.demand.schedds.size() > 1; }
   [[nodiscard]] bool has_record(std::uint32_t submitter) const {

@@ -155,9 +155,9 @@ void print_matches(const Report& report, std::ostream& out) {
   Table table("llll");
   table.add({"Job", "Submitter", "Slot", ""});
   for (std::size_t i = 0; i < shown; ++i) {
-    const Job& job = report.started_jobs[i].front();
+    const cycle::StartedJob& job = report.fates.started[i].front();
     const std::string schedd = report.has_several_schedds() ? report.queue.demand.schedds[job.schedd] + '#' : "";
-    table.add({schedd + job.id.text(), report.queue.demand.submitters[grants[i].submitter].name,
+    table.add({schedd + job.job.id.text(), report.queue.demand.submitters[grants[i].submitter].name,
                report.inputs.pool.offers[grants[i].offer].name, note_on(report, grants[i])});
   }
   table.print(out);
@@ -169,7 +169,7 @@ void print_totals(const Report& report, std::ostream& out) {
   const std::size_t matches = report.decisions.grants.size();
   const Seconds& seconds = report.seconds;
   std::size_t started = 0;
-  for (const std::vector<Job>& jobs : report.started_jobs) started += jobs.size();
+  for (const std::vector<cycle::StartedJob>& jobs : report.fates.started) started += jobs.size();
   out << fmt::format("{}, {} to start, {} left idle.\n", counted(matches, "match", "es"), counted(started, "job"),
                      report.queue.census.idle - started);
   out << fmt::format(

@@ -54,8 +54,11 @@ classad::Epoch clock_time() {
 }
 
 void warn(const Console& console, std::span<const text::Diagnostic> warnings) {
-  for (const text::Diagnostic& warning : warnings)
-    console.err << text::format(warning, text::Severity::kWarning) << '\n';
+  for (const text::Diagnostic& warning : warnings) warn(console, warning);
+}
+
+void warn(const Console& console, const text::Diagnostic& warning) {
+  console.err << text::format(warning, text::Severity::kWarning) << '\n';
 }
 
 ads::AdList read_and_warn(std::span<const std::string> paths, kernels::Workers& workers, const Console& console) {
@@ -69,11 +72,10 @@ Run::Run(const PoolOptions& options, const Console& console, std::vector<std::st
     : options_(options),
       console_(console),
       workers_(options.engine.threads.value_or(kernels::Workers::available())),
-      backend_(timed(make_backend(options.engine.backend, workers_,
-                                  [&console](const std::string& cause) {
-                                    warn(console, std::array{text::Diagnostic{{"updraft"}, cause}});
-                                  }),
-                     kernel_seconds_)) {
+      backend_(timed(
+          make_backend(options.engine.backend, workers_,
+                       [&console](const std::string& cause) { warn(console, text::Diagnostic{{"updraft"}, cause}); }),
+          kernel_seconds_)) {
   if (options.collectors.empty() && (options.slots.empty() || options.jobs.empty())) {
     throw text::InputError({{"updraft"}, "the ads are missing", "give --slots and --jobs, or --pool"});
   }

@@ -33,6 +33,7 @@ struct Moment {
 [[nodiscard]] double parse_number(const std::string& word, const std::string& source);
 
 void warn(const Console& console, std::span<const text::Diagnostic> warnings);
+void warn(const Console& console, const text::Diagnostic& warning);
 
 [[nodiscard]] ads::AdList read_and_warn(std::span<const std::string> paths, kernels::Workers& workers,
                                         const Console& console);

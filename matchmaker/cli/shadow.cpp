@@ -68,9 +68,7 @@ class Shadow {
         backend_(make_backend(options.engine.backend, workers_,
                               [this](const std::string& cause) { warnings_.push_back({{"updraft"}, cause}); })) {}
 
-  [[nodiscard]] std::chrono::seconds interval() const {
-    return std::max(policy::Knobs(site_.config()).duration("NEGOTIATOR_INTERVAL"), std::chrono::seconds(1));
-  }
+  [[nodiscard]] std::chrono::seconds interval() const { return std::chrono::seconds(policy_.interval); }
 
   /// Compares the last forecast with the pool as it is, and makes the next if one is wanted.
   void look(bool wants_cycle) {
@@ -130,7 +128,7 @@ void run_shadow(const ServeOptions& options, const Console& console) {
     try {
       shadow.look(done != options.cycles);
     } catch (const std::runtime_error& error) {
-      warn(console, std::array{text::Diagnostic{{"updraft"}, error.what()}});
+      warn(console, text::Diagnostic{{"updraft"}, error.what()});
     }
   }
 }

@@ -7,26 +7,26 @@
 #include "host/text/output_file.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
 #include "matchmaker/cli/phrases.hpp"
+#include "matchmaker/cli/records.hpp"
 #include "matchmaker/cli/run.hpp"
 #include "matchmaker/cli/site.hpp"
 #include "matchmaker/cli/trials.hpp"
-#include "matchmaker/simulate/empty_pool.hpp"
+#include "matchmaker/simulate/one_machine.hpp"
+#include "matchmaker/snapshot/emptied_slots.hpp"
 #include "matchmaker/snapshot/identity.hpp"
 #include "matchmaker/state/state_file.hpp"
 
 namespace updraft::cli {
 namespace {
 
-/// A report must not take the place of what it is made from.
-void check_report_path(const SimulateOptions& options) {
-  std::vector<std::string> inputs = options.configs;
-  inputs.insert(inputs.end(), {options.trace, options.slots, options.state, options.userprio});
+/// So that a slip of the hand costs no trace or policy.
+void check_report_path(const std::filesystem::path& path) {
   std::error_code missing;
-  if (std::ranges::any_of(inputs, [&](const std::string& input) {
-        return std::filesystem::equivalent(input, options.report, missing);
-      })) {
-    throw text::InputError({{options.report}, "this is one of the inputs, which the report would destroy"});
-  }
+  if (!is_regular_file(path, missing) || is_empty(path) || text::lower(path.extension().string()).starts_with(".htm"))
+    return;
+  throw text::InputError({{path},
+                          "this file is there already, and the report would destroy it",
+                          "name a new file, or one that ends in .html"});
 }
 
 ads::AdList read_slots(const SimulateOptions& options, const Console& console) {
@@ -34,7 +34,7 @@ ads::AdList read_slots(const SimulateOptions& options, const Console& console) {
   kernels::Workers workers(kernels::Workers::available());
   std::vector<text::Diagnostic> warnings;
   ads::AdList slots =
-      simulate::without_jobs(snapshot::slots_among(read_and_warn({&options.slots, 1}, workers, console), warnings));
+      snapshot::without_jobs(snapshot::slots_among(read_and_warn({&options.slots, 1}, workers, console), warnings));
   warn(console, warnings);
   if (slots.empty())
     throw text::InputError({{options.slots}, "there are no slots in this file, other than dynamic ones"});
@@ -44,7 +44,7 @@ ads::AdList read_slots(const SimulateOptions& options, const Console& console) {
 void take_records(simulate::Setting& setting, const SimulateOptions& options, const Console& console) {
   if (!options.userprio.empty()) setting.book = read_records(options.userprio, setting.policy, console);
   if (options.state.empty()) return;
-  if (!std::filesystem::exists(options.state)) throw text::InputError({{options.state}, "there is no such state"});
+  require_state(options.state);
   state::StateFile file(options.state, state::StateFile::Access::kRead);
   setting.book = file.book();
   setting.partition_ledgers = file.partition_ledgers();
@@ -60,6 +60,10 @@ simulate::OnProgress progress_of(const std::string& config, const Console& conso
   };
 }
 
+void print_comparison(std::span<const Trial> trials, std::ostream& out) {
+  for (const char* gap = ""; const Table& table : comparison_of(trials)) table.print(out << std::exchange(gap, "\n"));
+}
+
 /// By their files' names, unless two share one.
 void shorten_names(std::span<Trial> trials) {
   std::set<std::string> names;
@@ -73,14 +77,12 @@ void shorten_names(std::span<Trial> trials) {
 void run_simulate(const SimulateOptions& options, const Console& console) {
   if (!options.cores && options.slots.empty())
     throw text::InputError({{"updraft"}, "the pool is missing", "give --cores or --slots"});
-  check_report_path(options);
+  check_report_path(options.report);
   std::vector<Trial> trials;
-  std::vector<std::int64_t> intervals;
+
   for (const std::string& config : options.configs.empty() ? std::vector<std::string>{""} : options.configs) {
     const Site site({config, options.site.local_name, options.site.runs_commands}, console);
     trials.push_back({config.empty() ? "default" : config, site.policy()});
-    intervals.push_back(
-        std::max<std::int64_t>(policy::Knobs(site.config()).duration("NEGOTIATOR_INTERVAL").count(), 1));
   }
   std::vector<text::Diagnostic> warnings;
   simulate::Trace trace = simulate::read_trace(options.trace, warnings);
@@ -91,17 +93,20 @@ void run_simulate(const SimulateOptions& options, const Console& console) {
   // A small pool's cycle is over before a second thread wakes.
   kernels::Workers workers(slots.size() > kernels::kTileSlots ? kernels::Workers::available() : 1);
   const std::unique_ptr<kernels::Backend> backend = kernels::make_cpu_backend(workers);
-  for (std::size_t i = 0; i < trials.size(); ++i) {
-    simulate::Setting setting{trace, slots, trials[i].policy, intervals[i]};
+  for (Trial& trial : trials) {
+    simulate::Setting setting{trace, slots, trial.policy};
     take_records(setting, options, console);
-    trials[i].replayed = replay(std::move(setting), {*backend, workers}, progress_of(trials[i].config, console));
-    trials[i].figures = figures_of(trials[i].replayed);
+    trial.replayed = replay(std::move(setting), {*backend, workers}, progress_of(trial.config, console));
+    trial.figures = figures_of(trial.replayed);
+    if (trial.figures.all.never_fit > trial.figures.all.completed)
+      warn(console,
+           {{options.trace},
+            "most of these jobs never fit",
+            options.cores ? "give more --cores" : "'updraft explain' tells why, for such a job while it is idle"});
   }
   if (options.json) print_trials_as_json(trials, console.out);
   shorten_names(trials);
-  for (const char* gap = ""; const Table& table : options.json ? std::vector<Table>() : comparison_of(trials)) {
-    table.print(console.out << std::exchange(gap, "\n"));
-  }
+  if (!options.json) print_comparison(trials, console.out);
   if (options.report.empty()) return;
   text::replace_file(
       options.report,

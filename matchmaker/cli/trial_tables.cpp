@@ -38,19 +38,20 @@ Table totals_of(std::span<const Trial> trials) {
 
 Table accounts_of(std::span<const Trial> trials, std::size_t kind) {
   const std::vector<Tally>& all = trials.front().figures.by_kind[kind];
-  Table table('l' + std::string(3 * trials.size(), 'r'));
+  Table table('l' + std::string(1 + 3 * trials.size(), 'r'));
   std::vector<std::string> row{
       fmt::format("By {}{}", kKinds[kind].name,
                   all.size() > kAccountsShown ? fmt::format(", {} of {}", kAccountsShown, all.size()) : "")};
+  row.emplace_back("Share");
   for (const Trial& trial : trials)
-    row.insert(row.end(), {trials.size() > 1 ? trial.config + ": share" : "Share", "Median wait", "95th"});
+    row.insert(row.end(), {trials.size() > 1 ? trial.config + ": contended" : "Contended", "Median wait", "95th"});
   table.add(row);
   for (const Tally& first : std::span(all).first(std::min(all.size(), kAccountsShown))) {
-    row = {first.name};
+    row = {first.name, percent(first.share)};
     for (const Trial& trial : trials) {
       const Tally& tally = *std::ranges::find(trial.figures.by_kind[kind], first.name, &Tally::name);
       const auto wait = [&](std::int64_t seconds) { return tally.completed > 0 ? duration(seconds) : "never ran"; };
-      row.insert(row.end(), {percent(tally.share), wait(tally.median_wait), wait(tally.wait_95)});
+      row.insert(row.end(), {percent(tally.contended_share), wait(tally.median_wait), wait(tally.wait_95)});
     }
     table.add(row);
   }
@@ -85,8 +86,9 @@ void print_trials_as_json(std::span<const Trial> trials, std::ostream& out) {
     for (std::size_t kind = 0; kind < kKinds.size(); ++kind) {
       const std::vector<Tally>& tallies = trial.figures.by_kind[kind];
       print_objects(fields << ",\n \"" << kKinds[kind].name << "s\": ", tallies.size(), [&](std::size_t i) {
-        return fmt::format(R"("name": {}, "share": {}, {})", json_string(tallies[i].name),
-                           json_number(tallies[i].share), fields_of(tallies[i]));
+        return fmt::format(R"("name": {}, "share": {}, "contended_share": {}, {})", json_string(tallies[i].name),
+                           json_number(tallies[i].share), json_number(tallies[i].contended_share),
+                           fields_of(tallies[i]));
       });
     }
     return fields.str();

@@ -161,8 +161,7 @@ void run_userprio(UserprioOptions options, const Console& console) {
     return;
   }
   auto file = std::make_unique<StateFile>(options.state, StateFile::Access::kRead);
-  if (file->is_new())
-    warn(console, std::array{text::Diagnostic{{options.state}, "this state is new, and has no records yet"}});
+  if (file->is_new()) warn(console, text::Diagnostic{{options.state}, "this state is new, and has no records yet"});
   const Book book = file->book();
   const std::vector<state::HistoryEntry> history =
       options.history ? file->history() : std::vector<state::HistoryEntry>();

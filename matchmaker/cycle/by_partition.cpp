@@ -45,7 +45,7 @@ Served serve_partitions(const Inputs& inputs, Progress& progress, const plan::En
                         const std::function<void()>& on_planned,
                         std::vector<std::vector<shares::Standing>>& standings) {
   static const shares::Ledger kEmpty;
-  on_planned();  // Each partition is planned when its turn comes.
+
   Served all{{}, std::vector<Refusal>(inputs.demand.ads.size())};
   Weights granted;
   for (std::size_t index = 0; index < inputs.policy.partitions.size(); ++index) {
@@ -55,9 +55,12 @@ Served serve_partitions(const Inputs& inputs, Progress& progress, const plan::En
     const PartitionInputs own{partition.rules, has_ledger ? inputs.partition_ledgers->at(partition.name) : kEmpty,
                               part.holdings};
     const accounting::Ledger ledger = ledger_within(inputs, part.pool, own.ledger, granted);
-    Served served =
-        serve_pool({part.pool, inputs.demand, inputs.policy, ledger, inputs.world, nullptr, inputs.wants_reasons}, &own,
-                   progress, engine, [] {});
+    Served served = serve_pool(
+        {part.pool, inputs.demand, inputs.policy, ledger, inputs.world, nullptr, inputs.detail, inputs.watched}, &own,
+        progress, engine, [&] {
+          if (index == 0) on_planned();
+        });
+    for (const std::uint32_t offer : served.usable_by_watched) all.usable_by_watched.push_back(part.offers[offer]);
     for (Grant& grant : served.grants) {
       granted[inputs.demand.submitters[grant.submitter].name] += grant.weight;
       grant.offer = part.offers[grant.offer];

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "matchmaker/shares/standings.hpp"
+#include "matchmaker/snapshot/emptied_slots.hpp"
 
 namespace updraft::cycle {
 namespace {
@@ -16,16 +17,19 @@ double weight_of(const SlotSet& offers, const snapshot::Pool& pool) {
   return weight;
 }
 
-/// Calls `visit(submitter, index, request)` for each request that may still be served.
-template <class Visit>
-void for_each_waiting(const snapshot::Demand& demand, const JobsLeft& left, const Visit& visit) {
-  for (AccountId id = 0; id < demand.submitters.size(); ++id) {
-    const snapshot::Submitter& submitter = demand.submitters[id];
-    for (std::uint32_t index = 0; index < submitter.requests.size(); ++index) {
-      if (left[id][index] > 0 && submitter.requests[index].bar == snapshot::Bar::kNone)
-        visit(id, index, submitter.requests[index]);
-    }
+/// Of the demand's `ads`, those that some partitionable slot would take without its running jobs.
+std::vector<std::uint32_t> fitting_when_drained(const Inputs& inputs, std::vector<std::uint32_t> ads,
+                                                const plan::Engine& engine) {
+  if (ads.empty()) return ads;
+  const ads::AdList slots = snapshot::drained(inputs.pool.all_ads);
+  if (slots.empty()) return {};
+  const ads::AdList jobs = inputs.demand.ads.select(ads);
+  plan::Matrix matrix({jobs, slots, inputs.world}, {{plan::requirements()}, {}}, engine);
+  std::vector<std::uint32_t> fitting;
+  for (std::uint32_t job = 0; job < jobs.size(); ++job) {
+    if (!matrix.passing(plan::Matrix::kMatches, job, matrix.all_slots()).empty()) fitting.push_back(ads[job]);
   }
+  return fitting;
 }
 
 struct Prospects {
@@ -90,7 +94,7 @@ void Claimants::credit(const Inputs& inputs, const Grant& grant) {
 }
 
 std::vector<shares::Standing> Claimants::standings(const Inputs& inputs, const PartitionInputs& partition,
-                                                   const JobsLeft& left) const {
+                                                   const JobsLeft& left, const plan::Engine& engine) const {
   // Without preemption the claimed slots are not tested, so a partition that is full may have room for anybody.
   const bool is_blind = !inputs.policy.considers_preemption &&
                         std::ranges::none_of(inputs.pool.offers, std::identity(), &snapshot::Offer::cores);
@@ -109,6 +113,12 @@ std::vector<shares::Standing> Claimants::standings(const Inputs& inputs, const P
         : may_wait     ? Gap::kNone
                        : Gap::kJobsFitNothing;
   });
+  std::vector<std::uint32_t> stuck;
+  for_each_waiting(inputs.demand, left, [&](AccountId, std::uint32_t, const snapshot::Request& request) {
+    if (positions[of_ad[request.ad]].obstacle == Gap::kJobsFitNothing) stuck.push_back(request.ad);
+  });
+  for (const std::uint32_t ad : fitting_when_drained(inputs, std::move(stuck), engine))
+    positions[of_ad[ad]].obstacle = Gap::kNone;
   return standings_of(tree_for(inputs, partition, accounts), positions, inputs.pool.weight);
 }
 

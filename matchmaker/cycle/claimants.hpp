@@ -30,7 +30,7 @@ struct Claimants {
 
   /// The partition's tree as it is now.
   [[nodiscard]] std::vector<shares::Standing> standings(const Inputs& inputs, const PartitionInputs& partition,
-                                                        const JobsLeft& left) const;
+                                                        const JobsLeft& left, const plan::Engine& engine) const;
 
   std::vector<Claimant> all;         ///< By account.
   std::vector<std::uint32_t> of_ad;  ///< For the ads that have jobs left, an index into `all`.

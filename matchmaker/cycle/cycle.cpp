@@ -67,7 +67,9 @@ Decisions negotiate(const Inputs& inputs, const plan::Engine& engine, const std:
                       : serve_partitions(inputs, progress, engine, on_planned, decisions.partitions);
   decisions.grants = std::move(served.grants);
   decisions.reference_pairs = served.reference_pairs;
-  if (!inputs.wants_reasons) return decisions;
+  if (!inputs.wants_reasons()) return decisions;
+  decisions.usable_by_watched = std::move(served.usable_by_watched);
+  decisions.concurrency = std::move(progress.concurrency);
   note_start(inputs, decisions);
   for (AccountId id = 0; id < inputs.demand.submitters.size(); ++id) {
     reject_rest(inputs, id, progress.left[id], served.refusals, decisions.rejections);

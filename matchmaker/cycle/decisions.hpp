@@ -8,6 +8,7 @@
 
 #include "matchmaker/policy/group_tree.hpp"
 #include "matchmaker/shares/ledger.hpp"
+#include "matchmaker/snapshot/concurrency_demand.hpp"
 
 namespace updraft::cycle {
 
@@ -46,6 +47,8 @@ struct Refusal {
   Cause cause = Cause::kNoMatch;
   std::string subject{};  ///< The concurrency limit, the group or the constraint at fault.
 
+  std::optional<Cause> behind{};  ///< The ceiling or the quota that made a submitter's limit as low as it was.
+
   /// In HTCondor's words, where it has some.
   [[nodiscard]] std::string reason() const;
 };
@@ -77,7 +80,9 @@ struct Decisions {
   std::vector<SubmitterOutcome> submitters;
   std::vector<GroupOutcome> groups;
   std::vector<std::vector<shares::Standing>> partitions;  ///< Their trees, in the order of the policy.
-  std::size_t reference_pairs = 0;                        ///< Pairs that no kernel could take.
+  snapshot::ConcurrencyDemand concurrency;                ///< After the cycle.
+  std::vector<std::uint32_t> usable_by_watched;  ///< The offers that matched those jobs and were free or preemptible.
+  std::size_t reference_pairs = 0;               ///< Pairs that no kernel could take.
 };
 
 }  // namespace updraft::cycle

@@ -11,9 +11,7 @@ namespace {
 using plan::Side;
 using plan::Term;
 
-bool can_leave_some(const snapshot::Offer& offer) {
-  return offer.is_partitionable && offer.cores > 1 && !offer.has_consumption_policy;
-}
+bool can_leave_some(const snapshot::Offer& offer) { return offer.is_carved_by_startd() && offer.cores > 1; }
 
 }  // namespace
 
@@ -59,7 +57,7 @@ class Leftovers::Filler {
         evaluator_(terms.binder.market()),
         sizes_(requests_.size(), inputs.pool.resources.size(), fixed_needs()) {}
 
-  void fill(Grant& grant) {
+  void fill(Grant& grant, const ShareBounds* share) {
     const ads::ListedAd whole = inputs_.pool.ads.ad(grant.offer);
     Rest rest{inputs_.pool.offers[grant.offer], grant.offer, classad::AmendedAd(whole), grant.cores.value_or(0),
               grant.budget.value_or(HUGE_VAL)};
@@ -67,16 +65,34 @@ class Leftovers::Filler {
       rest.amounts.push_back(pieces_.value_of(pieces_.name_of(resource), whole, classad::Ad()).number_or(0));
     }
     show(rest);
+    double taken = 0;
+    const auto admits = [&](std::uint32_t job) {
+      const double with_it = taken + pieces_.piece(rest.offer, inputs_.demand.ads.ad(job), rest.ad).weight;
+      const bool is_within =
+          taken == 0 || with_it <= share->slack || (with_it <= share->weight && share->includes(job));
+      if (is_within) taken = with_it;
+      return is_within;
+    };
+    bool is_cut = share != nullptr && admits(requests_[grant.request].ad) &&
+                  std::max(share->weight, share->slack) < rest.offer.weight;
     take(rest, requests_[grant.request].ad);
     Search search{requests_[grant.request].schedd};
     if (grant.budget) grant.cores_to_go_on = cores_to_go_on(rest, search.schedd);
     while (rest.cores > 0 && (!grant.budget || cores_of(rest) >= grant.cores_to_go_on)) {
       const std::optional<std::uint32_t> request = first_to_start(rest, search);
-      if (!request) return;
+      if (!request) break;
+      if (share != nullptr && !admits(requests_[*request].ad)) {
+        is_cut = true;
+        break;
+      }
       take(rest, requests_[*request].ad);
       if (--left_[*request] == 0) sizes_.drop(*request);
       grant.also_starts.push_back(*request);
     }
+    if (!is_cut) return;
+    grant.cores_to_go_on = std::max(grant.budget ? grant.cores_to_go_on : 0, cores_of(rest) + 1);
+    grant.budget = taken;
+    grant.cores = rest.offer.cores - cores_of(rest);
   }
 
  private:
@@ -239,11 +255,12 @@ Leftovers::Leftovers(const Inputs& inputs, JobsLeft& left) : inputs_(inputs), le
 
 Leftovers::~Leftovers() = default;
 
-void Leftovers::fill(Grant& grant) {
-  if (!terms_ || !can_leave_some(inputs_.pool.offers[grant.offer])) return;
+bool Leftovers::fill(Grant& grant, const ShareBounds* share) {
+  if (!terms_ || !can_leave_some(inputs_.pool.offers[grant.offer])) return false;
   std::unique_ptr<Filler>& filler = fillers_[grant.submitter];
   if (!filler) filler = std::make_unique<Filler>(inputs_, *terms_, grant.submitter, left_[grant.submitter]);
-  filler->fill(grant);
+  filler->fill(grant, share);
+  return true;
 }
 
 void Leftovers::fill(kernels::Workers& workers, std::span<Grant> grants) {

@@ -4,6 +4,15 @@
 
 namespace updraft::cycle {
 
+/// What a share allows a grant. Unlike a ceiling, it goes by the jobs that the schedd will pick if nothing changes.
+struct ShareBounds {
+  double weight;
+  /// Up to this weight, any job may start.
+  double slack;
+  /// Whether the jobs of one of the demand's ads count for the same share.
+  std::function<bool(std::uint32_t)> includes;
+};
+
 /// Predicts the jobs that schedds will start on the rest of each partitionable slot, after the cycle.
 ///
 /// A startd hands what a claim leaves back to the schedd, which claims again for the same submitter: each time for
@@ -20,8 +29,8 @@ class Leftovers {
   Leftovers& operator=(const Leftovers&) = delete;
   ~Leftovers();
 
-  /// Sets a grant's `also_starts` and `cores_to_go_on`.
-  void fill(Grant& grant);
+  /// Sets a grant's `also_starts` and `cores_to_go_on`, and cuts it to `share`. False if its slot has no leftovers.
+  bool fill(Grant& grant, const ShareBounds* share = nullptr);
   void fill(kernels::Workers& workers, std::span<Grant> grants);
 
  private:

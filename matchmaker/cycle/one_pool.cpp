@@ -51,16 +51,25 @@ class PoolCycle {
   Served serve(const PartitionInputs* partition) {
     Turns turns(inputs_, accounts_, *picker_, *leftovers_, progress_.left);
     const bool has_quotas = partition != nullptr && !std::holds_alternative<shares::CondorRules>(partition->rules);
-    std::optional<Claimants> claimants;
-    if (has_quotas || (partition != nullptr && inputs_.wants_reasons))
-      claimants.emplace(inputs_, *partition, progress_.left, accounts_, picker_.get());
-    Served served{has_quotas && claimants ? by_quotas(*partition, *claimants, turns) : by_priorities(turns)};
-    if (inputs_.wants_reasons) served.refusals = refusals(turns, served.grants);
-    if (claimants && inputs_.wants_reasons) {
-      for (const Grant& grant : has_quotas ? std::span<const Grant>() : served.grants)
-        claimants->credit(inputs_, grant);
-      served.standings = claimants->standings(inputs_, *partition, progress_.left);
+    Served served;
+    if (const std::optional<Watched>& watched = inputs_.watched)
+      served.usable_by_watched = picker_->usable_by(*watched, !has_quotas);
+    if (has_quotas) {
+      Claimants claimants(inputs_, *partition, progress_.left, accounts_, picker_.get());
+      served.grants = by_quotas(*partition, claimants, turns);
+      if (inputs_.wants_reasons()) served.standings = claimants.standings(inputs_, *partition, progress_.left, engine_);
+    } else if (partition != nullptr && inputs_.wants_reasons()) {
+      Claimants claimants(inputs_, *partition, progress_.left, accounts_, picker_.get());
+      served.grants = by_priorities(turns);
+      for (Grant grant : served.grants) {
+        grant.weight = expected_weight(inputs_, grant);
+        claimants.credit(inputs_, grant);
+      }
+      served.standings = claimants.standings(inputs_, *partition, progress_.left, engine_);
+    } else {
+      served.grants = by_priorities(turns);
     }
+    if (inputs_.wants_reasons()) served.refusals = refusals(turns, served.grants);
     served.reference_pairs = picker_->reference_pairs();
     return served;
   }
@@ -91,13 +100,33 @@ class PoolCycle {
     return turns.take_grants();
   }
 
+  /// By ad, whether its jobs are left beside a free slot that they match, which only a quota can bring about.
+  std::vector<bool> left_beside_free_slots() {
+    std::vector<bool> is_so(inputs_.demand.ads.size());
+    if (inputs_.detail != Detail::kCauses || allowed_.empty() || !picker_->any_offer()) return is_so;
+    std::vector<bool> is_tested(is_so.size());
+    for_each_waiting(inputs_.demand, progress_.left,
+                     [&](AccountId id, std::uint32_t, const snapshot::Request& request) {
+                       if (!is_tested[request.ad])
+                         is_so[request.ad] = !picker_->prospects_of(id, request.ad).free.empty();
+                       is_tested[request.ad] = true;
+                     });
+    return is_so;
+  }
+
   std::vector<Refusal> refusals(const Turns& turns, std::span<const Grant> grants) {
+    const std::vector<bool> is_beside_free_slot = left_beside_free_slots();
     const auto obstacles = picker_->obstacles(unserved(inputs_, turns, grants, progress_.left));
     std::vector<Refusal> by_ad(obstacles.size());
     for (AccountId id = 0; id < inputs_.demand.submitters.size(); ++id) {
       const Refusal limit = limit_met(inputs_, accounts_, id, allowed_);
       for (const snapshot::Request& request : inputs_.demand.submitters[id].requests) {
-        by_ad[request.ad] = turns.refusal_of(request.ad).value_or(obstacles[request.ad].value_or(limit));
+        Refusal& refusal = by_ad[request.ad] =
+            turns.refusal_of(request.ad).value_or(obstacles[request.ad].value_or(limit));
+        if (refusal.cause != Cause::kSubmitterLimit || inputs_.detail != Detail::kCauses) continue;
+        refusal.behind =
+            limit.cause == Cause::kSubmitterLimit && is_beside_free_slot[request.ad] ? Cause::kGroupQuota : limit.cause;
+        refusal.subject = inputs_.policy.groups[accounts_[id].group].name;
       }
     }
     return by_ad;
@@ -125,9 +154,9 @@ Served serve_pool(const Inputs& inputs, const PartitionInputs* partition, Progre
   }
   on_planned();
   Served served{{}, std::vector<Refusal>(inputs.demand.ads.size())};
-  if (partition != nullptr && inputs.wants_reasons) {
+  if (partition != nullptr && inputs.wants_reasons()) {
     served.standings = Claimants(inputs, *partition, progress.left, Accounts(inputs), nullptr)
-                           .standings(inputs, *partition, progress.left);
+                           .standings(inputs, *partition, progress.left, engine);
   }
   return served;
 }

@@ -22,6 +22,7 @@ struct Served {
   /// By ad, why its jobs that are left got no slot here. Empty unless the inputs want reasons.
   std::vector<Refusal> refusals{};
   std::vector<shares::Standing> standings{};  ///< Of a partition, and only with reasons.
+  std::vector<std::uint32_t> usable_by_watched{};
   std::size_t reference_pairs = 0;
 };
 

@@ -66,7 +66,7 @@ Piece Pieces::piece(const Grant& grant, std::uint32_t request) {
 
 double expected_weight(const Inputs& inputs, const Grant& grant) {
   const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
-  if (!offer.is_partitionable || offer.has_consumption_policy) return grant.weight;
+  if (!offer.is_carved_by_startd()) return grant.weight;
   Pieces pieces(inputs);
   double weight = pieces.piece(grant, grant.request).weight;
   for (const std::uint32_t request : grant.also_starts) weight += pieces.piece(grant, request).weight;

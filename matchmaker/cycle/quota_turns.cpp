@@ -9,10 +9,24 @@ namespace {
 
 using shares::NodeId;
 
+/// What a cut grant leaves of a machine idles until the next cycle. Where jobs are short, that would idle cores for
+/// good, and a job too many is soon over. So each machine may hand out twice its part of what ends between two cycles.
+double slack_for(const Inputs& inputs, const shares::Ledger& ledger) {
+  const auto machines = std::ranges::count_if(
+      inputs.pool.offers, [](const snapshot::Offer& offer) { return offer.is_carved_by_startd() && offer.cores > 0; });
+  return machines > 0
+             ? 2 * ledger.turnover * static_cast<double>(inputs.policy.interval) / static_cast<double>(machines)
+             : 0;
+}
+
 class QuotaTurns {
  public:
   QuotaTurns(const Inputs& inputs, const PartitionInputs& partition, Claimants& claimants, Turns& turns)
-      : inputs_(inputs), claimants_(claimants), turns_(turns) {
+      : inputs_(inputs),
+        claimants_(claimants),
+        turns_(turns),
+        slack_(slack_for(inputs, partition.ledger)),
+        leaf_of_(claimants.all.size()) {
     std::vector<const shares::Account*> accounts;
     for (Claimant& claimant : claimants.all) {
       if (!claimant.competes()) continue;
@@ -26,6 +40,8 @@ class QuotaTurns {
       Leaf& leaf = leaves_[tree_.leaf_of[index]];
       leaf.members.push_back(&members_[index]);
       leaf.most += members_[index].claimant->held + members_[index].claimant->reach;
+      leaf.reach = std::max(leaf.reach, members_[index].claimant->reach);
+      leaf_of_[static_cast<std::size_t>(members_[index].claimant - claimants.all.data())] = tree_.leaf_of[index];
     }
   }
 
@@ -38,7 +54,7 @@ class QuotaTurns {
       order_ = serving_order(tree_, division_, demands);
       std::erase_if(order_, [&](NodeId id) { return leaves_[id].is_spent(); });
       if (order_.empty()) return;
-      if (serve_whole_quotas()) serve_odd_slots();
+      if (serve_allotments() && serve_whole_quotas()) serve_odd_slots();
     }
   }
 
@@ -54,6 +70,7 @@ class QuotaTurns {
   struct Leaf {
     std::vector<Member*> members;
     double most = 0;
+    double reach = 0;
 
     [[nodiscard]] bool is_spent() const { return std::ranges::all_of(members, &Member::is_spent); }
     [[nodiscard]] double held() const {
@@ -65,13 +82,57 @@ class QuotaTurns {
 
   [[nodiscard]] double shortfall(NodeId id) const { return division_.quotas[id] - leaves_[id].held(); }
 
-  /// False if a leaf has run out below its quota, so that the others' grow.
-  bool serve_whole_quotas() {
+  [[nodiscard]] double whole_quota(NodeId id) const {
     constexpr double kRounding = 1e-6;
+    return std::floor(division_.quotas[id] + kRounding);
+  }
+
+  struct Allotment {
+    NodeId leaf;
+    double held;  ///< Once it is served.
+  };
+
+  /// What the leaves would get in their order if all slots were alike. Those that can use few slots come first, lest
+  /// the others take just those.
+  [[nodiscard]] std::map<double, std::vector<Allotment>> allotments_by_reach() const {
+    constexpr double kClasses = 8;
+    double free = claimants_.capacity;
+    for (const Member& member : members_) free -= member.claimant->held;
+    const double widest = std::ranges::max(leaves_, {}, &Leaf::reach).reach;
+    std::map<double, std::vector<Allotment>> allotments;
+    for (const NodeId id : order_) {
+      const double more = std::min(whole_quota(id) - leaves_[id].held(), free);
+      if (!(more > 0)) continue;
+      allotments[std::round(kClasses * leaves_[id].reach / widest)].push_back({id, leaves_[id].held() + more});
+      free -= more;
+    }
+    return allotments;
+  }
+
+  /// Machines go round, since a grant uses one up however little it takes. False if a leaf has run out below its
+  /// quota, so that the others' grow.
+  bool serve_allotments() {
+    for (auto& [reach, waiting] : allotments_by_reach()) {
+      while (!waiting.empty())
+        std::erase_if(waiting, [&](const Allotment& allotment) { return !serve_up_to_a_machine(allotment); });
+    }
+    return std::ranges::none_of(order_, [&](NodeId id) { return leaves_[id].is_spent(); });
+  }
+
+  /// False if the leaf has its allotment, or can get no more.
+  bool serve_up_to_a_machine(const Allotment& allotment) {
+    for (const Leaf& leaf = leaves_[allotment.leaf]; allotment.held > leaf.held();) {
+      const Grant* grant =
+          serve_next_job(allotment.leaf, whole_quota(allotment.leaf) - leaf.held(), Room::Fit::kWithin);
+      if (grant == nullptr || inputs_.pool.offers[grant->offer].is_carved_by_startd()) return grant != nullptr;
+    }
+    return false;
+  }
+
+  /// What is left when some could not use their allotments. False as above.
+  bool serve_whole_quotas() {
     return std::ranges::all_of(order_, [&](NodeId id) {
-      const double quota = std::floor(division_.quotas[id] + kRounding);
-      while (quota > leaves_[id].held() &&
-             serve_next_job(leaves_[id], {quota - leaves_[id].held(), Room::Fit::kWithin})) {
+      while (serve_up_to_a_machine({id, whole_quota(id)})) {
       }
       return !leaves_[id].is_spent();
     });
@@ -81,38 +142,45 @@ class QuotaTurns {
   void serve_odd_slots() {
     while (turns_.any_offer()) {
       const NodeId id = std::ranges::max(order_, {}, [&](NodeId leaf) { return shortfall(leaf); });
-      if (!serve_next_job(leaves_[id], {shortfall(id), Room::Fit::kFirstJobMayPass})) return;
+      if (serve_next_job(id, shortfall(id), Room::Fit::kFirstJobMayPass) == nullptr) return;
     }
   }
 
   /// The member that holds the least goes first, and among equals the one that has used the least.
-  bool serve_next_job(Leaf& leaf, Room room) {
+  const Grant* serve_next_job(NodeId id, double weight, Room::Fit fit) {
+    Leaf& leaf = leaves_[id];
+    const Room room{{weight, slack_, [&](std::uint32_t ad) { return leaf_of_[claimants_.of_ad[ad]] == id; }}, fit};
     std::ranges::stable_sort(leaf.members, {}, [](const Member* member) {
       return std::tie(member->claimant->held, member->past_usage, *member->claimant->account);
     });
-    return std::ranges::any_of(leaf.members, [&](Member* member) { return serve_next_job(*member, room); });
+    for (Member* member : leaf.members) {
+      if (const Grant* grant = serve_next_job(*member, room)) return grant;
+    }
+    return nullptr;
   }
 
   /// A job that is too large for the room lets no later one pass it, since that would keep it out for good.
-  bool serve_next_job(Member& member, Room room) {
+  const Grant* serve_next_job(Member& member, const Room& room) {
     Claimant& claimant = *member.claimant;
     for (; !member.is_spent(); ++member.next) {
       const std::variant<const Grant*, Cause> outcome =
           turns_.take_one(claimant.submitter, claimant.requests[member.next], room);
       if (const auto* grant = std::get_if<const Grant*>(&outcome)) {
         claimants_.credit(inputs_, **grant);
-        return true;
+        return *grant;
       }
       const Cause cause = std::get<Cause>(outcome);
-      if (cause == Cause::kSubmitterLimit) return false;
+      if (cause == Cause::kSubmitterLimit) return nullptr;
       if (cause == Cause::kCeiling || cause == Cause::kConcurrencyLimit) claimant.limit = cause;
     }
-    return false;
+    return nullptr;
   }
 
   const Inputs& inputs_;
   Claimants& claimants_;
   Turns& turns_;
+  double slack_;
+  std::vector<NodeId> leaf_of_;  // By claimant.
   std::vector<Member> members_;
   shares::Tree tree_;
   std::vector<Leaf> leaves_;  // By node.

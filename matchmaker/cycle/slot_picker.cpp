@@ -55,6 +55,16 @@ SlotPicker::Prospects SlotPicker::prospects_of(AccountId submitter, std::uint32_
   return {matching - held_, matching.intersects(held_)};
 }
 
+std::vector<std::uint32_t> SlotPicker::usable_by(Watched watched, bool may_preempt_by_priority) {
+  start_turn(watched.submitter, accounts_[watched.submitter].group);
+  const Candidates found = candidates(watched.ad, false);
+  std::vector<std::uint32_t> offers;
+  (found.free | found.by_rank | (may_preempt_by_priority ? found.by_priority : no_slots_))
+      .for_each([&](std::uint32_t offer) { offers.push_back(offer); });
+  if (has_carvable_) carver_.for_each_match(watched.ad, [&](std::uint32_t offer, double) { offers.push_back(offer); });
+  return offers;
+}
+
 std::variant<Choice, Denial> SlotPicker::pick(std::uint32_t job, const Allowance& allowance) {
   most_ = allowance.most;
   if (std::optional<Refusal> refusal = limit_reached(job))

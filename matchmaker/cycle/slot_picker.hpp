@@ -61,6 +61,9 @@ class SlotPicker {
 
   [[nodiscard]] Prospects prospects_of(AccountId submitter, std::uint32_t job);
 
+  /// The offers that those jobs match and could take, whatever their submitter's limits.
+  [[nodiscard]] std::vector<std::uint32_t> usable_by(Watched watched, bool may_preempt_by_priority);
+
   /// For turns that preempt nobody.
   void withhold_held_offers() { offered_ -= held_; }
   void restore_held_offers() { offered_ |= held_; }

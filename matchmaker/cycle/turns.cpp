@@ -70,7 +70,7 @@ bool Turns::serve(Turn& turn, std::uint32_t request) {
 
 void Turns::set_budget(Grant& grant, std::optional<double> most) {
   const snapshot::Offer& offer = inputs_.pool.offers[grant.offer];
-  if (!offer.is_partitionable || offer.has_consumption_policy) return;
+  if (!offer.is_carved_by_startd()) return;
   if (!most && !accounts_[grant.submitter].standing.ceiling) return;
   grant.is_limited = true;
   const double budget = std::min(grant.weight, most.value_or(HUGE_VAL));
@@ -97,10 +97,10 @@ void Turns::grant(Turn& turn, std::uint32_t request, const Choice& choice) {
   record(made);
 }
 
-std::variant<const Grant*, Cause> Turns::take_one(AccountId submitter, std::uint32_t request, Room room) {
+std::variant<const Grant*, Cause> Turns::take_one(AccountId submitter, std::uint32_t request, const Room& room) {
   if (jobs_left_[submitter][request] == 0) return Cause::kNoMatch;
   const std::uint32_t ad = ad_of(submitter, request);
-  const double most = room.fit == Room::Fit::kWithin ? room.weight : HUGE_VAL;
+  const double most = room.fit == Room::Fit::kWithin ? room.share.weight : HUGE_VAL;
   if (submitter != last_room_.first || most > last_room_.second) picker_.start_turn(submitter, std::nullopt);
   last_room_ = {submitter, most};
   const std::variant<Choice, Denial> outcome = picker_.pick(ad, {.limits = {HUGE_VAL, HUGE_VAL}, .most = most});
@@ -113,9 +113,14 @@ std::variant<const Grant*, Cause> Turns::take_one(AccountId submitter, std::uint
   }
   const auto& choice = std::get<Choice>(outcome);
   Grant& made = grants_.emplace_back(Grant{submitter, request, choice.offer, choice.weight, choice.cores});
-  set_budget(made, room.weight);
+  const snapshot::Offer& offer = inputs_.pool.offers[made.offer];
+  if (offer.is_carved_by_startd()) {
+    made.weight = std::min(offer.weight, accounts_[submitter].below_ceiling());
+    made.is_limited = true;
+    set_budget(made, std::nullopt);
+  }
   --jobs_left_[submitter][request];
-  leftovers_.fill(made);
+  if (!leftovers_.fill(made, &room.share)) set_budget(made, room.share.weight);
   made.weight = expected_weight(inputs_, made);
   record(made);
   return &made;

@@ -27,11 +27,11 @@ struct TurnTerms {
   double quota;  ///< Of that group.
 };
 
-/// The weight that one grant may have.
+/// What one grant may have.
 struct Room {
   enum class Fit : bool { kWithin, kFirstJobMayPass };
 
-  double weight;
+  ShareBounds share;
   Fit fit;
 };
 
@@ -46,7 +46,8 @@ class Turns {
 
   /// One grant, which on a partitionable slot weighs just the jobs that it starts, and lives until the next call. Or
   /// why there is none, where `kSubmitterLimit` means that only the room is too small.
-  [[nodiscard]] std::variant<const Grant*, Cause> take_one(AccountId submitter, std::uint32_t request, Room room);
+  [[nodiscard]] std::variant<const Grant*, Cause> take_one(AccountId submitter, std::uint32_t request,
+                                                           const Room& room);
 
   [[nodiscard]] bool any_offer() const { return picker_.any_offer(); }
   [[nodiscard]] bool any_partitionable_offer() const { return picker_.any_partitionable_offer(); }

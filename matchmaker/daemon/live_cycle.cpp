@@ -137,7 +137,8 @@ CycleReport LiveCycles::run(const Site& site, Log* match_log) {
   const snapshot::Pool pool = survey(site, gathered, book, world);
   snapshot::Demand demand = gathered.schedds->make_demand();
   if (!site.policy.partitions.empty()) demand.accounts = snapshot::accounts_of(demand, world);
-  if (const auto doubt = snapshot::unseen_projects(pool, demand)) log_.once(doubt->cause + ": " + doubt->remedy);
+  for (const text::Diagnostic& doubt : doubts_about_partitions(pool, demand, site.policy))
+    log_.once(doubt.cause + ": " + doubt.remedy);
   shares::Ledgers partition_ledgers = books_.partition_ledgers();
   cycle::advance_ledgers(partition_ledgers, pool, site.policy, static_cast<std::int64_t>(world.now));
   advance(book, pool.usage, demand, site.policy, world.now, engine_.backend);

@@ -52,7 +52,7 @@ std::vector<Partition> listed_partitions(const Knobs& knobs) {
     };
     if (name == "default") refuse("is always there, for the slots that are in no other, so do not list it");
     if (!std::ranges::all_of(name, text::continues_name) || name == "config" || name.starts_with("config_"))
-      refuse("needs another name, which can end a knob's");
+      refuse("needs a name of letters, digits and _, other than \"config\"");
     if (std::ranges::count(partitions, name, &Partition::name) > 0) refuse("is listed twice");
     partitions.push_back({name, knobs.expression(fmt::format("{}_{}", kMember, name)), {}});
     if (!partitions.back().member) refuse(fmt::format("has no {}_{} to say which slots are in it", kMember, spelled));
@@ -106,6 +106,13 @@ std::vector<Partition> read_partitions(const Knobs& knobs, std::vector<text::Dia
   const bool is_all_condor = std::ranges::all_of(partitions, [](const Partition& partition) {
     return std::holds_alternative<shares::CondorRules>(partition.rules);
   });
+  const auto has_tree = [](const Partition& partition) {
+    return std::holds_alternative<shares::TreeRules>(partition.rules);
+  };
+  if (const std::optional<Setting> settings = knobs.config().find(kTreeConfig);
+      settings && std::ranges::none_of(partitions, has_tree)) {
+    warnings.push_back({settings->where, settings->name + " has no effect without UPDRAFT_SHARE_TREE"});
+  }
   if (!is_all_condor) warn_of_unused(knobs, warnings);
   if (is_all_condor && partitions.size() == 1) partitions.clear();
   return partitions;

@@ -88,6 +88,7 @@ Policy read_policy(const config::Config& config, std::vector<text::Diagnostic>& 
       .allocation_rounds = knobs.number("GROUP_QUOTA_MAX_ALLOCATION_ROUNDS", 1),
       .round_robin_rate = knobs.number("GROUP_QUOTA_ROUND_ROBIN_RATE", 1),
       .partitions = read_partitions(knobs, warnings),
+      .interval = std::max<std::int64_t>(knobs.duration("NEGOTIATOR_INTERVAL").count(), 1),
   };
 }
 

@@ -75,6 +75,7 @@ struct Policy {
   double round_robin_rate;
 
   std::vector<Partition> partitions;
+  std::int64_t interval;  ///< At least a second.
 
   [[nodiscard]] double factor_for_newcomer(std::string_view submitter) const;
   [[nodiscard]] auto factor_function() const {

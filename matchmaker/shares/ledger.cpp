@@ -34,6 +34,16 @@ void charge_windows(Usage& usage, std::int64_t from, std::int64_t until, const T
   }
 }
 
+void note_turnover(Ledger& ledger, const Holdings& held, double seconds) {
+  constexpr double kHalfLife = 420;
+  double freed = 0;
+  for (const auto& [account, usage] : ledger.accounts) {
+    const auto now_held = held.find(account);
+    freed += std::max(0.0, usage.in_use.weight - (now_held != held.end() ? now_held->second.weight : 0));
+  }
+  ledger.turnover = std::lerp(freed / seconds, ledger.turnover, kernels::retention(seconds, kHalfLife));
+}
+
 bool is_forgotten(const Usage& usage) {
   constexpr double kTrace = 1e-6;
   return usage.mean_weight + usage.decayed.weight + usage.decayed.memory < kTrace &&
@@ -61,6 +71,7 @@ void advance(Ledger& ledger, const Holdings& held, std::int64_t now, const Rules
   const Amount retention = own_or_default<TreeRules>(rules).retention;
   const Decay of_weight(retention.weight, seconds);
   const Decay of_memory(retention.memory, seconds);
+  if (seconds > 0) note_turnover(ledger, held, seconds);
   const double of_mean = kernels::retention(seconds, half_life);
   for (auto& [account, usage] : ledger.accounts) {
     usage.mean_weight = of_mean * usage.mean_weight + (1 - of_mean) * usage.in_use.weight;

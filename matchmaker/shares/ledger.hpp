@@ -44,6 +44,7 @@ struct Standing {
 
 struct Ledger {
   std::optional<std::int64_t> updated{};
+  double turnover = 0;  ///< The weight that has lately been freed in a second.
   std::map<Account, Usage> accounts{};
   std::vector<Standing> standings{};  ///< Of the last cycle, depth first.
 

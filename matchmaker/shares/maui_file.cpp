@@ -59,11 +59,16 @@ class MauiReader {
 
   bool read_window(const std::string& name, const SettingLine& line) {
     constexpr double kMostWindows = 24;
-    if (name == "FSINTERVAL") rules_.window_seconds = seconds_in(line);
-    if (name == "FSDEPTH")
+    if (name == "FSINTERVAL") {
+      rules_.window_seconds = seconds_in(line);
+    } else if (name == "FSDEPTH") {
       rules_.windows = static_cast<std::size_t>(std::min(line.number(line.value, 1), kMostWindows));
-    if (name == "FSDECAY") rules_.window_decay = line.number(line.value, 0, 1);
-    return name == "FSINTERVAL" || name == "FSDEPTH" || name == "FSDECAY";
+    } else if (name == "FSDECAY") {
+      rules_.window_decay = line.number(line.value, 0, 1);
+    } else {
+      return false;
+    }
+    return true;
   }
 
   bool read_policy(const std::string& name, const SettingLine& line) {

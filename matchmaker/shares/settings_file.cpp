@@ -15,8 +15,10 @@ SettingLine split_line(std::string_view line, const text::Location& where) {
   line = text::trim(line);
   // An index may stand apart, or have blanks inside, as in `GROUPCFG [ chem ]`.
   std::size_t end = line.find_first_of(" \t=[");
-  if (const std::string_view rest = text::trim(line.substr(std::min(end, line.size()))); rest.starts_with('['))
-    end = line.find(']') + 1;
+  if (const std::string_view rest = text::trim(line.substr(std::min(end, line.size()))); rest.starts_with('[')) {
+    if (rest.find(']') == std::string_view::npos) throw text::InputError({where, "this '[' has no ']'"});
+    end = line.find(']', end) + 1;
+  }
   std::string key(line.substr(0, end));
   std::erase_if(key, text::is_blank);
   std::string_view value = text::trim(line.substr(std::min(end, line.size())));

@@ -37,13 +37,54 @@ class Counter {
 
 double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
+/// The time for which jobs of several names were waiting, other than those that never fit.
+class Contention {
+ public:
+  Contention(const Kind& kind, const Replayed& replayed) {
+    std::vector<std::tuple<std::int64_t, int, std::string_view>> events;
+    for (const Fate& job : replayed.jobs) {
+      if (!job.started || job.started == job.submitted) continue;
+      events.emplace_back(job.submitted, 1, kind.of(replayed.accounts[job.account]));
+      events.emplace_back(*job.started, -1, kind.of(replayed.accounts[job.account]));
+    }
+    std::ranges::sort(events);
+    std::map<std::string_view, int> waiting;
+    for (const auto& [time, change, name] : events) {
+      if ((waiting[name] += change) == 0) waiting.erase(name);
+      const std::int64_t before = seconds_until(time);
+      changes_[time] = {before, waiting.size() > 1};
+    }
+  }
+
+  [[nodiscard]] std::int64_t seconds_until(std::int64_t time) const {
+    const auto& [since, state] = *std::prev(changes_.upper_bound(time));
+    return state.first + (state.second ? time - since : 0);
+  }
+
+ private:
+  std::map<std::int64_t, std::pair<std::int64_t, bool>> changes_{
+      {0, {0, false}}};  // The seconds so far, and from then on.
+};
+
 std::vector<Tally> tallies_by(const Kind& kind, const Replayed& replayed, double core_seconds) {
   std::map<std::string_view, Counter> counters;
-  for (const Fate& job : replayed.jobs) counters[kind.of(replayed.accounts[job.account])].add(job);
+  const Contention contention(kind, replayed);
+  std::map<std::string_view, double> contended;
+  double all_contended = 0;
+  for (const Fate& job : replayed.jobs) {
+    const std::string_view name = kind.of(replayed.accounts[job.account]);
+    counters[name].add(job);
+    if (!job.started) continue;
+    const double part = job.cores * static_cast<double>(contention.seconds_until(*job.started + job.duration) -
+                                                        contention.seconds_until(*job.started));
+    contended[name] += part;
+    all_contended += part;
+  }
   std::vector<Tally> tallies;
   for (auto& [name, counter] : counters) {
     Tally& tally = tallies.emplace_back(counter.finish(name));
     tally.share = ratio(tally.core_seconds, core_seconds);
+    tally.contended_share = ratio(contended[name], all_contended);
   }
   std::ranges::stable_sort(tallies, std::greater(), &Tally::core_seconds);
   return tallies;

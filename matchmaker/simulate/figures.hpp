@@ -25,7 +25,8 @@ struct Tally {
   std::size_t completed = 0;
   std::size_t never_fit = 0;
   double core_seconds = 0;
-  double share = 0;  ///< Of all core seconds.
+  double share = 0;            ///< Of all core seconds.
+  double contended_share = 0;  ///< Of those that were delivered while several of its kind were waiting.
   std::int64_t median_wait = 0;
   std::int64_t wait_95 = 0;
 };

@@ -68,8 +68,7 @@ class Replay {
     if (is_worth_a_cycle() && now_ - last_change_ < kLastChance)
       due = std::min(due, now_ + (has_started_ ? 0 : kQuietInterval));
     if (due == INT64_MAX) return std::nullopt;
-    return now_ +
-           std::max<std::int64_t>(1, (due - now_ + setting_.interval - 1) / setting_.interval) * setting_.interval;
+    return now_ + std::max<std::int64_t>(1, (due - now_ + policy_.interval - 1) / policy_.interval) * policy_.interval;
   }
 
   bool end_jobs() {
@@ -98,7 +97,8 @@ class Replay {
     if (demand.ads.empty()) return;
     const snapshot::Pool pool = machines_.survey(world());
     const accounting::Ledger ledger = ledger_of(setting_.book);
-    const cycle::Inputs inputs{pool, demand, policy_, ledger, world(), &setting_.partition_ledgers, false};
+    const cycle::Inputs inputs{
+        pool, demand, policy_, ledger, world(), &setting_.partition_ledgers, cycle::Detail::kGrants};
     for (const cycle::Grant& grant : cycle::negotiate(inputs, engine_).grants) {
       start_job(inputs, grant, grant.request);
       for (const std::uint32_t request : grant.also_starts) start_job(inputs, grant, request);

@@ -12,7 +12,7 @@ struct Setting {
   const Trace& trace;
   const ads::AdList& slots;  ///< None is claimed.
   const policy::Policy& policy;
-  std::int64_t interval;  ///< From cycle to cycle, in seconds.
+
   /// The records to start from. They are taken to be as of the first submission.
   accounting::Book book{};
   shares::Ledgers partition_ledgers{};

@@ -58,6 +58,8 @@ void add_job(ads::SegmentBuilder& builder, const Record& record, std::uint32_t l
   set("QDate", record[kSubmitted]);
   set("RemoteWallClockTime", record[kDuration]);
   set("RequestCpus", record[kCores] > 0 ? record[kCores] : std::max<std::int64_t>(record[kRequestedCores], 1));
+  set("RequestMemory", 1);  // Slots ask for these two, which most traces lack.
+  set("RequestDisk", 1);
   set("Requirements", "TARGET.Cpus >= RequestCpus");
   set("Owner", '"' + user + '"');
   if (record[kGroup] >= 0) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/classad/references.hpp"
 #include "matchmaker/snapshot/abridged_slot.hpp"
 #include "matchmaker/snapshot/owners.hpp"
 #include "matchmaker/snapshot/questions.hpp"
@@ -14,14 +15,10 @@ using classad::Keyword;
 
 /// What an expression in a slot's ad refers to.
 struct References {
-  explicit References(const Expr& expr) { visit(expr); }
-
-  void visit(const Expr& expr) {
-    if (expr.is(Expr::Kind::kReference) && keyword_of(expr.name) == Keyword::kNone)
-      unscoped.emplace(expr.name.spelling());
-    if (expr.is(Expr::Kind::kSelection) && keyword_of(expr.child(0).name) == Keyword::kTarget)
-      of_target.emplace(expr.name.spelling());
-    for (const Expr* child : expr.children) visit(*child);
+  explicit References(const Expr& expr) {
+    for (const auto& [name, scope] : references_in(expr)) {
+      if (scope != Keyword::kMy) (scope == Keyword::kTarget ? of_target : unscoped).emplace(name.spelling());
+    }
   }
 
   AttributeNames of_target;

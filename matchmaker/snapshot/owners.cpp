@@ -47,15 +47,29 @@ shares::Holdings holdings_in(const ads::AdList& claimed, std::span<const double>
   return holdings;
 }
 
-std::optional<text::Diagnostic> unseen_projects(const Pool& pool, const Demand& demand) {
-  const auto runs_too = [&](const shares::Account& account) {
-    return !account.project.empty() && pool.usage.contains(account.submitter);
+std::vector<text::Diagnostic> doubts_about_partitions(const Pool& pool, const Demand& demand,
+                                                      const policy::Policy& policy) {
+  std::vector<text::Diagnostic> doubts;
+  for (std::size_t index = 0; index + 1 < policy.partitions.size(); ++index) {
+    const std::string& name = policy.partitions[index].name;
+    if (pool.slots > 0 && pool.partitions[index].pool.slots == 0)
+      doubts.push_back({{"updraft"}, "no slot is in the partition " + name, "check UPDRAFT_PARTITION_" + name});
+  }
+  const auto doubt = [&](const std::string& attribute, const auto& needs_it) {
+    const auto is_unseen = [&](const shares::Account& account) {
+      return needs_it(account) && pool.usage.contains(account.submitter);
+    };
+    if (std::ranges::none_of(demand.accounts, is_unseen) || pool.all_ads.column(std::string_view(attribute)) != nullptr)
+      return;
+    doubts.push_back({{"updraft"},
+                      "no claimed slot has " + attribute + ", so running jobs are charged as if they had none",
+                      "on the startds, set STARTD_JOB_ATTRS = $(STARTD_JOB_ATTRS) " + attribute});
   };
-  if (std::ranges::none_of(demand.accounts, runs_too) || pool.all_ads.column("ProjectName") != nullptr)
-    return std::nullopt;
-  return text::Diagnostic{{"updraft"},
-                          "no claimed slot has a ProjectName, so running jobs count for no project",
-                          "on the startds, set STARTD_JOB_ATTRS = $(STARTD_JOB_ATTRS) ProjectName"};
+  doubt("ProjectName", [](const shares::Account& account) { return !account.project.empty(); });
+  doubt("AcctGroup", [](const shares::Account& account) {
+    return !account.group.empty() && !account.submitter.starts_with(account.group + '.');
+  });
+  return doubts;
 }
 
 }  // namespace updraft::snapshot

@@ -30,7 +30,8 @@ class Owners {
 [[nodiscard]] shares::Holdings holdings_in(const ads::AdList& claimed, std::span<const double> weights,
                                            classad::World world);
 
-/// A warning if jobs name projects and no claimed slot does, since a startd copies that attribute only when told to.
-[[nodiscard]] std::optional<text::Diagnostic> unseen_projects(const Pool& pool, const Demand& demand);
+/// A partition without a slot, and an attribute that tells jobs' owners but that no startd copies to its slots.
+[[nodiscard]] std::vector<text::Diagnostic> doubts_about_partitions(const Pool& pool, const Demand& demand,
+                                                                    const policy::Policy& policy);
 
 }  // namespace updraft::snapshot

@@ -218,6 +218,7 @@ class Survey {
                                                     cores_[slot].number_or(0), partitionable_[slot].is_true()});
       if (policy_.considers_preemption) offer.holder = preemptors[index].string_or(users_[slot].string_or(""));
       if (charged_[slot].is_true()) offer.charged_to = users_[slot].string_or("");
+      offer.slot = slot;
       if (offer.is_partitionable) lister.describe(index, offer);
     }
     pool.ads = std::move(offers.ads);

@@ -19,6 +19,10 @@ struct Offer {
   std::vector<std::uint32_t> resources{};
   bool has_consumption_policy = false;  ///< The negotiator carves it, and may match it several times.
   std::uint32_t partition = 0;
+  std::uint32_t slot = 0;  ///< In `Pool::all_ads`.
+
+  /// Such a slot is granted once in a cycle.
+  [[nodiscard]] bool is_carved_by_startd() const { return is_partitionable && !has_consumption_policy; }
 };
 
 struct PoolPartition;

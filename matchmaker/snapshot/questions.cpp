@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "host/classad/references.hpp"
+
 namespace updraft::snapshot {
 namespace {
 
@@ -17,9 +19,8 @@ std::string enclosed(const std::optional<policy::KnobExpression>& knob, std::str
 /// The knob must be the boolean true. An AND never gives a number, and is left bare so that it splits into clauses.
 std::string as_boolean_test(const std::optional<policy::KnobExpression>& knob) {
   if (!knob) return "true";
-  const classad::Expr* top = &knob->expression.tree();
-  while (top->is(classad::Expr::Kind::kOperation) && top->op == classad::Operator::kParentheses) top = &top->child(0);
-  return top->op == classad::Operator::kAnd ? knob->source : enclosed(knob, "") + " =?= true";
+  return without_parentheses(knob->expression.tree()).op == classad::Operator::kAnd ? knob->source
+                                                                                    : enclosed(knob, "") + " =?= true";
 }
 
 }  // namespace

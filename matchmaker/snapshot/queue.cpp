@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "host/plan/autoclusters.hpp"
+#include "matchmaker/snapshot/autoclustering.hpp"
 #include "matchmaker/snapshot/owners.hpp"
-#include "matchmaker/snapshot/questions.hpp"
 #include "matchmaker/snapshot/submitters.hpp"
 
 namespace updraft::snapshot {
@@ -14,18 +13,6 @@ namespace {
 using classad::Value;
 using plan::ValueColumn;
 using Indices = std::vector<std::uint32_t>;
-
-/// The universes whose jobs a schedd starts by itself, or claims slots for in a way of its own.
-const char* unmatched_universe(const Value& universe) {
-  switch (classad::truncate(universe.number_or(0))) {
-    case 7: return "scheduler";
-    case 9: return "grid";
-    case 8:
-    case 11: return "parallel";
-    case 12: return "local";
-    default: return nullptr;
-  }
-}
 
 /// The jobs that give their submitter a demand, the idle ones first.
 Indices active_jobs(const ads::AdList& jobs, classad::World world, JobCensus& census) {
@@ -54,34 +41,6 @@ Indices active_jobs(const ads::AdList& jobs, classad::World world, JobCensus& ce
   census.running = running.size();
   idle.insert(idle.end(), running.begin(), running.end());
   return idle;
-}
-
-plan::Significance significance_for(const Pool& pool, const policy::Policy& policy) {
-  plan::Significance significance{policy.added_significant, policy.removed_significant};
-  significance.keeps_dead_branches = std::ranges::any_of(pool.offers, &Offer::has_consumption_policy);
-  for (const std::string& resource : pool.resources) {
-    significance.added.push_back("Request" + resource);
-    if (significance.keeps_dead_branches) significance.added.push_back("Consumption" + resource);
-  }
-  if (!policy.partitions.empty())
-    significance.added.insert(significance.added.end(), kOwnerAttributesOfJobs.begin(), kOwnerAttributesOfJobs.end());
-  if (policy.depth_first) significance.added.insert(significance.added.end(), {"RequestCpus", "RequestMemory"});
-  return significance;
-}
-
-plan::Partition find_autoclusters(ads::AdList idle, const Pool& pool, const policy::Policy& policy,
-                                  classad::World world, kernels::Workers& workers) {
-  // What the cycle will add, or take off a slot, is not known yet. So no branch that reads it may count as dead.
-  const auto declare = [](ads::AdList& list, std::span<const classad::Name> names) {
-    for (const classad::Name& name : names) list.add_moving(name, std::vector<ads::Code>(list.size(), 1));
-  };
-  const plan::Significance significance = significance_for(pool, policy);
-  // Where slots are carved, the bounds of a request decide their order. HTCondor draws those from all slots.
-  ads::AdList offers =
-      with_moving_resources((significance.keeps_dead_branches ? pool.all_ads : pool.ads).copy(), pool.resources);
-  declare(idle, attribute::kOfJobs);
-  declare(offers, attribute::kOfSlots);
-  return plan::autoclusters({idle, offers, world}, cycle_questions(pool, policy), significance, workers);
 }
 
 /// For each job, a number that rises as its priority in the queue falls.
@@ -184,6 +143,17 @@ class RequestMaker {
 
 }  // namespace
 
+const char* unmatched_universe(const Value& universe) {
+  switch (classad::truncate(universe.number_or(0))) {
+    case 7: return "scheduler";
+    case 9: return "grid";
+    case 8:
+    case 11: return "parallel";
+    case 12: return "local";
+    default: return nullptr;
+  }
+}
+
 Snapshot take_snapshot(const SavedAds& ads, const policy::Policy& policy, classad::World world,
                        kernels::Workers& workers) {
   Snapshot snapshot;
@@ -203,7 +173,7 @@ Snapshot take_snapshot(const SavedAds& ads, const policy::Policy& policy, classa
   plan::Partition autoclusters(0);
   std::vector<Holding> holdings;
   Indices places;
-  workers.run({[&] { autoclusters = find_autoclusters(idle.copy(), snapshot.pool, policy, world, workers); },
+  workers.run({[&] { autoclusters = Autoclustering(idle.copy(), snapshot.pool, policy, world).classes(workers); },
                [&] { holdings = sort_out(active, queue.census.idle, policy, world, queue.demand); },
                [&] { places = places_by_priority(idle, world); }});
   apply_submitter_constraint(holdings, queue.demand, ads.submitters, policy, world);

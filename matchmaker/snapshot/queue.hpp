@@ -39,6 +39,9 @@ struct SavedAds {
   const ads::AdList& submitters;  ///< For the submitter constraint. They may be missing.
 };
 
+/// The universes whose jobs a schedd starts by itself, or claims slots for in a way of its own. Null for the others.
+[[nodiscard]] const char* unmatched_universe(const classad::Value& universe);
+
 /// A job that lacks its id, its status or its owner, or that is given twice, is a `text::InputError`.
 [[nodiscard]] Snapshot take_snapshot(const SavedAds& ads, const policy::Policy& policy, classad::World world,
                                      kernels::Workers& workers);

@@ -39,7 +39,7 @@ shares::Ledgers read_ledgers(Database& database) {
   shares::Ledgers ledgers;
   std::string partition;
   Statement times(database, "SELECT * FROM partitions");
-  for (std::optional<std::int64_t> updated; times.read(partition, updated);) ledgers[partition].updated = updated;
+  for (shares::Ledger ledger; times.read(partition, ledger.updated, ledger.turnover);) ledgers[partition] = ledger;
 
   Statement accounts(database, "SELECT * FROM partition_usage");
   Account account;
@@ -63,12 +63,12 @@ shares::Ledgers read_ledgers(Database& database) {
 
 void write_ledgers(Database& database, const shares::Ledgers& ledgers) {
   database.execute("DELETE FROM partitions; DELETE FROM partition_usage; DELETE FROM standings");
-  Statement times(database, "INSERT INTO partitions VALUES (?, ?)");
+  Statement times(database, "INSERT INTO partitions VALUES (?, ?, ?)");
   Statement accounts(database, "INSERT INTO partition_usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   Statement standings(database, "INSERT INTO standings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
   for (const auto& entry : ledgers) {
     const std::string& partition = entry.first;
-    times.run(partition, entry.second.updated);
+    times.run(partition, entry.second.updated, entry.second.turnover);
     for (const auto& [account, usage] : entry.second.accounts) {
       const std::string windows = fmt::to_string(fmt::join(usage.windows, " "));
       with_columns(account, usage, [&](const auto&... fields) { accounts.run(partition, fields..., windows); });

@@ -7,7 +7,7 @@
 namespace updraft::state {
 
 inline constexpr const char* kPartitionTables = R"(
-CREATE TABLE partitions (name TEXT PRIMARY KEY, updated INTEGER) WITHOUT ROWID;
+CREATE TABLE partitions (name TEXT PRIMARY KEY, updated INTEGER, turnover REAL NOT NULL) WITHOUT ROWID;
 CREATE TABLE partition_usage (
   partition TEXT NOT NULL, submitter TEXT NOT NULL, user TEXT NOT NULL, project TEXT NOT NULL, user_group TEXT NOT NULL,
   weight_in_use REAL NOT NULL, memory_in_use REAL NOT NULL, mean_weight REAL NOT NULL, weight_seconds REAL NOT NULL,

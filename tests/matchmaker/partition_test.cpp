@@ -14,6 +14,7 @@ namespace updraft::testing {
 namespace {
 
 using nlohmann::json;
+using ::testing::Field;
 using ::testing::HasSubstr;
 using Weights = std::map<std::string, double>;
 
@@ -145,6 +146,51 @@ TEST(PartitionRules, KeepCeilingsAndConcurrencyLimitsPoolWide) {
   pool.add_slots(4, "Rack = 1").add_slots(4, "Rack = 2").add_slots(9).add_slots(1, held_by("ada"));
   pool.add_jobs("ada", 20).add_jobs("bo", 20, R"(ConcurrencyLimits = "licence")").add_record("ada", 500, "Ceiling = 7");
   EXPECT_EQ(negotiate(pool).weights, (Weights{{"ada", 6}, {"bo", 3}}));
+}
+
+constexpr std::string_view kMachine = R"(Cluster = "shared"; Cpus = 24; PartitionableSlot = true)";
+
+TEST(Quotas, LetMachinesGoRoundWhereGrantsUseOnlyAPart) {
+  PoolTexts pool{.config = kSharedQueue};
+  pool.add_slots(12, kMachine);
+  for (const std::string group : kGroups)
+    pool.add_jobs(group + ".a", 40).add_jobs(group + ".b", 40).add_jobs(group + ".b", 1, "RequestCpus = 20");
+  Outcome outcome = negotiate(pool);
+  for (const std::string group : kGroups)
+    EXPECT_EQ(outcome.weights[group + ".a"] + outcome.weights[group + ".b"], 64) << group;
+}
+
+TEST(Quotas, CutAGrantByTheJobsThatTheScheddWillPick) {
+  PoolTexts pool{.config = kTree};
+  pool.add_slots(1, kMachine).add_jobs("ada", 40).add_jobs("ada", 1, "RequestCpus = 20").add_jobs("bo", 40);
+  EXPECT_EQ(negotiate(pool).weights, (Weights{{"ada", 12}}));
+  pool.partition_ledgers["default"].turnover = 20.0 / 2 / 60;
+  EXPECT_EQ(negotiate(pool).weights, (Weights{{"ada", 20}}));
+  EXPECT_EQ(negotiate(pool.add_record("ada", 500, "Ceiling = 9")).weights["ada"],
+            1);  // That must hold whichever it picks.
+}
+
+TEST(Quotas, KeepAUsersOtherProjectOffTheLeftovers) {
+  PoolTexts pool{.config = "UPDRAFT_SHARE_TREE = tests/data/gridengine/sstree.txt"};
+  pool.config.insert(pool.config.find("tests"), std::filesystem::current_path() / "");
+  pool.add_slots(4, kMachine).add_jobs("ann", 99, R"(ProjectName = "P2")").add_jobs("ann", 99, R"(ProjectName = "P1")");
+  EXPECT_THAT(negotiate(pool).matches, ::testing::ElementsAre(Field(&Match::weight, 1), Field(&Match::weight, 24),
+                                                              Field(&Match::weight, 1), Field(&Match::weight, 12)));
+}
+
+TEST(Quotas, LeaveAnAccountTheOnlySlotsThatItCanUse) {
+  PoolTexts pool{.config = kTree};
+  pool.add_slots(9, "IsBig = true").add_slots(9).add_jobs("ada", 40).add_jobs("bo", 40, "Requirements = IsBig");
+  EXPECT_EQ(negotiate(pool).weights, (Weights{{"ada", 9}, {"bo", 9}}));
+}
+
+TEST_F(Partitions, TellAJobThatWaitsForRoomFromOneThatFitsNothing) {
+  PoolTexts pool{.config = kSharedQueue};
+  pool.add_slots(1, R"(Cluster = "shared"; Cpus = 1; TotalSlotCpus = 9; PartitionableSlot = true)")
+      .add_slots(8, R"(Cluster = "shared"; DynamicSlot = true; )" + held_by("astro.a"));
+  cycle(pool.add_jobs("bio.b", 1, "RequestCpus = 8").add_jobs("chem.c", 1, "RequestCpus = 10"), 0);
+  EXPECT_EQ(node("/bio")["gap"], "slots busy");
+  EXPECT_EQ(node("/chem")["gap"], "jobs fit nothing");
 }
 
 TEST(PartitionRules, NameWhatIsWrongWithTheKnobs) {

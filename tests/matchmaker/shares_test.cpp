@@ -237,6 +237,7 @@ TEST(Targets, NameWhatHasNoCounterpart) {
   EXPECT_THAT(quotas_of(rules, {}, {of_group("a"), of_group("z")}, 100),
               ::testing::Pointwise(DoubleNear(1e-9), {25.0, 75.0}));
   EXPECT_THAT(input_error_of([] { return targets_of("GROUPCFG[a] FSTARGET=many"); }), HasSubstr(":1: error: "));
+  EXPECT_THAT(input_error_of([] { return targets_of("GROUPCFG[a FSTARGET=5"); }), HasSubstr("has no ']'"));
 }
 
 /// What partitions are for. No cycle counts slots that it does not divide, so this steps the ledger itself.

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "kernels/cpu/cpu_backend.hpp"
-#include "matchmaker/simulate/empty_pool.hpp"
+#include "matchmaker/simulate/one_machine.hpp"
 #include "matchmaker/simulate/timeline.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/dice.hpp"
@@ -57,10 +57,10 @@ class LongRun : public ::testing::Test {
 
   void run(const std::string& config) {
     std::vector<text::Diagnostic> warnings;
-    const policy::Policy policy = policy::read_policy(config_of(config), warnings);
+    const policy::Policy policy = policy::read_policy(config_of(config + "\nNEGOTIATOR_INTERVAL = 600"), warnings);
     const simulate::Trace trace = simulate::read_trace(folder_.write("trace", trace_), warnings);
     kernels::Workers workers(1);
-    replayed_ = simulate::replay({trace, simulate::one_machine(288), policy, 600, book, ledgers},
+    replayed_ = simulate::replay({trace, simulate::one_machine(288), policy, book, ledgers},
                                  {*kernels::make_cpu_backend(workers), workers});
     days_ = simulate::timeline_of(replayed_, policy, kDay).partitions.front();
   }
@@ -173,6 +173,14 @@ TEST_F(Simulate, AccountsForEveryJob) {
   EXPECT_EQ(results[0]["wait_p95"], 110);
   EXPECT_EQ(results[1]["wait_p95"], 80);
   EXPECT_EQ(results[1]["users"][1]["share"], 60.0 / 420);
+}
+
+TEST_F(Simulate, TellsTheSharesWhileSeveralWait) {
+  const std::string trace = swf_job(0, 60, 1, 1, 1) + swf_job(0, 60, 1, 1, 1) + swf_job(0, 600, 1, 2, 2);
+  const json users = json::parse(run(trace + trace, {"--cores", "1", "--json"}).out)[0]["users"];
+  EXPECT_EQ(users[0]["share"], 1200.0 / 1440);
+  EXPECT_NE(users[0]["contended_share"], users[0]["share"]);
+  EXPECT_DOUBLE_EQ(users[0]["contended_share"].get<double>() + users[1]["contended_share"].get<double>(), 1);
 }
 
 TEST_F(Simulate, ReadsATraceAsItIsSaved) {

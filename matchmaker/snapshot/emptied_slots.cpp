@@ -1,12 +1,11 @@
-#include "matchmaker/simulate/empty_pool.hpp"
+#include "matchmaker/snapshot/emptied_slots.hpp"
 
 #include <set>
 
-#include "host/ads/segment_builder.hpp"
 #include "host/classad/parser.hpp"
 #include "host/plan/binder.hpp"
 
-namespace updraft::simulate {
+namespace updraft::snapshot {
 namespace {
 
 using classad::Expression;
@@ -27,26 +26,6 @@ void refill(ads::AdList& slots, const classad::Name& resource) {
 }
 
 }  // namespace
-
-ads::AdList one_machine(std::int64_t cores) {
-  ads::SegmentBuilder builder("--cores", classad::Syntax::kLong);
-  const std::string count = std::to_string(cores);
-  for (const auto& [name, source] : std::initializer_list<std::pair<std::string_view, std::string_view>>{
-           {"Name", R"("all")"},
-           {"Cpus", count},
-           {"SlotWeight", "Cpus"},
-           {"PartitionableSlot", "true"},
-           {"MachineResources", R"("Cpus")"},
-           {"ConsumptionCpus", "max({TARGET.RequestCpus, 1})"},
-           {"State", R"("Unclaimed")"},
-           {"Requirements", "true"}}) {
-    builder.set(builder.column(name), source, 0);
-  }
-  builder.end_ad();
-  std::vector<std::unique_ptr<ads::Segment>> segments;
-  segments.push_back(builder.finish(1).segment);
-  return ads::AdList(std::make_shared<ads::Table>(std::move(segments)));
-}
 
 ads::AdList without_jobs(const ads::AdList& slots) {
   const plan::ValueColumn is_dynamic = each(slots, "DynamicSlot");
@@ -77,4 +56,11 @@ ads::AdList without_jobs(const ads::AdList& slots) {
   return idle;
 }
 
-}  // namespace updraft::simulate
+ads::AdList drained(const ads::AdList& slots) {
+  const plan::ValueColumn is_partitionable = plan::evaluate_each(slots, "PartitionableSlot", classad::Epoch{0});
+  std::vector<std::uint32_t> kept = ads::all_indices(slots.size());
+  std::erase_if(kept, [&](std::uint32_t slot) { return !is_partitionable[slot].is_true(); });
+  return without_jobs(slots.select(kept));
+}
+
+}  // namespace updraft::snapshot

@@ -1,0 +1,145 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "matchmaker/cli/json.hpp"
+#include "matchmaker/cli/phrases.hpp"
+#include "matchmaker/cli/rehearsal.hpp"
+#include "matchmaker/cli/table.hpp"
+#include "matchmaker/explain/readers.hpp"
+#include "matchmaker/explain/roundings.hpp"
+
+namespace updraft::cli {
+namespace {
+
+using explain::Rounding;
+using explain::Splitting;
+
+ads::AdList idle_jobs(const Rehearsal& rehearsal) {
+  std::vector<std::uint32_t> rows;
+  for (const std::vector<snapshot::QueuedJob>& jobs : rehearsal.taken.queue.jobs)
+    std::ranges::transform(jobs, std::back_inserter(rows), &snapshot::QueuedJob::ad);
+  std::ranges::sort(rows);
+  return rehearsal.run.jobs().select(rows);
+}
+
+/// The lines of configuration that bring it about.
+std::vector<std::string> knobs_for(const Rounding& rounding) {
+  std::vector<std::string> lines;
+  for (const auto& [name, size] : rounding.attributes) {
+    lines.push_back(rounding.kind == Rounding::Kind::kPercent
+                        ? fmt::format("SCHEDD_ROUND_ATTR_{} = {}%", name, size)
+                        : fmt::format("EVALSET {0} quantize({0}, {1:.15g})", name, size));
+  }
+  return lines;
+}
+
+class Study {
+ public:
+  explicit Study(Rehearsal& rehearsal)
+      : idle_(idle_jobs(rehearsal)),
+        autoclustering_(idle_.copy(), rehearsal.taken.pool, rehearsal.policy, rehearsal.world()),
+        table_(autoclustering_, rehearsal.run.engine().workers),
+        singles_(single_splitters(table_, rehearsal.run.engine().workers)) {
+    const plan::Market market{idle_, rehearsal.taken.pool.ads, rehearsal.world()};
+    std::vector<classad::Name> names;
+    for (const plan::Splitter& attribute : table_.attributes) names.push_back(attribute.column->name());
+    rehearsal.run.engine().workers.run({[&] { joint_ = joint_splitters(table_, singles_); },
+                                        [&] { readers_ = explain::readers_in(market, rehearsal.policy, names); }});
+    roundings_ = roundings_for(table_, singles_, market, rehearsal.run.engine());
+  }
+
+  void print(std::ostream& out) const {
+    out << fmt::format("{} in {}.\n", counted(idle_.size(), "idle job"),
+                       counted(table_.autoclusters.size(), "autocluster"));
+    Table table("lrrl");
+    table.add({"Attribute", "Values", "Autoclusters without it", "Read by"});
+    std::vector<std::string> uniform;
+    for (const Splitting& single : singles_) {
+      const std::string name = names_of(single).front();
+      if (single.distinct <= 1) uniform.push_back(name);
+      if (single.distinct > 1)
+        table.add({name, std::to_string(single.distinct), std::to_string(single.autoclusters_without),
+                   shortened(fmt::to_string(fmt::join(readers_of(name), ", ")), 70)});
+    }
+    if (table.rows().size() > 1) table.print(out << '\n');
+    if (!uniform.empty())
+      out << text::printable(fmt::format("Significant, with one value: {}", fmt::join(uniform, ", "))) << '\n';
+    for (const char* gap = "\n"; const Splitting& set : joint_) {
+      out << std::exchange(gap, "")
+          << text::printable(fmt::format("These split together: {}. Without all of them, {} would remain.",
+                                         fmt::join(names_of(set), ", "), set.autoclusters_without))
+          << '\n';
+    }
+    for (const Rounding& rounding : roundings_) print(rounding, out << '\n');
+  }
+
+  void print_json(std::ostream& out) const {
+    out << fmt::format(R"({{"jobs": {}, "autoclusters": {},)", idle_.size(), table_.autoclusters.size());
+    print_objects(out << "\n \"attributes\": ", singles_.size(), [&](std::size_t i) {
+      const std::string name = names_of(singles_[i]).front();
+      return fmt::format(R"("name": {}, "distinct": {}, "autoclusters_without": {}, "read_by": {})", json_string(name),
+                         singles_[i].distinct, singles_[i].autoclusters_without, json_strings(readers_of(name)));
+    });
+    print_objects(out << ",\n \"together\": ", joint_.size(), [&](std::size_t i) {
+      return fmt::format(R"("names": {}, "autoclusters_without": {})", json_strings(names_of(joint_[i])),
+                         joint_[i].autoclusters_without);
+    });
+    print_objects(out << ",\n \"roundings\": ", roundings_.size(), [&](std::size_t i) {
+      const Rounding& rounding = roundings_[i];
+      return fmt::format(R"("lines": {}, "autoclusters": {}, "matches": {}, "matches_lost": {}, "jobs_stranded": {})",
+                         json_strings(knobs_for(rounding)), rounding.autoclusters, rounding.matches,
+                         rounding.matches_lost, rounding.jobs_stranded);
+    });
+    out << "}\n";
+  }
+
+ private:
+  static void print(const Rounding& rounding, std::ostream& out) {
+    out << fmt::format(
+        "Rounding up {} would leave {}. Of {} between a job and a slot, {} would be lost, and {} would lose the "
+        "last.\n",
+        rounding.kind == Rounding::Kind::kPercent ? "in the schedds' configuration" : "in a job transform",
+        counted(rounding.autoclusters, "autocluster"), counted(rounding.matches, "match", "es"), rounding.matches_lost,
+        counted(rounding.jobs_stranded, "job"));
+    for (const std::string& line : knobs_for(rounding)) out << "    " << text::printable(line) << '\n';
+  }
+
+  /// The nameless column stands for whatever a computed name, as in `TARGET[name]`, may read.
+  [[nodiscard]] std::vector<std::string> names_of(const Splitting& splitting) const {
+    std::vector<std::string> names;
+    for (const std::size_t attribute : splitting.attributes) {
+      const std::string_view name = table_.attributes[attribute].column->name().spelling();
+      names.emplace_back(name.empty() ? "(all attributes)" : name);
+    }
+    return names;
+  }
+
+  [[nodiscard]] std::vector<std::string> readers_of(const std::string& name) const {
+    const std::string lower = text::lower(name);
+    if (const auto found = readers_.find(lower); found != readers_.end())
+      return {found->second.begin(), found->second.end()};
+    constexpr std::array kOwn = {"requirements", "rank",      "concurrencylimits", "owner",
+                                 "projectname",  "acctgroup", "accountinggroup"};
+    return {lower.starts_with("request") || std::ranges::count(kOwn, lower) > 0 ? "the negotiator"
+                                                                                : "eval() or a computed name"};
+  }
+
+  ads::AdList idle_;
+  snapshot::Autoclustering autoclustering_;
+  explain::SplitTable table_;
+  std::vector<Splitting> singles_;
+  std::vector<Splitting> joint_;
+  explain::Readers readers_;
+  std::vector<Rounding> roundings_;
+};
+
+}  // namespace
+
+void run_autoclusters(const NegotiateOptions& options, const Console& console) {
+  Rehearsal rehearsal(options, console);
+  const Study study(rehearsal);
+  options.pool.json ? study.print_json(console.out) : study.print(console.out);
+}
+
+}  // namespace updraft::cli

@@ -1,0 +1,175 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ostream>
+
+#include "host/classad/unparse.hpp"
+#include "matchmaker/cli/explain_views.hpp"
+#include "matchmaker/cli/phrases.hpp"
+#include "matchmaker/cli/table.hpp"
+
+namespace updraft::cli {
+namespace {
+
+using explain::Clause;
+using kernels::SlotSet;
+using plan::Side;
+
+constexpr std::size_t kWidth = 118;
+constexpr std::size_t kClauseWidth = 100;
+constexpr std::size_t kJobClausesShown = 8;
+constexpr std::size_t kSlotClausesShown = 4;
+constexpr std::size_t kTakersShown = 3;
+
+/// With the job's own values that it reads, which are the same for all slots.
+std::string with_values(const ExplainedJob& job, const Clause& clause) {
+  std::vector<std::string> values;
+  const ads::ListedAd ad = job.explanation.job.ad(0);
+  const classad::Ad no_slot;
+  classad::Evaluator evaluator(job.inquiry.inputs.world);
+  for (const explain::Reading& reading : explain::readings_of(*clause.expr, clause.side, {&ad, &no_slot})) {
+    if (reading.definition == nullptr || values.size() == 2) continue;
+    const classad::Expr value{.value = evaluator.evaluate(*reading.definition, ad, no_slot)};
+    if (!value.value.is_compound())
+      values.push_back(
+          fmt::format("{} is {}", reading.name.spelling(), shortened(unparse(value, classad::Layout::kAsTyped), 24)));
+  }
+  const std::string tail = values.empty() ? "" : fmt::format("  ({})", fmt::join(values, ", "));
+  return shortened(clause.text, kClauseWidth - std::min(tail.size(), kClauseWidth / 2)) + tail;
+}
+
+/// Only the clauses that leave out the most are shown, in the order in which they stand.
+void add_job_clauses(const ExplainedJob& job, Table& table) {
+  std::vector<const Clause*> clauses;
+  std::size_t all = 0;
+  for (const Clause& clause : job.explanation.funnel.clauses) {
+    all += clause.side == Side::kJob ? 1 : 0;
+    if (clause.side == Side::kJob && !clause.failing.empty()) clauses.push_back(&clause);
+  }
+  std::ranges::stable_sort(clauses, {}, &Clause::passing);
+  clauses.resize(std::min(clauses.size(), kJobClausesShown));
+  std::ranges::sort(clauses);
+  SlotSet left = SlotSet::all(job.explanation.market.slots.size());
+  for (const Clause* clause : clauses)
+    table.add({std::to_string((left -= clause->failing).size()), std::to_string(clause->passing()),
+               with_values(job, *clause)});
+  if (clauses.size() < all)
+    table.add({std::to_string(job.explanation.funnel.fitting.size()), "",
+               fmt::format("its other {}", counted(all - clauses.size(), "clause"))});
+}
+
+void add_slot_clauses(const ExplainedJob& job, Table& table) {
+  const explain::Funnel& funnel = job.explanation.funnel;
+  std::vector<std::pair<std::size_t, const Clause*>> refusals;
+  for (const Clause& clause : funnel.clauses) {
+    if (clause.failing.intersects(funnel.fitting))
+      refusals.emplace_back((clause.failing & funnel.fitting).size(), &clause);
+  }
+  std::ranges::stable_sort(refusals, std::greater(), [](const auto& entry) { return entry.first; });
+  refusals.resize(std::min(refusals.size(), kSlotClausesShown));
+  table.add({std::to_string(funnel.matching.size()), "", "accept the job"});
+  for (const auto& [slots, clause] : refusals) {
+    table.add({"", "",
+               shortened(fmt::format("  {} refuse in {}: {}", slots, clause->attribute, clause->text), kClauseWidth)});
+  }
+}
+
+void add_offers(const ExplainedJob& job, Table& table) {
+  const explain::Explanation& explanation = job.explanation;
+  table.add({std::to_string(explanation.usable.size()), "", "are free or preemptible"});
+  for (const auto& [submitter, slots] :
+       std::span(explanation.takers).first(std::min(explanation.takers.size(), kTakersShown))) {
+    table.add({"", "",
+               fmt::format("  {} went to {}{}, at priority {:.2f}", slots, job.submitter(submitter),
+                           submitter == explanation.submitter ? " (its own submitter)" : "",
+                           job.inquiry.decisions.submitters[submitter].priority)});
+  }
+  if (explanation.takers.size() > kTakersShown)
+    table.add({"", "", fmt::format("  and some to {}", counted(explanation.takers.size() - kTakersShown, "other"))});
+}
+
+void print_funnel(const ExplainedJob& job, std::ostream& out) {
+  const explain::Funnel& funnel = job.explanation.funnel;
+  Table table("rrl");
+  table.add({"Slots left", "Alone", ""});
+  table.add({std::to_string(job.explanation.market.slots.size()), "", "in the pool"});
+  add_job_clauses(job, table);
+  if (!funnel.fitting.empty()) add_slot_clauses(job, table);
+  if (!funnel.matching.empty() && job.inquiry.inputs.watched) add_offers(job, table);
+  table.print(out);
+}
+
+std::string fate_of_slot(const ExplainedJob& job, std::uint32_t slot) {
+  if (!job.explanation.funnel.matching.contains(slot))
+    return job.explanation.funnel.fitting.contains(slot) ? "refuses the job" : "does not fit the job";
+  for (const cycle::Grant& grant : job.inquiry.decisions.grants) {
+    if (job.inquiry.inputs.pool.offers[grant.offer].slot == slot)
+      return "matches, and went to " + job.submitter(grant.submitter) + " in this cycle";
+  }
+  if (job.explanation.still_free.contains(slot)) return "matches, and is free";
+  return job.explanation.usable.contains(slot) ? "matches, and may be preempted" : "matches, and is in use";
+}
+
+void print_pair(const ExplainedJob& job, std::uint32_t slot, std::ostream& out) {
+  out << text::printable(fmt::format("{} {}.", job.slot_name(slot), fate_of_slot(job, slot))) << "\n\n";
+  Table table("lll");
+  table.add({"Side", "Value", "Clause"});
+  for (const Clause& clause : job.explanation.funnel.clauses) {
+    if (!clause.slots.contains(slot)) continue;
+    const auto [value, readings] = job.values_of(clause, slot);
+    const bool fails = clause.failing.contains(slot);
+    table.add({clause.side == Side::kJob ? "job" : "slot", fails ? text::upper(value) : value,
+               fails ? clause.text : shortened(clause.text, kClauseWidth)});
+    const std::string read = fmt::to_string(fmt::join(readings, ", "));
+    if (!read.empty()) table.add({"", "", "  " + (fails ? read : shortened(read, kClauseWidth))});
+  }
+  table.print(out);
+}
+
+}  // namespace
+
+std::string ExplainedJob::id() const { return snapshot::job_ids(explanation.job).front().text(); }
+
+std::string ExplainedJob::slot_name(std::uint32_t index) const {
+  return std::string(
+      plan::evaluate_each(explanation.market.slots.select({&index, 1}), "Name", explanation.market.world)[0].string_or(
+          ""));
+}
+
+std::pair<std::string, std::vector<std::string>> ExplainedJob::values_of(const Clause& clause,
+                                                                         std::uint32_t index) const {
+  constexpr std::size_t kLongestValue = 60;
+  const ads::ListedAd job_ad = explanation.job.ad(0);
+  const ads::ListedAd slot_ad = explanation.market.slots.ad(index);
+  const plan::BySide<const classad::Ad*> ads{&job_ad, &slot_ad};
+  classad::Evaluator evaluator(explanation.market.world);
+  const auto text_of = [&](const classad::Expr& expr, Side side) {
+    const classad::Expr value{.value = evaluator.evaluate(expr, *ads[side], *ads[opposite(side)])};
+    return shortened(unparse(value.value.is_compound() ? expr : value, classad::Layout::kAsTyped), kLongestValue);
+  };
+  std::vector<std::string> readings;
+  for (const auto& [side, name, definition] : explain::readings_of(*clause.expr, clause.side, ads)) {
+    readings.push_back(
+        fmt::format("{} = {}", name.spelling(), definition != nullptr ? text_of(*definition, side) : "undefined"));
+  }
+  return {text_of(*clause.expr, clause.side), readings};
+}
+
+void print_explanation(const ExplainedJob& job, std::ostream& out) {
+  out << text::printable(sentence_for(job)) << "\n\n";
+  if (job.slot) {
+    print_pair(job, *job.slot, out);
+    return;
+  }
+  print_funnel(job, out);
+  for (const char* gap = "\n"; const std::string& remark : remarks_on(job.explanation.funnel))
+    out << std::exchange(gap, "") << text::printable(remark) << '\n';
+  if (!job.explanation.suggestions.empty()) out << "\nChanges that would match:\n";
+  for (const explain::Suggestion& suggestion : job.explanation.suggestions) {
+    out << "  " << text::printable(sentence_for(suggestion, job.explanation)) << '\n';
+    if (const std::string command = command_for(suggestion, job); command.size() < kWidth)
+      out << "    " << text::printable(command) << '\n';
+  }
+}
+
+}  // namespace updraft::cli

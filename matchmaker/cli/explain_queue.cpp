@@ -1,0 +1,97 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "matchmaker/cli/explain_views.hpp"
+#include "matchmaker/cli/json.hpp"
+#include "matchmaker/cli/phrases.hpp"
+#include "matchmaker/cli/table.hpp"
+
+namespace updraft::cli {
+namespace {
+
+using explain::Cause;
+using explain::Tally;
+
+constexpr std::size_t kRowsShown = 15;
+
+const char* meaning_of(Cause cause) {
+  constexpr std::array kMeanings = {"start in this cycle",
+                                    "",
+                                    "no slot passes their Requirements",
+                                    "the slots that fit them refuse them",
+                                    "their slots are in use or taken",
+                                    "others come first",
+                                    "their submitter is at its ceiling",
+                                    "their group is at its quota",
+                                    "a limit is used up",
+                                    "a knob leaves them out"};
+  return kMeanings[static_cast<std::size_t>(cause)];
+}
+
+std::string name_of(const explain::Inquiry& inquiry, const cycle::StartedJob& job) {
+  const std::vector<std::string>& schedds = inquiry.queue.demand.schedds;
+  return (schedds.size() > 1 ? schedds[job.schedd] + '#' : "") + job.job.id.text();
+}
+
+/// The first tally of each cause, with the jobs of all, and the count of their submitters.
+std::vector<std::pair<Tally, std::size_t>> by_cause(std::span<const Tally> tallies) {
+  std::map<Cause, std::pair<Tally, std::set<std::uint32_t>>> sums;
+  for (const Tally& tally : tallies) {
+    const auto [entry, added] = sums.try_emplace(tally.verdict.cause, tally, std::set<std::uint32_t>());
+    if (!added) entry->second.first.jobs += tally.jobs;
+    entry->second.second.insert(tally.submitter);
+  }
+  std::vector<std::pair<Tally, std::size_t>> rows;
+  for (const auto& [cause, sum] : sums) rows.emplace_back(sum.first, sum.second.size());
+  std::ranges::stable_sort(rows, std::greater(), [](const auto& row) { return row.first.jobs; });
+  return rows;
+}
+
+}  // namespace
+
+void print_tallies(const explain::Inquiry& inquiry, std::span<const Tally> tallies, std::ostream& out) {
+  if (tallies.empty()) {
+    out << "No job is idle.\n";
+    return;
+  }
+  Table causes("lrrll");
+  causes.add({"Cause", "Jobs", "Submitters", "Such as", ""});
+  for (const auto& [sum, submitters] : by_cause(tallies)) {
+    causes.add({name_of(sum.verdict.cause), std::to_string(sum.jobs), std::to_string(submitters),
+                name_of(inquiry, sum.example), meaning_of(sum.verdict.cause)});
+  }
+  causes.print(out);
+  Table submitters("lrrll");
+  submitters.add({"Submitter", "Priority", "Jobs", "Such as", "Cause"});
+  for (const Tally& tally : tallies.first(std::min(tallies.size(), kRowsShown))) {
+    submitters.add({inquiry.queue.demand.submitters[tally.submitter].name,
+                    fmt::format("{:.2f}", inquiry.decisions.submitters[tally.submitter].priority),
+                    std::to_string(tally.jobs), name_of(inquiry, tally.example),
+                    fmt::format("{}{}{}", name_of(tally.verdict.cause), tally.verdict.subject.empty() ? "" : ": ",
+                                tally.verdict.subject)});
+  }
+  submitters.print(out << '\n');
+  if (tallies.size() > kRowsShown)
+    out << fmt::format("... and {} more, which --submitter or --json lists\n", tallies.size() - kRowsShown);
+  out << "\n'updraft explain JOB' says what would change a job's cause.\n";
+}
+
+void print_tallies_as_json(const explain::Inquiry& inquiry, std::span<const Tally> tallies, std::ostream& out) {
+  const std::vector<std::pair<Tally, std::size_t>> sums = by_cause(tallies);
+  print_objects(out << R"({"causes": )", sums.size(), [&](std::size_t i) {
+    return fmt::format(R"("cause": "{}", "jobs": {}, "submitters": {})", name_of(sums[i].first.verdict.cause),
+                       sums[i].first.jobs, sums[i].second);
+  });
+  print_objects(out << ",\n \"submitters\": ", tallies.size(), [&](std::size_t i) {
+    const Tally& tally = tallies[i];
+    return fmt::format(R"("submitter": {}, "cause": "{}", "subject": {}, "jobs": {}, "job": {})",
+                       json_string(inquiry.queue.demand.submitters[tally.submitter].name), name_of(tally.verdict.cause),
+                       tally.verdict.subject.empty() ? "null" : json_string(tally.verdict.subject), tally.jobs,
+                       json_string(name_of(inquiry, tally.example)));
+  });
+  out << "}\n";
+}
+
+}  // namespace updraft::cli

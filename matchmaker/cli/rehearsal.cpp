@@ -1,0 +1,46 @@
+#include "matchmaker/cli/rehearsal.hpp"
+
+#include "matchmaker/snapshot/owners.hpp"
+
+namespace updraft::cli {
+namespace {
+
+ads::AdList read_submitters(Run& run, const NegotiateOptions& options, const Site& site, const Console& console) {
+  std::vector<text::Diagnostic> warnings;
+  ads::AdList submitters;
+  if (!options.submitters.empty()) {
+    submitters = snapshot::submitters_among(run.read({&options.submitters, 1}), warnings);
+  } else if (run.onlooker() != nullptr) {
+    submitters = run.onlooker()->submitters();
+  } else if (const auto constraint = site.config().find("NEGOTIATOR_SUBMITTER_CONSTRAINT")) {
+    warnings.push_back({constraint->where, constraint->name + " sees only the submitters' names and counts of jobs",
+                        "give the output of 'condor_status -submitters -long' with --submitters"});
+  }
+  warn(console, warnings);
+  return submitters;
+}
+
+}  // namespace
+
+Rehearsal::Rehearsal(const NegotiateOptions& options, const Console& console)
+    : run(options.pool, console, {options.site.config, options.userprio, options.submitters}),
+      site(options.site, console),
+      records(options, policy, console) {
+  run.read_pool([&] { return site.config(); }, options.reads_whole_ads ? nullptr : &policy);
+  const ads::AdList submitters = read_submitters(run, options, site, console);
+  if (run.onlooker() != nullptr) records.take_from(*run.onlooker());
+  run.flush_warnings();
+  moment = run.moment();
+  taken = snapshot::take_snapshot({run.slots(), run.jobs(), submitters}, policy, world(), run.engine().workers);
+  run.end_phase(&Seconds::autocluster);
+  warn(console, snapshot::doubts_about_partitions(taken.pool, taken.queue.demand, policy));
+}
+
+cycle::Inputs Rehearsal::open_cycle(state::StateFile::Access access) {
+  ledger_ =
+      records.open(taken.pool, taken.queue.demand, static_cast<std::int64_t>(moment.now), access, run.engine().backend);
+  run.end_phase(&Seconds::negotiate);
+  return {taken.pool, taken.queue.demand, policy, ledger_, world(), &records.partition_ledgers()};
+}
+
+}  // namespace updraft::cli

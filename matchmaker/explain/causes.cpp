@@ -1,0 +1,151 @@
+#include "matchmaker/explain/causes.hpp"
+
+#include <algorithm>
+
+#include "host/plan/autoclusters.hpp"
+#include "matchmaker/snapshot/emptied_slots.hpp"
+
+namespace updraft::explain {
+namespace {
+
+using kernels::SlotSet;
+
+Verdict verdict_for(const cycle::Refusal& refusal) {
+  switch (refusal.behind.value_or(refusal.cause)) {
+    case cycle::Cause::kSubmitterLimit: return {Cause::kFairShare};
+    case cycle::Cause::kGroupQuota: return {Cause::kGroupQuota, refusal.subject};
+    case cycle::Cause::kCeiling: return {Cause::kCeiling};
+    case cycle::Cause::kConcurrencyLimit: return {Cause::kConcurrencyLimit, refusal.subject};
+    case cycle::Cause::kPreemptionRequirements: return {Cause::kSlotsBusy, "PREEMPTION_REQUIREMENTS"};
+    case cycle::Cause::kConstraint: return {Cause::kConstraint, refusal.subject};
+    default: return {Cause::kNoSlotFits};
+  }
+}
+
+/// Whether the cycle found no slot for it, as opposed to meeting a limit.
+bool lacks_a_slot(const Verdict& verdict) {
+  return verdict.cause == Cause::kNoSlotFits || verdict.cause == Cause::kSlotsBusy;
+}
+
+/// Finds out where the slots are that jobs would have, if nothing were in the way.
+class Search {
+ public:
+  /// By job, its submitter and what the cycle has said.
+  Search(const Inquiry& inquiry, ads::AdList jobs, std::vector<std::uint32_t> submitters, std::vector<Verdict> verdicts)
+      : inquiry_(inquiry), jobs_(std::move(jobs)), submitters_(std::move(submitters)), verdicts_(std::move(verdicts)) {}
+
+  std::vector<Verdict> run() {
+    const snapshot::Pool& pool = inquiry_.inputs.pool;
+    SlotSet given = SlotSet::none(pool.all_ads.size());
+    std::map<std::uint32_t, std::vector<std::uint32_t>> given_to;
+    for (const cycle::Grant& grant : inquiry_.decisions.grants) {
+      const snapshot::Offer& offer = pool.offers[grant.offer];
+      if (offer.holder.empty()) given.insert(given_to[grant.submitter].emplace_back(offer.slot));
+    }
+    look_among(pool.all_ads, [&](std::uint32_t job, SlotSet matching, const auto& any_fits) -> Verdict {
+      if (matching.empty()) return {any_fits() ? Cause::kSlotsRefuse : Cause::kNoSlotFits};
+      for (const std::uint32_t own : given_to[submitters_[job]]) matching.erase(own);
+      return matching.intersects(given) ? Verdict{Cause::kFairShare}
+                                        : Verdict{Cause::kSlotsBusy, verdicts_[job].subject};
+    });
+    const auto if_any = [&](Verdict verdict) {
+      return [this, verdict](std::uint32_t job, const SlotSet& matching, const auto&) {
+        return matching.empty() ? verdicts_[job] : verdict;
+      };
+    };
+    if (!open_.empty()) look_among(snapshot::drained(pool.all_ads), if_any({Cause::kSlotsBusy}));
+    if (pool.excluded_slots > 0) look_among(inquiry_.slots, if_any({Cause::kConstraint, "NEGOTIATOR_SLOT_CONSTRAINT"}));
+    return std::move(verdicts_);
+  }
+
+ private:
+  /// `judge` is asked for one of each set of jobs that these slots cannot tell apart.
+  template <class Judge>
+  void look_among(const ads::AdList& slots, const Judge& judge) {
+    if (slots.empty() || open_.empty()) return;
+    const classad::World world = inquiry_.inputs.world;
+    const plan::Questions questions{{plan::requirements(), {plan::requirements().front()}}, {}};
+    const ads::AdList jobs = jobs_.select(open_);
+    plan::Partition alike = plan::autoclusters({jobs, slots, world}, questions, {}, inquiry_.engine.workers);
+    std::vector<double> keys;
+    for (const std::uint32_t job : open_)
+      keys.push_back(submitters_[job] * 32.0 + 2 * static_cast<int>(verdicts_[job].cause) +
+                     (verdicts_[job].subject.empty() ? 0 : 1));
+    alike.refine(keys);
+    const ads::AdList firsts = jobs.select(alike.firsts());
+    plan::Matrix matrix({firsts, slots, world}, questions, inquiry_.engine);
+    std::vector<Verdict> found;
+    for (std::uint32_t row = 0; row < firsts.size(); ++row) {
+      const auto passing = [&](std::size_t condition) { return matrix.passing(condition, row, matrix.all_slots()); };
+      found.push_back(judge(open_[alike.firsts()[row]], passing(0), [&] { return !passing(1).empty(); }));
+    }
+    for (std::size_t i = 0; i < open_.size(); ++i) verdicts_[open_[i]] = found[alike.class_of()[i]];
+    std::erase_if(open_, [&](std::uint32_t job) {
+      return verdicts_[job].cause != Cause::kNoSlotFits && verdicts_[job].cause != Cause::kSlotsRefuse;
+    });
+  }
+
+  const Inquiry& inquiry_;
+  ads::AdList jobs_;
+  std::vector<std::uint32_t> submitters_;
+  std::vector<Verdict> verdicts_;
+  std::vector<std::uint32_t> open_ = ads::all_indices(jobs_.size());  // That match no slot so far.
+};
+
+}  // namespace
+
+const char* name_of(Cause cause) {
+  constexpr std::array kNames = {"matched",    "not-idle", "no-slot-fits", "slots-refuse",      "slots-busy",
+                                 "fair-share", "ceiling",  "group-quota",  "concurrency-limit", "constraint"};
+  return kNames[static_cast<std::size_t>(cause)];
+}
+
+std::vector<Verdict> verdicts_on(const Inquiry& inquiry, std::span<const cycle::IdleJobs> idle) {
+  std::vector<Verdict> verdicts;
+  std::vector<std::size_t> places;
+  std::vector<std::uint32_t> rows;
+  std::vector<std::uint32_t> submitters;
+  for (const cycle::IdleJobs& request : idle) {
+    const Verdict verdict = verdict_for(request.rejection->refusal);
+    for (const snapshot::QueuedJob& job : lacks_a_slot(verdict) ? request.jobs : request.jobs.first(0)) {
+      places.push_back(verdicts.size() + static_cast<std::size_t>(&job - request.jobs.data()));
+      rows.push_back(job.ad);
+      submitters.push_back(request.submitter);
+    }
+    verdicts.insert(verdicts.end(), request.jobs.size(), verdict);
+  }
+  if (rows.empty()) return verdicts;
+  std::vector<Verdict> said(places.size());
+  std::ranges::transform(places, said.begin(), [&](std::size_t place) { return verdicts[place]; });
+  const std::vector<Verdict> found =
+      Search(inquiry, inquiry.as_negotiated(rows, submitters), submitters, std::move(said)).run();
+  for (std::size_t i = 0; i < places.size(); ++i) verdicts[places[i]] = found[i];
+  return verdicts;
+}
+
+std::vector<Tally> tallies_of(const Inquiry& inquiry, const std::function<bool(std::uint32_t)>& is_wanted) {
+  std::vector<Tally> tallies;
+  std::map<std::pair<std::uint32_t, Verdict>, std::size_t> places;
+  const auto count = [&](std::uint32_t submitter, Verdict verdict, const cycle::StartedJob& job) {
+    if (verdict.cause == Cause::kSlotsBusy) verdict.subject = {};
+    const auto [place, added] = places.try_emplace({submitter, verdict}, tallies.size());
+    if (added) tallies.push_back({submitter, verdict, 0, job});
+    ++tallies[place->second].jobs;
+  };
+  for (std::size_t grant = 0; grant < inquiry.fates.started.size(); ++grant) {
+    const std::uint32_t submitter = inquiry.decisions.grants[grant].submitter;
+    if (!is_wanted(submitter)) continue;
+    for (const cycle::StartedJob& job : inquiry.fates.started[grant]) count(submitter, {Cause::kMatched}, job);
+  }
+  std::vector<cycle::IdleJobs> idle = inquiry.fates.idle;
+  std::erase_if(idle, [&](const cycle::IdleJobs& request) { return !is_wanted(request.submitter); });
+  const std::vector<Verdict> verdicts = verdicts_on(inquiry, idle);
+  for (auto verdict = verdicts.begin(); const cycle::IdleJobs& request : idle) {
+    const std::uint32_t schedd = inquiry.inputs.demand.submitters[request.submitter].requests[request.request].schedd;
+    for (const snapshot::QueuedJob& job : request.jobs) count(request.submitter, *verdict++, {job, schedd});
+  }
+  std::ranges::stable_sort(tallies, std::greater(), &Tally::jobs);
+  return tallies;
+}
+
+}  // namespace updraft::explain

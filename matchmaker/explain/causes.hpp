@@ -1,0 +1,47 @@
+// What holds each idle job back. A limit is the cycle's own word. Where it found no slot, its grants and the matrix
+// tell why.
+#pragma once
+
+#include "matchmaker/explain/inquiry.hpp"
+
+namespace updraft::explain {
+
+enum class Cause : std::uint8_t {
+  kMatched,
+  kNotIdle,
+  kNoSlotFits,
+  kSlotsRefuse,
+  kSlotsBusy,
+  kFairShare,
+  kCeiling,
+  kGroupQuota,
+  kConcurrencyLimit,
+  kConstraint
+};
+
+/// Such as "slots-busy".
+[[nodiscard]] const char* name_of(Cause cause);
+
+struct Verdict {
+  Cause cause = Cause::kNoSlotFits;
+  std::string_view subject{};  ///< The group, the concurrency limit, or the knob that forbids it.
+
+  friend auto operator<=>(const Verdict&, const Verdict&) = default;
+};
+
+/// For each job of each of these, in their order.
+[[nodiscard]] std::vector<Verdict> verdicts_on(const Inquiry& inquiry, std::span<const cycle::IdleJobs> idle);
+
+/// The jobs of one submitter that have one verdict.
+struct Tally {
+  std::uint32_t submitter;
+  Verdict verdict;
+  std::size_t jobs;
+  cycle::StartedJob example;
+};
+
+/// Of all jobs that were idle before the cycle and whose submitter is `wanted`, the largest first.
+[[nodiscard]] std::vector<Tally> tallies_of(const Inquiry& inquiry,
+                                            const std::function<bool(std::uint32_t)>& is_wanted);
+
+}  // namespace updraft::explain

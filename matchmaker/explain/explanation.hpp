@@ -1,0 +1,40 @@
+#pragma once
+
+#include "matchmaker/explain/causes.hpp"
+#include "matchmaker/explain/suggestions.hpp"
+
+namespace updraft::explain {
+
+/// A submitter that got slots which the job could have had.
+struct Taker {
+  std::uint32_t submitter;
+  std::size_t slots;
+};
+
+/// All that is known of why one job does or does not start. Its sets are of the pool's `all_ads`.
+struct Explanation {
+  /// The job is the saved one at `row`. If it is idle, the cycle must have watched it. It borrows from the inquiry.
+  Explanation(const Inquiry& inquiry, std::uint32_t row);
+  Explanation(const Explanation&) = delete;
+  Explanation& operator=(const Explanation&) = delete;
+  ~Explanation() = default;
+
+  ads::AdList job;  ///< Just the one.
+  plan::Market market;
+  Funnel funnel;
+  Verdict verdict{Cause::kNotIdle};
+
+  // For a job that was idle before the cycle.
+  std::uint32_t submitter = 0;
+  std::optional<std::size_t> grant;   ///< That starts it.
+  kernels::SlotSet usable;            ///< Free or preemptible when the cycle began.
+  kernels::SlotSet still_free;        ///< After it, whether or not they match.
+  std::vector<Taker> takers;          ///< The one that took most first.
+  std::vector<std::string> to_drain;  ///< If no slot matches: the partitionable ones that would without their jobs.
+  std::vector<Suggestion> suggestions;
+};
+
+/// What the cycle must watch for the saved job at `row`. Nothing unless it is idle.
+[[nodiscard]] std::optional<cycle::Watched> request_of(const snapshot::Queue& queue, std::uint32_t row);
+
+}  // namespace updraft::explain

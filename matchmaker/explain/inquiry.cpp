@@ -1,0 +1,33 @@
+#include "matchmaker/explain/inquiry.hpp"
+
+#include "matchmaker/cycle/cycle_ads.hpp"
+#include "matchmaker/snapshot/questions.hpp"
+
+namespace updraft::explain {
+
+ads::AdList Inquiry::as_negotiated(std::span<const std::uint32_t> rows,
+                                   std::span<const std::uint32_t> submitters) const {
+  const cycle::Accounts accounts(inputs);
+  cycle::CycleAds cycle_ads(inputs, accounts, cycle::assign_quotas(inputs.policy, inputs.pool.weight_for_quotas));
+  std::vector<ads::Code> codes(submitters.begin(), submitters.end());
+  for (ads::Code& code : codes) ++code;
+  ads::AdList list = jobs.select(rows);
+  for (const classad::Name& name : snapshot::attribute::kOfJobs) {
+    if (cycle_ads.market().jobs.column(name) == nullptr) continue;
+    std::vector<classad::Value> values(inputs.demand.submitters.size());
+    for (cycle::AccountId id = 0; id < values.size(); ++id) {
+      if (inputs.demand.submitters[id].requests.empty()) continue;
+      const std::uint32_t index = inputs.demand.submitters[id].requests.front().ad;
+      const ads::ListedAd listed = cycle_ads.market().jobs.ad(index);
+      classad::AmendedAd ad(listed);
+      cycle_ads.set_negotiating_group(accounts[id].group);
+      cycle_ads.amend(plan::Side::kJob, index, ad);
+      if (const classad::Expr* literal = ad.find(name)) values[id] = literal->value;
+    }
+    list.add(name, codes, values);
+  }
+  list.keep_added();
+  return list;
+}
+
+}  // namespace updraft::explain

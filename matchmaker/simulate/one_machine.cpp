@@ -1,0 +1,27 @@
+#include "matchmaker/simulate/one_machine.hpp"
+
+#include "host/ads/segment_builder.hpp"
+
+namespace updraft::simulate {
+
+ads::AdList one_machine(std::int64_t cores) {
+  ads::SegmentBuilder builder("--cores", classad::Syntax::kLong);
+  const std::string count = std::to_string(cores);
+  for (const auto& [name, source] : std::initializer_list<std::pair<std::string_view, std::string_view>>{
+           {"Name", R"("all")"},
+           {"Cpus", count},
+           {"SlotWeight", "Cpus"},
+           {"PartitionableSlot", "true"},
+           {"MachineResources", R"("Cpus")"},
+           {"ConsumptionCpus", "max({TARGET.RequestCpus, 1})"},
+           {"State", R"("Unclaimed")"},
+           {"Requirements", "true"}}) {
+    builder.set(builder.column(name), source, 0);
+  }
+  builder.end_ad();
+  std::vector<std::unique_ptr<ads::Segment>> segments;
+  segments.push_back(builder.finish(1).segment);
+  return ads::AdList(std::make_shared<ads::Table>(std::move(segments)));
+}
+
+}  // namespace updraft::simulate

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "host/ads/ad_list.hpp"
+
+namespace updraft::snapshot {
+
+/// Slots as they would be with no job: none is claimed, and the dynamic ones are back in their parents.
+[[nodiscard]] ads::AdList without_jobs(const ads::AdList& slots);
+
+/// The same of the partitionable ones alone.
+[[nodiscard]] ads::AdList drained(const ads::AdList& slots);
+
+}  // namespace updraft::snapshot

@@ -1,0 +1,301 @@
+// `updraft explain` and `updraft autoclusters`.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tests/support/command.hpp"
+#include "tests/support/dice.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/pools.hpp"
+
+namespace updraft::testing {
+namespace {
+
+using nlohmann::json;
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+
+constexpr std::string_view kHeldByZed = R"(State = "Claimed"; RemoteUser = "zed@example.org")";
+
+std::vector<std::string> with_files(std::vector<std::string> arguments, const std::string& folder) {
+  arguments.insert(arguments.end(), {"--slots", folder + "/slots.ads", "--jobs", folder + "/jobs.ads", "--config",
+                                     folder + "/negotiator.conf", "--userprio", folder + "/userprio.ads", "--threads",
+                                     "1", "--now", "1790000000"});
+  return arguments;
+}
+
+Finished run(const PoolTexts& pool, std::vector<std::string> arguments) {
+  const TempFolder folder;
+  folder.write("slots.ads", pool.slots);
+  folder.write("jobs.ads", pool.jobs);
+  folder.write("negotiator.conf", pool.config);
+  folder.write("userprio.ads", pool.userprio);
+  return updraft(with_files(std::move(arguments), folder / ""));
+}
+
+json explained(const PoolTexts& pool, const std::string& job) {
+  const Finished finished = run(pool, {"explain", job, "--json"});
+  EXPECT_EQ(finished.status, 0) << finished.err;
+  return json::parse(finished.out);
+}
+
+void expect_cause(const PoolTexts& pool, const std::string& job, const char* cause, const char* words) {
+  const json answer = explained(pool, job);
+  EXPECT_EQ(answer["cause"], cause) << answer["message"];
+  EXPECT_THAT(answer["message"].get<std::string>(), HasSubstr(words));
+}
+
+TEST(Explain, NamesEachCauseWithItsNumbersAndItsRemedy) {
+  const PoolTexts four = PoolTexts().add_slots(4).add_jobs("a.ada", 6, R"(ConcurrencyLimits = "matlab")");
+  const auto under = [&](std::string config) { return PoolTexts{four.slots, four.jobs, std::move(config)}; };
+  expect_cause(four, "1.3", "matched", "is matched to s0003");
+  expect_cause(four, "1.4", "slots-busy", "0 in use, and 4 taken");
+  expect_cause(under("").add_record("a.ada", 500, "Ceiling = 3"), "1.3", "ceiling",
+               "of 3, with 0 in use and 3 more matched in this cycle; `condor_userprio -setceil a.ada@");
+  expect_cause(under("GROUP_NAMES = a\nGROUP_QUOTA_a = 2"), "1.2", "group-quota",
+               "which is 2, with 0 in use and 2 more matched in this cycle; raise GROUP_QUOTA_a");
+  expect_cause(under("MATLAB_LIMIT = 1"), "1.1", "concurrency-limit", "1 of 1 are taken; raise MATLAB_LIMIT");
+  expect_cause(under("NEGOTIATOR_JOB_CONSTRAINT = ProcId < 1"), "1.1", "constraint",
+               "NEGOTIATOR_JOB_CONSTRAINT, which is `ProcId < 1`");
+  expect_cause(under("NEGOTIATOR_SLOT_CONSTRAINT = false"), "1.1", "constraint", "NEGOTIATOR_SLOT_CONSTRAINT");
+  expect_cause(PoolTexts(four).add_jobs("bo", 6), "2.3", "fair-share", "-setfactor bo@example.org N");
+  expect_cause(PoolTexts().add_slots(1).add_jobs("ada", 1).add_jobs("bo", 1).add_record("bo", 1e9), "2.0", "fair-share",
+               "comes after others");
+  expect_cause(PoolTexts(four).add_jobs("bo", 1, R"(JobStatus = 5; HoldReason = "no input")"), "2.0", "not-idle",
+               "no input; `condor_release 2.0`");
+  expect_cause(PoolTexts(four).add_jobs("bo", 1, "JobUniverse = 7"), "2.0", "not-idle", "scheduler universe");
+  expect_cause(PoolTexts().add_slots(2, kHeldByZed).add_jobs("ada", 1), "1.0", "slots-busy", "PREEMPTION_REQUIREMENTS");
+  expect_cause(PoolTexts().add_jobs("ada", 1), "1.0", "no-slot-fits", "has none");
+}
+
+TEST(Explain, BlamesTheQuotaForASlotThatStaysFree) {
+  PoolTexts pool{.config = "GROUP_NAMES = a\nGROUP_QUOTA_a = 6"};
+  expect_cause(pool.add_slots(3, "Cpus = 4").add_slots(1).add_jobs("a.ada", 3, "RequestCpus = 4"), "1.2", "group-quota",
+               "GROUP_QUOTA_a");
+}
+
+TEST(Explain, FollowsAPartitionableSlot) {
+  PoolTexts pool;
+  pool.add_slots(1, "PartitionableSlot = true; Cpus = 2; TotalSlotCpus = 8")
+      .add_jobs("ada", 2)
+      .add_jobs("bo", 1, "RequestCpus = 8");
+  expect_cause(pool, "1.1", "matched", "on what job 1.0 leaves of s0000");
+  expect_cause(pool, "2.0", "slots-busy", "1 partitionable slot would without");
+}
+
+PoolTexts mixed_pool() {
+  PoolTexts pool;
+  pool.add_slots(
+      3,
+      R"(Memory = 15800; OpSys = "LINUX"; HasDocker = true; Site = "east"; Start = TARGET.ProjectName =!= undefined && Fine; Requirements = START;
+                       Fine = Sites =?= undefined || stringListMember(Site, Sites))");
+  return pool.add_slots(2, R"(OpSys = "LINUX"; HasGpu = true; Requirements = TARGET.RequestGPUs >= 1)");
+}
+
+TEST(Explain, SuggestsTheSmallestChange) {
+  for (const auto& [job, cause, words] : std::vector<std::array<const char*, 3>>{
+           {"RequestMemory = 20000; Requirements = Memory >= RequestMemory", "no-slot-fits",
+            "RequestMemory of 15800 or less fits 3 slots"},
+           {"Requirements = Memory > 20000.5", "no-slot-fits", "`Memory >= 15800` fits 3"},
+           {R"(Requirements = OpSys == "LINX")", "no-slot-fits", R"(`OpSys == "LINUX"` fits 3)"},
+           {"Requirements = TARGET.HasDokcer", "no-slot-fits", "`TARGET.HasDocker` fits 3"},
+           {"Requirements = HasGpu && HasDocker", "no-slot-fits",
+            "passes `HasGpu` and `HasDocker` together; dropping `HasGpu` fits 3"},
+           {"Requirements = HasGpu", "slots-refuse", "RequestGPUs of 1 or more fits 2"},
+           {R"(Sites = "west"; Requirements = HasDocker)", "slots-refuse",
+            R"(in Fine; adding "east" to Sites fits 3)"}}) {
+    expect_cause(mixed_pool().add_jobs("ada", 1, fmt::format(R"(ProjectName = "P"; {})", job)), "1.0", cause, words);
+  }
+  expect_cause(mixed_pool().add_jobs("ada", 1, "Requirements = HasDocker"), "1.0", "slots-refuse",
+               "setting ProjectName fits 3");
+}
+
+TEST(Explain, CountsClausesAndShowsOnePair) {
+  const PoolTexts pool = mixed_pool().add_jobs(
+      "ada", 1, "Need = 5000; Big = Memory > Need && !HasDokcer; Requirements = (Cpus > 0) && Big");
+  std::map<std::string, int> passing;
+  const json answer = explained(pool, "1");
+  for (const json& clause : answer["clauses"])
+    passing[clause["side"].get<std::string>() + ' ' + clause["text"].get<std::string>()] = clause["slots_passing"];
+  EXPECT_THAT(passing,
+              ::testing::IsSupersetOf(std::map<std::string, int>{{"job Cpus > 0", 5},
+                                                                 {"job Memory > Need", 3},
+                                                                 {"job !HasDokcer", 0},
+                                                                 {"slot TARGET.ProjectName =!= undefined", 0}}));
+  EXPECT_THAT(run(pool, {"explain", "1.0"}).out,
+              HasSubstr("No slot defines HasDokcer. The nearest spelling is HasDocker."));
+  EXPECT_THAT(run(pool, {"explain", "1.0", "--slot", "S0004"}).out,
+              AllOf(HasSubstr("s0004 does not fit"), HasSubstr("FALSE"), HasSubstr("Memory = 4096, Need = 5000")));
+}
+
+TEST(Explain, RefusesWhatItCannotFindAndChangesNoState) {
+  PoolTexts pool;
+  pool.add_slots(1).add_jobs("g.ada", 1, R"(GlobalJobId = "east#1.0#1")");
+  pool.cluster_count = 0;
+  pool.add_jobs("bo", 1, R"(GlobalJobId = "west#1.0#1"; Requirements = false)");
+  for (const std::vector<std::string>& arguments :
+       std::vector<std::vector<std::string>>{{"explain", "7.0"},
+                                             {"explain", "1.x"},
+                                             {"explain", "1.0"},
+                                             {"explain", "--slot", "s0000"},
+                                             {"explain", "east#1.0", "--slot", "s9"},
+                                             {"explain", "--submitter", "cy"}}) {
+    EXPECT_EQ(run(pool, arguments).status, 2) << arguments.back();
+  }
+  EXPECT_EQ(explained(pool, "west#1.0")["cause"], "no-slot-fits");
+  EXPECT_EQ(json::parse(run(pool, {"explain", "--submitter", "ada", "--json"}).out)["causes"],
+            json::parse(R"([{"cause": "matched", "jobs": 1, "submitters": 1}])"));
+  const TempFolder folder;
+  EXPECT_EQ(updraft({"userprio", "--state", folder / "state", "--create", "-setceil", "g.ada@example.org", "0"}).status,
+            0);
+  const std::string before = content_of(folder / "state");
+  EXPECT_THAT(updraft({"explain", "--state", folder / "state", "--slots", folder.write("slots", pool.slots), "--jobs",
+                       folder.write("jobs", pool.jobs), "east#1.0"})
+                  .out,
+              HasSubstr("ceiling of 0"));
+  EXPECT_EQ(content_of(folder / "state"), before);
+}
+
+TEST(Explain, KeepsUsersTextOutOfCommandsAndTheTerminal) {
+  PoolTexts pool;
+  pool.add_slots(1).add_jobs("a'$(b)\x1B", 1).add_record("a'$(b)\x1B", 500, "Ceiling = 0");
+  EXPECT_THAT(run(pool, {"explain", "1.0"}).out, HasSubstr(R"(-setceil 'a'\''$(b)\x1B@example.org' N)"));
+}
+
+/// The queue's summary covers each job, and one of each of its rows is explained by itself.
+void expect_agreement(const std::string& folder) {
+  const json cycle = json::parse(updraft(with_files({"negotiate", "--json"}, folder)).out);
+  std::map<std::pair<std::string, bool>, int> jobs;
+  std::set<std::string> started;
+  for (const json& match : cycle["matches"]) {
+    json own = match.value("also_starts", json::array());
+    own.push_back(match["job"]);
+    jobs[{match["submitter"], true}] += static_cast<int>(own.size());
+    started.insert(own.begin(), own.end());
+  }
+  for (const json& rejection : cycle["rejections"])
+    jobs[{rejection["submitter"], false}] += rejection["jobs"].get<int>();
+  const json summary = json::parse(updraft(with_files({"explain", "--json"}, folder)).out);
+  for (const json& row : summary["submitters"]) {
+    jobs[{row["submitter"], row["cause"] == "matched"}] -= row["jobs"].get<int>();
+    const json answer = json::parse(updraft(with_files({"explain", row["job"], "--json"}, folder)).out);
+    EXPECT_EQ(answer["cause"], row["cause"]) << folder << row;
+    EXPECT_EQ(answer["cause"] == "matched", started.contains(row["job"])) << folder << row;
+  }
+  EXPECT_THAT(jobs, ::testing::Each(::testing::Pair(::testing::_, 0))) << folder;
+}
+
+TEST(Explain, AgreesWithNegotiateOnEveryScenario) {
+  std::size_t scenarios = 0;
+  for (const auto& entry : std::filesystem::directory_iterator("tests/data/scenarios")) {
+    expect_agreement(entry.path());
+    ++scenarios;
+  }
+  EXPECT_GE(scenarios, 40U);
+}
+
+PoolTexts random_pool(Dice& dice) {
+  PoolTexts pool{.config = fmt::format("LICENCE_LIMIT = 2\n{}\n{}\n",
+                                       dice.one_in(2) ? "GROUP_NAMES = a, b\nGROUP_QUOTA_a = 3\nGROUP_QUOTA_b = 5" : "",
+                                       dice.one_in(5) ? "NEGOTIATOR_JOB_CONSTRAINT = RequestCpus < 2" : "")};
+  for (std::size_t slots = 2 + dice.below(12); slots > 0; --slots) {
+    const std::string_view state = dice.one_in(5) ? kHeldByZed : dice.one_in(5) ? "PartitionableSlot = true" : "";
+    const std::string size = fmt::format("Cpus = {}", dice.pick({1, 1, 2, 4}));
+    pool.add_slots(
+        1, fmt::format("{}; Memory = {}; Requirements = TARGET.Hours <= 24; {}", size, 1000 + dice.below(9000), state));
+  }
+  for (int cluster = 0; cluster < 6; ++cluster) {
+    std::string needs = fmt::format("RequestCpus = {}", dice.pick({1, 1, 1, 2, 8}));
+    needs += fmt::format("; RequestMemory = {}", dice.pick({500, 500, 6000, 20000}));
+    needs += dice.one_in(6) ? "; Hours = 48" : "; Hours = 1";
+    needs += dice.one_in(5) ? R"(; ConcurrencyLimits = "licence")" : "";
+    const char* submitter = dice.pick({"a.ada", "a.bo", "b.cy"});
+    pool.add_jobs(submitter, dice.pick({1, 4}),
+                  needs + "; Requirements = Cpus >= RequestCpus && Memory >= RequestMemory");
+  }
+  return pool.add_record("a.ada", 500, "Ceiling = 2");
+}
+
+/// Does as the answer says. False for a cause that only time lifts.
+bool lift(PoolTexts& pool, const json& answer) {
+  const std::string cause = answer["cause"];
+  const std::string message = answer["message"];
+  if (cause == "ceiling") pool.userprio.clear();
+  if (cause == "concurrency-limit") pool.config += "LICENCE_LIMIT = 1000\n";
+  if (cause == "constraint") pool.config += "NEGOTIATOR_JOB_CONSTRAINT =\n";
+  if (cause == "group-quota")
+    pool.config += fmt::format("GROUP_QUOTA_{} = 1000\n", message[message.find("GROUP_QUOTA_") + 12]);
+  if (cause != "no-slot-fits" && cause != "slots-refuse")
+    return cause != "matched" && cause != "slots-busy" && cause != "fair-share";
+  const std::string id = answer["job"];
+  std::string edited;
+  for (std::string_view rest = pool.jobs; !rest.empty(); rest.remove_prefix(rest.find("\n\n") + 2)) {
+    const std::string_view ad = rest.substr(0, rest.find("\n\n") + 1);
+    edited += ad;
+    if (ad.find("ClusterId = " + id.substr(0, 1)) != std::string::npos &&
+        ad.find("ProcId = " + id.substr(2)) != std::string::npos) {
+      for (const auto& [name, source] : answer["suggestions"].at(0)["set"].items())
+        edited += name + " = " + source.get<std::string>() + '\n';
+    }
+    edited += '\n';
+  }
+  pool.jobs = edited;
+  return true;
+}
+
+TEST(Explain, NamesACauseWhoseLiftingHelps) {
+  std::set<std::string> lifted;
+  for (std::uint64_t seed = 0; seed < seeds(60); ++seed) {
+    Dice dice(seed);
+    const PoolTexts pool = random_pool(dice);
+    const json summary = json::parse(run(pool, {"explain", "--json"}).out);
+    for (const json& row : summary["submitters"]) {
+      const json before = explained(pool, row["job"]);
+      PoolTexts changed = pool;
+      if (!lift(changed, before)) continue;
+      lifted.insert(before["cause"]);
+      EXPECT_THAT(explained(changed, row["job"])["cause"],
+                  ::testing::Not(::testing::AnyOf(before["cause"], before["suggestions"].empty() ? "" : "no-slot-fits",
+                                                  before["suggestions"].empty() ? "" : "slots-refuse")))
+          << "seed " << seed << before["message"];
+    }
+  }
+  EXPECT_EQ(lifted.size(), 6U);
+}
+
+TEST(Autoclusters, NameTheWorstSplitterAndWhoReadsIt) {
+  const json answer =
+      json::parse(updraft(with_files({"autoclusters", "--json"}, "tests/data/scenarios/autocluster-split")).out);
+  EXPECT_EQ(answer["jobs"], 65);
+  EXPECT_EQ(answer["autoclusters"], 61);
+  EXPECT_EQ(answer["attributes"][0],
+            json::parse(R"({"name": "ImageSize", "distinct": 61, "autoclusters_without": 1, "read_by": ["Start"]})"));
+}
+
+TEST(Autoclusters, FindAttributesThatSplitTogetherAndCountWhatRoundingLoses) {
+  PoolTexts pool{.config = "NEGOTIATOR_PRE_JOB_RANK = TARGET.Twin"};
+  pool.add_slots(1, "Requirements = Size <= 1099").add_slots(1, "Requirements = Size <= 1150");
+  for (int job = 0; job < 150; ++job)
+    pool.add_jobs("ada", 1, fmt::format("Size = {}; Twin = {}", 1001 + job, 5001 + job));
+  const json answer = json::parse(run(pool, {"autoclusters", "--json"}).out);
+  EXPECT_EQ(answer["autoclusters"], negotiate(pool).autoclusters);
+  EXPECT_EQ(
+      answer["attributes"][1],
+      json::parse(
+          R"({"name": "Twin", "distinct": 150, "autoclusters_without": 150, "read_by": ["NEGOTIATOR_PRE_JOB_RANK"]})"));
+  EXPECT_EQ(answer["together"], json::parse(R"([{"names": ["Size", "Twin"], "autoclusters_without": 1}])"));
+  EXPECT_EQ(answer["roundings"][0],
+            json::parse(R"({"lines": ["SCHEDD_ROUND_ATTR_Size = 1%", "SCHEDD_ROUND_ATTR_Twin = 1%"], "autoclusters": 15,
+                                                    "matches": 249, "matches_lost": 9, "jobs_stranded": 0})"));
+  EXPECT_THAT(run(PoolTexts().add_slots(1), {"autoclusters"}).out, HasSubstr("0 idle jobs in 0 autoclusters"));
+}
+
+TEST(Autoclusters, LetNoJobOfAClusterHideOneThatFits) {
+  PoolTexts pool{.config = "NEGOTIATE_ALL_JOBS_IN_CLUSTER = false"};
+  const Outcome outcome = negotiate(pool.add_slots(1).add_jobs("ada", 5, "Requirements = ProcId == 4"));
+  EXPECT_THAT(outcome.matches, ::testing::ElementsAre(::testing::Field(&Match::job, "1.4")));
+}
+
+}  // namespace
+}  // namespace updraft::testing
