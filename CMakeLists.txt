@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(updraft VERSION 0.1.0 LANGUAGES CXX)
+project(updraft VERSION 0.1.0 DESCRIPTION "A fast, exact matchmaker for HTCondor pools" LANGUAGES CXX)
 
 option(UPDRAFT_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(UPDRAFT_TESTS "Build the tests and benchmarks" ON)
@@ -14,12 +14,18 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)  # For the shared library.
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+include(GNUInstallDirs)
 include(cmake/Libraries.cmake)
 include(cmake/Cuda.cmake)
 
 add_subdirectory(kernels)
 add_subdirectory(host)
 add_subdirectory(matchmaker)
+add_subdirectory(packaging)
 
 if(UPDRAFT_TESTS)
   enable_testing()

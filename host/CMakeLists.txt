@@ -1,12 +1,12 @@
 file(GLOB sources CONFIGURE_DEPENDS text/*.cpp)
-updraft_library(text SOURCES ${sources} PRIVATE fmt::fmt)
+updraft_library(text SOURCES ${sources} PRIVATE fmt::fmt ZLIB::ZLIB)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS classad/*.cpp)
 updraft_library(classad SOURCES ${sources} USES text PRIVATE fmt::fmt PkgConfig::pcre2)
 target_compile_definitions(updraft_classad PRIVATE PCRE2_CODE_UNIT_WIDTH=8)
 
 file(GLOB sources CONFIGURE_DEPENDS ads/*.cpp)
-updraft_library(ads SOURCES ${sources} USES classad workers PRIVATE Boost::headers fmt::fmt simdjson::simdjson)
+updraft_library(ads SOURCES ${sources} USES classad workers PRIVATE Boost::headers fmt::fmt pugixml::pugixml simdjson::simdjson)
 
 file(GLOB sources CONFIGURE_DEPENDS config/*.cpp)
 updraft_library(config SOURCES ${sources} USES classad PRIVATE fmt::fmt)

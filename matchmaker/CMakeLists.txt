@@ -42,3 +42,12 @@ target_link_libraries(updraft PRIVATE updraft_cli)
 set_target_properties(updraft PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # The name under which condor_master starts it.
 file(CREATE_LINK updraft ${PROJECT_BINARY_DIR}/updraft_negotiator SYMBOLIC)
+
+# For other programs. It is shared, so that they need none of the libraries that we build on.
+add_library(updraft_library SHARED library/match.cpp)
+target_link_libraries(updraft_library PRIVATE updraft_snapshot updraft_kernels_cpu)
+target_include_directories(updraft_library INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/library> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(updraft_library INTERFACE cxx_std_17)
+set_target_properties(updraft_library PROPERTIES OUTPUT_NAME updraft EXPORT_NAME updraft
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

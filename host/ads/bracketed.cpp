@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "host/classad/parser.hpp"
+
 namespace updraft::ads {
 namespace {
 
@@ -52,6 +54,12 @@ std::vector<std::string_view> cut_into_ads(const std::string& file, std::string_
 
 }  // namespace
 
+std::string as_item(std::string_view source) {
+  text::Arena arena;
+  static_cast<void>(classad::parse(source, classad::Syntax::kNew, arena));
+  return std::string(source) + (source.find("//") != kNowhere ? "\n" : "");
+}
+
 std::uint32_t LineCounter::line_at(const char* position) {
   line_ += static_cast<std::uint32_t>(std::count(position_, position, '\n'));
   position_ = position;
@@ -80,7 +88,7 @@ std::size_t skip_filler(std::string_view source, std::size_t start) {
     const std::string_view rest = source.substr(start);
     if (rest.starts_with("//") || rest.starts_with("/*")) {
       start = end_of_quoted(source, start);
-    } else if (is_heading(rest)) {
+    } else if (is_remark(rest)) {
       start = std::min(source.find('\n', start), source.size());
     } else if (!text::is_blank(rest.front())) {
       return start;

@@ -2,7 +2,6 @@
 #include <simdjson.h>
 
 #include "host/ads/bracketed.hpp"
-#include "host/classad/parser.hpp"
 #include "host/classad/unparse.hpp"
 
 namespace updraft::ads {
@@ -11,11 +10,6 @@ namespace {
 namespace json = simdjson::ondemand;
 
 static_assert(kReadAheadBytes >= simdjson::SIMDJSON_PADDING);
-constexpr int kMaxDepth = 100;
-
-struct Malformed : std::runtime_error {
-  using runtime_error::runtime_error;
-};
 
 void append(std::string& out, json::value value, int depth);
 
@@ -24,18 +18,13 @@ void append_string(std::string& out, json::value value, int depth) {
   const std::string_view token = text::trim(value.raw_json_token());
   const bool is_expression = token.starts_with(R"("\/Expr()") && token.ends_with(R"-()\/")-");
   const std::string_view content = value.get_string();
-  if (content.find('\0') != std::string_view::npos) throw Malformed("a string cannot hold the byte 0");
+  if (content.find('\0') != std::string_view::npos) throw MalformedValue("a string cannot hold the byte 0");
   if (!is_expression) {
     out += classad::unparse(classad::Value::string(content));
     return;
   }
   const std::string_view source = content.substr(6, content.size() - 8);
-  out += source;
-  if (depth == 0) return;
-  // Within a list or an ad it must be whole by itself, or it would change the meaning of its neighbours.
-  text::Arena arena;
-  static_cast<void>(classad::parse(source, classad::Syntax::kNew, arena));
-  if (source.find("//") != std::string_view::npos) out += '\n';
+  out += depth == 0 ? std::string(source) : as_item(source);
 }
 
 void append_list(std::string& out, json::array items, int depth) {
@@ -59,7 +48,8 @@ void append_ad(std::string& out, json::object fields, int depth) {
 }
 
 void append(std::string& out, json::value value, int depth) {
-  if (depth > kMaxDepth) throw Malformed("lists and ads nest more than " + std::to_string(kMaxDepth) + " deep");
+  if (depth > kMaxValueDepth)
+    throw MalformedValue("lists and ads nest more than " + std::to_string(kMaxValueDepth) + " deep");
   const std::string_view token = text::trim(value.raw_json_token());
   switch (value.type().value()) {
     case json::json_type::string: append_string(out, value, depth); break;
@@ -71,7 +61,7 @@ void append(std::string& out, json::value value, int depth) {
       out += token;
       break;
     case json::json_type::null:
-      if (token != "null") throw Malformed("this value is not JSON");
+      if (token != "null") throw MalformedValue("this value is not JSON");
       out += "undefined";
   }
 }

@@ -7,6 +7,8 @@
 #include <functional>
 #include <utility>
 
+#include "host/classad/parser.hpp"
+
 namespace updraft::ads {
 namespace {
 
@@ -19,10 +21,11 @@ using Fill = std::function<std::size_t(std::span<char>)>;
 /// An empty line, a banner of `condor_history` or a heading of `condor_q`.
 bool separates_ads(std::string_view line) {
   line = text::trim(line);
-  return line.empty() || line.starts_with("***") || is_heading(line);
+  return line.empty() || line.starts_with("***") || is_remark(line);
 }
 
-/// Gives `take` runs of whole lines, each with its line end, until it returns false. False if a line is too long.
+/// Gives `take` runs of whole lines, each with its line end, and whether we had to add that, until it returns false.
+/// False if a line is too long.
 template <class Take>
 bool for_each_block(const Fill& fill, const Take& take) {
   std::vector<char> buffer(kBlockBytes);
@@ -32,12 +35,12 @@ bool for_each_block(const Fill& fill, const Take& take) {
     const std::size_t count = fill(std::span(buffer).subspan(kept));
     if (count == 0) {
       buffer[kept] = '\n';
-      take(std::string_view(buffer.data(), kept == 0 ? 0 : kept + 1));
+      take(std::string_view(buffer.data(), kept == 0 ? 0 : kept + 1), kept > 0);
       return true;
     }
     const std::string_view filled(buffer.data(), kept + count);
     const std::size_t whole = filled.rfind('\n') + 1;
-    if (!take(filled.substr(0, whole))) return true;
+    if (!take(filled.substr(0, whole), false)) return true;
     kept = filled.size() - whole;
     std::memmove(buffer.data(), buffer.data() + whole, kept);
   }
@@ -50,13 +53,25 @@ class LineScanner {
   explicit LineScanner(const std::string& file) : builder_(file, classad::Syntax::kLong) {}
 
   Part read(const Fill& fill, bool starts_file) {
-    const bool whole = for_each_block(fill, [&](std::string_view lines) {
+    bool ends_in_line = false;
+    const bool whole = for_each_block(fill, [&](std::string_view lines, bool lacks_end) {
       if (std::exchange(starts_file, false)) lines = text::without_byte_order_mark(lines);
+      if (lacks_end && is_cut_off(lines)) {
+        complain(lines, "the file is cut off in this line", "save it again");
+        return false;
+      }
       scan(lines);
+      ends_in_line = lacks_end || (ends_in_line && lines.empty());
       return !builder_.gave_up();
     });
     if (!whole) builder_.report(line_, fmt::format("this line is longer than {} MiB", kMaxLineBytes >> 20U));
-    return builder_.finish(line_);
+    const bool ends_early = last_ad_ends_early();
+    constexpr const char* kCause = "the file seems to be cut off: its last ad stops where the one before goes on";
+    constexpr const char* kRemedy = "save it again or, if it is whole, add an empty line";
+    if (ends_early && ends_in_line) builder_.report(line_ - 1, kCause, kRemedy);
+    Part part = builder_.finish(line_);
+    if (ends_early) part.doubt = {{part.segment->file, line_ - 1}, kCause, kRemedy};
+    return part;
   }
 
  private:
@@ -66,6 +81,29 @@ class LineScanner {
     std::uint32_t lead = 0;  ///< The bytes of "Name = ".
     std::uint32_t next = 0;  ///< The entry that followed it.
   };
+
+  /// Of a last line without an end, within an ad.
+  [[nodiscard]] bool is_cut_off(std::string_view line) const try {
+    if (latest_ == 0 || separates_ads(line) || text::trim(line).starts_with('#')) return false;
+    const std::size_t equals = line.find('=');
+    text::Arena arena;
+    static_cast<void>(classad::parse(equals == std::string_view::npos ? "" : text::trim(line.substr(equals + 1)),
+                                     classad::Syntax::kLong, arena));
+    return false;
+  } catch (const classad::SyntaxError&) {
+    return true;
+  }
+
+  /// HTCondor's tools end each ad with an empty line, but people need not.
+  [[nodiscard]] bool last_ad_ends_early() const {
+    constexpr int kLinesMissing = 3;
+    std::uint32_t entry = latest_;
+    for (int missing = 0; missing < kLinesMissing; ++missing) {
+      entry = entry != 0 ? memories_[entry].next : 0;
+      if (entry == 0 || builder_.has(entry - 1)) return false;
+    }
+    return true;
+  }
 
   void scan(std::string_view lines) {
     for (; !lines.empty(); ++line_) {
@@ -89,6 +127,7 @@ class LineScanner {
       set(guess - 1, line, guessed.lead);
     } else if (separates_ads(line)) {
       builder_.end_ad();
+      if (latest_ != 0) memories_[latest_].next = 0;
       latest_ = 0;
     } else if (!text::trim(line).starts_with('#')) {
       read_attribute(line);
@@ -101,8 +140,12 @@ class LineScanner {
     if (text::trim(line).starts_with("-- ")) {
       complain(line, "condor_q reported this in the place of some ads",
                "save them again, or delete this line to go on without them");
+    } else if (equals == std::string_view::npos && latest_ == 0 && text::split(line, text::kBlanks).size() > 2) {
+      complain(line,
+               "this line is not of the form 'Name = value': it looks like a table, as the tools print without -long",
+               "save the ads with -long");
     } else if (equals == std::string_view::npos) {
-      complain(line, "this line is not of the form 'Name = value'", "save ads with -long, -long:new or -json");
+      complain(line, "this line is not of the form 'Name = value'", "save ads with -long, -long:new, -json or -xml");
     } else if (text::is_name(name)) {
       set(builder_.column(name), line, equals + 1);
     } else if (name.size() > 2 && name.front() == '\'' && name.back() == '\'') {
@@ -148,7 +191,7 @@ Fill range_of(const text::InputFile& file, std::size_t first, std::size_t end) {
 std::size_t next_boundary(const text::InputFile& file, std::size_t offset, std::size_t size) {
   std::size_t boundary = size;
   bool mid_line = true;
-  for_each_block(range_of(file, offset, size), [&](std::string_view lines) {
+  for_each_block(range_of(file, offset, size), [&](std::string_view lines, bool /*lacks_end*/) {
     while (!lines.empty()) {
       const std::string_view line = lines.substr(0, lines.find('\n') + 1);
       lines.remove_prefix(line.size());

@@ -4,34 +4,26 @@
 
 #include "host/ads/bracketed.hpp"
 #include "host/ads/long_reader.hpp"
+#include "host/ads/xml_reader.hpp"
 
 namespace updraft::ads {
 namespace {
 
-/// Null for the long form.
-const BracketedForm* form_of(const std::string& file, std::string_view head) {
-  if (head.find('\0') != std::string_view::npos) {
-    throw text::InputError({{file},
-                            "this is not plain text: it may be compressed, or in UTF-16",
-                            "unpack it or convert it to UTF-8; a pipe such as <(zcat FILE) works too"});
-  }
-  head = text::without_byte_order_mark(head);
+std::vector<Part> read_parts(text::InputFile& file, kernels::Workers& workers) {
+  const std::string_view head = text::without_byte_order_mark(file.head());
   const std::size_t start = skip_filler(head, 0);
   const std::string_view first = head.substr(start, 1);
   const std::string_view second = head.substr(skip_filler(head, start + 1), 1);
-  if (first == "<") throw text::InputError({{file}, "ads in XML are not read", "save them with -long or -json"});
-  if (first == "[") return second == "{" || second == "]" ? &kJsonForm : &kNewForm;
-  if (first == "{") return second == "[" || second == "}" ? &kNewForm : &kJsonForm;
-  return nullptr;
-}
-
-std::vector<Part> read_parts(text::InputFile& file, kernels::Workers& workers) {
-  const BracketedForm* form = form_of(file.name(), file.head());
-  if (form == nullptr) return read_long_form(file, workers);
-  std::string content = file.read_all();
+  if (first != "<" && first != "[" && first != "{") return read_long_form(file, workers);
+  std::string content = file.read_all(text::InputFile::kMaxLargeBytes);
   const std::size_t size = content.size();
   content.append(kReadAheadBytes, ' ');
-  return read_bracketed(file.name(), text::without_byte_order_mark({content.data(), size}), *form, workers);
+  const std::string_view source = text::without_byte_order_mark({content.data(), size});
+  const bool is_json = first == "[" ? second == "{" || second == "]" : second != "[" && second != "}";
+  if (first != "<") return read_bracketed(file.name(), source, is_json ? kJsonForm : kNewForm, workers);
+  std::vector<Part> parts;
+  parts.push_back(read_xml(file.name(), source));
+  return parts;
 }
 
 /// Gives each part its place in the file, and reports what the parts found there.
@@ -48,6 +40,7 @@ void place_and_report(std::span<Part> parts, std::vector<text::Diagnostic>& warn
     for (const text::Diagnostic& error : part.errors) {
       if (errors.size() < SegmentBuilder::kMaxErrors) errors.push_back(placed(error));
     }
+    if (part.doubt) warnings.push_back(placed(*part.doubt));
     if (!redefinition && part.first_redefinition) redefinition = placed(*part.first_redefinition);
     redefinitions += part.redefinitions;
     part.segment->first_line = first_line;

@@ -11,7 +11,7 @@
 
 namespace updraft::ads {
 
-/// Reads the ads of all files into one table, in order. Each file is in the long, new or JSON form, which its
+/// Reads the ads of all files into one table, in order. Each file is in the long, new, JSON or XML form, which its
 /// first characters tell. A malformed line is a `text::InputError`. Expressions are parsed only once they are used.
 [[nodiscard]] std::shared_ptr<const Table> read_ads(std::span<const std::string> paths, kernels::Workers& workers,
                                                     std::vector<text::Diagnostic>& warnings);

@@ -25,6 +25,13 @@ SegmentBuilder::~SegmentBuilder() = default;
 SegmentBuilder::ColumnId SegmentBuilder::column(std::string_view name) {
   const auto found = dictionaries_->columns.find(name);
   if (found != dictionaries_->columns.end()) return found->second;
+  if (cursors_.size() == kMaxNames) {
+    const std::vector<std::uint32_t>& starts = part_.segment->ad_lines;
+    refuse(starts.empty() ? 0 : starts.back(),
+           fmt::format("with this ad, the file has over {} names of attributes", kMaxNames));
+    return 0;
+  }
+  new_bytes_ += name.size();
   const auto id = static_cast<ColumnId>(cursors_.size());
   const classad::Name kept = part_.segment->arena.keep_text(name);
   dictionaries_->columns.emplace(kept, id);
@@ -35,16 +42,32 @@ SegmentBuilder::ColumnId SegmentBuilder::column(std::string_view name) {
 }
 
 void SegmentBuilder::set(ColumnId column, std::string_view source, std::uint32_t line) {
+  if (is_past_limit_) return;
+  begin_ad(line);
   auto& codes = dictionaries_->codes[column];
   HashedText key{source};
   auto found = codes.find(key);
   if (found == codes.end()) {
     auto& texts = part_.segment->columns[column].texts;
+    if ((new_bytes_ += source.size()) > kMaxAdBytes)
+      refuse(line, fmt::format("this ad is larger than {} MiB", kMaxAdBytes >> 20U));
     key.source = part_.segment->arena.keep_text(source);
     texts.push_back({key.source, key.hash, line});
     found = codes.emplace(key, static_cast<Code>(texts.size() - 1)).first;
   }
   put(column, found->second, line);
+}
+
+void SegmentBuilder::start_ad(std::uint32_t line) {
+  if (row_ == kMaxAds) refuse(line, fmt::format("the file has over {} ads", kMaxAds));
+  part_.segment->ad_lines.push_back(line);
+  in_ad_ = true;
+  new_bytes_ = 0;
+}
+
+void SegmentBuilder::refuse(std::uint32_t line, std::string cause) {
+  report(line, std::move(cause));
+  is_past_limit_ = true;
 }
 
 void SegmentBuilder::put(ColumnId column, Code code, std::uint32_t line) {

@@ -9,9 +9,10 @@
 
 namespace updraft::ads {
 
-/// Whether a text starts with what `condor_q` prints above the ads of one schedd.
-[[nodiscard]] inline bool is_heading(std::string_view text) {
-  return text.starts_with("-- Schedd:") || text.starts_with("-- Submitter:");
+/// Whether a text starts with what `condor_q` prints above the ads of one schedd, or in the place of none.
+[[nodiscard]] inline bool is_remark(std::string_view text) {
+  return text.starts_with("-- Schedd:") || text.starts_with("-- Submitter:") ||
+         text.starts_with("All queues are empty");
 }
 
 /// What one thread made of its part of a file. The lines of its diagnostics count from 0, at the part's start.
@@ -19,6 +20,7 @@ struct Part {
   std::unique_ptr<Segment> segment;
   std::size_t lines = 0;
   std::vector<text::Diagnostic> errors;
+  std::optional<text::Diagnostic> doubt;
   std::optional<text::Diagnostic> first_redefinition;
   std::size_t redefinitions = 0;
 };
@@ -30,6 +32,9 @@ class SegmentBuilder {
 
   /// A reader gives up after this many errors: the file is then probably not ads at all.
   static constexpr std::size_t kMaxErrors = 5;
+  static constexpr std::size_t kMaxAdBytes = std::size_t{64} << 20U;
+  static constexpr std::size_t kMaxNames = 100'000;
+  static constexpr std::uint32_t kMaxAds = 20'000'000;
 
   SegmentBuilder(const std::string& file, classad::Syntax syntax);
   SegmentBuilder(const SegmentBuilder&) = delete;
@@ -54,8 +59,11 @@ class SegmentBuilder {
 
   /// Needed only where an ad without attributes must take up a row.
   void begin_ad(std::uint32_t line) {
-    if (!std::exchange(in_ad_, true)) part_.segment->ad_lines.push_back(line);
+    if (!in_ad_) start_ad(line);
   }
+
+  /// Whether the current ad has that attribute.
+  [[nodiscard]] bool has(ColumnId column) const { return cursors_[column].end_row > row_; }
 
   /// Does nothing if no attribute was set since the last call.
   void end_ad() {
@@ -63,7 +71,7 @@ class SegmentBuilder {
   }
 
   void report(std::uint32_t line, std::string cause, std::string remedy = "", std::string_view excerpt = "");
-  [[nodiscard]] bool gave_up() const { return part_.errors.size() >= kMaxErrors; }
+  [[nodiscard]] bool gave_up() const { return is_past_limit_ || part_.errors.size() >= kMaxErrors; }
 
   [[nodiscard]] Part finish(std::size_t lines);
 
@@ -74,6 +82,8 @@ class SegmentBuilder {
   };
   struct Dictionaries;
 
+  void start_ad(std::uint32_t line);
+  void refuse(std::uint32_t line, std::string cause);
   void put(ColumnId column, Code code, std::uint32_t line);
   void note_redefinition(const classad::Name& name, std::uint32_t line);
 
@@ -81,7 +91,9 @@ class SegmentBuilder {
   std::unique_ptr<Dictionaries> dictionaries_;
   std::vector<Cursor> cursors_;
   std::uint32_t row_ = 0;
+  std::size_t new_bytes_ = 0;  // Of the current ad, without what earlier ones had.
   bool in_ad_ = false;
+  bool is_past_limit_ = false;
 };
 
 }  // namespace updraft::ads

@@ -21,7 +21,8 @@ std::string read_secret(const fs::path& path) {
   const bool is_safe = ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == ::geteuid() &&
                        (status.st_mode & (S_IRWXG | S_IRWXO)) == 0 && status.st_size <= kMostBytes &&
                        ::access(path.c_str(), R_OK) == 0;
-  return is_safe ? text::InputFile(path).read_all() : "";
+
+  return is_safe ? text::first_bytes_of(path, kMostBytes) : "";
 }
 
 std::string unscrambled(std::string bytes) {

@@ -81,6 +81,8 @@ class Evaluator {
 
   // For the built-in functions.
   [[nodiscard]] const World& world() const { return world_; }
+  /// A function takes off what it does itself. Below 0, the evaluation is aborted.
+  [[nodiscard]] std::int64_t& steps_left() { return steps_left_; }
   [[nodiscard]] text::Arena& arena() { return arena_; }
   Value make_string(std::string_view text);
   Value make_list(std::span<const Value> elements, Value::ListKind kind = Value::ListKind::kComputed);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "host/classad/evaluator.hpp"
+#include "host/classad/limits.hpp"
 #include "host/classad/operators.hpp"
 
 namespace updraft::classad {
@@ -57,6 +58,11 @@ struct Function {
 /// Null if there is no such function.
 [[nodiscard]] const Function* find_function(const Name& name);
 
+/// What it takes a function to go through an argument.
+[[nodiscard]] inline std::int64_t steps_for(const Value& argument) {
+  return static_cast<std::int64_t>(argument.string_or("").size() / kBytesInAStep);
+}
+
 /// Calls the known function of `expr`. `argument(i)` evaluates one argument.
 template <class Argument>
 [[nodiscard]] Value invoke(const Expr& expr, Evaluator& evaluator, Context context, const Argument& argument) {
@@ -71,8 +77,10 @@ template <class Argument>
   for (std::size_t i = 0; i < count; ++i) {
     values[i] = i > 0 && values[i - 1].is_aborted() ? Value::aborted() : argument(i);
     if (values[i].is_aborted() && function.takes == Function::Takes::kValues) return values[i];
+    evaluator.steps_left() -= steps_for(values[i]);
   }
-  return function.body({expr, values, evaluator, context});
+  const Value result = evaluator.steps_left() >= 0 ? function.body({expr, values, evaluator, context}) : Value();
+  return evaluator.steps_left() >= 0 ? result : Value::aborted();
 }
 
 }  // namespace updraft::classad

@@ -199,7 +199,11 @@ class Parser {
     return found == spellings.end() ? nullptr : &*found;
   }
 
-  Token advance() { return std::exchange(token_, lexer_.next()); }
+  Token advance() {
+    if (++tokens_ > kMaxTokens)
+      throw SyntaxError(token_.offset, fmt::format("the expression has more than {} tokens", kMaxTokens));
+    return std::exchange(token_, lexer_.next());
+  }
 
   bool accept(std::string_view symbol) {
     if (!token_.is_symbol(symbol)) return false;
@@ -226,6 +230,7 @@ class Parser {
   text::Arena& arena_;
   Token token_;
   int nesting_ = 0;
+  int tokens_ = 0;
 };
 
 }  // namespace

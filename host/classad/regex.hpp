@@ -23,7 +23,11 @@ class Regex {
   Regex& operator=(const Regex&) = delete;
   ~Regex();
 
-  Outcome search(std::string_view subject, std::size_t start = 0, Where where = Where::kAnywhere);
+  /// Gives up once it has spent `steps_left`.
+  Outcome search(std::string_view subject, std::int64_t& steps_left, std::size_t start = 0,
+                 Where where = Where::kAnywhere);
+  /// With the steps of one evaluation.
+  Outcome search(std::string_view subject);
 
   /// Appends `replacement` with its `\1` and the like filled in. A group that the match lacks stays as it is written,
   /// and makes the result false.

@@ -106,8 +106,8 @@ std::vector<Splitter> splitters_of(const Market& market, const Questions& questi
   return splitters;
 }
 
-Partition autoclusters(const Market& market, const Questions& questions, const Significance& significance,
-                       kernels::Workers& workers) {
+Autoclusters autoclusters(const Market& market, const Questions& questions, const Significance& significance,
+                          kernels::Workers& workers) {
   Partition classes(market.jobs.size());
   Reads everywhere;
   std::vector<OwnReads> own_reads;
@@ -119,6 +119,7 @@ Partition autoclusters(const Market& market, const Questions& questions, const S
                },
                [&] { own_reads = ReadsFinder(market, significance).of_own_expressions(); }});
 
+  Reads all = everywhere;
   std::vector<ads::Code> codes(market.jobs.size());
   for (const auto& [own, is_read_by_code] : own_reads) {
     for (const auto& [column, is_read] : is_read_by_code) {
@@ -127,9 +128,12 @@ Partition autoclusters(const Market& market, const Questions& questions, const S
         codes[job] = is_read[own->codes()[job]] ? column->codes()[job] : ads::kAbsent;
       }
       classes.refine(codes, column->code_count());
+      all.add(Side::kJob, *column);
     }
   }
-  return classes;
+  std::vector<classad::Name> significant(all[Side::kJob].size());
+  std::ranges::transform(all[Side::kJob], significant.begin(), &ads::Column::name);
+  return {std::move(classes), std::move(significant)};
 }
 
 }  // namespace updraft::plan

@@ -18,12 +18,17 @@ struct Significance {
   bool keeps_dead_branches = false;
 };
 
+struct Autoclusters {
+  Partition classes;
+  std::vector<classad::Name> significant;  ///< The attributes that they agree on, in no order.
+};
+
 /// Folds the market's jobs into classes that no slot and no question can tell apart.
 ///
 /// The jobs of a class agree on the text of `Requirements`, `Rank` and `ConcurrencyLimits`, on what those texts refer
 /// to, and on what the slots' side of the questions refers to.
-[[nodiscard]] Partition autoclusters(const Market& market, const Questions& questions, const Significance& significance,
-                                     kernels::Workers& workers);
+[[nodiscard]] Autoclusters autoclusters(const Market& market, const Questions& questions,
+                                        const Significance& significance, kernels::Workers& workers);
 
 /// One significant attribute.
 struct Splitter {

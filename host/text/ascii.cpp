@@ -71,7 +71,9 @@ std::string printable(std::string_view text, std::string_view spared) {
   std::string result;
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
-    if ((byte < 0x20 || byte == 0x7F) && spared.find(c) == std::string_view::npos) {
+    if (byte >= 0x80 && byte < 0xA0 && result.ends_with('\xC2')) {  // The upper control characters, in UTF-8.
+      result.replace(result.size() - 1, 1, fmt::format("\\xC2\\x{:02X}", byte));
+    } else if ((byte < 0x20 || byte == 0x7F) && spared.find(c) == std::string_view::npos) {
       result += fmt::format("\\x{:02X}", byte);
     } else {
       result += c;

@@ -1,26 +1,31 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 
+struct gzFile_s;
+
 namespace updraft::text {
 
-/// A file or pipe that the user named. The path "-" is standard input. Every failure is an `InputError`.
+/// A file or pipe that the user named. The path "-" is standard input. It holds text, perhaps in gzip. Every failure is
+/// an `InputError`.
 class InputFile {
  public:
+  /// For all but ads and traces.
+  static constexpr std::size_t kMaxSmallBytes = std::size_t{64} << 20U;
+  static constexpr std::size_t kMaxLargeBytes = (std::size_t{4} << 30U) - 1;
+
   explicit InputFile(const std::string& path);
   /// Takes over an open descriptor.
   InputFile(int descriptor, std::string name);
-  InputFile(const InputFile&) = delete;
-  InputFile& operator=(const InputFile&) = delete;
-  ~InputFile();
 
   /// What messages call it.
   [[nodiscard]] const std::string& name() const { return name_; }
 
-  /// Empty for a pipe, which can be read only in order.
+  /// Empty for a pipe or gzip, which can be read only in order.
   [[nodiscard]] std::optional<std::size_t> size() const { return size_; }
 
   /// The first few kilobytes, to tell the format by. They are still to be read.
@@ -33,16 +38,20 @@ class InputFile {
   [[nodiscard]] std::size_t read_at(std::size_t offset, std::span<char> buffer) const;
 
   /// All that `read` has not yet returned. The result has room to grow a little.
-  [[nodiscard]] std::string read_all();
+  [[nodiscard]] std::string read_all(std::size_t most_bytes = kMaxSmallBytes);
 
  private:
-  [[nodiscard]] std::size_t fill(std::span<char> buffer, std::optional<std::size_t> offset) const;
+  [[nodiscard]] std::size_t fill(std::span<char> buffer);
 
   std::string name_;
   int descriptor_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> stream_;  // It owns the descriptor.
   std::optional<std::size_t> size_;
   std::string head_;
   std::size_t head_read_ = 0;
 };
+
+/// The first bytes of a file that need not be text, or as many as it has.
+[[nodiscard]] std::string first_bytes_of(const std::string& path, std::size_t count);
 
 }  // namespace updraft::text

@@ -58,7 +58,7 @@ bool is_accountant_log(std::string_view head) {
 }
 
 LoggedAds replay_log(text::InputFile& file, std::vector<text::Diagnostic>& warnings) {
-  const std::string content = file.read_all();
+  const std::string content = file.read_all(text::InputFile::kMaxLargeBytes);
   LoggedAds ads;
   std::vector<Entry> pending;  // The open transaction.
   std::string_view rest = text::without_byte_order_mark(content);

@@ -31,6 +31,9 @@ std::vector<std::string> knobs_for(const Rounding& rounding) {
                         ? fmt::format("SCHEDD_ROUND_ATTR_{} = {}%", name, size)
                         : fmt::format("EVALSET {0} quantize({0}, {1:.15g})", name, size));
   }
+  if (rounding.kind == Rounding::Kind::kPercent) return lines;
+  lines.insert(lines.begin(), {"JOB_TRANSFORM_NAMES = $(JOB_TRANSFORM_NAMES) Round", "JOB_TRANSFORM_Round @=end"});
+  lines.emplace_back("@end");
   return lines;
 }
 
@@ -42,10 +45,10 @@ class Study {
         table_(autoclustering_, rehearsal.run.engine().workers),
         singles_(single_splitters(table_, rehearsal.run.engine().workers)) {
     const plan::Market market{idle_, rehearsal.taken.pool.ads, rehearsal.world()};
-    std::vector<classad::Name> names;
-    for (const plan::Splitter& attribute : table_.attributes) names.push_back(attribute.column->name());
-    rehearsal.run.engine().workers.run({[&] { joint_ = joint_splitters(table_, singles_); },
-                                        [&] { readers_ = explain::readers_in(market, rehearsal.policy, names); }});
+
+    rehearsal.run.engine().workers.run(
+        {[&] { joint_ = joint_splitters(table_, singles_); },
+         [&] { readers_ = explain::readers_in(market, rehearsal.policy, table_.names()); }});
     roundings_ = roundings_for(table_, singles_, market, rehearsal.run.engine());
   }
 
@@ -99,7 +102,7 @@ class Study {
     out << fmt::format(
         "Rounding up {} would leave {}. Of {} between a job and a slot, {} would be lost, and {} would lose the "
         "last.\n",
-        rounding.kind == Rounding::Kind::kPercent ? "in the schedds' configuration" : "in a job transform",
+        rounding.kind == Rounding::Kind::kPercent ? "by the schedds' own knobs" : "by a job transform",
         counted(rounding.autoclusters, "autocluster"), counted(rounding.matches, "match", "es"), rounding.matches_lost,
         counted(rounding.jobs_stranded, "job"));
     for (const std::string& line : knobs_for(rounding)) out << "    " << text::printable(line) << '\n';

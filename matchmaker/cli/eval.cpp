@@ -18,7 +18,10 @@ ads::AdList read_one_ad(const std::string& path, const Console& console) {
   if (path.empty()) return {};
   kernels::Workers workers(1);
   ads::AdList list = read_and_warn({&path, 1}, workers, console);
-  if (list.size() > 1) throw text::InputError({list.location(1), "a second ad starts here, but eval takes one a side"});
+  if (list.size() > 1)
+    throw text::InputError(
+        {list.location(1),
+         fmt::format("this file has {} ads, of which the second starts here, but eval takes one a side", list.size())});
   return list;
 }
 

@@ -76,15 +76,12 @@ std::uint32_t find_slot(const std::string& name, const snapshot::Pool& pool) {
 
 /// A name may leave out the domain, and then the group.
 std::vector<bool> find_submitters(const std::string& name, const snapshot::Demand& demand) {
-  for (const std::string& start : {name, name + '@', '.' + name + '@'}) {
-    std::vector<bool> is_wanted;
-    for (const snapshot::Submitter& submitter : demand.submitters) {
-      is_wanted.push_back(name.empty() || (start == name            ? submitter.name == name
-                                           : start.starts_with('.') ? submitter.name.find(start) != std::string::npos
-                                                                    : submitter.name.starts_with(start)));
-    }
-    if (name.empty() || std::ranges::count(is_wanted, true) > 0) return is_wanted;
+  std::vector<bool> is_wanted;
+  for (const snapshot::Submitter& submitter : demand.submitters) {
+    const std::string_view local = std::string_view(submitter.name).substr(0, submitter.name.rfind('@'));
+    is_wanted.push_back(name.empty() || submitter.name == name || local == name || local.ends_with('.' + name));
   }
+  if (name.empty() || std::ranges::count(is_wanted, true) > 0) return is_wanted;
   const auto distance = [&](const snapshot::Submitter& submitter) { return text::edit_distance(submitter.name, name); };
   refuse(fmt::format("{} has no idle or running job here", name),
          demand.submitters.empty()

@@ -15,7 +15,7 @@ using explain::Clause;
 using kernels::SlotSet;
 using plan::Side;
 
-constexpr std::size_t kWidth = 118;
+constexpr std::size_t kLongestCommand = 300;
 constexpr std::size_t kClauseWidth = 100;
 constexpr std::size_t kJobClausesShown = 8;
 constexpr std::size_t kSlotClausesShown = 4;
@@ -55,7 +55,8 @@ void add_job_clauses(const ExplainedJob& job, Table& table) {
                with_values(job, *clause)});
   if (clauses.size() < all)
     table.add({std::to_string(job.explanation.funnel.fitting.size()), "",
-               fmt::format("its other {}", counted(all - clauses.size(), "clause"))});
+               clauses.empty() ? std::string("pass the job's Requirements")
+                               : fmt::format("pass {} more", counted(all - clauses.size(), "clause"))});
 }
 
 void add_slot_clauses(const ExplainedJob& job, Table& table) {
@@ -79,10 +80,10 @@ void add_offers(const ExplainedJob& job, Table& table) {
   table.add({std::to_string(explanation.usable.size()), "", "are free or preemptible"});
   for (const auto& [submitter, slots] :
        std::span(explanation.takers).first(std::min(explanation.takers.size(), kTakersShown))) {
-    table.add({"", "",
-               fmt::format("  {} went to {}{}, at priority {:.2f}", slots, job.submitter(submitter),
-                           submitter == explanation.submitter ? " (its own submitter)" : "",
-                           job.inquiry.decisions.submitters[submitter].priority)});
+    table.add(
+        {"", "",
+         fmt::format("  {} went to {}{}{}", slots, job.submitter(submitter),
+                     submitter == explanation.submitter ? " (its own submitter)" : "", job.priority_of(submitter))});
   }
   if (explanation.takers.size() > kTakersShown)
     table.add({"", "", fmt::format("  and some to {}", counted(explanation.takers.size() - kTakersShown, "other"))});
@@ -90,9 +91,13 @@ void add_offers(const ExplainedJob& job, Table& table) {
 
 void print_funnel(const ExplainedJob& job, std::ostream& out) {
   const explain::Funnel& funnel = job.explanation.funnel;
+  const std::size_t excluded = job.inquiry.inputs.pool.excluded_slots;
   Table table("rrl");
   table.add({"Slots left", "Alone", ""});
-  table.add({std::to_string(job.explanation.market.slots.size()), "", "in the pool"});
+  table.add({std::to_string(job.explanation.market.slots.size()), "",
+             excluded > 0
+                 ? fmt::format("in the pool, without the {} that NEGOTIATOR_SLOT_CONSTRAINT leaves out", excluded)
+                 : "in the pool"});
   add_job_clauses(job, table);
   if (!funnel.fitting.empty()) add_slot_clauses(job, table);
   if (!funnel.matching.empty() && job.inquiry.inputs.watched) add_offers(job, table);
@@ -114,14 +119,16 @@ void print_pair(const ExplainedJob& job, std::uint32_t slot, std::ostream& out) 
   out << text::printable(fmt::format("{} {}.", job.slot_name(slot), fate_of_slot(job, slot))) << "\n\n";
   Table table("lll");
   table.add({"Side", "Value", "Clause"});
-  for (const Clause& clause : job.explanation.funnel.clauses) {
-    if (!clause.slots.contains(slot)) continue;
-    const auto [value, readings] = job.values_of(clause, slot);
-    const bool fails = clause.failing.contains(slot);
-    table.add({clause.side == Side::kJob ? "job" : "slot", fails ? text::upper(value) : value,
-               fails ? clause.text : shortened(clause.text, kClauseWidth)});
-    const std::string read = fmt::to_string(fmt::join(readings, ", "));
-    if (!read.empty()) table.add({"", "", "  " + (fails ? read : shortened(read, kClauseWidth))});
+  for (const bool fails : {true, false}) {
+    for (const Clause& clause : job.explanation.funnel.clauses) {
+      if (!clause.slots.contains(slot) || clause.failing.contains(slot) != fails) continue;
+      const auto [value, readings] = job.values_of(clause, slot);
+      const char* side = clause.side == Side::kJob ? "job" : "slot";
+      const std::string read = fmt::to_string(fmt::join(readings, ", "));
+      table.add({side, fails ? text::upper(value) : value,
+                 fails ? clause.text : fmt::format("{:<52}  {}", shortened(clause.text, 52), shortened(read, 50))});
+      if (fails && !read.empty()) table.add({"", "", "  " + read});
+    }
   }
   table.print(out);
 }
@@ -129,6 +136,18 @@ void print_pair(const ExplainedJob& job, std::uint32_t slot, std::ostream& out) 
 }  // namespace
 
 std::string ExplainedJob::id() const { return snapshot::job_ids(explanation.job).front().text(); }
+
+std::string ExplainedJob::arguments() const {
+  return snapshot::schedds_of(inquiry.jobs).distinct.size() > 1
+             ? fmt::format("-name {} {}", shell_word(snapshot::schedds_of(explanation.job).distinct.front()), id())
+             : id();
+}
+
+std::string ExplainedJob::priority_of(std::uint32_t index) const {
+  return inquiry.inputs.policy.partitions.empty()
+             ? fmt::format(" at priority {:.2f}", inquiry.decisions.submitters[index].priority)
+             : "";
+}
 
 std::string ExplainedJob::slot_name(std::uint32_t index) const {
   return std::string(
@@ -167,8 +186,10 @@ void print_explanation(const ExplainedJob& job, std::ostream& out) {
   if (!job.explanation.suggestions.empty()) out << "\nChanges that would match:\n";
   for (const explain::Suggestion& suggestion : job.explanation.suggestions) {
     out << "  " << text::printable(sentence_for(suggestion, job.explanation)) << '\n';
-    if (const std::string command = command_for(suggestion, job); command.size() < kWidth)
-      out << "    " << text::printable(command) << '\n';
+    const std::string command = command_for(suggestion, job);
+    out << "    "
+        << (command.size() <= kLongestCommand ? text::printable(command) : "--json has the command, which is long.")
+        << '\n';
   }
 }
 

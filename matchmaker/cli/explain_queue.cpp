@@ -30,9 +30,12 @@ const char* meaning_of(Cause cause) {
   return kMeanings[static_cast<std::size_t>(cause)];
 }
 
-std::string name_of(const explain::Inquiry& inquiry, const cycle::StartedJob& job) {
-  const std::vector<std::string>& schedds = inquiry.queue.demand.schedds;
-  return (schedds.size() > 1 ? schedds[job.schedd] + '#' : "") + job.job.id.text();
+/// As `explain` takes it.
+auto namer_for(const explain::Inquiry& inquiry) {
+  return [&schedds = inquiry.queue.demand.schedds,
+          has_several = snapshot::schedds_of(inquiry.jobs).distinct.size() > 1](const cycle::StartedJob& job) {
+    return (has_several ? schedds[job.schedd] + '#' : "") + job.job.id.text();
+  };
 }
 
 /// The first tally of each cause, with the jobs of all, and the count of their submitters.
@@ -56,11 +59,12 @@ void print_tallies(const explain::Inquiry& inquiry, std::span<const Tally> talli
     out << "No job is idle.\n";
     return;
   }
+  const auto job_name = namer_for(inquiry);
   Table causes("lrrll");
   causes.add({"Cause", "Jobs", "Submitters", "Such as", ""});
   for (const auto& [sum, submitters] : by_cause(tallies)) {
-    causes.add({name_of(sum.verdict.cause), std::to_string(sum.jobs), std::to_string(submitters),
-                name_of(inquiry, sum.example), meaning_of(sum.verdict.cause)});
+    causes.add({name_of(sum.verdict.cause), std::to_string(sum.jobs), std::to_string(submitters), job_name(sum.example),
+                meaning_of(sum.verdict.cause)});
   }
   causes.print(out);
   Table submitters("lrrll");
@@ -68,7 +72,7 @@ void print_tallies(const explain::Inquiry& inquiry, std::span<const Tally> talli
   for (const Tally& tally : tallies.first(std::min(tallies.size(), kRowsShown))) {
     submitters.add({inquiry.queue.demand.submitters[tally.submitter].name,
                     fmt::format("{:.2f}", inquiry.decisions.submitters[tally.submitter].priority),
-                    std::to_string(tally.jobs), name_of(inquiry, tally.example),
+                    std::to_string(tally.jobs), job_name(tally.example),
                     fmt::format("{}{}{}", name_of(tally.verdict.cause), tally.verdict.subject.empty() ? "" : ": ",
                                 tally.verdict.subject)});
   }
@@ -79,6 +83,7 @@ void print_tallies(const explain::Inquiry& inquiry, std::span<const Tally> talli
 }
 
 void print_tallies_as_json(const explain::Inquiry& inquiry, std::span<const Tally> tallies, std::ostream& out) {
+  const auto job_name = namer_for(inquiry);
   const std::vector<std::pair<Tally, std::size_t>> sums = by_cause(tallies);
   print_objects(out << R"({"causes": )", sums.size(), [&](std::size_t i) {
     return fmt::format(R"("cause": "{}", "jobs": {}, "submitters": {})", name_of(sums[i].first.verdict.cause),
@@ -89,7 +94,7 @@ void print_tallies_as_json(const explain::Inquiry& inquiry, std::span<const Tall
     return fmt::format(R"("submitter": {}, "cause": "{}", "subject": {}, "jobs": {}, "job": {})",
                        json_string(inquiry.queue.demand.submitters[tally.submitter].name), name_of(tally.verdict.cause),
                        tally.verdict.subject.empty() ? "null" : json_string(tally.verdict.subject), tally.jobs,
-                       json_string(name_of(inquiry, tally.example)));
+                       json_string(job_name(tally.example)));
   });
   out << "}\n";
 }

@@ -4,6 +4,7 @@
 
 #include "matchmaker/cli/explain_views.hpp"
 #include "matchmaker/cli/phrases.hpp"
+#include "matchmaker/cycle/quotas.hpp"
 
 namespace updraft::cli {
 namespace {
@@ -66,7 +67,8 @@ class Speaker {
   template <class Counts>
   [[nodiscard]] double granted(const Counts& counts) const {
     double weight = 0;
-    for (const cycle::Grant& grant : decisions_.grants) weight += counts(grant.submitter) ? grant.weight : 0;
+    for (const cycle::Grant& grant : decisions_.grants)
+      weight += counts(grant.submitter) ? grant.budget.value_or(grant.weight) : 0;
     return weight;
   }
 
@@ -103,23 +105,33 @@ class Speaker {
       case 4: return "is not idle: it has completed";
       case 5:
         return fmt::format("is not idle: it is held{}; `condor_release {}` lets it run",
-                           after(", for the reason: ", "HoldReason"), job_.id());
+                           after(", for the reason: ", "HoldReason"), job_.arguments());
       case 6: return "is not idle: it is sending back its output";
-      case 7: return fmt::format("is not idle: it is suspended; `condor_continue {}` lets it run", job_.id());
+      case 7: return fmt::format("is not idle: it is suspended; `condor_continue {}` lets it run", job_.arguments());
       default: return "is not idle: its JobStatus is not one of HTCondor's";
     }
   }
 
   [[nodiscard]] std::string no_slot_fits() const {
     const std::size_t slots = explanation_.market.slots.size();
-    if (slots == 0) return "fits no slot, since the pool has none";
+    if (slots == 0)
+      return inputs_.pool.excluded_slots > 0 ? "fits no slot, and NEGOTIATOR_SLOT_CONSTRAINT leaves out all"
+                                             : "fits no slot, since the pool has none";
+    if (const auto& runaways = explanation_.runaways;
+        !runaways.empty() &&
+        (explanation_.verdict.subject == explain::kRunaway || runaways.front().attribute == "Requirements")) {
+      return fmt::format("fits no slot: its {} {}", runaways.front().attribute.spelling(),
+                         runaways.front().kind == snapshot::Runaway::Kind::kCircular
+                             ? "refers to itself without end"
+                             : "takes too long to evaluate, and must be made simpler");
+    }
     std::vector<std::string> clauses;
     for (const Clause& clause : explanation_.funnel.clauses) {
       if (clause.side == Side::kJob && clause.passing() == 0)
-        return fmt::format("fits no slot: none of the {} passes {}", slots, quoted(clause.text));
+        return fmt::format("fits no slot: {} is true of 0 of {}", quoted(clause.text), slots);
     }
     for (const Clause* clause : explanation_.funnel.conflict) clauses.push_back(quoted(clause->text));
-    return fmt::format("fits no slot: none of the {} passes {} together", slots, fmt::join(clauses, " and "));
+    return fmt::format("fits no slot: {} are true together of 0 of {}", fmt::join(clauses, " and "), slots);
   }
 
   [[nodiscard]] std::string slots_refuse() const {
@@ -127,63 +139,82 @@ class Speaker {
     const auto refusals = [&](const Clause& clause) { return (clause.failing & fitting).size(); };
     const auto worst = std::ranges::max_element(explanation_.funnel.clauses, {}, refusals);
     if (worst == explanation_.funnel.clauses.end()) return "is refused by the slots that fit it";
-    return fmt::format("fits {}, and is refused there: on {} by {} in {}", counted(fitting.size(), "slot"),
+    return fmt::format("fits {}, and is refused there: on {}, {} in {} is not true", counted(fitting.size(), "slot"),
                        refusals(*worst), quoted(worst->text), worst->attribute);
   }
 
+  [[nodiscard]] std::string next_cycle(std::uint32_t offer) const {
+    return fmt::format(
+        "waits for the next cycle: {} has room for it, but serves one grant in a cycle, and that went to an earlier "
+        "job",
+        inputs_.pool.offers[offer].name);
+  }
+
   [[nodiscard]] std::string slots_busy() const {
-    const std::vector<std::string>& to_drain = explanation_.to_drain;
-    if (!to_drain.empty()) {
-      return fmt::format("waits for room: no slot has enough free, and {} would without the jobs that run there",
-                         counted(to_drain.size(), "partitionable slot")) +
-             advice(fmt::format("`condor_drain {}` frees one",
-                                shell_word(to_drain.front().substr(to_drain.front().find('@') + 1))));
+    if (explanation_.with_room_left) return next_cycle(*explanation_.with_room_left);
+    if (const std::vector<std::string>& to_drain = explanation_.to_drain; !to_drain.empty()) {
+      return fmt::format(
+          "waits for room: no slot has enough free, and {} would without the jobs that run there; `condor_drain {}` "
+          "frees one",
+          counted(to_drain.size(), "partitionable slot"),
+          shell_word(to_drain.front().substr(to_drain.front().find('@') + 1)));
     }
-    const std::size_t matching = explanation_.funnel.matching.size();
     std::size_t taken = 0;
     for (const explain::Taker& taker : explanation_.takers) taken += taker.slots;
-    const char* remedy = !explanation_.verdict.subject.empty() ? "PREEMPTION_REQUIREMENTS forbids preempting them"
-                         : taken < matching && !inputs_.policy.considers_preemption
-                             ? "NEGOTIATOR_CONSIDER_PREEMPTION is off, so it waits for a job to end"
-                             : "it waits for a job to end";
+    const bool might_preempt = explanation_.held_by_others > 0 && !inputs_.policy.has_share_trees();
+    const char* knob = inputs_.policy.considers_preemption
+                           ? ", unless PREEMPTION_REQUIREMENTS or a slot's Rank lets it preempt one"
+                           : ", since NEGOTIATOR_CONSIDER_PREEMPTION is off";
     return fmt::format(
-        "matches {}, and none is left for it: {} in use, and {} taken by jobs ahead of it in this cycle; {}",
-        counted(matching, "slot"), matching - std::min(taken, matching), taken, remedy);
+        "matches {}, and none is left for it: {} in use, and {} taken by jobs ahead of it in this cycle; it waits for "
+        "a job to end{}",
+        counted(explanation_.funnel.matching.size(), "slot"), explanation_.held_by_own + explanation_.held_by_others,
+        taken, might_preempt ? knob : "");
   }
 
-  [[nodiscard]] std::string raising_of_quota() const {
-    const policy::Group& group = inputs_.policy.groups[standing().group];
-    return fmt::format("raise GROUP_QUOTA_{}{}", group.is_static ? "" : "DYNAMIC_", group.name);
+  [[nodiscard]] std::string quota_knob(policy::GroupId id) const {
+    const policy::Group& group = inputs_.policy.groups[id];
+    return fmt::format("GROUP_QUOTA_{}{}", group.is_static ? "" : "DYNAMIC_", group.name);
   }
 
-  [[nodiscard]] std::string fair_share() const {
+  /// Why others came first, and what would change that.
+  [[nodiscard]] std::string order_of_turns() const {
     const auto is_by_tree = [&](const snapshot::Offer& offer) {
       return explanation_.usable.contains(offer.slot) &&
              !std::holds_alternative<shares::CondorRules>(inputs_.policy.partitions[offer.partition].rules);
     };
-    const std::string slots = counted(explanation_.usable.size(), "slot");
-    if (!inputs_.policy.partitions.empty() && std::ranges::any_of(inputs_.pool.offers, is_by_tree)) {
+    if (inputs_.policy.has_share_trees() && std::ranges::any_of(inputs_.pool.offers, is_by_tree)) {
       return fmt::format(
-          "waits for its turn at {}: {} has {}; `updraft userprio --shares` shows the shares, which UPDRAFT_SHARE_TREE "
-          "or UPDRAFT_MAUI_CONFIG sets",
-          slots, name(), usage());
+          "{} has {}; `updraft userprio --shares` shows the shares, which UPDRAFT_SHARE_TREE or UPDRAFT_MAUI_CONFIG "
+          "sets",
+          name(), usage());
     }
-    const auto is_of_own_group = [&](const explain::Taker& taker) {
-      return taker.submitter != explanation_.submitter &&
-             decisions_.submitters[taker.submitter].group == standing().group;
-    };
-    if (standing().group != policy::kRootGroup && !explanation_.takers.empty() &&
-        std::ranges::none_of(explanation_.takers, is_of_own_group)) {
+    bool is_within_group = explanation_.takers.empty() || standing().group == policy::kRootGroup;
+    for (const auto& [other, slots] : explanation_.takers) {
+      if (other == explanation_.submitter) continue;
+      is_within_group = is_within_group || decisions_.submitters[other].group == standing().group;
+      if (const double floor = standing_of(inputs_, job_.submitter(other)).floor;
+          floor > decisions_.submitters[other].usage) {
+        return fmt::format("{} is below its floor of {}, and so comes first; `condor_userprio -setfloor` changes that",
+                           job_.submitter(other), amount(floor));
+      }
+    }
+    if (!is_within_group) {
+      const cycle::GroupOutcome& group = decisions_.groups[standing().group];
       return fmt::format(
-          "waits for its turn at {}: other groups took them, in the order of GROUP_SORT_EXPR, and {} has {} in use of "
-          "its quota of {}; {}",
-          slots, inputs_.policy.groups[standing().group].name, amount(decisions_.groups[standing().group].usage),
-          amount(decisions_.groups[standing().group].quota), raising_of_quota());
+          "other groups took them, in the order of GROUP_SORT_EXPR, and its own has {} in use of a quota of {}; raise "
+          "{}",
+          amount(group.usage), amount(group.quota), quota_knob(standing().group));
     }
     return fmt::format(
-        "waits for its turn at {}: at priority {:.2f}, {} comes after others, with {}; `condor_userprio -setfactor "
-        "{} N`, with N below {}, gives it more",
-        slots, standing().priority, name(), usage(), shell_word(name()), amount(standing_of(inputs_, name()).factor));
+        "{}{} comes after others, with {}; `condor_userprio -setfactor {} N`, with N below {}, gives it more", name(),
+        job_.priority_of(explanation_.submitter), usage(), shell_word(name()),
+        amount(standing_of(inputs_, name()).factor));
+  }
+
+  [[nodiscard]] std::string fair_share() const {
+    if (explanation_.with_room_left) return next_cycle(*explanation_.with_room_left);
+    return fmt::format("waits for its turn at {}: {}", counted(explanation_.usable.size(), "slot"), order_of_turns());
   }
 
   [[nodiscard]] std::string ceiling() const {
@@ -191,18 +222,46 @@ class Speaker {
                        name(), amount(standing().ceiling.value_or(0)), usage(), shell_word(name()));
   }
 
+  [[nodiscard]] bool is_within(policy::GroupId group, policy::GroupId top) const {
+    return group == top || (group != policy::kRootGroup && is_within(inputs_.policy.groups[group].parent, top));
+  }
+
+  [[nodiscard]] double usage_within(policy::GroupId top) const {
+    double weight = 0;
+    for (policy::GroupId group = 0; group < decisions_.groups.size(); ++group)
+      weight += is_within(group, top) ? decisions_.groups[group].usage : 0;
+    return weight;
+  }
+
+  [[nodiscard]] double granted_within(policy::GroupId top) const {
+    return granted([&](std::uint32_t submitter) { return is_within(decisions_.submitters[submitter].group, top); });
+  }
+
+  /// A quota above the job's own group binds too, once it is used up.
   [[nodiscard]] std::string group_quota() const {
-    const policy::GroupId id = standing().group;
-    const policy::Group& group = inputs_.policy.groups[id];
-    const std::string remedy =
-        id == policy::kRootGroup
-            ? "that is what GROUP_NAMES' quotas leave, so lower those or submit with an accounting_group"
-            : raising_of_quota() +
-                  (group.accepts_surplus ? "" : ", or set GROUP_ACCEPT_SURPLUS_" + group.name + " = true");
+    if (standing().group == policy::kRootGroup) {
+      return fmt::format(
+          "is in no group, and the groups' quotas leave such jobs {}; lower those, or submit with an accounting_group",
+          amount(decisions_.groups[policy::kRootGroup].quota));
+    }
+    const std::vector<cycle::GroupQuota> quotas = cycle::assign_quotas(inputs_.policy, inputs_.pool.weight_for_quotas);
+    policy::GroupId top = standing().group;
+    std::vector<std::string> knobs;
+    for (policy::GroupId id = top; id != policy::kRootGroup; id = inputs_.policy.groups[id].parent) {
+      if (usage_within(id) + granted_within(id) + 1 <= quotas[id].subtree) continue;
+      knobs.insert(knobs.begin(), quota_knob(top = id));
+    }
+    const policy::Group& group = inputs_.policy.groups[top];
+    const bool is_own = top == standing().group && granted_within(top) + usage_within(top) < quotas[top].subtree &&
+                        !group.children.empty();
     return fmt::format(
-        "is held back by the quota of the group {}, which is {}, with {} in use and {} more matched in this cycle; {}",
-        group.name, amount(decisions_.groups[id].quota), amount(decisions_.groups[id].usage),
-        amount(granted([&](std::uint32_t submitter) { return decisions_.submitters[submitter].group == id; })), remedy);
+        "is held back by the quota of the group {}, which is {}{}, with {} in use and {} more matched in this cycle; "
+        "raise {}{}",
+        group.name, amount(quotas[top].subtree),
+        is_own ? fmt::format(" and leaves its own submitters {}", amount(quotas[top].own)) : "",
+        amount(usage_within(top)), amount(granted_within(top)),
+        knobs.empty() ? quota_knob(top) : fmt::to_string(fmt::join(knobs, " and ")),
+        group.accepts_surplus || knobs.size() > 1 ? "" : ", or set GROUP_ACCEPT_SURPLUS_" + group.name + " = true");
   }
 
   [[nodiscard]] std::string concurrency_limit() const {
@@ -241,14 +300,13 @@ std::string sentence_for(const ExplainedJob& job) {
 std::string sentence_for(const explain::Suggestion& suggestion, const explain::Explanation& explanation) {
   std::vector<std::string> phrases;
   std::ranges::transform(suggestion.repairs, std::back_inserter(phrases), phrase_for);
-  return fmt::format("{} fits {} ({} free)", fmt::join(phrases, " with "), counted(suggestion.matching.size(), "slot"),
+  return fmt::format("{} fits {} ({} free after this cycle)", fmt::join(phrases, ", plus "),
+                     counted(suggestion.matching.size(), "slot"),
                      (suggestion.matching & explanation.still_free).size());
 }
 
 std::string command_for(const explain::Suggestion& suggestion, const ExplainedJob& job) {
-  const std::string schedd =
-      job.inquiry.queue.demand.schedds.size() > 1 ? snapshot::schedds_of(job.explanation.job).distinct.front() : "";
-  std::string command = "condor_qedit " + (schedd.empty() ? "" : "-name " + shell_word(schedd) + ' ') + job.id();
+  std::string command = "condor_qedit " + job.arguments();
   for (const auto& [name, source] : suggestion.attributes) command += fmt::format(" {} {}", name, shell_word(source));
   return command;
 }

@@ -13,6 +13,10 @@ struct ExplainedJob {
   std::optional<std::uint32_t> slot;  ///< Among the pool's `all_ads`, if the user asks about one.
 
   [[nodiscard]] std::string id() const;
+  /// What names the job for HTCondor's tools.
+  [[nodiscard]] std::string arguments() const;
+  /// Such as " at priority 500.00". Empty where each partition has its own.
+  [[nodiscard]] std::string priority_of(std::uint32_t index) const;
   [[nodiscard]] std::string slot_name(std::uint32_t index) const;
   [[nodiscard]] const std::string& submitter(std::uint32_t index) const {
     return inquiry.inputs.demand.submitters[index].name;

@@ -1,6 +1,7 @@
 #include "matchmaker/cli/rehearsal.hpp"
 
 #include "matchmaker/snapshot/owners.hpp"
+#include "matchmaker/snapshot/runaways.hpp"
 
 namespace updraft::cli {
 namespace {
@@ -33,6 +34,7 @@ Rehearsal::Rehearsal(const NegotiateOptions& options, const Console& console)
   moment = run.moment();
   taken = snapshot::take_snapshot({run.slots(), run.jobs(), submitters}, policy, world(), run.engine().workers);
   run.end_phase(&Seconds::autocluster);
+  warn(console, warnings_of(taken.queue.demand.runaways, taken.queue.demand.ads));
   warn(console, snapshot::doubts_about_partitions(taken.pool, taken.queue.demand, policy));
 }
 

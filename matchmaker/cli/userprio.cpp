@@ -120,7 +120,7 @@ std::string state_of_daemon(const SiteOptions& site, const Console& console) {
 void export_log(const Book& book, const UserprioOptions& options, const Console& console) {
   std::error_code missing;
   if (std::filesystem::is_regular_file(options.export_to, missing) &&
-      text::InputFile(options.export_to).head().starts_with("SQLite format")) {
+      text::first_bytes_of(options.export_to, 100).starts_with("SQLite format")) {
     throw text::InputError({{options.export_to}, "this is a database, which an export would destroy"});
   }
   if (book.empty()) throw text::InputError({{options.state}, "there are no records to export"});

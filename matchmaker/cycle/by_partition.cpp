@@ -19,6 +19,12 @@ double weight_in(const Weights& weights, const std::string& name) {
   return weights.contains(name) ? weights.at(name) : 0;
 }
 
+/// The partition where a job came nearest to a slot knows best why it did not get one.
+int nearness_of(const Refusal& refusal) {
+  if (refusal.is_certain) return 3;
+  return refusal.cause == Cause::kNoMatch ? 0 : refusal.cause == Cause::kPreemptionRequirements ? 1 : 2;
+}
+
 /// With the partition's own priorities, and with ceilings and floors less what each submitter has elsewhere.
 accounting::Ledger ledger_within(const Inputs& inputs, const snapshot::Pool& part, const shares::Ledger& of_partition,
                                  const Weights& granted) {
@@ -66,9 +72,9 @@ Served serve_partitions(const Inputs& inputs, Progress& progress, const plan::En
       grant.offer = part.offers[grant.offer];
       all.grants.push_back(std::move(grant));
     }
-    // A partition that has a slot for a job knows better why it did not get it.
+
     for (std::size_t ad = 0; ad < served.refusals.size(); ++ad) {
-      if (all.refusals[ad].cause == Cause::kNoMatch) all.refusals[ad] = served.refusals[ad];
+      if (nearness_of(served.refusals[ad]) > nearness_of(all.refusals[ad])) all.refusals[ad] = served.refusals[ad];
     }
     all.reference_pairs += served.reference_pairs;
     standings.push_back(part.pool.slots > 0 ? std::move(served.standings) : std::vector<shares::Standing>());

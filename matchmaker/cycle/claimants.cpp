@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "matchmaker/cycle/pieces.hpp"
 #include "matchmaker/shares/standings.hpp"
 #include "matchmaker/snapshot/emptied_slots.hpp"
 
@@ -67,7 +68,7 @@ Claimants::Claimants(const Inputs& inputs, const PartitionInputs& partition, con
       const SlotPicker::Prospects found = picker->prospects_of(id, request.ad);
       prospects = {!found.free.empty(), found.has_held};
       reaches.try_emplace(of_ad[request.ad], none).first->second |= found.free;
-      if (found.is_at_limit) claimant.limit = Cause::kConcurrencyLimit;
+      if (found.limit) claimant.limit = Cause::kConcurrencyLimit;
     }
     if (prospects->has_free_offer) claimant.requests.push_back(index);
     claimant.has_room_later = claimant.has_room_later || prospects->has_free_offer || prospects->has_held_offer;
@@ -82,11 +83,11 @@ Claimants::Claimants(const Inputs& inputs, const PartitionInputs& partition, con
 
 void Claimants::credit(const Inputs& inputs, const Grant& grant) {
   const std::vector<snapshot::Request>& requests = inputs.demand.submitters[grant.submitter].requests;
-  const double part = grant.weight / static_cast<double>(1 + grant.also_starts.size());
   const std::uint32_t own = of_ad[requests[grant.request].ad];
   double rest = grant.weight;
   for (const std::uint32_t request : grant.also_starts) {
     if (of_ad[requests[request].ad] == own || requests[request].bar != snapshot::Bar::kNone) continue;
+    const double part = Pieces(inputs).piece(grant, request).weight;
     all[of_ad[requests[request].ad]].held += part;
     rest -= part;
   }

@@ -25,7 +25,7 @@ struct Claimants {
   Claimants(const Inputs& inputs, const PartitionInputs& partition, const JobsLeft& left, const Accounts& accounts,
             SlotPicker* picker);
 
-  /// Adds a grant's weight to the accounts whose jobs it starts, in equal parts for each job.
+  /// Adds a grant's weight to the accounts whose jobs it starts.
   void credit(const Inputs& inputs, const Grant& grant);
 
   /// The partition's tree as it is now.

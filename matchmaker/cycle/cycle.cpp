@@ -23,6 +23,7 @@ void note_start(const Inputs& inputs, Decisions& decisions) {
 }
 
 Refusal refusal_for(snapshot::Bar bar) {
+  if (bar == snapshot::Bar::kRunaway) return {Cause::kRunaway};
   return {Cause::kConstraint,
           bar == snapshot::Bar::kJobConstraint ? "NEGOTIATOR_JOB_CONSTRAINT" : "NEGOTIATOR_SUBMITTER_CONSTRAINT"};
 }

@@ -10,7 +10,8 @@
 
 namespace updraft::cycle {
 
-/// How much a cycle records beside its grants.
+/// How much a cycle records beside its grants. A reason is the last that HTCondor would log, and a cause is what still
+/// binds at the end.
 enum class Detail : std::uint8_t { kGrants, kReasons, kCauses };
 
 /// The jobs of one of the demand's ads.

@@ -6,7 +6,8 @@ namespace updraft::cycle {
 
 const char* name_of(Cause cause) {
   constexpr std::array kNames = {
-      "no-match", "fair-share", "group-quota", "ceiling", "concurrency-limit", "preemption-requirements", "constraint"};
+      "no-match",   "fair-share", "group-quota", "ceiling", "concurrency-limit", "preemption-requirements",
+      "constraint", "runaway"};
   return kNames[static_cast<std::size_t>(cause)];
 }
 
@@ -18,6 +19,7 @@ std::string Refusal::reason() const {
     case Cause::kConcurrencyLimit: return "concurrency limit " + subject + " reached";
     case Cause::kPreemptionRequirements: return "PREEMPTION_REQUIREMENTS == False";
     case Cause::kConstraint: return "left out by " + subject;
+    case Cause::kRunaway: return "runaway expression";
     default: return "no match found";
   }
 }

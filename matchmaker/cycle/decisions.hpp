@@ -38,6 +38,7 @@ enum class Cause : std::uint8_t {
   kConcurrencyLimit,
   kPreemptionRequirements,
   kConstraint,
+  kRunaway,
 };
 
 /// Such as "fair-share", for programs.
@@ -47,7 +48,7 @@ struct Refusal {
   Cause cause = Cause::kNoMatch;
   std::string subject{};  ///< The concurrency limit, the group or the constraint at fault.
 
-  std::optional<Cause> behind{};  ///< The ceiling or the quota that made a submitter's limit as low as it was.
+  bool is_certain = false;  ///< A slot that matches is still free, so nothing else is in the way.
 
   /// In HTCondor's words, where it has some.
   [[nodiscard]] std::string reason() const;

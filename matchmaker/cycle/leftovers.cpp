@@ -65,26 +65,23 @@ class Leftovers::Filler {
       rest.amounts.push_back(pieces_.value_of(pieces_.name_of(resource), whole, classad::Ad()).number_or(0));
     }
     show(rest);
-    double taken = 0;
-    const auto admits = [&](std::uint32_t job) {
-      const double with_it = taken + pieces_.piece(rest.offer, inputs_.demand.ads.ad(job), rest.ad).weight;
-      const bool is_within =
-          taken == 0 || with_it <= share->slack || (with_it <= share->weight && share->includes(job));
-      if (is_within) taken = with_it;
-      return is_within;
+    const auto weight_of = [&](std::uint32_t request) {
+      return pieces_.piece(rest.offer, inputs_.demand.ads.ad(requests_[request].ad), rest.ad).weight;
     };
-    bool is_cut = share != nullptr && admits(requests_[grant.request].ad) &&
-                  std::max(share->weight, share->slack) < rest.offer.weight;
+    double taken = share != nullptr ? weight_of(grant.request) : 0;
+    bool is_cut = share != nullptr && std::max(share->weight, share->slack) < rest.offer.weight;
     take(rest, requests_[grant.request].ad);
     Search search{requests_[grant.request].schedd};
     if (grant.budget) grant.cores_to_go_on = cores_to_go_on(rest, search.schedd);
     while (rest.cores > 0 && (!grant.budget || cores_of(rest) >= grant.cores_to_go_on)) {
       const std::optional<std::uint32_t> request = first_to_start(rest, search);
       if (!request) break;
-      if (share != nullptr && !admits(requests_[*request].ad)) {
+      const double with_it = share != nullptr ? taken + weight_of(*request) : 0;
+      if (share != nullptr && !share->admits(requests_[*request].ad, with_it)) {
         is_cut = true;
         break;
       }
+      taken = with_it;
       take(rest, requests_[*request].ad);
       if (--left_[*request] == 0) sizes_.drop(*request);
       grant.also_starts.push_back(*request);
@@ -175,6 +172,7 @@ class Leftovers::Filler {
     while ((search.next = sizes_.next_fitting(search.next, room)) < requests_.size()) {
       const auto request = static_cast<std::uint32_t>(search.next++);
       if (left_[request] == 0 || requests_[request].schedd != search.schedd ||
+          requests_[request].bar == snapshot::Bar::kRunaway ||
           !terms_.limits[requests_[request].ad].string_or("").empty() || !passes(request, Clauses::kFixed))
         continue;
       search.still_open.push_back(request);

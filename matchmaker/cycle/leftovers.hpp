@@ -11,6 +11,11 @@ struct ShareBounds {
   double slack;
   /// Whether the jobs of one of the demand's ads count for the same share.
   std::function<bool(std::uint32_t)> includes;
+
+  /// Whether a job of that ad may bring the grant to the weight `total`.
+  [[nodiscard]] bool admits(std::uint32_t ad, double total) const {
+    return total <= slack || (total <= weight && includes(ad));
+  }
 };
 
 /// Predicts the jobs that schedds will start on the rest of each partitionable slot, after the cycle.

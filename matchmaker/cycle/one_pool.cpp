@@ -100,22 +100,27 @@ class PoolCycle {
     return turns.take_grants();
   }
 
-  /// By ad, whether its jobs are left beside a free slot that they match, which only a quota can bring about.
-  std::vector<bool> left_beside_free_slots() {
-    std::vector<bool> is_so(inputs_.demand.ads.size());
-    if (inputs_.detail != Detail::kCauses || allowed_.empty() || !picker_->any_offer()) return is_so;
-    std::vector<bool> is_tested(is_so.size());
+  /// By ad, the limit that keeps its jobs from any slot, or from the free ones that they match.
+  std::vector<std::optional<Refusal>> limits_at_the_end() {
+    std::vector<std::optional<Refusal>> limits(inputs_.demand.ads.size());
+    std::vector<bool> is_tested(limits.size());
     for_each_waiting(inputs_.demand, progress_.left,
                      [&](AccountId id, std::uint32_t, const snapshot::Request& request) {
-                       if (!is_tested[request.ad])
-                         is_so[request.ad] = !picker_->prospects_of(id, request.ad).free.empty();
+                       if (is_tested[request.ad]) return;
                        is_tested[request.ad] = true;
+                       SlotPicker::Prospects prospects = picker_->prospects_of(id, request.ad);
+                       limits[request.ad] = std::move(prospects.limit);
+                       if (prospects.free.empty()) return;
+                       const Cause cause = !picker_->any_within_ceiling(request.ad, prospects.free) ? Cause::kCeiling
+                                           : allowed_.empty() ? Cause::kSubmitterLimit
+                                                              : Cause::kGroupQuota;
+                       limits[request.ad] = {.cause = cause, .is_certain = true};
                      });
-    return is_so;
+    return limits;
   }
 
   std::vector<Refusal> refusals(const Turns& turns, std::span<const Grant> grants) {
-    const std::vector<bool> is_beside_free_slot = left_beside_free_slots();
+    const auto limits = inputs_.detail == Detail::kCauses ? limits_at_the_end() : std::vector<std::optional<Refusal>>();
     const auto obstacles = picker_->obstacles(unserved(inputs_, turns, grants, progress_.left));
     std::vector<Refusal> by_ad(obstacles.size());
     for (AccountId id = 0; id < inputs_.demand.submitters.size(); ++id) {
@@ -123,10 +128,8 @@ class PoolCycle {
       for (const snapshot::Request& request : inputs_.demand.submitters[id].requests) {
         Refusal& refusal = by_ad[request.ad] =
             turns.refusal_of(request.ad).value_or(obstacles[request.ad].value_or(limit));
-        if (refusal.cause != Cause::kSubmitterLimit || inputs_.detail != Detail::kCauses) continue;
-        refusal.behind =
-            limit.cause == Cause::kSubmitterLimit && is_beside_free_slot[request.ad] ? Cause::kGroupQuota : limit.cause;
-        refusal.subject = inputs_.policy.groups[accounts_[id].group].name;
+        if (limits.empty() || refusal.cause == Cause::kConcurrencyLimit) continue;
+        refusal = limits[request.ad].value_or(refusal.cause == Cause::kSubmitterLimit ? limit : refusal);
       }
     }
     return by_ad;

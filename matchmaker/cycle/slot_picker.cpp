@@ -49,10 +49,21 @@ void SlotPicker::start_turn(AccountId submitter, std::optional<policy::GroupId> 
 
 SlotPicker::Prospects SlotPicker::prospects_of(AccountId submitter, std::uint32_t job) {
   start_turn(submitter, std::nullopt);
-  if (limit_reached(job)) return {no_slots_, false, true};
+  if (std::optional<Refusal> limit = limit_reached(job)) return {no_slots_, false, std::move(limit)};
   SlotSet matching = matrix_.passing(plan::Matrix::kMatches, job, offered_ - carver_.carvable());
   if (has_carvable_) carver_.for_each_match(job, [&](std::uint32_t offer, double) { matching.insert(offer); });
   return {matching - held_, matching.intersects(held_)};
+}
+
+bool SlotPicker::any_within_ceiling(std::uint32_t job, const SlotSet& offers) {
+  most_ = HUGE_VAL;
+  bool any = false;
+  offers.for_each([&](std::uint32_t offer) {
+    const std::optional<Carving> carving =
+        !any && carver_.carvable().contains(offer) ? carver_.try_carving({job, offer}) : std::nullopt;
+    any = any || within_ceiling({job, offer}, carving ? carving->weight : inputs_.pool.offers[offer].weight);
+  });
+  return any;
 }
 
 std::vector<std::uint32_t> SlotPicker::usable_by(Watched watched, bool may_preempt_by_priority) {

@@ -56,10 +56,13 @@ class SlotPicker {
   struct Prospects {
     kernels::SlotSet free;
     bool has_held = false;
-    bool is_at_limit = false;  ///< Of concurrency, so that it can have nothing.
+    std::optional<Refusal> limit{};  ///< Of concurrency, so that it can have nothing.
   };
 
   [[nodiscard]] Prospects prospects_of(AccountId submitter, std::uint32_t job);
+
+  /// After `prospects_of`: whether its submitter's ceiling admits the job to any of these offers.
+  [[nodiscard]] bool any_within_ceiling(std::uint32_t job, const kernels::SlotSet& offers);
 
   /// The offers that those jobs match and could take, whatever their submitter's limits.
   [[nodiscard]] std::vector<std::uint32_t> usable_by(Watched watched, bool may_preempt_by_priority);

@@ -8,6 +8,7 @@
 #include "matchmaker/daemon/verdicts.hpp"
 #include "matchmaker/snapshot/observations.hpp"
 #include "matchmaker/snapshot/owners.hpp"
+#include "matchmaker/snapshot/runaways.hpp"
 
 namespace updraft::daemon {
 namespace {
@@ -20,6 +21,18 @@ void advance(accounting::Book& book, const std::map<std::string, accounting::Usa
              kernels::Backend& backend) {
   accounting::advance(book, snapshot::observe(usage, demand, policy.groups), static_cast<std::int64_t>(now),
                       policy.half_life, policy.factor_function(), backend);
+}
+
+snapshot::Demand demand_of(Schedds& schedds, const snapshot::Pool& pool, const policy::Policy& policy,
+                           classad::World world, Log& log) {
+  snapshot::Demand demand = schedds.make_demand();
+  bar_runaways(demand, demand.ads.names(), pool.ads, world);
+  for (const text::Diagnostic& warning : warnings_of(demand.runaways, demand.ads))
+    log.once("at " + warning.where.file + ", " + warning.cause);
+  if (!policy.partitions.empty()) demand.accounts = accounts_of(demand, world);
+  for (const text::Diagnostic& doubt : doubts_about_partitions(pool, demand, policy))
+    log.once(doubt.cause + ": " + doubt.remedy);
+  return demand;
 }
 
 void describe(const Inputs& inputs, const cycle::Decisions& decisions, CycleReport& report) {
@@ -135,10 +148,7 @@ CycleReport LiveCycles::run(const Site& site, Log* match_log) {
   const classad::World world(classad::Epoch{std::time(nullptr)}, &site.policy.user_maps);
   accounting::Book book = books_.read();
   const snapshot::Pool pool = survey(site, gathered, book, world);
-  snapshot::Demand demand = gathered.schedds->make_demand();
-  if (!site.policy.partitions.empty()) demand.accounts = snapshot::accounts_of(demand, world);
-  for (const text::Diagnostic& doubt : doubts_about_partitions(pool, demand, site.policy))
-    log_.once(doubt.cause + ": " + doubt.remedy);
+  const snapshot::Demand demand = demand_of(*gathered.schedds, pool, site.policy, world, log_);
   shares::Ledgers partition_ledgers = books_.partition_ledgers();
   cycle::advance_ledgers(partition_ledgers, pool, site.policy, static_cast<std::int64_t>(world.now));
   advance(book, pool.usage, demand, site.policy, world.now, engine_.backend);

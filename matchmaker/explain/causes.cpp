@@ -4,27 +4,47 @@
 
 #include "host/plan/autoclusters.hpp"
 #include "matchmaker/snapshot/emptied_slots.hpp"
+#include "matchmaker/snapshot/runaways.hpp"
 
 namespace updraft::explain {
 namespace {
 
 using kernels::SlotSet;
 
-Verdict verdict_for(const cycle::Refusal& refusal) {
-  switch (refusal.behind.value_or(refusal.cause)) {
+Verdict verdict_for(const Inquiry& inquiry, const cycle::Rejection& rejection) {
+  const cycle::Refusal& refusal = rejection.refusal;
+  switch (refusal.cause) {
     case cycle::Cause::kSubmitterLimit: return {Cause::kFairShare};
-    case cycle::Cause::kGroupQuota: return {Cause::kGroupQuota, refusal.subject};
+    case cycle::Cause::kGroupQuota:
+      return {Cause::kGroupQuota,
+              inquiry.inputs.policy.groups[inquiry.decisions.submitters[rejection.submitter].group].name};
     case cycle::Cause::kCeiling: return {Cause::kCeiling};
     case cycle::Cause::kConcurrencyLimit: return {Cause::kConcurrencyLimit, refusal.subject};
-    case cycle::Cause::kPreemptionRequirements: return {Cause::kSlotsBusy, "PREEMPTION_REQUIREMENTS"};
     case cycle::Cause::kConstraint: return {Cause::kConstraint, refusal.subject};
-    default: return {Cause::kNoSlotFits};
+    case cycle::Cause::kRunaway: return {Cause::kNoSlotFits, kRunaway};
+    case cycle::Cause::kPreemptionRequirements:
+    case cycle::Cause::kNoMatch: break;
   }
+  return {Cause::kNoSlotFits};
 }
 
-/// Whether the cycle found no slot for it, as opposed to meeting a limit.
-bool lacks_a_slot(const Verdict& verdict) {
-  return verdict.cause == Cause::kNoSlotFits || verdict.cause == Cause::kSlotsBusy;
+/// Whether the cycle has left open if the jobs have any slot, or where theirs went.
+bool needs_a_search(const Inquiry& inquiry, const cycle::Refusal& refusal) {
+  using enum cycle::Cause;
+  if (refusal.is_certain) return false;
+  return refusal.cause == kNoMatch || refusal.cause == kPreemptionRequirements || refusal.cause == kConcurrencyLimit ||
+         (refusal.cause == kSubmitterLimit && inquiry.inputs.policy.has_share_trees());
+}
+
+/// By submitter, with the cycle's grants.
+std::vector<bool> at_ceiling(const cycle::Decisions& decisions) {
+  std::vector<double> room;
+  for (const cycle::SubmitterOutcome& submitter : decisions.submitters)
+    room.push_back(submitter.ceiling.value_or(HUGE_VAL) - submitter.usage);
+  for (const cycle::Grant& grant : decisions.grants) room[grant.submitter] -= grant.weight;
+  std::vector<bool> is_full(room.size());
+  std::transform(room.begin(), room.end(), is_full.begin(), [](double weight) { return weight <= 0; });
+  return is_full;
 }
 
 /// Finds out where the slots are that jobs would have, if nothing were in the way.
@@ -42,11 +62,14 @@ class Search {
       const snapshot::Offer& offer = pool.offers[grant.offer];
       if (offer.holder.empty()) given.insert(given_to[grant.submitter].emplace_back(offer.slot));
     }
+    const std::vector<bool> is_full = at_ceiling(inquiry_.decisions);
+    if (pool.all_ads.empty()) std::ranges::fill(verdicts_, Verdict());
     look_among(pool.all_ads, [&](std::uint32_t job, SlotSet matching, const auto& any_fits) -> Verdict {
       if (matching.empty()) return {any_fits() ? Cause::kSlotsRefuse : Cause::kNoSlotFits};
+      if (verdicts_[job].cause == Cause::kConcurrencyLimit) return verdicts_[job];
       for (const std::uint32_t own : given_to[submitters_[job]]) matching.erase(own);
-      return matching.intersects(given) ? Verdict{Cause::kFairShare}
-                                        : Verdict{Cause::kSlotsBusy, verdicts_[job].subject};
+      if (!matching.intersects(given)) return {Cause::kSlotsBusy};
+      return {is_full[submitters_[job]] ? Cause::kCeiling : Cause::kFairShare};
     });
     const auto if_any = [&](Verdict verdict) {
       return [this, verdict](std::uint32_t job, const SlotSet& matching, const auto&) {
@@ -64,15 +87,16 @@ class Search {
   void look_among(const ads::AdList& slots, const Judge& judge) {
     if (slots.empty() || open_.empty()) return;
     const classad::World world = inquiry_.inputs.world;
-    const plan::Questions questions{{plan::requirements(), {plan::requirements().front()}}, {}};
+    const plan::Questions questions{{inquiry_.conditions(), {plan::requirements().front()}}, {}};
     const ads::AdList jobs = jobs_.select(open_);
-    plan::Partition alike = plan::autoclusters({jobs, slots, world}, questions, {}, inquiry_.engine.workers);
-    std::vector<double> keys;
+    auto [alike, significant] = plan::autoclusters({jobs, slots, world}, questions, {}, inquiry_.engine.workers);
+    std::map<std::pair<std::uint32_t, Verdict>, std::uint32_t> known;
+    std::vector<std::uint32_t> standings;
     for (const std::uint32_t job : open_)
-      keys.push_back(submitters_[job] * 32.0 + 2 * static_cast<int>(verdicts_[job].cause) +
-                     (verdicts_[job].subject.empty() ? 0 : 1));
-    alike.refine(keys);
-    const ads::AdList firsts = jobs.select(alike.firsts());
+      standings.push_back(known.try_emplace({submitters_[job], verdicts_[job]}, known.size()).first->second);
+    alike.refine(standings, known.size());
+    ads::AdList firsts = jobs.select(alike.firsts());
+    static_cast<void>(snapshot::defuse_runaways(firsts, significant, slots, world));
     plan::Matrix matrix({firsts, slots, world}, questions, inquiry_.engine);
     std::vector<Verdict> found;
     for (std::uint32_t row = 0; row < firsts.size(); ++row) {
@@ -106,8 +130,9 @@ std::vector<Verdict> verdicts_on(const Inquiry& inquiry, std::span<const cycle::
   std::vector<std::uint32_t> rows;
   std::vector<std::uint32_t> submitters;
   for (const cycle::IdleJobs& request : idle) {
-    const Verdict verdict = verdict_for(request.rejection->refusal);
-    for (const snapshot::QueuedJob& job : lacks_a_slot(verdict) ? request.jobs : request.jobs.first(0)) {
+    const Verdict verdict = verdict_for(inquiry, *request.rejection);
+    for (const snapshot::QueuedJob& job :
+         needs_a_search(inquiry, request.rejection->refusal) ? request.jobs : request.jobs.first(0)) {
       places.push_back(verdicts.size() + static_cast<std::size_t>(&job - request.jobs.data()));
       rows.push_back(job.ad);
       submitters.push_back(request.submitter);
@@ -118,7 +143,7 @@ std::vector<Verdict> verdicts_on(const Inquiry& inquiry, std::span<const cycle::
   std::vector<Verdict> said(places.size());
   std::ranges::transform(places, said.begin(), [&](std::size_t place) { return verdicts[place]; });
   const std::vector<Verdict> found =
-      Search(inquiry, inquiry.as_negotiated(rows, submitters), submitters, std::move(said)).run();
+      Search(inquiry, inquiry.as_negotiated(rows, submitters, When::kAfterCycle), submitters, std::move(said)).run();
   for (std::size_t i = 0; i < places.size(); ++i) verdicts[places[i]] = found[i];
   return verdicts;
 }
@@ -127,7 +152,6 @@ std::vector<Tally> tallies_of(const Inquiry& inquiry, const std::function<bool(s
   std::vector<Tally> tallies;
   std::map<std::pair<std::uint32_t, Verdict>, std::size_t> places;
   const auto count = [&](std::uint32_t submitter, Verdict verdict, const cycle::StartedJob& job) {
-    if (verdict.cause == Cause::kSlotsBusy) verdict.subject = {};
     const auto [place, added] = places.try_emplace({submitter, verdict}, tallies.size());
     if (added) tallies.push_back({submitter, verdict, 0, job});
     ++tallies[place->second].jobs;

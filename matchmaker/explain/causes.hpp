@@ -22,9 +22,11 @@ enum class Cause : std::uint8_t {
 /// Such as "slots-busy".
 [[nodiscard]] const char* name_of(Cause cause);
 
+inline constexpr std::string_view kRunaway = "runaway expression";
+
 struct Verdict {
   Cause cause = Cause::kNoSlotFits;
-  std::string_view subject{};  ///< The group, the concurrency limit, or the knob that forbids it.
+  std::string_view subject{};  ///< The group, the concurrency limit, the constraint's knob, or `kRunaway`.
 
   friend auto operator<=>(const Verdict&, const Verdict&) = default;
 };

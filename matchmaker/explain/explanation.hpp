@@ -20,16 +20,21 @@ struct Explanation {
   ~Explanation() = default;
 
   ads::AdList job;  ///< Just the one.
+  std::vector<snapshot::Runaway> runaways;
   plan::Market market;
   Funnel funnel;
   Verdict verdict{Cause::kNotIdle};
 
   // For a job that was idle before the cycle.
   std::uint32_t submitter = 0;
-  std::optional<std::size_t> grant;   ///< That starts it.
-  kernels::SlotSet usable;            ///< Free or preemptible when the cycle began.
-  kernels::SlotSet still_free;        ///< After it, whether or not they match.
-  std::vector<Taker> takers;          ///< The one that took most first.
+  std::optional<std::size_t> grant;  ///< That starts it.
+  kernels::SlotSet usable;           ///< Free or preemptible when the cycle began.
+  kernels::SlotSet still_free;       ///< After it, whether or not they match.
+  std::size_t held_by_own = 0;       ///< Of the matching slots, by its submitter.
+  std::size_t held_by_others = 0;
+  std::optional<std::uint32_t>
+      with_room_left;         ///< An offer that has had its one grant of this cycle, and could take the job too.
+  std::vector<Taker> takers;  ///< The one that took most first.
   std::vector<std::string> to_drain;  ///< If no slot matches: the partitionable ones that would without their jobs.
   std::vector<Suggestion> suggestions;
 };

@@ -22,10 +22,11 @@ class Splitter {
  public:
   explicit Splitter(const plan::Market& market) : market_(market) {}
 
-  std::vector<Clause> clauses() {
-    static const classad::Expression kRequirements("MY.Requirements");
-    for (const Side side : plan::kBothSides)
-      split(kRequirements.tree(), {side, "Requirements", 0}, ads::all_indices(market_.slots.size()));
+  std::vector<Clause> clauses(const plan::Condition& conditions) {
+    for (const auto& [side, expression] : conditions) {
+      split(expression.tree(), {side, as_reference(expression.tree()) ? "Requirements" : "the consumption policy", 0},
+            ads::all_indices(market_.slots.size()));
+    }
     return std::move(clauses_);
   }
 
@@ -112,14 +113,19 @@ std::vector<const Clause*> conflict_among(std::span<const Clause> clauses) {
   return kept;
 }
 
-std::string_view nearest_to(std::string_view name, const ads::AdList& slots) {
+/// A slip of the fingers seldom hits the first letter, where `GPUs` and `Cpus` differ.
+std::string_view nearest_to(std::string_view name, const plan::Market& market) {
   constexpr std::size_t kLongestName = 200;
   const std::string wanted = text::lower(name.substr(0, kLongestName));
-  std::pair<std::size_t, std::string_view> best{std::clamp<std::size_t>(wanted.size() / 3, 1, 3) + 1, ""};
-  for (const classad::Name& other : slots.names()) {
-    const std::pair entry(text::edit_distance(wanted, text::lower(other.spelling().substr(0, kLongestName))),
-                          other.spelling());
-    if (entry < best && slots.column(other) != nullptr) best = entry;
+  std::pair<std::size_t, std::string_view> best{std::clamp<std::size_t>(wanted.size() / 3, 1, 2) + 1, ""};
+  for (const Side side : plan::kBothSides) {
+    for (const classad::Name& other : market[side].names()) {
+      const std::string lower = text::lower(other.spelling().substr(0, kLongestName));
+      const std::pair entry(text::edit_distance(wanted, lower), other.spelling());
+      if (entry < best && entry.first > 0 && lower.starts_with(wanted.substr(0, 1)) &&
+          market[side].column(other) != nullptr)
+        best = entry;
+    }
   }
   return best.second;
 }
@@ -135,7 +141,7 @@ std::vector<UnknownAttribute> unknown_in(std::span<const Clause> clauses, const 
           std::ranges::count(unknown, name.spelling(), &UnknownAttribute::name) > 0)
         continue;
       // Where the clause passes all the same, a name that is like no other is just an option that no slot has.
-      const UnknownAttribute attribute{name.spelling(), nearest_to(name.spelling(), market.slots)};
+      const UnknownAttribute attribute{name.spelling(), nearest_to(name.spelling(), market)};
       if (clause.passing() == 0 || !attribute.nearest.empty()) unknown.push_back(attribute);
     }
   }
@@ -144,8 +150,11 @@ std::vector<UnknownAttribute> unknown_in(std::span<const Clause> clauses, const 
 
 }  // namespace
 
-Funnel::Funnel(const plan::Market& market)
-    : clauses(Splitter(market).clauses()), fitting(SlotSet::all(market.slots.size())), matching(fitting) {
+Funnel::Funnel(const plan::Market& market, plan::Condition to_meet)
+    : conditions(std::move(to_meet)),
+      clauses(Splitter(market).clauses(conditions)),
+      fitting(SlotSet::all(market.slots.size())),
+      matching(fitting) {
   plan::Binder binder(market);
   for (Clause& clause : clauses) {
     evaluate(clause, binder);

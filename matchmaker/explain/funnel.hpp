@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "host/plan/sides.hpp"
+#include "host/plan/questions.hpp"
 #include "kernels/slot_set.hpp"
 
 namespace updraft::explain {
@@ -28,7 +28,9 @@ struct UnknownAttribute {
 
 struct Funnel {
   /// The market has one job. The funnel borrows from its ads.
-  explicit Funnel(const plan::Market& market);
+  Funnel(const plan::Market& market, plan::Condition to_meet);
+
+  plan::Condition conditions;
 
   std::vector<Clause> clauses;  ///< The job's first, in their order.
   kernels::SlotSet fitting;     ///< That pass the job's clauses.

@@ -1,13 +1,32 @@
 #include "matchmaker/explain/inquiry.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "matchmaker/cycle/cycle_ads.hpp"
 #include "matchmaker/snapshot/questions.hpp"
 
 namespace updraft::explain {
 
-ads::AdList Inquiry::as_negotiated(std::span<const std::uint32_t> rows,
-                                   std::span<const std::uint32_t> submitters) const {
-  const cycle::Accounts accounts(inputs);
+plan::Condition Inquiry::conditions() const {
+  plan::Condition all = plan::requirements();
+  if (std::ranges::none_of(inputs.pool.offers, &snapshot::Offer::has_consumption_policy)) return all;
+  for (const std::string& resource : inputs.pool.resources) {
+    if (!text::is_name(resource)) continue;
+    all.push_back(
+        {plan::Side::kSlot, classad::Expression(fmt::format(
+                                "(MY.Consumption{0} > MY.{0}) =!= true || PartitionableSlot =!= true", resource))});
+  }
+  return all;
+}
+
+ads::AdList Inquiry::as_negotiated(std::span<const std::uint32_t> rows, std::span<const std::uint32_t> submitters,
+                                   When when) const {
+  cycle::Accounts accounts(inputs);
+  if (when == When::kAfterCycle) {
+    for (const cycle::Grant& grant : decisions.grants) accounts.transfer(grant.offer, grant.submitter, grant.weight);
+  }
   cycle::CycleAds cycle_ads(inputs, accounts, cycle::assign_quotas(inputs.policy, inputs.pool.weight_for_quotas));
   std::vector<ads::Code> codes(submitters.begin(), submitters.end());
   for (ads::Code& code : codes) ++code;

@@ -5,6 +5,8 @@
 
 namespace updraft::explain {
 
+enum class When : bool { kBeforeCycle, kAfterCycle };
+
 /// A finished cycle that was asked for causes, with the ads that it came from.
 struct Inquiry {
   const cycle::Inputs& inputs;
@@ -15,9 +17,12 @@ struct Inquiry {
   const ads::AdList& slots;  ///< Before the slot constraint.
   plan::Engine engine;
 
-  /// The jobs at `rows`, with what the negotiator adds for their `submitters`, as of the cycle's start.
+  /// Both `Requirements`, and that a consumption policy takes no more than its slot has.
+  [[nodiscard]] plan::Condition conditions() const;
+
+  /// The jobs at `rows`, with what the negotiator adds for their `submitters`. Usage is as of `when`.
   [[nodiscard]] ads::AdList as_negotiated(std::span<const std::uint32_t> rows,
-                                          std::span<const std::uint32_t> submitters) const;
+                                          std::span<const std::uint32_t> submitters, When when) const;
 };
 
 }  // namespace updraft::explain

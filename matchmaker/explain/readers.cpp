@@ -25,7 +25,10 @@ class Tracer {
       const bool may_be_own = scope != Keyword::kTarget;
       const bool may_be_others =
           scope == Keyword::kTarget || (scope == Keyword::kNone && (own == nullptr || own->any_absent()));
-      if (side == Side::kJob ? may_be_own : may_be_others) readers_[text::lower(name.spelling())].insert(reader);
+      if (side == Side::kJob ? may_be_own : may_be_others) {
+        readers_[text::lower(name.spelling())].insert(reader);
+        add(Side::kJob, name);
+      }
       if (side == Side::kJob ? may_be_others : may_be_own) add(Side::kSlot, name);
     }
   }

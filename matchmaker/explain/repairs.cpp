@@ -214,6 +214,8 @@ class Repairer {
   /// Tries a name, a longer list, what the clause and a slot name, and at last leaving the attribute out.
   bool set_value(const Clause& clause, const Name& name, std::span<const Reading> readings) {
     const Value present = job_.find(name) != nullptr ? job_.find(name)->value : Value::undefined();
+    if (job_.find(name) == nullptr && clause.side == Side::kJob) return false;
+    if (name == "RequestCpus" || name == "RequestMemory" || name == "RequestDisk") return false;
     if (job_.find(name) == nullptr && try_value(clause, name, Value::string("NAME"), Repair::Kind::kDefine, 0.5))
       return true;
     std::vector<Value> values = values_named(clause, readings, present);
@@ -221,12 +223,13 @@ class Repairer {
       const Value list = Value::string(arena_.keep_text(fmt::format("{},{}", present.as_string(), item.as_string())));
       return try_value(clause, name, list, Repair::Kind::kAppend, 0.3);
     };
-    if (present.is_string() && std::ranges::any_of(values, appends)) return true;
+    const bool is_list = present.is_string() && text::lower(clause.text).find("stringlist") != std::string::npos;
+    if (is_list && std::ranges::any_of(values, appends)) return true;
     if (present.is_undefined() || present.is(classad::Type::kBoolean))
       values.insert(values.begin(), Value::boolean(!present.is_true()));
     values.push_back(Value::undefined());
-    // To give up a resource is more than to give up a wish.
-    const double cost = text::lower(name.spelling()).starts_with("request") ? 1.5 : 0.95;
+    // To give up a resource, or to claim what the job has not, is more than to give up a wish.
+    const double cost = text::lower(name.spelling()).starts_with("request") || job_.find(name) == nullptr ? 1.5 : 0.95;
     return std::ranges::any_of(
         values, [&](const Value& value) { return try_value(clause, name, value, Repair::Kind::kSet, cost); });
   }

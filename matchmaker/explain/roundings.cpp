@@ -4,6 +4,8 @@
 #include <cmath>
 #include <deque>
 
+#include "matchmaker/snapshot/runaways.hpp"
+
 namespace updraft::explain {
 namespace {
 
@@ -110,10 +112,12 @@ Columns best_columns(const SplitTable& table, std::span<const std::size_t> attri
 
 void count_losses(std::span<Rounding> roundings, std::span<const Columns> columns, const SplitTable& table,
                   const plan::Market& market, const plan::Engine& engine) {
+  ads::AdList firsts = market.jobs.select(table.autoclusters.firsts());
+  static_cast<void>(snapshot::defuse_runaways(firsts, table.names(), market.slots, market.world));
   std::deque<ads::AdList> lists;
   std::deque<plan::Matrix> matrices;
   for (std::size_t i = 0; i <= columns.size(); ++i) {
-    ads::AdList& jobs = lists.emplace_back(market.jobs.select(table.autoclusters.firsts()));
+    ads::AdList& jobs = lists.emplace_back(firsts.copy());
     for (const RoundedColumn& column : i < columns.size() ? std::span(columns[i]) : std::span<const RoundedColumn>()) {
       jobs.add(table.attributes[column.attribute].column->name(), column.codes, column.definitions);
     }
@@ -134,11 +138,13 @@ void count_losses(std::span<Rounding> roundings, std::span<const Columns> column
   }
 }
 
-/// Rounding these would change what they mean.
-bool is_identifier(std::string_view name) {
+/// Rounding an id, a date or a count of processors would change what it means.
+bool must_stay(std::string_view name) {
   const std::string lower = text::lower(name);
-  return lower == "clusterid" || lower == "procid" || lower == "jobuniverse" || lower == "rank" ||
-         name.ends_with("Id") || name.ends_with("ID");
+  constexpr std::array kNames = {"clusterid",   "procid",     "jobuniverse", "rank", "enteredcurrentstatus",
+                                 "requestcpus", "requestgpus"};
+  return std::ranges::count(kNames, lower) > 0 || name.ends_with("Id") || name.ends_with("ID") ||
+         lower.ends_with("date");
 }
 
 }  // namespace
@@ -149,7 +155,7 @@ std::vector<Rounding> roundings_for(const SplitTable& table, std::span<const Spl
   for (const Splitting& single : singles) {
     const plan::Splitter& splitter = table.attributes[single.attributes.front()];
     const auto is_number = [&](ads::Code code) { return is_plain_number(splitter.column->definition(code)); };
-    if (single.distinct > kFewValues && !is_identifier(splitter.column->name().spelling()) &&
+    if (single.distinct > kFewValues && !must_stay(splitter.column->name().spelling()) &&
         std::ranges::any_of(splitter.codes, is_number))
       numeric.push_back(single.attributes.front());
   }
@@ -165,6 +171,7 @@ std::vector<Rounding> roundings_for(const SplitTable& table, std::span<const Spl
   }
   std::erase_if(columns, [](const Columns& own) { return own.empty(); });
   if (!roundings.empty() && !market.slots.empty()) count_losses(roundings, columns, table, market, engine);
+  std::erase_if(roundings, [&](const Rounding& rounding) { return 10 * rounding.jobs_stranded > market.jobs.size(); });
   return roundings;
 }
 

@@ -22,8 +22,8 @@ struct Rounding {
   std::uint64_t jobs_stranded = 0;  ///< That lose their last match.
 };
 
-/// Of each kind, the finest that gains nine tenths of what the coarsest would. None that gains little.
-/// `market` has the idle jobs and the offers, without moving attributes.
+/// Of each kind, the finest that gains nine tenths of what the coarsest would. None that gains little, or that strands
+/// a tenth of the jobs. `market` has the idle jobs and the offers, without moving attributes.
 [[nodiscard]] std::vector<Rounding> roundings_for(const SplitTable& table, std::span<const Splitting> singles,
                                                   const plan::Market& market, const plan::Engine& engine);
 

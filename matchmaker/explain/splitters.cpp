@@ -35,13 +35,20 @@ std::vector<std::size_t> enough_to_halve(const SplitTable& table, std::vector<Sp
 }  // namespace
 
 SplitTable::SplitTable(const snapshot::Autoclustering& autoclustering, kernels::Workers& workers)
-    : autoclusters(autoclustering.classes(workers)), attributes(autoclustering.splitters()) {
+    : autoclusters(autoclustering.fold(workers).classes), attributes(autoclustering.splitters()) {
   for (plan::Splitter& attribute : attributes) {
     std::vector<ads::Code> codes(autoclusters.size());
     std::ranges::transform(autoclusters.firsts(), codes.begin(),
                            [&](std::uint32_t job) { return attribute.codes[job]; });
     attribute.codes = std::move(codes);
   }
+}
+
+std::vector<classad::Name> SplitTable::names() const {
+  std::vector<classad::Name> names(attributes.size());
+  std::ranges::transform(attributes, names.begin(),
+                         [](const plan::Splitter& attribute) { return attribute.column->name(); });
+  return names;
 }
 
 std::size_t SplitTable::count(const CodesOf& codes_of) const {

@@ -14,6 +14,7 @@ class SplitTable {
   /// Gives an attribute's codes by autocluster, or none to leave it out.
   using CodesOf = std::function<std::span<const ads::Code>(std::size_t attribute)>;
 
+  [[nodiscard]] std::vector<classad::Name> names() const;
   [[nodiscard]] std::size_t count(const CodesOf& codes_of) const;
   [[nodiscard]] std::size_t count_without(std::span<const std::size_t> left_out) const;
 

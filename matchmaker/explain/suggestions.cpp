@@ -72,7 +72,8 @@ double cost_of(const Suggestion& suggestion) {
   return cost;
 }
 
-void evaluate(std::span<Suggestion> suggestions, const plan::Market& market, const plan::Engine& engine) {
+void evaluate(std::span<Suggestion> suggestions, const plan::Market& market, const plan::Condition& conditions,
+              const plan::Engine& engine) {
   text::Arena arena;
   std::map<std::string_view, std::vector<const classad::Expr*>> definitions;
   std::map<std::string_view, std::vector<ads::Code>> codes;
@@ -88,7 +89,7 @@ void evaluate(std::span<Suggestion> suggestions, const plan::Market& market, con
   }
   ads::AdList jobs = market.jobs.select(std::vector<std::uint32_t>(suggestions.size()));
   for (auto& [name, own] : codes) jobs.add(name, std::move(own), definitions[name]);
-  plan::Matrix matrix({jobs, market.slots, market.world}, {{plan::requirements()}, {}}, engine);
+  plan::Matrix matrix({jobs, market.slots, market.world}, {{conditions}, {}}, engine);
   for (std::uint32_t job = 0; job < jobs.size(); ++job)
     suggestions[job].matching = matrix.passing(plan::Matrix::kMatches, job, matrix.all_slots());
 }
@@ -114,7 +115,7 @@ std::vector<Suggestion> suggestions_for(const plan::Market& market, const Funnel
   if (candidates.empty()) return {};
   std::ranges::stable_sort(candidates, {}, cost_of);
   candidates.resize(std::min(candidates.size(), kMostChecked));
-  evaluate(candidates, market, engine);
+  evaluate(candidates, market, funnel.conditions, engine);
   std::vector<Suggestion> best;
   for (Suggestion& candidate : candidates) {
     const bool is_new =

@@ -20,6 +20,12 @@ std::map<std::string, KnobExpression> read_match_expressions(const Knobs& knobs)
 
 }  // namespace
 
+bool Policy::has_share_trees() const {
+  return std::ranges::any_of(partitions, [](const Partition& partition) {
+    return !std::holds_alternative<shares::CondorRules>(partition.rules);
+  });
+}
+
 double ConcurrencyMaxima::of(const std::string& name) const {
   const Knobs knobs(config_);
   std::optional<double> maximum = knobs.number_if_set(name + "_LIMIT", -1e308);

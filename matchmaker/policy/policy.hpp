@@ -77,6 +77,8 @@ struct Policy {
   std::vector<Partition> partitions;
   std::int64_t interval;  ///< At least a second.
 
+  /// Whether some partition has a share tree or targets.
+  [[nodiscard]] bool has_share_trees() const;
   [[nodiscard]] double factor_for_newcomer(std::string_view submitter) const;
   [[nodiscard]] auto factor_function() const {
     return [this](std::string_view name) { return factor_for_newcomer(name); };

@@ -81,7 +81,7 @@ bool is_swf(std::string_view head) {
 }
 
 ads::AdList read_swf(text::InputFile& file) {
-  const std::string content = file.read_all();
+  const std::string content = file.read_all(text::InputFile::kMaxLargeBytes);
   ads::SegmentBuilder builder(file.name(), classad::Syntax::kLong);
   std::uint32_t number = 0;
   bool has_jobs = false;
@@ -91,6 +91,9 @@ ads::AdList read_swf(text::InputFile& file) {
     const bool is_filler =
         line.find_first_not_of(kSeparators) == std::string_view::npos || line.starts_with(';') || line.starts_with('#');
     if (is_filler || (!has_jobs && !starts_with_number(line))) continue;  // A title, or the columns' names.
+    if (builder.gave_up())
+      throw text::InputError(
+          {{file.name(), number + 1}, fmt::format("the trace has over {} jobs", ads::SegmentBuilder::kMaxAds)});
     add_job(builder, record_in(line, {file.name(), number + 1}), number);
     has_jobs = true;
   }

@@ -11,7 +11,7 @@ class Autoclustering {
   /// It borrows from `pool` and `policy`.
   Autoclustering(ads::AdList idle, const Pool& pool, const policy::Policy& policy, classad::World world);
 
-  [[nodiscard]] plan::Partition classes(kernels::Workers& workers) const {
+  [[nodiscard]] plan::Autoclusters fold(kernels::Workers& workers) const {
     return autoclusters(market(), questions_, significance_, workers);
   }
   /// They live as long as this does.

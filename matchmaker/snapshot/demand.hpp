@@ -9,8 +9,17 @@
 
 namespace updraft::snapshot {
 
-/// The constraint that keeps jobs from the negotiator, if any.
-enum class Bar : std::uint8_t { kNone, kJobConstraint, kSubmitterConstraint };
+/// What keeps jobs from the negotiator, if anything.
+enum class Bar : std::uint8_t { kNone, kJobConstraint, kSubmitterConstraint, kRunaway };
+
+/// A job's expression that does not end in good time.
+struct Runaway {
+  enum class Kind : bool { kCircular, kTooLong };
+
+  std::uint32_t ad;
+  classad::Name attribute;
+  Kind kind;
+};
 
 /// Jobs that follow each other in a submitter's queue at one schedd, and are in one autocluster.
 struct Request {
@@ -41,6 +50,7 @@ struct Demand {
   std::vector<Submitter> submitters;  ///< By name.
   std::vector<std::string> schedds;   ///< By name.
   std::vector<shares::Account> accounts{};  ///< By ad, if the policy has partitions.
+  std::vector<Runaway> runaways{};
 };
 
 }  // namespace updraft::snapshot

@@ -10,6 +10,9 @@ namespace updraft::snapshot {
 namespace {
 
 constexpr classad::Epoch kAnyTime{0};  // For attributes that are literals.
+constexpr const char* kWhichFileIsWhich =
+    "are the files swapped? --slots takes the output of condor_status, --jobs that of condor_q, and --submitters that "
+    "of condor_status -submitters";
 
 template <class IsWanted>
 ads::AdList of_type(const ads::AdList& ads, std::string_view noun, const IsWanted& is_wanted,
@@ -25,13 +28,16 @@ ads::AdList of_type(const ads::AdList& ads, std::string_view noun, const IsWante
   const text::Location where = ads.location(static_cast<std::uint32_t>(other - types.codes.begin()));
   const std::string_view type = types.values[*other].as_string();
   if (kept.empty()) {
-    throw text::InputError({where, fmt::format("expected {} ads, but this one has MyType \"{}\"", noun, type),
-                            "--slots takes the output of condor_status, --jobs that of condor_q, and --submitters that "
-                            "of condor_status -submitters"});
+    throw text::InputError(
+        {where, fmt::format("expected {} ads, but this one has MyType \"{}\"", noun, type), kWhichFileIsWhich});
   }
   warnings.push_back({where, fmt::format("left out {} ads that are not {}s, such as this one with MyType \"{}\"",
                                          ads.size() - kept.size(), noun, type)});
   return ads.select(kept);
+}
+
+[[noreturn]] void refuse_as_swapped(const ads::AdList& ads, const std::string& kind) {
+  throw text::InputError({ads.location(0), "these ads look like " + kind, kWhichFileIsWhich});
 }
 
 [[noreturn]] void given_twice(const ads::AdList& ads, std::uint32_t one, std::uint32_t other, const std::string& what) {
@@ -71,6 +77,7 @@ void refuse_repeated_slots(const ads::AdList& slots) {
 ads::AdList slots_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings) {
   const auto is_slot = [](std::string_view type) { return type == "machine" || type == "slot"; };
   ads::AdList slots = of_type(ads, "slot", is_slot, warnings);
+  if (!slots.empty() && !slots.may_have("Name") && slots.may_have("ProcId")) refuse_as_swapped(slots, "jobs");
   refuse_repeated_slots(slots);
   warn_if_no_requirements(slots, "slot", warnings);
   return slots;
@@ -78,6 +85,7 @@ ads::AdList slots_among(const ads::AdList& ads, std::vector<text::Diagnostic>& w
 
 ads::AdList jobs_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings) {
   ads::AdList jobs = of_type(ads, "job", [](std::string_view type) { return type == "job"; }, warnings);
+  if (!jobs.empty() && !jobs.may_have("ProcId") && jobs.may_have("Name")) refuse_as_swapped(jobs, "slots");
   warn_if_no_requirements(jobs, "job", warnings);
   return jobs;
 }

@@ -5,6 +5,7 @@
 
 #include "matchmaker/snapshot/autoclustering.hpp"
 #include "matchmaker/snapshot/owners.hpp"
+#include "matchmaker/snapshot/runaways.hpp"
 #include "matchmaker/snapshot/submitters.hpp"
 
 namespace updraft::snapshot {
@@ -170,16 +171,16 @@ Snapshot take_snapshot(const SavedAds& ads, const policy::Policy& policy, classa
                  ids = job_ids(active);
                }});
 
-  plan::Partition autoclusters(0);
+  plan::Autoclusters autoclusters{plan::Partition(0), {}};
   std::vector<Holding> holdings;
   Indices places;
-  workers.run({[&] { autoclusters = Autoclustering(idle.copy(), snapshot.pool, policy, world).classes(workers); },
+  workers.run({[&] { autoclusters = Autoclustering(idle.copy(), snapshot.pool, policy, world).fold(workers); },
                [&] { holdings = sort_out(active, queue.census.idle, policy, world, queue.demand); },
                [&] { places = places_by_priority(idle, world); }});
   apply_submitter_constraint(holdings, queue.demand, ads.submitters, policy, world);
-  queue.autoclusters = autoclusters.size();
+  queue.autoclusters = autoclusters.classes.size();
 
-  RequestMaker maker(idle, autoclusters, std::move(places), policy, world);
+  RequestMaker maker(idle, autoclusters.classes, std::move(places), policy, world);
   queue.jobs.resize(queue.demand.submitters.size());
   for (Holding& holding : holdings) {
     sort_by_id(active, ids, holding.running_jobs);  // Only to find a job that is given twice.
@@ -190,6 +191,7 @@ Snapshot take_snapshot(const SavedAds& ads, const policy::Policy& policy, classa
     for (const std::uint32_t job : holding.idle_jobs) jobs.push_back({ids[job], active_indices[job]});
   }
   queue.demand.ads = maker.ads();
+  bar_runaways(queue.demand, autoclusters.significant, snapshot.pool.ads, world);
   if (!policy.partitions.empty()) queue.demand.accounts = accounts_of(queue.demand, world);
   return snapshot;
 }

@@ -44,8 +44,7 @@ std::string ours_or_new(const std::string& path) {
   const std::filesystem::file_status status = std::filesystem::status(path, missing);
   if (!exists(status) && path != "-") return path;
   if (is_regular_file(status)) {
-    const text::InputFile file(path);
-    const std::string_view head = file.head();
+    const std::string head = text::first_bytes_of(path, kMarkOffset + kMark.size());
     if (head.empty() || head.substr(std::min(kMarkOffset, head.size())).starts_with(kMark)) return path;
   }
   throw text::InputError({{path},

@@ -136,7 +136,7 @@ TEST_P(Routes, GiveEachAutoclusterTheBestMatchesOfAllItsJobs) {
     RandomMarket random(seed);
     const Market market = random.market();
     kernels::Workers workers(2);
-    const Partition clusters = autoclusters(market, questions, {}, workers);
+    const Partition clusters = autoclusters(market, questions, {}, workers).classes;
     const ads::AdList representatives = market.jobs.select(clusters.firsts());
     Matrix matrix({representatives, market.slots, kNow}, questions, engine(budget_for(seed)));
     const std::size_t k = seed % 3 == 0 ? SIZE_MAX : 3;

@@ -20,7 +20,7 @@ ads::AdList numbered(std::string_view pattern, int count) {
 std::size_t count_autoclusters(std::string_view job, std::string_view slot, const Significance& significance = {}) {
   kernels::Workers workers(2);
   return autoclusters({numbered(job, 30), numbered(slot, 4), classad::Epoch{0}}, plain_match(), significance, workers)
-      .size();
+      .classes.size();
 }
 
 constexpr std::string_view kJob =
@@ -54,7 +54,7 @@ TEST(Autoclusters, LetOneJobsReferencesSplitNoOthers) {
       "0\nX = 2\n");
   kernels::Workers workers(2);
   EXPECT_EQ(autoclusters({jobs, numbered("Requirements = true", 1), classad::Epoch{0}}, plain_match(), {}, workers)
-                .class_of(),
+                .classes.class_of(),
             (std::vector<std::uint32_t>{0, 0, 1, 2}));
 }
 

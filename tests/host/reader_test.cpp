@@ -33,11 +33,11 @@ std::string error_of(std::string_view content, std::size_t threads = 1) {
   return testing::input_error_of([&] { return contents(read_text(content, threads)); });
 }
 
-TEST(Reader, ReadsTheSameAdsFromAllThreeForms) {
+TEST(Reader, ReadsTheSameAdsFromAllFourForms) {
   for (const std::string base : {"tests/data/formats/slots.", "tests/data/formats/jobs."}) {
     const auto read = [&](const char* form) {
       std::vector<Attributes> ads = contents(testing::read_file(base + form, 2));
-      // The three were saved one after another.
+      // The four were saved one after another.
       for (Attributes& ad : ads)
         std::erase_if(
             ad, [](const auto& entry) { return entry.first == "servertime" || entry.first == "lastrejmatchtime"; });
@@ -46,6 +46,7 @@ TEST(Reader, ReadsTheSameAdsFromAllThreeForms) {
     ASSERT_GE(read("long").size(), 3U);
     EXPECT_EQ(read("new"), read("long"));
     EXPECT_EQ(read("json"), read("long"));
+    EXPECT_EQ(read("xml"), read("long"));
   }
 }
 
@@ -61,12 +62,17 @@ TEST(Reader, TakesFilesAsPeopleSaveThem) {
            "undefined}\n*** Offset = 9\n",
            R"({ [A = 1; B = "x\\" "y"], /* ] */ [ 'A' = 2;; C = {a + 1, undefined}; ] })",
            "[A = 1; // one; \n B = \"x\\\\y\"]\r\n[A = 2; C = {a + 1, undefined}]",
+           R"(-- Schedd: ap1 : <10.0.0.1:9618>
+<?xml version="1.0"?><classads><c><a n="A"><i> 1 </i></a><a n="B"><s>x\\y</s></a></c></classads>
+<?xml version="1.0"?><classads><c><a n="a"><i>2</i></a><a n="C"><l><e>a + 1</e><un/></l></a></c></classads>)",
            R"([{"A": 1, "B": "x\\y"}] [{"A": 2, "C": ["\/Expr(a + 1)\/", null]}])",
            "\xEF\xBB\xBF{\"A\": 1, \"B\": \"x\\u005cy\"}\n{\"A\": 2, \"C\": \"\\/Expr({a + 1, undefined})\\/\"}\n",
        }) {
     EXPECT_EQ(contents(read_text(content)), expected) << content;
   }
-  for (const char* nothing : {"", "\n\n", "[]", "[\n]\n", "{\n}\n"}) EXPECT_TRUE(read_text(nothing).empty());
+  for (const char* nothing :
+       {"", "\n\n", "All queues are empty\n", "<classads>\n</classads>", "[]", "[\n]\n", "{\n}\n"})
+    EXPECT_TRUE(read_text(nothing).empty());
 }
 
 TEST(Reader, TellsJsonStringsFromExpressions) {
@@ -77,13 +83,31 @@ TEST(Reader, TellsJsonStringsFromExpressions) {
                                      {"d", R"([ 'e f' = "\303\251" ])"}}));
 }
 
+TEST(Reader, TakesXmlsEscapesAndRareValues) {
+  EXPECT_THAT(
+      contents(read_text(R"(<classads><c><a n="A"><s>"&lt;é&amp;\"\n</s></a><a n="B"><s> </s></a><a n="C"><r>2</r></a>
+                                    <a n="D"><c><a n="e f"><er/></a></c></a><a n="E"><r>-INF</r></a></c></classads>)")),
+      ElementsAre(Attributes{{"a", R"("\"<\303\251&\"\n")"},
+                             {"b", R"(" ")"},
+                             {"c", "2.000000000000000E+00"},
+                             {"d", "[ 'e f' = error ]"},
+                             {"e", R"-(real("-INF"))-"}}));
+}
+
+TEST(Reader, ReadsGzip) {
+  const std::string plain = testing::content_of("tests/data/formats/slots.long");
+  const std::string packed = testing::content_of("tests/data/formats/slots.long.gz");
+  EXPECT_EQ(contents(read_text(packed, 2)), contents(read_text(plain)));
+  EXPECT_THAT(error_of(packed.substr(0, packed.size() / 2)), HasSubstr("this gzip file is cut off"));
+}
+
 TEST(Reader, NamesTheLineAndCauseOfAFault) {
   const std::vector<std::pair<std::string, std::string>> faults = {
       {"A = 1\nslot1@host LINUX X86_64\n", ":2: error: this line is not of the form 'Name = value'"},
       {"A = 1\nmy name = 2\n", ":2: error: what stands before '=' is not an attribute's name"},
       {"A = 1\n\nA = \n", ":3: error: this attribute has no value"},
       {"A = 1\n\nA = 1 2\n", ":3: error: expected an operator"},
-      {"A = 1\nB = \"cut off", ":2: error: this string is never closed"},
+      {"A = 1\nB = \"cut off", ":2: error: the file is cut off in this line"},
       {"Name = \"a\"\nName = \"b\"\n", ":2: error: this ad has a second Name"},
       {"{\n[A = 1],\n[A = 2; B]\n}", ":3: error: this attribute is not of the form"},
       {"{\n[A = 1],\n[A = (2\n+ ]", ":3: error: the ad that starts here never ends"},
@@ -92,7 +116,12 @@ TEST(Reader, NamesTheLineAndCauseOfAFault) {
       {"[\n{\"A\": 1},\n{\"A\": 2,\n\"B\": tru}]", ":4: error: malformed JSON"},
       {R"([{"A": 1 "B": 2}])", ":1: error: malformed JSON"},
       {R"([{"A": ["\/Expr(1, 2)\/"]}])", ":1: error: expected an operator"},
-      {"<?xml version=\"1.0\"?>", ": error: ads in XML are not read"},
+      {"<html></html>", ": error: this XML has no <classads>"},
+      {"<classads>\n<c><a n=\"A\"><i>1", ":2: error: malformed XML"},
+      {"<classads><c>\n<a n=\"A\"><x/></a></c></classads>", ":2: error: this attribute has no value"},
+      {"Name   OpSys  Arch\n\nslot1  LINUX  X86_64\n",
+       ":1: error: this line is not of the form 'Name = value': it looks like a table"},
+      {"A = 1\nB = 2\nC = 3\nD = 4\nE = 5\n\nA = 1\nB = 2", ":8: error: the file seems to be cut off"},
       {std::string("\xFF\xFE"
                    "A\0",
                    4),

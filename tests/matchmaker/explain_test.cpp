@@ -75,7 +75,32 @@ TEST(Explain, BlamesTheQuotaForASlotThatStaysFree) {
                "GROUP_QUOTA_a");
 }
 
+TEST(Explain, LooksPastTheLastRefusalForWhatBinds) {
+  const PoolTexts wide =
+      PoolTexts().add_slots(1, "Cpus = 4").add_slots(1, "Cpus = 4; " + std::string(kHeldByZed)).add_jobs("bo", 1);
+  expect_cause(PoolTexts(wide).add_record("bo", 500, "Ceiling = 3"), "1.0", "ceiling", "ceiling of 3");
+  PoolTexts nested{.config = "GROUP_NAMES = a, a.x\nGROUP_QUOTA_a = 2\nGROUP_QUOTA_a.x = 6"};
+  expect_cause(nested.add_slots(9).add_jobs("a.x.ada", 5), "1.4", "group-quota",
+               "group a, which is 2, with 0 in use and 2 more matched in this cycle; raise GROUP_QUOTA_a,");
+  const std::string needs_none = R"(ConcurrencyLimits = "matlab"; Requirements = false)";
+  expect_cause(PoolTexts{.config = "MATLAB_LIMIT = 0"}.add_slots(1).add_jobs("ada", 1, needs_none), "1.0",
+               "no-slot-fits", "`false`");
+  expect_cause(PoolTexts().add_slots(1).add_jobs("ada", 1).add_jobs("bo", 1).add_record("bo", 9e4, "Floor = 1"), "1.0",
+               "fair-share", "below its floor of 1");
+}
+
+TEST(Explain, CountsWhatAConsumptionPolicyTakes) {
+  PoolTexts pool;
+  pool.add_slots(
+      1,
+      R"(PartitionableSlot = true; Memory = 2000; MachineResources = "Cpus Memory"; ConsumptionCpus = 1; ConsumptionMemory = quantize(RequestMemory, 1024))");
+  expect_cause(pool.add_jobs("ada", 1, "RequestMemory = 1500"), "1.0", "slots-refuse",
+               "RequestMemory of 1024 or less fits 1 slot");
+}
+
 TEST(Explain, FollowsAPartitionableSlot) {
+  expect_cause(PoolTexts().add_slots(1, "PartitionableSlot = true; Cpus = 8").add_jobs("ada", 1).add_jobs("bo", 1),
+               "2.0", "fair-share", "waits for the next cycle");
   PoolTexts pool;
   pool.add_slots(1, "PartitionableSlot = true; Cpus = 2; TotalSlotCpus = 8")
       .add_jobs("ada", 2)
@@ -99,12 +124,14 @@ TEST(Explain, SuggestsTheSmallestChange) {
             "RequestMemory of 15800 or less fits 3 slots"},
            {"Requirements = Memory > 20000.5", "no-slot-fits", "`Memory >= 15800` fits 3"},
            {R"(Requirements = OpSys == "LINX")", "no-slot-fits", R"(`OpSys == "LINUX"` fits 3)"},
+           {"Need = 5; Requirements = Memory > Neeed", "no-slot-fits", "`Memory > Need` fits 3"},
+           {"Requirements = GPUs >= 1", "no-slot-fits", "dropping `GPUs >= 1` fits 3"},
            {"Requirements = TARGET.HasDokcer", "no-slot-fits", "`TARGET.HasDocker` fits 3"},
            {"Requirements = HasGpu && HasDocker", "no-slot-fits",
-            "passes `HasGpu` and `HasDocker` together; dropping `HasGpu` fits 3"},
+            "`HasGpu` and `HasDocker` are true together of 0 of 5; dropping `HasGpu` fits 3"},
            {"Requirements = HasGpu", "slots-refuse", "RequestGPUs of 1 or more fits 2"},
            {R"(Sites = "west"; Requirements = HasDocker)", "slots-refuse",
-            R"(in Fine; adding "east" to Sites fits 3)"}}) {
+            R"(in Fine is not true; adding "east" to Sites fits 3)"}}) {
     expect_cause(mixed_pool().add_jobs("ada", 1, fmt::format(R"(ProjectName = "P"; {})", job)), "1.0", cause, words);
   }
   expect_cause(mixed_pool().add_jobs("ada", 1, "Requirements = HasDocker"), "1.0", "slots-refuse",
@@ -252,6 +279,12 @@ TEST(Explain, NamesACauseWhoseLiftingHelps) {
     const json summary = json::parse(run(pool, {"explain", "--json"}).out);
     for (const json& row : summary["submitters"]) {
       const json before = explained(pool, row["job"]);
+      if (before["cause"] == "slots-busy" || before["cause"] == "fair-share") {
+        int taken = 0;
+        for (const json& taker : before["taken_by"]) taken += taker["slots"].get<int>();
+        EXPECT_EQ(taken, before["funnel"]["usable"])
+            << "seed " << seed << ": a slot stayed free, but " << before["message"];
+      }
       PoolTexts changed = pool;
       if (!lift(changed, before)) continue;
       lifted.insert(before["cause"]);
@@ -271,6 +304,15 @@ TEST(Autoclusters, NameTheWorstSplitterAndWhoReadsIt) {
   EXPECT_EQ(answer["autoclusters"], 61);
   EXPECT_EQ(answer["attributes"][0],
             json::parse(R"({"name": "ImageSize", "distinct": 61, "autoclusters_without": 1, "read_by": ["Start"]})"));
+}
+
+TEST(Autoclusters, FollowAJobsOwnReferences) {
+  PoolTexts pool;
+  pool.add_slots(1, "Requirements = TARGET.RequestDisk < 9")
+      .add_jobs("ada", 1, "RequestDisk = DiskUsage; DiskUsage = 1")
+      .add_jobs("ada", 1, "RequestDisk = DiskUsage; DiskUsage = 2");
+  EXPECT_EQ(json::parse(run(pool, {"autoclusters", "--json"}).out)["attributes"][0]["read_by"],
+            json::array({"the job's RequestDisk"}));
 }
 
 TEST(Autoclusters, FindAttributesThatSplitTogetherAndCountWhatRoundingLoses) {

@@ -32,7 +32,7 @@ std::string TempFolder::write(std::string_view name, std::string_view content) c
   return file;
 }
 
-std::string content_of(const std::filesystem::path& path) { return text::InputFile(path).read_all(); }
+std::string content_of(const std::filesystem::path& path) { return text::first_bytes_of(path, file_size(path)); }
 
 ads::AdList read_file(const std::string& path, std::size_t threads) {
   kernels::Workers workers(threads);

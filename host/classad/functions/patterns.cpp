@@ -7,16 +7,16 @@
 namespace updraft::classad {
 namespace {
 
-Value search(std::string_view pattern, std::string_view subject, std::string_view options) {
-  const auto regex = Regex::compile(pattern, options);
-  const Regex::Outcome outcome = regex ? regex->search(subject) : Regex::Outcome::kGaveUp;
+Value search(const Call& call, std::string_view subject) {
+  const auto regex = Regex::compile(call[0].as_string(), call.string_or(2, ""));
+  const Regex::Outcome outcome = regex ? regex->search(subject, call.evaluator.steps_left()) : Regex::Outcome::kGaveUp;
   return outcome == Regex::Outcome::kGaveUp ? Value::error() : Value::boolean(outcome == Regex::Outcome::kMatch);
 }
 
 Value regexp(const Call& call) {
   if (const auto exceptional = call.exceptional()) return *exceptional;
   if (!call.all(Type::kString)) return Value::error();
-  return search(call[0].as_string(), call[1].as_string(), call.string_or(2, ""));
+  return search(call, call[1].as_string());
 }
 
 Value regexp_member(const Call& call) {
@@ -31,7 +31,7 @@ Value regexp_member(const Call& call) {
       result = subject;
     } else if (!subject.is_string()) {
       return Value::error();
-    } else if (search(call[0].as_string(), subject.as_string(), call.string_or(2, "")).is_true()) {
+    } else if (search(call, subject.as_string()).is_true()) {
       return Value::boolean(true);
     }
   }
@@ -44,7 +44,7 @@ Value string_list_regexp_member(const Call& call) {
   if (!regex) return Value::error();
   const auto items = text::list_items(call[1].as_string(), call.string_or(2, ", "));
   for (const std::string_view item : items) {
-    if (regex->search(item) == Regex::Outcome::kMatch) return Value::boolean(true);
+    if (regex->search(item, call.evaluator.steps_left()) == Regex::Outcome::kMatch) return Value::boolean(true);
   }
   return items.empty() ? Value::undefined() : Value::boolean(false);
 }
@@ -62,7 +62,8 @@ Value substitute(const Call& call, std::string_view implied_options) {
   std::size_t position = 0;
   bool after_empty_match = false;
   do {
-    const auto outcome = regex->search(subject, position, static_cast<Regex::Where>(after_empty_match));
+    const auto outcome =
+        regex->search(subject, call.evaluator.steps_left(), position, static_cast<Regex::Where>(after_empty_match));
     if (outcome == Regex::Outcome::kGaveUp) return Value::error();
     if (outcome == Regex::Outcome::kMatch) {
       if (keep_rest) out += subject.substr(position, regex->match_start() - position);

@@ -98,7 +98,8 @@ Value unresolved(const Call& call) {
   const auto regex = Regex::compile(pattern.as_string(), "i");
   if (!regex) return Value::error();
   return Value::boolean(std::ranges::any_of(walk.names(), [&](const std::string& name) {
-    return regex->search(name) == Regex::Outcome::kMatch && regex->match_end() > regex->match_start();
+    return regex->search(name, call.evaluator.steps_left()) == Regex::Outcome::kMatch &&
+           regex->match_end() > regex->match_start();
   }));
 }
 

@@ -1,0 +1,11 @@
+// `<classads><c><a n="Name"><s>text</s></a>...</c></classads>`
+#pragma once
+
+#include "host/ads/segment_builder.hpp"
+
+namespace updraft::ads {
+
+/// Several documents may follow each other. Each value is stored as the text of the same value in the new syntax.
+[[nodiscard]] Part read_xml(const std::string& file, std::string_view source);
+
+}  // namespace updraft::ads

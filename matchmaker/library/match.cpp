@@ -1,0 +1,34 @@
+#include "matchmaker/library/updraft/match.hpp"
+
+#include <ctime>
+
+#include "host/ads/reader.hpp"
+#include "kernels/cpu/cpu_backend.hpp"
+#include "matchmaker/snapshot/all_matches.hpp"
+
+namespace updraft {
+
+std::vector<Match> match(const std::string& slots_file, const std::string& jobs_file, const MatchSettings& settings) {
+  kernels::Workers workers(kernels::Workers::available());
+  std::vector<text::Diagnostic> warnings;
+  const auto read = [&](const std::string& file) { return ads::AdList(ads::read_ads({&file, 1}, workers, warnings)); };
+  const ads::AdList all_slots = snapshot::slots_among(read(slots_file), warnings);
+  const ads::AdList jobs = snapshot::jobs_among(read(jobs_file), warnings);
+  const classad::Epoch now = settings.now
+                                 ? classad::Epoch{*settings.now}
+                                 : snapshot::time_of(all_slots, jobs).value_or(classad::Epoch{std::time(nullptr)});
+  const snapshot::NamedSlots slots = snapshot::sorted_by_name(all_slots, ads::all_indices(all_slots.size()));
+  std::vector<Match> matches;
+  if (settings.top == 0) return matches;
+  snapshot::AllMatches({jobs, slots.ads, now}, workers)
+      .list(settings.top, {*kernels::make_cpu_backend(workers), workers},
+            [&](std::span<const snapshot::JobMatches> batch) {
+              for (const auto& [job, schedd, picks] : batch) {
+                for (const kernels::Pick& pick : picks)
+                  matches.push_back({job.text(), std::string(schedd), slots.names[pick.slot], pick.key});
+              }
+            });
+  return matches;
+}
+
+}  // namespace updraft

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "host/plan/matrix.hpp"
+#include "matchmaker/snapshot/identity.hpp"
+
+namespace updraft::snapshot {
+
+struct JobMatches {
+  JobId job;
+  std::string_view schedd;  ///< Empty unless it takes that to tell jobs apart.
+  std::span<const kernels::Pick> picks;
+};
+
+/// The slots that each job matches, whatever its status and theirs.
+class AllMatches {
+ public:
+  /// It borrows the market's slots.
+  AllMatches(const plan::Market& market, kernels::Workers& workers);
+
+  /// Gives `take` the jobs by id, with the best `k` slots of each. They come in batches, since there may be more pairs
+  /// than fit in memory. Returns those that the reference evaluator took.
+  std::size_t list(std::size_t k, const plan::Engine& engine,
+                   const std::function<void(std::span<const JobMatches>)>& take) const;
+
+  [[nodiscard]] const std::vector<text::Diagnostic>& warnings() const { return warnings_; }
+
+ private:
+  const ads::AdList& slots_;
+  classad::World world_;
+  std::vector<JobId> ids_;  // Sorted, as are the jobs from here on.
+  Names schedds_{{}, {}};
+  plan::Partition autoclusters_{0};
+  ads::AdList representatives_;
+  std::vector<text::Diagnostic> warnings_;
+};
+
+}  // namespace updraft::snapshot

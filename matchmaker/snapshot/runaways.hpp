@@ -1,0 +1,24 @@
+// Keeps one user's expression from holding up everybody's cycle.
+#pragma once
+
+#include "host/plan/sides.hpp"
+#include "matchmaker/snapshot/demand.hpp"
+
+namespace updraft::snapshot {
+
+/// Of one evaluation with one slot. The longest real ones take some hundreds.
+inline constexpr std::int64_t kMostStepsOfAJob = 50'000;
+
+/// Tries those of the jobs' `attributes` that could take long on two of the slots, and makes each that does `error`.
+/// It also finds those that refer to themselves, which end soon and are left as they are.
+[[nodiscard]] std::vector<Runaway> defuse_runaways(ads::AdList& jobs, std::span<const classad::Name> attributes,
+                                                   const ads::AdList& slots, classad::World world);
+
+/// The same for a demand, whose requests with a defused attribute are barred.
+void bar_runaways(Demand& demand, std::span<const classad::Name> attributes, const ads::AdList& slots,
+                  classad::World world);
+
+/// One for each of the first few.
+[[nodiscard]] std::vector<text::Diagnostic> warnings_of(std::span<const Runaway> runaways, const ads::AdList& jobs);
+
+}  // namespace updraft::snapshot

@@ -1,0 +1,73 @@
+#!/usr/bin/env python3
+"""Runs the commands that the manual shows: manual.py [PLACE [FOLDER]].
+
+An indented block is a script. `<!-- test: PLACE -->` above it says where it can run. Without one it runs beside the example
+pool. tests/live takes the place "live", and a Debian runs in the FOLDER that holds one.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PLACES = {"", "ci", "kit", "live", "debian 11", "debian 12"}
+AS_ROOT = 'sudo() { "$@"; }\n'
+
+
+def blocks_of(page: Path, place: str) -> list[str]:
+    text = re.sub(r"(?ms)^```.*?^```", "", page.read_text())
+    found = re.findall(r"(?m)(?:^<!-- test: (.*) -->\n)?^\n((?:^    .*\n)+)", text)
+    assert {marked for marked, _ in found} <= PLACES, f"{page} names a place that no test knows"
+    return [re.sub(r"(?m)^    ", "", block) for marked, block in found if marked == place]
+
+
+def blocks(place: str) -> list[str]:
+    pages = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
+    found = [block for page in pages for block in blocks_of(page, place)]
+    assert found, f"the manual has no commands for the place '{place}'"
+    return found
+
+
+def run_beside_example(place: str) -> None:
+    build = Path(os.environ.get("UPDRAFT", ROOT / "build/updraft")).resolve().parent
+    environment = {**os.environ, "PATH": f"{build}:{os.environ['PATH']}", "CONDOR_CONFIG": "ONLY_ENV", "SCALE": "0.02"}
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = shutil.copytree(ROOT / "examples/pool", Path(temporary, "pool"))
+        for name, target in (("build", build), ("examples", ROOT / "examples"), ("scripts", ROOT / "scripts")):
+            (folder / name).symlink_to(target)
+        Path(temporary, "shared").symlink_to(ROOT.parent / "shared")
+        for block in blocks(place):
+            subprocess.run(["bash", "-exc", block], cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
+
+
+def check_that_ci_runs_its_own() -> None:
+    called = (ROOT / ".ci/run").read_text() + (ROOT / "scripts/test-packages").read_text()
+    for command in "".join(blocks("ci")).splitlines():
+        assert re.search(rf"(?m)^{command.split()[0]}\b", called), f"nothing runs {command}"
+
+
+def check_links() -> None:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page} links to {path}"
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text()) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in headings], anchor
+
+
+def main(place: str = "", folder: str = "") -> None:
+    if folder:
+        for block in blocks(place):
+            subprocess.run(["chroot", folder, "env", "-C", "/tmp", "bash", "-exc", AS_ROOT + block], check=True)
+        return
+    run_beside_example(place)
+    check_that_ci_runs_its_own()
+    check_links()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
