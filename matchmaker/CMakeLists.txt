@@ -30,7 +30,7 @@ updraft_library(daemon SOURCES ${sources} USES cycle live state PRIVATE nlohmann
 target_link_libraries(updraft_daemon PUBLIC fmt::fmt)
 target_compile_definitions(updraft_daemon PRIVATE UPDRAFT_RELEASE="${PROJECT_VERSION}")
 
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 updraft_library(cli SOURCES ${sources} USES daemon explain simulate kernels_auto kernels_cpu kernels_cuda
   PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

@@ -9,6 +9,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/updraft_negotiator TYPE SBIN)
 configure_file(updraft.1.in updraft.1 @ONLY)
 file(ARCHIVE_CREATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/updraft.1.gz PATHS ${CMAKE_CURRENT_BINARY_DIR}/updraft.1 FORMAT raw COMPRESSION GZip)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/updraft.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/updraft.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 RENAME updraft_negotiator.1.gz)
 install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME updraft)
 # Not in /etc/condor/config.d, where it would be active.
 install(FILES 90-updraft.conf DESTINATION ${CMAKE_INSTALL_DATADIR}/updraft/config.d)

@@ -10,7 +10,7 @@ _updraft() {
   elif [[ $word == -* ]]; then
     choices=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -E '^ +-' | grep -oE -- '--[a-z-]+' | sort -u)
   fi
-  mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+  read -r -d '' -a COMPREPLY <<<"$(compgen -W "$choices" -- "$word")" || true
 }
 
 complete -o default -F _updraft updraft

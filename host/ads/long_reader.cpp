@@ -208,6 +208,7 @@ std::size_t next_boundary(const text::InputFile& file, std::size_t offset, std::
 }  // namespace
 
 std::vector<Part> read_long_form(text::InputFile& file, kernels::Workers& workers) {
+  file.require_line_feeds();
   const std::optional<std::size_t> size = file.size();
   std::vector<Part> parts(std::clamp<std::size_t>(size.value_or(0) / kLeastPartBytes, 1, workers.size()));
   const Fill in_order = [&](std::span<char> buffer) { return file.read(buffer); };

@@ -186,6 +186,10 @@ void Reader::assign(const Statement& statement, std::string value, const text::L
   if (!statement.options.empty()) {
     warnings_.push_back({where, fmt::format("this sets {}; like HTCondor, it ignores '{}'", name, statement.options)});
   }
+  if (value.find("\xC2\xA0") != std::string::npos) {
+    warnings_.push_back({where, fmt::format("{} has a no-break space, which HTCondor does not take for a blank", name),
+                         "type it again, if it was copied from a page"});
+  }
   config_.set({name, std::move(value), where});
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
@@ -39,6 +40,11 @@ InputFile::InputFile(int descriptor, std::string name)
   throw InputError({{name_},
                     "this is not plain text: it may be in UTF-16, or compressed otherwise than by gzip",
                     "convert it to UTF-8, or unpack it; a pipe such as <(xzcat FILE) works too"});
+}
+
+void InputFile::require_line_feeds() const {
+  if (head_.find('\n') != std::string::npos || std::ranges::count(head_, '\r') < 2) return;
+  throw InputError({{name_}, "its lines end in a carriage return alone", R"(convert it, as with tr '\r' '\n')"});
 }
 
 std::size_t InputFile::read(std::span<char> buffer) {

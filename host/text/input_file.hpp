@@ -31,6 +31,9 @@ class InputFile {
   /// The first few kilobytes, to tell the format by. They are still to be read.
   [[nodiscard]] std::string_view head() const { return head_; }
 
+  /// For a reader that goes by lines.
+  void require_line_feeds() const;
+
   /// Fills `buffer` with the next bytes and counts them. Falls short only at the end.
   std::size_t read(std::span<char> buffer);
 

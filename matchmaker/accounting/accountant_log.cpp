@@ -58,6 +58,7 @@ bool is_accountant_log(std::string_view head) {
 }
 
 LoggedAds replay_log(text::InputFile& file, std::vector<text::Diagnostic>& warnings) {
+  file.require_line_feeds();
   const std::string content = file.read_all(text::InputFile::kMaxLargeBytes);
   LoggedAds ads;
   std::vector<Entry> pending;  // The open transaction.

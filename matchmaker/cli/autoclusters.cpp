@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "matchmaker/cli/json.hpp"
-#include "matchmaker/cli/phrases.hpp"
+#include "matchmaker/cli/format/json.hpp"
+#include "matchmaker/cli/format/phrases.hpp"
+#include "matchmaker/cli/format/table.hpp"
 #include "matchmaker/cli/rehearsal.hpp"
-#include "matchmaker/cli/table.hpp"
 #include "matchmaker/explain/readers.hpp"
 #include "matchmaker/explain/roundings.hpp"
 

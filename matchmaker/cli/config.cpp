@@ -3,9 +3,10 @@
 #include <filesystem>
 #include <ostream>
 
+#include "matchmaker/cli/format/phrases.hpp"
+#include "matchmaker/cli/format/table.hpp"
 #include "matchmaker/cli/run.hpp"
 #include "matchmaker/cli/site.hpp"
-#include "matchmaker/cli/table.hpp"
 #include "matchmaker/policy/review.hpp"
 #include "matchmaker/state/state_file.hpp"
 
@@ -55,7 +56,7 @@ void print_knobs(const config::Config& config, std::ostream& out) {
     if (knob == nullptr || setting.is_default) continue;
     std::string value = config.value(name);
     std::ranges::replace_if(value, text::is_blank, ' ');
-    if (value.size() > kValueWidth) value = value.substr(0, kValueWidth) + "...";
+    value = shortened(value, kValueWidth);
     const text::Location& where = setting.where;
     table.add({setting.name, verdict(config, name, knob->support),
                where.line > 0 ? fmt::format("{}:{}", where.file, where.line) : where.file, value});

@@ -4,7 +4,7 @@
 #include <ostream>
 
 #include "host/classad/unparse.hpp"
-#include "matchmaker/cli/json.hpp"
+#include "matchmaker/cli/format/json.hpp"
 #include "matchmaker/cli/run.hpp"
 
 namespace updraft::cli {

@@ -3,7 +3,7 @@
 #include <ostream>
 #include <utility>
 
-#include "matchmaker/cli/json.hpp"
+#include "matchmaker/cli/format/json.hpp"
 #include "matchmaker/cli/run.hpp"
 #include "matchmaker/cli/site.hpp"
 #include "matchmaker/snapshot/all_matches.hpp"

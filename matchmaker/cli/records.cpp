@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "matchmaker/cli/phrases.hpp"
+#include "matchmaker/cli/format/phrases.hpp"
 #include "matchmaker/cli/run.hpp"
 #include "matchmaker/cycle/partition_ledgers.hpp"
 #include "matchmaker/snapshot/observations.hpp"

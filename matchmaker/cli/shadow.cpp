@@ -5,10 +5,10 @@
 #include <ostream>
 #include <thread>
 
-#include "matchmaker/cli/phrases.hpp"
+#include "matchmaker/cli/format/phrases.hpp"
+#include "matchmaker/cli/format/table.hpp"
 #include "matchmaker/cli/run.hpp"
 #include "matchmaker/cli/site.hpp"
-#include "matchmaker/cli/table.hpp"
 #include "matchmaker/cycle/partition_ledgers.hpp"
 #include "matchmaker/snapshot/queue.hpp"
 

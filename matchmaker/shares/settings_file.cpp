@@ -42,7 +42,9 @@ void SettingLine::fail(const std::string& cause, const std::string& remedy) cons
 }
 
 std::vector<SettingLine> read_setting_lines(const std::string& path) {
-  const std::string content = text::InputFile(path).read_all();
+  text::InputFile file(path);
+  file.require_line_feeds();
+  const std::string content = file.read_all();
   std::vector<SettingLine> lines;
   std::string pending;
   std::size_t first = 1;

@@ -81,6 +81,7 @@ bool is_swf(std::string_view head) {
 }
 
 ads::AdList read_swf(text::InputFile& file) {
+  file.require_line_feeds();
   const std::string content = file.read_all(text::InputFile::kMaxLargeBytes);
   ads::SegmentBuilder builder(file.name(), classad::Syntax::kLong);
   std::uint32_t number = 0;

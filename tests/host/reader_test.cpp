@@ -116,6 +116,7 @@ TEST(Reader, NamesTheLineAndCauseOfAFault) {
       {"[\n{\"A\": 1},\n{\"A\": 2,\n\"B\": tru}]", ":4: error: malformed JSON"},
       {R"([{"A": 1 "B": 2}])", ":1: error: malformed JSON"},
       {R"([{"A": ["\/Expr(1, 2)\/"]}])", ":1: error: expected an operator"},
+      {"A = 1\rB = 2\r", ": error: its lines end in a carriage return alone"},
       {"<html></html>", ": error: this XML has no <classads>"},
       {"<classads>\n<c><a n=\"A\"><i>1", ":2: error: malformed XML"},
       {"<classads><c>\n<a n=\"A\"><x/></a></c></classads>", ":2: error: this attribute has no value"},

@@ -48,6 +48,10 @@ TEST(ConfigCommand, ListsTheNegotiatorsKnobsAndWhereTheyAreSet) {
 }
 
 TEST(ConfigCommand, PointsOutLikelyMistakes) {
+  EXPECT_THAT(config("GROUP_NAMES = a,\xC2\xA0"
+                     "b")
+                  .err,
+              HasSubstr("no-break space"));
   const TempFile records("Name = \"ada@x\"\nPriority = 500\nPriorityFactor = 1000\nCeiling = 3\nFloor = 8\n");
   const Finished run = config("GROUP_NAMES = bio, Geo, GEO\nGROUP_QUOTA_boi = 4", {"--userprio", records.path()});
   EXPECT_THAT(run.err, AllOf(HasSubstr("GROUP_QUOTA_boi"), HasSubstr("GEO"), ContainsRegex("floor.*ceiling")));

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "matchmaker/cli/explain_views.hpp"
+#include "matchmaker/cli/explain/views.hpp"
 #include "matchmaker/cli/rehearsal.hpp"
 
 namespace updraft::cli {

@@ -1,13 +1,13 @@
-#include "matchmaker/cli/userprio_views.hpp"
+#include "matchmaker/cli/userprio/views.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "host/text/ascii.hpp"
-#include "matchmaker/cli/json.hpp"
-#include "matchmaker/cli/phrases.hpp"
-#include "matchmaker/cli/table.hpp"
+#include "matchmaker/cli/format/json.hpp"
+#include "matchmaker/cli/format/phrases.hpp"
+#include "matchmaker/cli/format/table.hpp"
 
 namespace updraft::cli {
 namespace {

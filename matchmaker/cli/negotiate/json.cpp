@@ -2,9 +2,9 @@
 
 #include <ostream>
 
-#include "matchmaker/cli/json.hpp"
-#include "matchmaker/cli/report.hpp"
-#include "matchmaker/cli/shares_view.hpp"
+#include "matchmaker/cli/format/json.hpp"
+#include "matchmaker/cli/negotiate/report.hpp"
+#include "matchmaker/cli/userprio/trees.hpp"
 
 namespace updraft::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <set>
 
-#include "matchmaker/cli/plot.hpp"
-#include "matchmaker/cli/trials.hpp"
+#include "matchmaker/cli/format/plot.hpp"
+#include "matchmaker/cli/simulate/trials.hpp"
 #include "matchmaker/simulate/timeline.hpp"
 
 namespace updraft::cli {

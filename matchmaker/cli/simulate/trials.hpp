@@ -3,7 +3,7 @@
 
 #include <iosfwd>
 
-#include "matchmaker/cli/table.hpp"
+#include "matchmaker/cli/format/table.hpp"
 #include "matchmaker/simulate/figures.hpp"
 
 namespace updraft::cli {

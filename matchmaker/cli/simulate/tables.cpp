@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <sstream>
 
-#include "matchmaker/cli/json.hpp"
-#include "matchmaker/cli/phrases.hpp"
-#include "matchmaker/cli/trials.hpp"
+#include "matchmaker/cli/format/json.hpp"
+#include "matchmaker/cli/format/phrases.hpp"
+#include "matchmaker/cli/simulate/trials.hpp"
 
 namespace updraft::cli {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "matchmaker/cli/explain_views.hpp"
-#include "matchmaker/cli/json.hpp"
-#include "matchmaker/cli/phrases.hpp"
-#include "matchmaker/cli/table.hpp"
+#include "matchmaker/cli/explain/views.hpp"
+#include "matchmaker/cli/format/json.hpp"
+#include "matchmaker/cli/format/phrases.hpp"
+#include "matchmaker/cli/format/table.hpp"
 
 namespace updraft::cli {
 namespace {

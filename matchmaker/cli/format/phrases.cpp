@@ -1,4 +1,4 @@
-#include "matchmaker/cli/phrases.hpp"
+#include "matchmaker/cli/format/phrases.hpp"
 
 #include <algorithm>
 

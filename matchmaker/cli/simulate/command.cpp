@@ -6,11 +6,11 @@
 
 #include "host/text/output_file.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
-#include "matchmaker/cli/phrases.hpp"
+#include "matchmaker/cli/format/phrases.hpp"
 #include "matchmaker/cli/records.hpp"
 #include "matchmaker/cli/run.hpp"
+#include "matchmaker/cli/simulate/trials.hpp"
 #include "matchmaker/cli/site.hpp"
-#include "matchmaker/cli/trials.hpp"
 #include "matchmaker/simulate/one_machine.hpp"
 #include "matchmaker/snapshot/emptied_slots.hpp"
 #include "matchmaker/snapshot/identity.hpp"

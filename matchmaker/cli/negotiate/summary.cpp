@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <ostream>
 
-#include "matchmaker/cli/phrases.hpp"
-#include "matchmaker/cli/report.hpp"
-#include "matchmaker/cli/shares_view.hpp"
-#include "matchmaker/cli/table.hpp"
+#include "matchmaker/cli/format/phrases.hpp"
+#include "matchmaker/cli/format/table.hpp"
+#include "matchmaker/cli/negotiate/report.hpp"
+#include "matchmaker/cli/userprio/trees.hpp"
 
 namespace updraft::cli {
 namespace {

@@ -1,12 +1,12 @@
-#include "matchmaker/cli/shares_view.hpp"
+#include "matchmaker/cli/userprio/trees.hpp"
 
 #include <utility>
 
 #include <fmt/core.h>
 
-#include "matchmaker/cli/json.hpp"
-#include "matchmaker/cli/phrases.hpp"
-#include "matchmaker/cli/table.hpp"
+#include "matchmaker/cli/format/json.hpp"
+#include "matchmaker/cli/format/phrases.hpp"
+#include "matchmaker/cli/format/table.hpp"
 #include "matchmaker/shares/standings.hpp"
 
 namespace updraft::cli {

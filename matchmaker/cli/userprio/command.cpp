@@ -10,11 +10,11 @@
 #include "host/text/output_file.hpp"
 #include "host/text/system_users.hpp"
 #include "matchmaker/accounting/condor_formats.hpp"
-#include "matchmaker/cli/phrases.hpp"
+#include "matchmaker/cli/format/phrases.hpp"
 #include "matchmaker/cli/run.hpp"
-#include "matchmaker/cli/shares_view.hpp"
 #include "matchmaker/cli/site.hpp"
-#include "matchmaker/cli/userprio_views.hpp"
+#include "matchmaker/cli/userprio/trees.hpp"
+#include "matchmaker/cli/userprio/views.hpp"
 #include "matchmaker/daemon/settings.hpp"
 
 namespace updraft::cli {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "matchmaker/cli/explain_views.hpp"
-#include "matchmaker/cli/json.hpp"
+#include "matchmaker/cli/explain/views.hpp"
+#include "matchmaker/cli/format/json.hpp"
 
 namespace updraft::cli {
 namespace {

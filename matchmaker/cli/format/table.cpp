@@ -1,4 +1,4 @@
-#include "matchmaker/cli/table.hpp"
+#include "matchmaker/cli/format/table.hpp"
 
 #include <fmt/core.h>
 

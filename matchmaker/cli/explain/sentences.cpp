@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "matchmaker/cli/explain_views.hpp"
-#include "matchmaker/cli/phrases.hpp"
+#include "matchmaker/cli/explain/views.hpp"
+#include "matchmaker/cli/format/phrases.hpp"
 #include "matchmaker/cycle/quotas.hpp"
 
 namespace updraft::cli {

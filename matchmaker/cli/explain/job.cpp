@@ -4,9 +4,9 @@
 #include <ostream>
 
 #include "host/classad/unparse.hpp"
-#include "matchmaker/cli/explain_views.hpp"
-#include "matchmaker/cli/phrases.hpp"
-#include "matchmaker/cli/table.hpp"
+#include "matchmaker/cli/explain/views.hpp"
+#include "matchmaker/cli/format/phrases.hpp"
+#include "matchmaker/cli/format/table.hpp"
 
 namespace updraft::cli {
 namespace {

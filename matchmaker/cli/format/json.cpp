@@ -1,4 +1,4 @@
-#include "matchmaker/cli/json.hpp"
+#include "matchmaker/cli/format/json.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "matchmaker/cli/plot.hpp"
+#include "matchmaker/cli/format/plot.hpp"
 
 #include <fmt/core.h>
 
