@@ -15,7 +15,7 @@ class ManualTest(PoolTest):
     def test_trying_it_moving_in_and_going_back(self) -> None:
         config_d = ROOT / "etc/condor/config.d"
         subprocess.run(["mount", "-t", "tmpfs", "-o", "mode=755", "tmpfs", config_d], check=True)
-        self.addCleanup(subprocess.run, ["umount", config_d], check=True)
+        self.addCleanup(lambda: subprocess.run(["umount", config_d], check=True))
         (ROOT / "usr/sbin/updraft_negotiator").unlink(missing_ok=True)
         (ROOT / "usr/sbin/updraft_negotiator").symlink_to("/tmp/updraft/updraft_negotiator")
         self.addCleanup((ROOT / "usr/sbin/updraft_negotiator").unlink)

@@ -57,12 +57,12 @@ class SecurityTest(PoolTest):
         self.assertEqual(ceiling_after(6, **BY_TOKEN), "3")
 
     def test_jobs_complete_and_secrets_stay_secret(self) -> None:
-        pool = Pool("UPDRAFT_METRICS_PORT = 9619\nNEGOTIATOR_MATCH_EXPRS = Cm\nCm = \"north\"").start()
+        pool = Pool('UPDRAFT_METRICS_PORT = 9619\nNEGOTIATOR_MATCH_EXPRS = Cm\nCm = "north"').start()
         status = Path(f"/proc/{pool.pid_of('updraft_negotiator')}/status").read_text()
         self.assertIn("Uid:" + f"\t{USERS['condor']}" * 4, status)
 
         pool.submit("ada", 12, seconds=1)
-        pool.submit("bob", 3, "requirements=TARGET.NegotiatorMatchExprCm =!= \"south\"", seconds=1)
+        pool.submit("bob", 3, 'requirements=TARGET.NegotiatorMatchExprCm =!= "south"', seconds=1)
         pool.until(lambda: pool.lines("condor_history -af ExitCode") == ["0"] * 15, "the jobs' end")
         self.assertEqual(set(pool.lines("condor_history -af MATCH_EXP_NegotiatorMatchExprCm")), {"north"})
         self.assertRegex(pool.run("condor_status -negotiator -af LastNegotiationCycleTotalSlots0"), r"^[1-9]")
@@ -84,5 +84,7 @@ class SecurityTest(PoolTest):
     def test_what_is_not_supported_is_named(self) -> None:
         by_kerberos = "NEGOTIATOR.SEC_CLIENT_AUTHENTICATION_METHODS = KERBEROS\nSEC_USE_FAMILY_SESSION = false\n"
         pool = Pool(by_kerberos + "ALLOW_PSLOT_PREEMPTION = true").start("schedd")
-        pool.until(lambda: "failed: NEGOTIATOR.SEC_CLIENT_AUTHENTICATION_METHODS is KERBEROS" in pool.log(), "a message")
+        pool.until(
+            lambda: "failed: NEGOTIATOR.SEC_CLIENT_AUTHENTICATION_METHODS is KERBEROS" in pool.log(), "a message"
+        )
         self.assertIn("ALLOW_PSLOT_PREEMPTION is not honoured", pool.log())

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Runs the commands that the manual shows: manual.py [PLACE [FOLDER]].
 
-An indented block is a script. `<!-- test: PLACE -->` above it says where it can run. Without one it runs beside the example
-pool. tests/live takes the place "live", and a Debian runs in the FOLDER that holds one.
+An indented block is a script. `<!-- test: PLACE -->` above it says where it can run. Without one it runs beside the
+example pool. tests/live takes the place "live", and a Debian runs in the FOLDER that holds one.
 """
 
 import os

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""count_ads.py KIT: every file of real ads in the reference kit must be read with the count that its SOURCES.md gives."""
+"""count_ads.py KIT: the reference kit's real ads must be read with the counts that its SOURCES.md gives."""
 
 import re
 import subprocess
@@ -17,7 +17,9 @@ def count_in(file: Path) -> int:
 
 def main(kit: Path) -> None:
     rows = [[cell.strip() for cell in line.split("|")] for line in (kit / "real/SOURCES.md").read_text().splitlines()]
-    wanted = {row[1]: int(row[6].split()[0]) for row in rows if row[1:] and re.match("slots/|jobs/|accounting/", row[1])}
+    wanted = {
+        row[1]: int(row[6].split()[0]) for row in rows if row[1:] and re.match("slots/|jobs/|accounting/", row[1])
+    }
     assert len(wanted) == sum(len(list((kit / "real" / kind).iterdir())) for kind in ("slots", "jobs", "accounting"))
     for name, count in wanted.items():
         assert count_in(kit / "real" / name) == count, name
