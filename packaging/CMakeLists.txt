@@ -14,7 +14,7 @@ install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completi
 # Not in /etc/condor/config.d, where it would be active.
 install(FILES 90-updraft.conf DESTINATION ${CMAKE_INSTALL_DATADIR}/updraft/config.d)
 install(DIRECTORY ../examples DESTINATION ${CMAKE_INSTALL_DATADIR}/updraft USE_SOURCE_PERMISSIONS)
-install(FILES ../README.md ../CHANGELOG.md ../CONTRIBUTING.md TYPE DOC)
+install(FILES ../README.md ../CHANGELOG.md ../CONTRIBUTING.md ../LICENSE TYPE DOC)
 install(FILES ../LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY ../docs TYPE DOC)
 

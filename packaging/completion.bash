@@ -9,6 +9,7 @@ _updraft() {
     choices='auto cpu cuda'
   elif [[ $word == -* ]]; then
     choices=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -E '^ +-' | grep -oE -- '--[a-z-]+' | sort -u)
+    [[ ${COMP_WORDS[1]} != userprio || $word != -[a-z]* ]] || choices=${choices//--/-} # As condor_userprio has them.
   fi
   read -r -d '' -a COMPREPLY <<<"$(compgen -W "$choices" -- "$word")" || true
 }

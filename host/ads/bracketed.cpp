@@ -88,7 +88,7 @@ std::size_t skip_filler(std::string_view source, std::size_t start) {
     const std::string_view rest = source.substr(start);
     if (rest.starts_with("//") || rest.starts_with("/*")) {
       start = end_of_quoted(source, start);
-    } else if (is_remark(rest)) {
+    } else if (is_remark(rest) || rest.starts_with('#')) {
       start = std::min(source.find('\n', start), source.size());
     } else if (!text::is_blank(rest.front())) {
       return start;

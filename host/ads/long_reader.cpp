@@ -60,7 +60,9 @@ class LineScanner {
         complain(lines, "the file is cut off in this line", "save it again");
         return false;
       }
+      ad_bytes_ += lines.size();
       scan(lines);
+      if (ad_bytes_ > SegmentBuilder::kMaxAdBytes) builder_.refuse_as_too_large(line_ - 1);
       ends_in_line = lacks_end || (ends_in_line && lines.empty());
       return !builder_.gave_up();
     });
@@ -127,6 +129,7 @@ class LineScanner {
       set(guess - 1, line, guessed.lead);
     } else if (separates_ads(line)) {
       builder_.end_ad();
+      ad_bytes_ = 0;
       if (latest_ != 0) memories_[latest_].next = 0;
       latest_ = 0;
     } else if (!text::trim(line).starts_with('#')) {
@@ -177,6 +180,7 @@ class LineScanner {
   std::vector<Memory> memories_{Memory()};
   std::uint32_t latest_ = 0;
   std::uint32_t line_ = 0;
+  std::size_t ad_bytes_ = 0;  // Of the whole blocks since the last gap.
 };
 
 Fill range_of(const text::InputFile& file, std::size_t first, std::size_t end) {

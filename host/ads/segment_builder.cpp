@@ -49,8 +49,8 @@ void SegmentBuilder::set(ColumnId column, std::string_view source, std::uint32_t
   auto found = codes.find(key);
   if (found == codes.end()) {
     auto& texts = part_.segment->columns[column].texts;
-    if ((new_bytes_ += source.size()) > kMaxAdBytes)
-      refuse(line, fmt::format("this ad is larger than {} MiB", kMaxAdBytes >> 20U));
+    new_bytes_ += source.size();
+    if (new_bytes_ > kMaxAdBytes) refuse_as_too_large(line);
     key.source = part_.segment->arena.keep_text(source);
     texts.push_back({key.source, key.hash, line});
     found = codes.emplace(key, static_cast<Code>(texts.size() - 1)).first;
@@ -63,6 +63,10 @@ void SegmentBuilder::start_ad(std::uint32_t line) {
   part_.segment->ad_lines.push_back(line);
   in_ad_ = true;
   new_bytes_ = 0;
+}
+
+void SegmentBuilder::refuse_as_too_large(std::uint32_t line) {
+  refuse(line, fmt::format("this ad is larger than {} MiB", kMaxAdBytes >> 20U));
 }
 
 void SegmentBuilder::refuse(std::uint32_t line, std::string cause) {

@@ -71,6 +71,7 @@ class SegmentBuilder {
   }
 
   void report(std::uint32_t line, std::string cause, std::string remedy = "", std::string_view excerpt = "");
+  void refuse_as_too_large(std::uint32_t line);
   [[nodiscard]] bool gave_up() const { return is_past_limit_ || part_.errors.size() >= kMaxErrors; }
 
   [[nodiscard]] Part finish(std::size_t lines);

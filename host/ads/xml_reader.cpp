@@ -62,19 +62,19 @@ std::string source_of(pugi::xml_node value, int depth) {
 
 /// A heading has the schedd's address in angle brackets.
 std::string with_blank_remarks(std::string_view source) {
-  std::string text(source);
-  for (std::size_t start = 0; start < text.size();) {
-    const std::size_t length = std::min(source.find('\n', start), source.size()) - start;
-    if (is_remark(text::trim(source.substr(start, length)))) text.replace(start, length, length, ' ');
-    start += length + 1;
+  std::string kept;
+  while (!source.empty()) {
+    const std::string_view line = text::take_line(source);
+    is_remark(text::trim(line)) ? kept.append(line.size(), ' ') : kept.append(line);
+    kept += '\n';
   }
-  return text;
+  return kept;
 }
 
 }  // namespace
 
 Part read_xml(const std::string& file, std::string_view source) {
-  std::string buffer = with_blank_remarks(source) + '\n';
+  std::string buffer = with_blank_remarks(source);
   pugi::xml_document document;
   const pugi::xml_parse_result parsed = document.load_buffer_inplace(
       buffer.data(), buffer.size(),

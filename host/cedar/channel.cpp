@@ -43,12 +43,6 @@ Channel& Channel::put(std::string_view text) {
   return *this;
 }
 
-Channel& Channel::put_real(double number) {
-  int exponent = 0;
-  const double mantissa = std::frexp(number, &exponent);
-  return put(static_cast<std::int64_t>(mantissa * kMantissaScale)).put(exponent);
-}
-
 Channel& Channel::put_blob(std::string_view bytes) {
   put(std::ssize(bytes));
   outgoing_ += bytes;

@@ -25,7 +25,7 @@ class Channel {
   Channel& put(Command command) { return put(number_of(command)); }
   /// Up to its first NUL.
   Channel& put(std::string_view text);
-  Channel& put_real(double number);
+
   Channel& put_blob(std::string_view bytes);
   /// Ends the message.
   void send();

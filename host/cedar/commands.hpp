@@ -7,7 +7,6 @@ namespace updraft::cedar {
 /// HTCondor's numbers for what one daemon asks of another.
 enum class Command : std::uint16_t {
   kQuerySlots = 5,
-  kQuerySchedds = 6,
   kQueryClaims = 10,
   kQuerySubmitters = 12,
   kQueryCollectors = 20,
@@ -15,7 +14,6 @@ enum class Command : std::uint16_t {
   kQueryNegotiators = 50,
   kInvalidateNegotiator = 51,
   kSharedPortConnect = 75,
-  kSharedPortPass = 76,
   kUpdateAccounting = 77,
   kQueryAccounting = 78,
   kInvalidateAccounting = 79,

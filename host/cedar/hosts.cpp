@@ -22,8 +22,7 @@ Found look_up(const std::string& host, int flags) {
   hints.ai_flags = flags;
   hints.ai_socktype = SOCK_STREAM;
   addrinfo* found = nullptr;
-  ::getaddrinfo(host.c_str(), nullptr, &hints, &found);
-  return {found, ::freeaddrinfo};
+  return {::getaddrinfo(host.c_str(), nullptr, &hints, &found) == 0 ? found : nullptr, ::freeaddrinfo};
 }
 
 std::string text_of(const sockaddr* address, int flags) {

@@ -51,6 +51,7 @@ struct Function {
   Value (*body)(const Call&);
   Takes takes = Takes::kValues;
   std::optional<Type> tests_for{};  ///< Set for `isString` and its kin.
+  bool matches_patterns = false;    ///< Then the sizes of its arguments do not bound its work.
 
   [[nodiscard]] bool accepts(std::size_t count) const { return count >= least_arguments && count <= most_arguments; }
 };

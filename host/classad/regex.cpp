@@ -2,9 +2,9 @@
 
 #include <pcre2.h>
 
+#include <algorithm>
 #include <string>
 #include <unordered_map>
-#include <utility>
 
 #include "host/classad/limits.hpp"
 #include "host/text/ascii.hpp"
@@ -14,6 +14,7 @@ namespace updraft::classad {
 struct Regex::Compiled {
   std::unique_ptr<pcre2_code, decltype(&pcre2_code_free)> code;
   std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match;
+  std::size_t pattern_bytes;
 
   [[nodiscard]] const PCRE2_SIZE* offsets() const { return pcre2_get_ovector_pointer(match.get()); }
 };
@@ -22,27 +23,15 @@ namespace {
 
 PCRE2_SPTR bytes(std::string_view text) { return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data()); }
 
-/// PCRE2's own limit starts anew at each place in the subject, so the steps are counted here, before each item.
-struct Meter {
-  std::int64_t& steps_left;
-  std::size_t position;
-
-  static int count(pcre2_callout_block* block, void* data) {
-    Meter& meter = *static_cast<Meter*>(data);
-    const std::size_t before = std::exchange(meter.position, block->current_position);
-    meter.steps_left -= static_cast<std::int64_t>(1 + (std::max(before, meter.position) - before) / kBytesInAStep);
-    return meter.steps_left < 0 ? PCRE2_ERROR_CALLOUT : 0;
-  }
-};
-
 std::shared_ptr<Regex> compile_anew(std::string_view pattern, std::uint32_t flags) {
   int error = 0;
   PCRE2_SIZE offset = 0;
-  pcre2_code* code =
-      pcre2_compile(bytes(pattern), pattern.size(), flags | PCRE2_AUTO_CALLOUT, &error, &offset, nullptr);
+  pcre2_code* code = pcre2_compile(bytes(pattern), pattern.size(), flags, &error, &offset, nullptr);
   if (code == nullptr) return nullptr;
-  return std::make_shared<Regex>(std::make_unique<Regex::Compiled>(Regex::Compiled{
-      {code, pcre2_code_free}, {pcre2_match_data_create_from_pattern(code, nullptr), pcre2_match_data_free}}));
+  return std::make_shared<Regex>(std::make_unique<Regex::Compiled>(
+      Regex::Compiled{{code, pcre2_code_free},
+                      {pcre2_match_data_create_from_pattern(code, nullptr), pcre2_match_data_free},
+                      pattern.size()}));
 }
 
 }  // namespace
@@ -70,12 +59,19 @@ Regex::Outcome Regex::search(std::string_view subject) {
 Regex::Outcome Regex::search(std::string_view subject, std::int64_t& steps_left, std::size_t start, Where where) {
   thread_local const std::unique_ptr<pcre2_match_context, decltype(&pcre2_match_context_free)> kContext(
       pcre2_match_context_create(nullptr), pcre2_match_context_free);
-  Meter meter{steps_left, start};
-  pcre2_set_callout(kContext.get(), Meter::count, &meter);
   pcre2_set_heap_limit(kContext.get(), kMaxEvaluationBytes >> 10U);
   const std::uint32_t flags = where == Where::kAnywhere ? 0 : PCRE2_NOTEMPTY_ATSTART | PCRE2_ANCHORED;
-  const int status = pcre2_match(compiled_->code.get(), bytes(subject), subject.size(), start, flags,
-                                 compiled_->match.get(), kContext.get());
+  const auto match_within = [&](std::size_t backtracks) {
+    pcre2_set_match_limit(kContext.get(), static_cast<std::uint32_t>(std::min<std::size_t>(backtracks, UINT32_MAX)));
+    return pcre2_match(compiled_->code.get(), bytes(subject), subject.size(), start, flags, compiled_->match.get(),
+                       kContext.get());
+  };
+  // PCRE2 counts anew at each place in the subject, and does not tell its count. So there are two limits.
+  int status = match_within(kUsualBacktracks + 4 * subject.size() + compiled_->pattern_bytes);
+  if (status == PCRE2_ERROR_MATCHLIMIT) {
+    steps_left -= kStepsOfMoreBacktracks;
+    if (steps_left >= 0) status = match_within(kMaxBacktracks);
+  }
   if (status < 0) return status == PCRE2_ERROR_NOMATCH ? Outcome::kNoMatch : Outcome::kGaveUp;
   group_count_ = static_cast<std::size_t>(status);
   return Outcome::kMatch;

@@ -23,7 +23,7 @@ class Regex {
   Regex& operator=(const Regex&) = delete;
   ~Regex();
 
-  /// Gives up once it has spent `steps_left`.
+  /// Much backtracking is taken off `steps_left`. It gives up without those, or past a limit of its own.
   Outcome search(std::string_view subject, std::int64_t& steps_left, std::size_t start = 0,
                  Where where = Where::kAnywhere);
   /// With the steps of one evaluation.

@@ -46,7 +46,10 @@ void check_size(const std::string& value, const Setting& origin) {
 }
 
 std::string Expander::expand(std::string_view value) {
-  if (++depth_ > kMaxDepth || ++expansions_ > kMaxExpansions) fail("its macros refer to each other without end");
+  ++depth_;
+  ++expansions_;
+  if (depth_ > kMaxDepth) fail("its macros refer to each other without end");
+  if (expansions_ > kMaxExpansions) fail(fmt::format("that takes over {} macros", kMaxExpansions));
   std::string out;
   std::size_t done = 0;
   while (const auto macro = next_macro(value, done)) {

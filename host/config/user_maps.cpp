@@ -48,8 +48,7 @@ class MapReader {
 
   void read(std::string_view content, text::Location where, bool may_include) {
     for (content = text::without_byte_order_mark(content); !content.empty(); ++where.line) {
-      std::string_view line = content.substr(0, content.find('\n'));
-      content.remove_prefix(std::min(line.size() + 1, content.size()));
+      std::string_view line = text::take_line(content);
       const std::string method = take_field(line, false).text;
       if (method == "@include" && may_include) {
         include(fs::path(where.file).parent_path() / take_field(line, false).text);

@@ -124,7 +124,8 @@ std::optional<Typed> Lowering::lower_as_table(const Term& term) {
   const std::size_t width = classes.slot.size();
   const std::size_t size = classes.job.size() * width;
   if (size > context_.most_cells_in_a_table) return std::nullopt;
-  if (const auto cost = static_cast<std::int64_t>(size); (context_.cells_left -= cost) < 0) {
+  const auto cost = static_cast<std::int64_t>(size);
+  if (context_.cells_left.fetch_sub(cost) < cost) {
     context_.cells_left += cost;
     return std::nullopt;
   }

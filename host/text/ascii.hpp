@@ -37,6 +37,13 @@ constexpr bool continues_name(char c) { return starts_name(c) || is_digit(c); }
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }
 
+/// Takes the first line off `text`, and returns it without its line feed.
+constexpr std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(line.size() + (line.size() < text.size() ? 1 : 0));
+  return line;
+}
+
 /// The non-empty pieces between any of `separators`.
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 

@@ -163,7 +163,6 @@ void TileSolver::gather_columns(const Problem& problem, const SlotSet& part) {
 
 /// From one call to the next only a few slots go, so only those are looked up.
 const SlotSet& TileSolver::lanes_of(const SlotSet& slots, Lanes& last) const {
-  if (!part_) return slots;
   if (last.slots.words().empty()) last = {SlotSet::none(lane_of_slot_.size()), SlotSet::none(view_.slots)};
   (slots - last.slots).for_each([&](std::uint32_t slot) { last.lanes.insert(lane_of_slot_[slot]); });
   (last.slots - slots).for_each([&](std::uint32_t slot) { last.lanes.erase(lane_of_slot_[slot]); });
@@ -172,7 +171,7 @@ const SlotSet& TileSolver::lanes_of(const SlotSet& slots, Lanes& last) const {
 }
 
 void TileSolver::match(std::span<const FilterId> filters, const SlotSet& offered, std::span<Word> rows) {
-  const SlotSet& lanes = lanes_of(offered, last_matched_);
+  const SlotSet& lanes = part_ ? lanes_of(offered, last_matched_) : offered;
   workers_.for_ranges(filters.size(), grain(filters.size()), [&](std::size_t first, std::size_t end) {
     TileRunner runner(view_);
     std::vector<std::uint32_t> first_tests(end - first);
@@ -200,7 +199,7 @@ void TileSolver::ranks(std::uint32_t call, std::span<double> values) const {
 }
 
 void TileSolver::top(std::span<const Query> queries, const SlotSet& offered, std::size_t k, std::span<Pick> picks) {
-  const SlotSet& lanes = lanes_of(offered, last_ranked_);
+  const SlotSet& lanes = part_ ? lanes_of(offered, last_ranked_) : offered;
   workers_.for_ranges(queries.size(), grain(queries.size()), [&](std::size_t first, std::size_t end) {
     TileRunner runner(view_);
     std::vector<std::uint32_t> first_tests(end - first);

@@ -65,8 +65,7 @@ LoggedAds replay_log(text::InputFile& file, std::vector<text::Diagnostic>& warni
   std::string_view rest = text::without_byte_order_mark(content);
   for (std::size_t number = 1; !rest.empty(); ++number) {
     const bool is_ended = rest.find('\n') != std::string_view::npos;
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    const std::string_view line = text::take_line(rest);
     if (text::trim(line).empty()) continue;
     const Entry entry = parse_entry(text::trim(line), number);
     if (!entry.is_whole() && (is_ended || pending.empty())) {

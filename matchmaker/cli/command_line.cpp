@@ -293,7 +293,7 @@ int run(std::span<const char* const> arguments, const Console& console) {
   ExplainOptions explain;
   SimulateOptions simulate;
   app.set_version_flag("--version", UPDRAFT_VERSION);
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);  // With a least of 1, a misspelt command would not be named.
   add_negotiate(app, negotiate, console);
   add_explain(app, explain, console);
   add_autoclusters(app, negotiate, console);
@@ -309,6 +309,10 @@ int run(std::span<const char* const> arguments, const Console& console) {
   };
   try {
     app.parse(prepared(arguments));
+    if (app.get_subcommands().empty()) {
+      console.err << app.help();
+      return kBadInput;
+    }
     if (!console.out.flush()) throw std::runtime_error("cannot write the results");
     return 0;
   } catch (const CLI::ParseError& error) {
@@ -316,6 +320,9 @@ int run(std::span<const char* const> arguments, const Console& console) {
   } catch (const text::InputError& error) {
     console.err << error.what() << '\n';
     return fail(error, kBadInput);
+  } catch (const std::bad_alloc& error) {
+    console.err << "updraft: error: there is not enough memory for this input\n";
+    return fail(error, 1);
   } catch (const std::exception& error) {
     console.err << "updraft: error: " << text::printable(error.what()) << '\n';
     return fail(error, 1);

@@ -23,7 +23,7 @@ std::string own_knob(const config::Config& config, const char* knob) {
 }
 
 std::string name_in(const config::Config& config) {
-  const std::string host = config.value("FULL_HOSTNAME");
+  std::string host = config.value("FULL_HOSTNAME");
   const std::string name = config.value("NEGOTIATOR_NAME", local_name_in(config));
   if (name.empty() || name == host || name == config.value("HOSTNAME")) return host;
   return name.find('@') == std::string::npos ? name + '@' + host : name;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/plan/autoclusters.hpp"
+#include "matchmaker/cycle/pieces.hpp"
 #include "matchmaker/snapshot/emptied_slots.hpp"
 #include "matchmaker/snapshot/runaways.hpp"
 
@@ -29,22 +30,23 @@ Verdict verdict_for(const Inquiry& inquiry, const cycle::Rejection& rejection) {
 }
 
 /// Whether the cycle has left open if the jobs have any slot, or where theirs went.
-bool needs_a_search(const Inquiry& inquiry, const cycle::Refusal& refusal) {
+bool needs_a_search(const Inquiry& inquiry, const cycle::Rejection& rejection) {
   using enum cycle::Cause;
-  if (refusal.is_certain) return false;
-  return refusal.cause == kNoMatch || refusal.cause == kPreemptionRequirements || refusal.cause == kConcurrencyLimit ||
-         (refusal.cause == kSubmitterLimit && inquiry.inputs.policy.has_share_trees());
+  const cycle::Cause cause = rejection.refusal.cause;
+  if (rejection.refusal.is_certain) return false;
+  if (cause == kSubmitterLimit)
+    return inquiry.inputs.policy.has_share_trees() ||
+           inquiry.decisions.submitters[rejection.submitter].ceiling.has_value();
+  return cause == kNoMatch || cause == kPreemptionRequirements || cause == kConcurrencyLimit;
 }
 
 /// By submitter, with the cycle's grants.
-std::vector<bool> at_ceiling(const cycle::Decisions& decisions) {
+std::vector<double> room_below_ceilings(const cycle::Decisions& decisions) {
   std::vector<double> room;
   for (const cycle::SubmitterOutcome& submitter : decisions.submitters)
     room.push_back(submitter.ceiling.value_or(HUGE_VAL) - submitter.usage);
   for (const cycle::Grant& grant : decisions.grants) room[grant.submitter] -= grant.weight;
-  std::vector<bool> is_full(room.size());
-  std::transform(room.begin(), room.end(), is_full.begin(), [](double weight) { return weight <= 0; });
-  return is_full;
+  return room;
 }
 
 /// Finds out where the slots are that jobs would have, if nothing were in the way.
@@ -62,14 +64,13 @@ class Search {
       const snapshot::Offer& offer = pool.offers[grant.offer];
       if (offer.holder.empty()) given.insert(given_to[grant.submitter].emplace_back(offer.slot));
     }
-    const std::vector<bool> is_full = at_ceiling(inquiry_.decisions);
+
     if (pool.all_ads.empty()) std::ranges::fill(verdicts_, Verdict());
     look_among(pool.all_ads, [&](std::uint32_t job, SlotSet matching, const auto& any_fits) -> Verdict {
       if (matching.empty()) return {any_fits() ? Cause::kSlotsRefuse : Cause::kNoSlotFits};
       if (verdicts_[job].cause == Cause::kConcurrencyLimit) return verdicts_[job];
       for (const std::uint32_t own : given_to[submitters_[job]]) matching.erase(own);
-      if (!matching.intersects(given)) return {Cause::kSlotsBusy};
-      return {is_full[submitters_[job]] ? Cause::kCeiling : Cause::kFairShare};
+      return verdict_with(job, matching & given);
     });
     const auto if_any = [&](Verdict verdict) {
       return [this, verdict](std::uint32_t job, const SlotSet& matching, const auto&) {
@@ -82,6 +83,26 @@ class Search {
   }
 
  private:
+  /// `lost` are the slots that match the job, and went to other submitters.
+  [[nodiscard]] Verdict verdict_with(std::uint32_t job, const SlotSet& lost) const {
+    if (!lost.empty()) return {any_within_ceiling(job, lost) ? Cause::kFairShare : Cause::kCeiling};
+    const bool stands = verdicts_[job].cause == Cause::kFairShare && !inquiry_.inputs.policy.has_share_trees();
+    return stands ? verdicts_[job] : Verdict{Cause::kSlotsBusy};
+  }
+
+  [[nodiscard]] bool any_within_ceiling(std::uint32_t job, const SlotSet& slots) const {
+    const double room = room_[submitters_[job]];
+    if (std::isinf(room)) return true;
+    const snapshot::Pool& pool = inquiry_.inputs.pool;
+    cycle::Pieces pieces(inquiry_.inputs);
+    return std::ranges::any_of(inquiry_.decisions.grants, [&](const cycle::Grant& grant) {
+      const snapshot::Offer& offer = pool.offers[grant.offer];
+      return slots.contains(offer.slot) &&
+             (offer.is_partitionable ? pieces.piece(offer, jobs_.ad(job), pool.ads.ad(grant.offer)).weight
+                                     : offer.weight) <= room;
+    });
+  }
+
   /// `judge` is asked for one of each set of jobs that these slots cannot tell apart.
   template <class Judge>
   void look_among(const ads::AdList& slots, const Judge& judge) {
@@ -89,7 +110,8 @@ class Search {
     const classad::World world = inquiry_.inputs.world;
     const plan::Questions questions{{inquiry_.conditions(), {plan::requirements().front()}}, {}};
     const ads::AdList jobs = jobs_.select(open_);
-    auto [alike, significant] = plan::autoclusters({jobs, slots, world}, questions, {}, inquiry_.engine.workers);
+    auto [alike, significant] =
+        plan::autoclusters({jobs, slots, world}, questions, {{"RequestCpus"}, {}}, inquiry_.engine.workers);
     std::map<std::pair<std::uint32_t, Verdict>, std::uint32_t> known;
     std::vector<std::uint32_t> standings;
     for (const std::uint32_t job : open_)
@@ -113,6 +135,7 @@ class Search {
   ads::AdList jobs_;
   std::vector<std::uint32_t> submitters_;
   std::vector<Verdict> verdicts_;
+  std::vector<double> room_ = room_below_ceilings(inquiry_.decisions);
   std::vector<std::uint32_t> open_ = ads::all_indices(jobs_.size());  // That match no slot so far.
 };
 
@@ -132,7 +155,7 @@ std::vector<Verdict> verdicts_on(const Inquiry& inquiry, std::span<const cycle::
   for (const cycle::IdleJobs& request : idle) {
     const Verdict verdict = verdict_for(inquiry, *request.rejection);
     for (const snapshot::QueuedJob& job :
-         needs_a_search(inquiry, request.rejection->refusal) ? request.jobs : request.jobs.first(0)) {
+         needs_a_search(inquiry, *request.rejection) ? request.jobs : request.jobs.first(0)) {
       places.push_back(verdicts.size() + static_cast<std::size_t>(&job - request.jobs.data()));
       rows.push_back(job.ad);
       submitters.push_back(request.submitter);

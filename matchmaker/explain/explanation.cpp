@@ -126,7 +126,8 @@ std::optional<cycle::Watched> request_of(const snapshot::Queue& queue, std::uint
     auto place =
         std::ranges::find(queue.jobs[submitter], row, &snapshot::QueuedJob::ad) - queue.jobs[submitter].begin();
     for (const snapshot::Request& request : queue.demand.submitters[submitter].requests) {
-      if ((place -= request.count) < 0) return cycle::Watched{submitter, request.ad};
+      place -= request.count;
+      if (place < 0) return cycle::Watched{submitter, request.ad};
     }
   }
   return std::nullopt;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/classad/limits.hpp"
 #include "host/classad/parser.hpp"
 #include "host/classad/references.hpp"
 #include "host/classad/unparse.hpp"
@@ -42,7 +43,7 @@ double distance(const Value& from, const Value& to) {
   const std::string one = text::lower(from.as_string().substr(0, kLongest));
   const std::string other = text::lower(to.as_string().substr(0, kLongest));
   return static_cast<double>(text::edit_distance(one, other)) /
-         static_cast<double>(std::max<std::size_t>({one.size(), other.size(), 1}));
+         static_cast<double>(std::max({one.size(), other.size(), std::size_t{1}}));
 }
 
 std::string respelled(std::string text, std::string_view from, std::string_view to) {
@@ -78,8 +79,8 @@ std::vector<Value> values_named(const Clause& clause, std::span<const Reading> r
 /// Works through the clauses, and keeps the job as it is changed and the slots that are still in reach.
 class Repairer {
  public:
-  Repairer(const plan::Market& market, const Funnel& funnel, std::vector<std::uint32_t> slots)
-      : market_(market), funnel_(funnel), slots_(std::move(slots)) {}
+  Repairer(const plan::Market& market, const Funnel& funnel, std::vector<std::uint32_t> slots, std::int64_t& steps_left)
+      : market_(market), funnel_(funnel), slots_(std::move(slots)), steps_left_(steps_left) {}
 
   bool repair(const Clause& clause) {
     if (narrow_to(*clause.expr, clause.side)) return true;
@@ -104,7 +105,11 @@ class Repairer {
  private:
   Value evaluate(const Expr& expr, Side side, const classad::Ad& job, std::uint32_t index) {
     const ads::ListedAd slot = market_.slots.ad(index);
-    return side == Side::kJob ? evaluator_.evaluate(expr, job, slot) : evaluator_.evaluate(expr, slot, job);
+    if (steps_left_ < 0) return {};
+    const Value value =
+        side == Side::kJob ? evaluator_.evaluate(expr, job, slot) : evaluator_.evaluate(expr, slot, job);
+    steps_left_ -= classad::kMaxEvaluationSteps - evaluator_.steps_left();
+    return value;
   }
 
   /// Unless it passes on none.
@@ -237,6 +242,7 @@ class Repairer {
   plan::Market market_;
   const Funnel& funnel_;
   std::vector<std::uint32_t> slots_;
+  std::int64_t& steps_left_;
   ads::ListedAd as_it_is_ = market_.jobs.ad(0);
   classad::AmendedAd job_{as_it_is_};
   classad::Evaluator evaluator_{market_.world};
@@ -246,8 +252,9 @@ class Repairer {
 }  // namespace
 
 std::vector<Repair> repairs_for(const plan::Market& market, const Funnel& funnel,
-                                std::span<const Clause* const> clauses, std::vector<std::uint32_t> slots) {
-  Repairer repairer(market, funnel, std::move(slots));
+                                std::span<const Clause* const> clauses, std::vector<std::uint32_t> slots,
+                                std::int64_t& steps_left) {
+  Repairer repairer(market, funnel, std::move(slots), steps_left);
   return std::ranges::all_of(clauses, [&](const Clause* clause) { return repairer.repair(*clause); })
              ? std::move(repairer.repairs)
              : std::vector<Repair>();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <numbers>
 
 #include "matchmaker/snapshot/runaways.hpp"
 
@@ -23,7 +24,7 @@ bool is_plain_number(const classad::Expr* definition) {
 
 /// As a schedd takes it: the power of ten that is nearest.
 double magnitude_of(double number) {
-  return std::pow(10, std::trunc(std::log(std::abs(number / 5)) / std::log(10) + 1));
+  return std::pow(10, std::trunc(std::log(std::abs(number / 5)) / std::numbers::ln10 + 1));
 }
 
 Value rounded(const Value& value, Kind kind, double size) {

@@ -6,6 +6,7 @@
 namespace updraft::explain {
 namespace {
 
+constexpr std::int64_t kMostSteps = 30'000'000;
 constexpr std::size_t kMostMisses = 100;
 constexpr std::size_t kMostChecked = 12;
 constexpr std::size_t kMostSuggestions = 3;
@@ -106,9 +107,11 @@ bool repeats(const Suggestion& later, const Suggestion& better) {
 std::vector<Suggestion> suggestions_for(const plan::Market& market, const Funnel& funnel,
                                         const kernels::SlotSet& wanted, const plan::Engine& engine) {
   std::vector<Suggestion> candidates;
+  std::int64_t steps_left = kMostSteps;
   std::set<std::map<std::string, std::string>> known;
   for (Miss& miss : nearest_misses(funnel, wanted)) {
-    Suggestion candidate = suggestion_of(repairs_for(market, funnel, miss.clauses, std::move(miss.slots)), funnel);
+    Suggestion candidate =
+        suggestion_of(repairs_for(market, funnel, miss.clauses, std::move(miss.slots), steps_left), funnel);
     if (!candidate.repairs.empty() && known.insert(candidate.attributes).second)
       candidates.push_back(std::move(candidate));
   }

@@ -41,10 +41,11 @@ std::string full_name(const config::Config& config) {
 
 void add_host_facts(config::Config& config) {
   const auto set = [&](const char* name, const std::string& value) { config.set({name, value, {"(detected)"}, true}); };
-  const std::vector<std::string> addresses = own_addresses(config);
-  for (auto ip = addresses.rbegin(); ip != addresses.rend(); ++ip) {
-    set(is_v6(*ip) ? "IPV6_ADDRESS" : "IPV4_ADDRESS", *ip);
-    set("IP_ADDRESS", *ip);
+  std::vector<std::string> addresses = own_addresses(config);
+  std::ranges::reverse(addresses);  // The last to be set wins.
+  for (const std::string& ip : addresses) {
+    set(is_v6(ip) ? "IPV6_ADDRESS" : "IPV4_ADDRESS", ip);
+    set("IP_ADDRESS", ip);
   }
   const std::string name = full_name(config);
   set("FULL_HOSTNAME", name);

@@ -50,8 +50,7 @@ std::vector<SettingLine> read_setting_lines(const std::string& path) {
   std::size_t first = 1;
   std::size_t number = 0;
   for (std::string_view rest = text::without_byte_order_mark(content); !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    const std::string_view line = text::take_line(rest);
     ++number;
     pending += text::trim(line.substr(0, line.find('#')));
     if (pending.ends_with('\\')) {

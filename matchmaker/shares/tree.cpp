@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <unordered_map>
 
 #include "kernels/decay.hpp"
@@ -107,9 +108,9 @@ class TargetGrower : Grower {
   Tree grow(const Ledger& ledger, std::span<const Account* const> active) {
     for (const Account* account : active) tree.leaf_of.push_back(place(*account, Growth::kAsNeeded));
     for (const auto& [account, usage] : ledger.accounts) {
-      double amount = 0;
-      for (auto window = usage.windows.rbegin(); window != usage.windows.rend(); ++window)
-        amount = *window + amount * rules_.window_decay;
+      const double amount =
+          std::accumulate(usage.windows.rbegin(), usage.windows.rend(), 0.0,
+                          [&](double older, double window) { return window + older * rules_.window_decay; });
       charge(place(account, Growth::kNone), amount);
     }
     for (const auto& [id, bound] : bounds_) {

@@ -50,7 +50,8 @@ class Contention {
     std::ranges::sort(events);
     std::map<std::string_view, int> waiting;
     for (const auto& [time, change, name] : events) {
-      if ((waiting[name] += change) == 0) waiting.erase(name);
+      const int jobs = waiting[name] += change;
+      if (jobs == 0) waiting.erase(name);
       const std::int64_t before = seconds_until(time);
       changes_[time] = {before, waiting.size() > 1};
     }

@@ -89,11 +89,13 @@ void Machines::count(const Claim& claim, double sign) {
 }
 
 void Machines::Claims::count(const Claim& claim, double sign) {
-  if ((usage[claim.account->submitter] += {sign, sign * claim.size.weight}).slots == 0)
-    usage.erase(claim.account->submitter);
-  if ((counts_by_weight[claim.size.weight] += sign) == 0) counts_by_weight.erase(claim.size.weight);
+  const auto& of_submitter = usage[claim.account->submitter] += {sign, sign * claim.size.weight};
+  if (of_submitter.slots == 0) usage.erase(claim.account->submitter);
+  const double of_weight = counts_by_weight[claim.size.weight] += sign;
+  if (of_weight == 0) counts_by_weight.erase(claim.size.weight);
   holdings[*claim.account] += {sign * claim.size.weight, sign * claim.size.memory};
-  if ((counts_by_account[*claim.account] += sign) == 0) holdings.erase(*claim.account);
+  const double of_account = counts_by_account[*claim.account] += sign;
+  if (of_account == 0) holdings.erase(*claim.account);
 }
 
 void Machines::Claims::add_to(snapshot::Pool& pool, const snapshot::Pool& empty) const {

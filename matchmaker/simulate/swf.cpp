@@ -87,8 +87,7 @@ ads::AdList read_swf(text::InputFile& file) {
   std::uint32_t number = 0;
   bool has_jobs = false;
   for (std::string_view rest = text::without_byte_order_mark(content); !rest.empty(); ++number) {
-    const std::string_view line = text::trim(rest.substr(0, rest.find('\n')));
-    rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1);
+    const std::string_view line = text::trim(text::take_line(rest));
     const bool is_filler =
         line.find_first_not_of(kSeparators) == std::string_view::npos || line.starts_with(';') || line.starts_with('#');
     if (is_filler || (!has_jobs && !starts_with_number(line))) continue;  // A title, or the columns' names.

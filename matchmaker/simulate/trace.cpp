@@ -29,8 +29,8 @@ std::vector<Timing> timings_of(const ads::AdList& jobs, std::vector<text::Diagno
   for (std::uint32_t job = 0; job < jobs.size(); ++job) {
     const double time = submitted[job].number_or(-1);
     const double duration = durations[job].number_or(-1);
-    if (!(time >= 0 && time < kLatestTime))
-      throw text::InputError({jobs.location(job), "this job has no valid time of submission (QDate)"});
+    const bool is_a_time = time >= 0 && time < kLatestTime;
+    if (!is_a_time) throw text::InputError({jobs.location(job), "this job has no valid time of submission (QDate)"});
     if (!(duration < kLatestTime)) throw text::InputError({jobs.location(job), "this job ran for centuries"});
     if (duration < 0) without_duration.push_back(job);
     timings.push_back({std::llround(time), std::llround(std::max(0.0, duration))});

@@ -8,14 +8,23 @@
 #include <set>
 
 #include "host/classad/function.hpp"
-#include "host/classad/limits.hpp"
 #include "host/classad/references.hpp"
+#include "host/plan/loose_reads.hpp"
 #include "host/plan/term_evaluator.hpp"
 
 namespace updraft::snapshot {
 namespace {
 
 using classad::Expr;
+
+bool is_open_ended(const Expr& expr) {
+  const classad::Function* function = expr.function;
+  return expr.is(Expr::Kind::kAd) ||
+         (function != nullptr &&
+          (function->matches_patterns || function->takes == classad::Function::Takes::kExpressions));
+}
+
+bool is_small(double steps) { return steps <= kMostStepsOfAJob; }
 
 /// An upper bound on the steps that the jobs' own definitions take. It is infinite where it cannot be told.
 class Bounds {
@@ -37,21 +46,6 @@ class Bounds {
     return known->second = most;
   }
 
-  /// Of all columns that have been asked for, or that those refer to.
-  [[nodiscard]] plan::Reads reads() const {
-    plan::Reads reads;
-    for (const auto& [column, bound] : by_column_) reads.add(plan::Side::kJob, *column);
-    return reads;
-  }
-
- private:
-  static bool is_open_ended(const Expr& expr) {
-    if (!expr.is(Expr::Kind::kCall)) return expr.is(Expr::Kind::kAd);
-    const std::string name = text::lower(expr.name.spelling());
-    return name.find("regexp") != std::string::npos || name.starts_with("replace") || name == "eval" ||
-           (expr.function != nullptr && expr.function->takes == classad::Function::Takes::kExpressions);
-  }
-
   double of(const Expr& expr) {
     constexpr int kMostDepth = 500;
     if (expr.is(Expr::Kind::kLiteral)) return static_cast<double>(1 + classad::steps_for(expr.value));
@@ -67,84 +61,127 @@ class Bounds {
     return steps;
   }
 
+ private:
   const ads::AdList& jobs_;
   std::map<const ads::Column*, double> by_column_;
   int depth_ = 0;
 };
 
-/// Nothing for a definition that ends in good time.
-std::optional<Runaway::Kind> trial_of(const Expr& definition, const classad::Ad& job, const ads::AdList& slots,
-                                      classad::Evaluator& evaluator) try {
-  std::optional<Runaway::Kind> kind;
-  for (const std::uint32_t slot : {0U, slots.size() - 1}) {
-    const bool is_aborted = evaluator.evaluate(definition, job, slots.ad(slot)).is_aborted();
-    if (classad::kMaxEvaluationSteps - evaluator.steps_left() > kMostStepsOfAJob ||
-        evaluator.arena().bytes() > classad::kMaxEvaluationBytes)
-      return Runaway::Kind::kTooLong;
-    if (is_aborted) kind = Runaway::Kind::kCircular;
-  }
-  return kind;
-} catch (const text::InputError&) {
-  return std::nullopt;
+/// Whether an expression only picks among its operands, so that one of them may hide another from most slots.
+bool is_guarding(const Expr& expr) {
+  using enum classad::Operator;
+  if (expr.function != nullptr) return expr.function->takes == classad::Function::Takes::kBranches;
+  constexpr std::array kOperators = {kAnd, kOr, kNot, kElvis, kConditional, kParentheses};
+  return expr.is(Expr::Kind::kOperation) && std::ranges::count(kOperators, expr.op) > 0;
 }
 
-std::vector<Runaway> runaways_in(const ads::Column& column, Bounds& bounds, const plan::Market& market) {
-  const auto is_small = [](double steps) { return steps <= kMostStepsOfAJob; };
-  if (is_small(bounds.of(column))) return {};
-  std::vector<char> is_suspect;
-  for (ads::Code code = 0; code < column.code_count(); ++code)
-    is_suspect.push_back(is_small(bounds.of(column, code)) ? 0 : 1);
-  std::vector<std::uint32_t> suspects = ads::all_indices(market.jobs.size());
-  std::erase_if(suspects, [&](std::uint32_t job) { return is_suspect[column.codes()[job]] == 0; });
-  const plan::Partition alike = classes_by(bounds.reads(), plan::Side::kJob, suspects);
-  classad::Evaluator evaluator(market.world);
-  std::vector<std::optional<Runaway::Kind>> kinds;
-  for (const std::uint32_t first : alike.firsts())
-    kinds.push_back(trial_of(*column.definition(column.codes()[suspects[first]]), market.jobs.ad(suspects[first]),
-                             market.slots, evaluator));
-  std::vector<Runaway> found;
-  for (std::size_t i = 0; i < suspects.size(); ++i) {
-    if (const std::optional<Runaway::Kind> kind = kinds[alike.class_of()[i]])
-      found.push_back({suspects[i], column.name(), *kind});
-  }
-  return found;
-}
+/// Tries the parts of jobs' definitions that could take long. Like the plan, it pays no heed to what guards them.
+class Trials {
+ public:
+  explicit Trials(const plan::Market& market) : market_(market) {}
 
-void defuse(ads::AdList& jobs, const ads::Column& column, std::span<const Runaway> runaways) {
-  static const Expr kError{.value = classad::Value::error()};
-  if (std::ranges::count(runaways, Runaway::Kind::kTooLong, &Runaway::kind) == 0) return;
-  std::vector<ads::Code> codes(column.codes().begin(), column.codes().end());
-  std::vector<const Expr*> definitions(column.code_count(), &kError);
-  for (const Runaway& runaway : runaways) {
-    if (runaway.kind == Runaway::Kind::kTooLong) codes[runaway.ad] = column.code_count();
+  /// Of the jobs that have not run away yet.
+  void try_attribute(const ads::Column& column) {
+    if (is_small(bounds_.of(column))) return;
+    std::vector<std::vector<std::uint32_t>> by_code(column.code_count());
+    for (std::uint32_t job = 0; job < market_.jobs.size(); ++job) {
+      if (!is_too_long_[job]) by_code[column.codes()[job]].push_back(job);
+    }
+    for (ads::Code code = 1; code < column.code_count(); ++code) {
+      if (!by_code[code].empty() && !is_small(bounds_.of(column, code)))
+        try_part(*column.definition(code), column.name(), by_code[code]);
+    }
   }
-  for (const ads::Code code : codes) {
-    if (code != ads::kAbsent && code != column.code_count()) definitions[code - 1] = column.definition(code);
+
+  /// Gives the jobs that take too long `error` for all that could.
+  void defuse(const ads::Column& column, ads::AdList& jobs) {
+    static const Expr kError{.value = classad::Value::error()};
+    if (is_small(bounds_.of(column))) return;
+    std::vector<ads::Code> codes(column.codes().begin(), column.codes().end());
+    std::vector<const Expr*> definitions(column.code_count(), &kError);
+    for (std::uint32_t job = 0; job < codes.size(); ++job) {
+      if (is_too_long_[job] && !is_small(bounds_.of(column, codes[job]))) codes[job] = column.code_count();
+      if (codes[job] != ads::kAbsent && codes[job] != column.code_count())
+        definitions[codes[job] - 1] = column.definition(codes[job]);
+    }
+    jobs.add(column.name(), std::move(codes), definitions);
   }
-  jobs.add(column.name(), std::move(codes), definitions);
-}
+
+  std::map<std::uint32_t, Runaway> found;  ///< By job.
+
+ private:
+  void try_part(const Expr& part, const classad::Name& attribute, std::span<const std::uint32_t> jobs) {
+    if (is_guarding(part)) {
+      for (const Expr* operand : part.children) try_part(*operand, attribute, jobs);
+      return;
+    }
+    if (is_small(bounds_.of(part))) return;
+    const plan::Partition alike = classes_by(reads_of(part), plan::Side::kJob, jobs);
+    std::vector<std::optional<Runaway::Kind>> kinds;
+    for (const std::uint32_t first : alike.firsts()) kinds.push_back(kind_of(part, jobs[first]));
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      const std::optional<Runaway::Kind> kind = kinds[alike.class_of()[i]];
+      if (!kind || is_too_long_[jobs[i]]) continue;
+      is_too_long_[jobs[i]] = kind == Runaway::Kind::kTooLong;
+      if (is_too_long_[jobs[i]] || !found.contains(jobs[i]))
+        found.insert_or_assign(jobs[i], Runaway{jobs[i], attribute, *kind});
+    }
+  }
+
+  plan::Reads reads_of(const Expr& part) try {
+    plan::LooseReads loose(market_, arena_);
+    loose.add(part);
+    return loose.close();
+  } catch (const text::InputError&) {
+    return {};
+  }
+
+  /// Nothing if it ends in good time.
+  std::optional<Runaway::Kind> kind_of(const Expr& part, std::uint32_t job) try {
+    constexpr std::uint32_t kSlotsTried = 8;
+    std::optional<Runaway::Kind> kind;
+    const ads::ListedAd job_ad = market_.jobs.ad(job);
+    for (std::uint32_t slot = 0; slot < market_.slots.size(); slot += market_.slots.size() / kSlotsTried + 1) {
+      const ads::ListedAd slot_ad = market_.slots.ad(slot);
+      const classad::Match match(job_ad, slot_ad);
+      evaluator_.restart();
+      evaluator_.steps_left() = kMostStepsOfAJob;
+      if (evaluator_.evaluate(part, classad::Context::of(match.first())).is_aborted()) kind = Runaway::Kind::kCircular;
+      if (evaluator_.steps_left() < 0) return Runaway::Kind::kTooLong;
+    }
+    return kind;
+  } catch (const text::InputError&) {
+    return std::nullopt;
+  }
+
+  plan::Market market_;
+  Bounds bounds_{market_.jobs};
+  std::vector<bool> is_too_long_ = std::vector<bool>(market_.jobs.size());
+  classad::Evaluator evaluator_{market_.world};
+  text::Arena arena_;
+};
 
 }  // namespace
 
 std::vector<Runaway> defuse_runaways(ads::AdList& jobs, std::span<const classad::Name> attributes,
                                      const ads::AdList& slots, classad::World world) {
-  std::vector<Runaway> all;
-  if (slots.empty()) return all;
   const ads::AdList as_given = jobs.copy();
-  Bounds bounds(as_given);
+  std::vector<const ads::Column*> columns;
   for (const classad::Name& name : attributes) {
-    const ads::Column* column = as_given.column(name);
-    if (column == nullptr) continue;
-    const std::vector<Runaway> found = runaways_in(*column, bounds, {as_given, slots, world});
-    defuse(jobs, *column, found);
-    all.insert(all.end(), found.begin(), found.end());
+    if (const ads::Column* column = as_given.column(name)) columns.push_back(column);
   }
-  jobs.keep_added();
-  // The attribute that a user knows comes first.
-  std::ranges::sort(all, {}, [](const Runaway& runaway) {
-    return std::tuple(runaway.ad, runaway.attribute != "Requirements", runaway.attribute.spelling());
+  // The first attribute that runs away is named, so those that users know come first.
+  std::ranges::sort(columns, {}, [](const ads::Column* column) {
+    return std::tuple(column->name() != "Requirements", column->name() != "Rank", column->name().spelling());
   });
-  return all;
+  Trials trials({as_given, slots, world});
+  for (const ads::Column* column : columns) trials.try_attribute(*column);
+  std::vector<Runaway> runaways;
+  for (const auto& [job, runaway] : trials.found) runaways.push_back(runaway);
+  if (std::ranges::count(runaways, Runaway::Kind::kTooLong, &Runaway::kind) == 0) return runaways;
+  for (const ads::Column* column : columns) trials.defuse(*column, jobs);
+  jobs.keep_added();
+  return runaways;
 }
 
 void bar_runaways(Demand& demand, std::span<const classad::Name> attributes, const ads::AdList& slots,
@@ -163,9 +200,8 @@ void bar_runaways(Demand& demand, std::span<const classad::Name> attributes, con
 std::vector<text::Diagnostic> warnings_of(std::span<const Runaway> runaways, const ads::AdList& jobs) {
   constexpr std::size_t kMostWarnings = 5;
   std::vector<text::Diagnostic> warnings;
-  for (std::size_t i = 0; i < runaways.size() && warnings.size() < kMostWarnings; ++i) {
-    const auto& [ad, attribute, kind] = runaways[i];
-    if (i > 0 && runaways[i - 1].ad == ad) continue;
+  for (const Runaway& runaway : runaways.first(std::min(runaways.size(), kMostWarnings))) {
+    const auto [ad, attribute, kind] = runaway;
     const auto number = [&, listed = jobs.ad(ad)](const char* name) {
       return listed.find(name) != nullptr ? listed.find(name)->value.number_or(0) : 0;
     };

@@ -9,8 +9,8 @@ namespace updraft::snapshot {
 /// Of one evaluation with one slot. The longest real ones take some hundreds.
 inline constexpr std::int64_t kMostStepsOfAJob = 50'000;
 
-/// Tries those of the jobs' `attributes` that could take long on two of the slots, and makes each that does `error`.
-/// It also finds those that refer to themselves, which end soon and are left as they are.
+/// Tries those of the jobs' `attributes` that could take long on a few of the slots. For a job where one does, they
+/// become `error`. It also finds those that refer to themselves, which end soon and are left as they are.
 [[nodiscard]] std::vector<Runaway> defuse_runaways(ads::AdList& jobs, std::span<const classad::Name> attributes,
                                                    const ads::AdList& slots, classad::World world);
 

@@ -4,8 +4,8 @@
 #include "host/config/reader.hpp"
 #include "tests/fuzz/targets.hpp"
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data,
-                                      std::size_t size) {  // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer chose the name.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const updraft::fuzz::Target kTarget =
       updraft::fuzz::targets().at(updraft::config::process_environment().at("UPDRAFT_FUZZ_TARGET"));
   kTarget({reinterpret_cast<const char*>(data), size});

@@ -40,12 +40,13 @@ void with_peer(std::string_view bytes, const Use& use) {
   }();
   const int peer = checked(::socket(AF_INET, SOCK_STREAM, 0));
   const linger at_once{1, 0};  // Or the ports would run out.
-  checked(::setsockopt(peer, SOL_SOCKET, SO_LINGER, &at_once, sizeof(at_once)) |
-          ::connect(peer, generic, sizeof(address)));
+  checked(::setsockopt(peer, SOL_SOCKET, SO_LINGER, &at_once, sizeof(at_once)));
+  // libFuzzer's alarm interrupts what blocks.
+  checked(TEMP_FAILURE_RETRY(::connect(peer, generic, sizeof(address))));
+  const int ours = checked(TEMP_FAILURE_RETRY(::accept(kListener, nullptr, nullptr)));
   checked(::send(peer, bytes.data(), bytes.size(), MSG_DONTWAIT));
   ::shutdown(peer, SHUT_WR);
-  unless_refused(
-      [&] { use(Socket(checked(::accept(kListener, nullptr, nullptr)), Patience{std::chrono::seconds(1)})); });
+  unless_refused([&] { use(Socket(ours, Patience{std::chrono::seconds(1)})); });
   ::close(peer);
 }
 

@@ -59,7 +59,9 @@ TEST(Cedar, ParsesAddresses) {
 TEST(Cedar, CarriesValuesAcrossPacketsWithAndWithoutAKey) {
   const std::string large(300'000, 'x');
   const auto send_values = [&](const Call& call) {
-    call.channel.put(-7).put(large).put_real(42.5).put_blob({"a\0b", 3});
+    call.channel.put(-7).put(large);
+    call.channel.put(std::int64_t{INT32_MAX} * 85 / 128).put(6);  // 42.5, by its mantissa and exponent.
+    call.channel.put_blob({"a\0b", 3});
     WireAd().set("Text", R"(say "hi" \ there\)").set("Ceiling", -1).write(call.channel).send();
   };
   for (const std::string_view config : {kOpen, kByToken}) {

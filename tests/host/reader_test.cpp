@@ -65,6 +65,7 @@ TEST(Reader, TakesFilesAsPeopleSaveThem) {
            R"(-- Schedd: ap1 : <10.0.0.1:9618>
 <?xml version="1.0"?><classads><c><a n="A"><i> 1 </i></a><a n="B"><s>x\\y</s></a></c></classads>
 <?xml version="1.0"?><classads><c><a n="a"><i>2</i></a><a n="C"><l><e>a + 1</e><un/></l></a></c></classads>)",
+           "# Saved today.\n"
            R"([{"A": 1, "B": "x\\y"}] [{"A": 2, "C": ["\/Expr(a + 1)\/", null]}])",
            "\xEF\xBB\xBF{\"A\": 1, \"B\": \"x\\u005cy\"}\n{\"A\": 2, \"C\": \"\\/Expr({a + 1, undefined})\\/\"}\n",
        }) {

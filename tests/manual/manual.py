@@ -32,6 +32,13 @@ def blocks(place: str) -> list[str]:
     return found
 
 
+def output_shown_for(block: str) -> str:
+    """What stands in a fence right under a command."""
+    manual = "".join(page.read_text() for page in ROOT.glob("docs/*.md"))
+    found = re.search(re.escape(block) + r"\n```text\n(.*?)```", manual, re.DOTALL)
+    return found[1] if found else ""
+
+
 def run_beside_example(place: str) -> None:
     build = Path(os.environ.get("UPDRAFT", ROOT / "build/updraft")).resolve().parent
     environment = {**os.environ, "PATH": f"{build}:{os.environ['PATH']}", "CONDOR_CONFIG": "ONLY_ENV", "SCALE": "0.02"}
@@ -41,7 +48,8 @@ def run_beside_example(place: str) -> None:
             (folder / name).symlink_to(target)
         Path(temporary, "shared").symlink_to(ROOT.parent / "shared")
         for block in blocks(place):
-            subprocess.run(["bash", "-exc", block], cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
+            output = subprocess.check_output(["bash", "-exc", block], cwd=folder, env=environment, text=True)
+            assert output_shown_for(block) in output, f"{block} prints:\n{output}"
 
 
 def check_that_ci_runs_its_own() -> None:

@@ -74,6 +74,7 @@ TEST_F(LimitsDeathTest, RefuseAnExpressionThatIsTooDeepOrTooLong) {
 }
 
 TEST_F(LimitsDeathTest, RefuseAnAdThatIsTooLarge) {
+  expect_refusal_of_slot(repeated("A = 1\n", 12'000'000), "larger than 64 MiB");
   expect_refusal_of_slot(numbered("A{0} = 1\n", 200'000), "over 100000 names");
   expect_refusal_of_slot(numbered("A{0} = \"" + std::string(std::size_t{15} << 20U, 'x') + "\"\n", 5),
                          "larger than 64 MiB");
@@ -84,11 +85,18 @@ TEST_F(LimitsDeathTest, RefuseAnAdThatIsTooLarge) {
 
 TEST_F(LimitsDeathTest, RefuseAConfigurationWithoutEnd) {
   expect({.config = numbered("A{0} = $(A{1})$(A{1})\n", 50) + "A50 = x\nSLOT_WEIGHT = $(A0)"}, 2,
-         "without end|grows past");
+         "takes over 100000 macros");
   expect({.config = "A = x\n" + repeated("A = $(A)$(A)\n", 60)}, 2, "grows past");
   expect({.config = "include : " + folder / "config"}, 2, "include each other without end");
   expect({.config = "include : /dev/zero"}, 2, "not plain text");
   expect({.config = repeated("# A remark.\n", 6'000'000)}, 2, "larger than 64 MiB");
+}
+
+TEST(Limits, LeaveRoomForALongListOfHosts) {
+  const std::string hosts = numbered("^node{0}.cluster.example.org$|", 600);
+  const Outcome outcome = negotiate(
+      PoolTexts().add_slots(3).add_jobs("ada", 3, "Requirements = regexp(\"" + hosts + "^s0001$\", TARGET.Name)"));
+  EXPECT_THAT(outcome.matches, ::testing::ElementsAre(::testing::Field(&Match::slot, "s0001")));
 }
 
 TEST_F(LimitsDeathTest, FailOnlyTheMatchOfARunawayJob) {
@@ -96,10 +104,11 @@ TEST_F(LimitsDeathTest, FailOnlyTheMatchOfARunawayJob) {
   for (int slot = 0; slot < 5000; ++slot)
     slots.add_slots(1, fmt::format("Memory = {}; Requirements = TARGET.Size =!= Memory || true", slot));
   const std::string doubling = numbered("A{0} = A{1} + A{1};", 60) + "A60 = TARGET.Memory;";
-  for (const std::string& runaway : std::vector<std::string>{
-           doubling + "Requirements = A0 > 0", doubling + "Size = A0", doubling + "Rank = A0",
-           numbered("A{0} = strcat(A{1}, A{1});", 60) + "A60 = TARGET.Name; Requirements = size(A0) > 0",
-           R"(Requirements = regexp("(a+)+$", strcat("aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", TARGET.Name)))"}) {
+  for (
+      const std::string& runaway : std::vector<std::string>{
+          doubling + "Requirements = A0 > 0", doubling + "Size = A0", doubling + "Rank = A0",
+          numbered("A{0} = strcat(A{1}, A{1});", 60) + "A60 = TARGET.Name; Requirements = size(A0) > 0",
+          R"(Requirements = Memory > 7 && Memory < 99 && regexp("(a+)+$", strcat("aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", TARGET.Name)))"}) {
     const PoolTexts pool = PoolTexts(slots).add_jobs("eve", 2, runaway).add_jobs("ada", 3);
     expect(pool, 0, "of job 1.0 takes over 50000 steps.*runaway expression.*3 matches");
     expect(pool, 0, "no-slot-fits: runaway expression", "explain");

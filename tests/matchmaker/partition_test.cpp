@@ -215,9 +215,10 @@ PoolTexts random_pool(Dice& dice) {
     const std::string needs =
         fmt::format(R"(Owner = "{}"; RequestCpus = {}; Requirements = Cpus >= RequestCpus && Rack != {})", user,
                     dice.pick({1, 1, 3}), cluster);
-    pool.add_jobs(group + '.' + user, dice.pick({1, 5, 60}), needs);
+    const std::string submitter = fmt::format("{}.{}", group, user);
+    pool.add_jobs(submitter, dice.pick({1, 5, 60}), needs);
     shares::Usage& usage = pool.partition_ledgers[pool.config == kTree ? "default" : "shared"]
-                               .accounts[{group + '.' + user + "@example.org", user, "", group}];
+                               .accounts[{submitter + "@example.org", user, "", group}];
     usage.windows = {usage.decayed.weight = dice.pick({1e3, 1e6, 1e8})};
   }
   return pool;

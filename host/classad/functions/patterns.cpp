@@ -82,13 +82,18 @@ Value substitute(const Call& call, std::string_view implied_options) {
   return call.evaluator.make_string(keep_rest ? out.append(subject.substr(position)) : out);
 }
 
+constexpr Function with_pattern(Function function) {
+  function.matches_patterns = true;
+  return function;
+}
+
 constexpr auto kFunctions = std::to_array<Function>({
-    {"regexp", 2, 3, regexp},
-    {"regexpMember", 2, 3, regexp_member},
-    {"stringList_regexpMember", 2, 4, string_list_regexp_member},
-    {"regexps", 3, 4, [](const Call& call) { return substitute(call, ""); }},
-    {"replace", 3, 4, [](const Call& call) { return substitute(call, "f"); }},
-    {"replaceAll", 3, 4, [](const Call& call) { return substitute(call, "fg"); }},
+    with_pattern({"regexp", 2, 3, regexp}),
+    with_pattern({"regexpMember", 2, 3, regexp_member}),
+    with_pattern({"stringList_regexpMember", 2, 4, string_list_regexp_member}),
+    with_pattern({"regexps", 3, 4, [](const Call& call) { return substitute(call, ""); }}),
+    with_pattern({"replace", 3, 4, [](const Call& call) { return substitute(call, "f"); }}),
+    with_pattern({"replaceAll", 3, 4, [](const Call& call) { return substitute(call, "fg"); }}),
 });
 
 }  // namespace

@@ -57,6 +57,8 @@ std::uint32_t find_job(const std::string& text, const ads::AdList& jobs) {
   if (at.size() > 1)
     refuse(fmt::format("several schedds have a job {}: {}", text, fmt::join(at, ", ")),
            fmt::format("give one, as in '{}#{}'", *at.begin(), text));
+  if (name.proc && found.size() > 1)
+    refuse(fmt::format("several jobs have the id {}", text), "save them with their GlobalJobId");
   return rows[std::ranges::min(
       found, {}, [&](std::uint32_t job) { return std::pair(statuses[job].number_or(0) != 1, ids[job]); })];
 }

@@ -200,11 +200,10 @@ class Speaker {
       }
     }
     if (!is_within_group) {
-      const cycle::GroupOutcome& group = decisions_.groups[standing().group];
-      return fmt::format(
-          "other groups took them, in the order of GROUP_SORT_EXPR, and its own has {} in use of a quota of {}; raise "
-          "{}",
-          amount(group.usage), amount(group.quota), quota_knob(standing().group));
+      const policy::GroupId other = decisions_.submitters[explanation_.takers.front().submitter].group;
+      const bool can_lower = other != policy::kRootGroup && other != standing().group;
+      return fmt::format("other groups came first, by GROUP_SORT_EXPR; change that order{}",
+                         can_lower ? ", or lower " + quota_knob(other) : "");
     }
     return fmt::format(
         "{}{} comes after others, with {}; `condor_userprio -setfactor {} N`, with N below {}, gives it more", name(),
@@ -218,7 +217,10 @@ class Speaker {
   }
 
   [[nodiscard]] std::string ceiling() const {
-    return fmt::format("would take {} past its ceiling of {}, with {}; `condor_userprio -setceil {} N` raises it",
+    return fmt::format("{}would take {} past its ceiling of {}, with {}; `condor_userprio -setceil {} N` raises it",
+                       own("RequestCpus").number_or(1) > 1
+                           ? fmt::format("needs {} cores, and ", amount(own("RequestCpus").number_or(1)))
+                           : "",
                        name(), amount(standing().ceiling.value_or(0)), usage(), shell_word(name()));
   }
 

@@ -53,7 +53,8 @@ void take_records(simulate::Setting& setting, const SimulateOptions& options, co
 simulate::OnProgress progress_of(const std::string& config, const Console& console) {
   return [&, stopwatch = text::Stopwatch(), silence = 0.0](double fraction) mutable {
     constexpr double kLongestSilence = 2;
-    if ((silence += stopwatch.lap()) < kLongestSilence) return;
+    silence += stopwatch.lap();
+    if (silence < kLongestSilence) return;
     silence = 0;
     console.err << fmt::format("{}: {} of the jobs have started\n", text::printable(config), percent(fraction))
                 << std::flush;
