@@ -30,5 +30,7 @@ add_subdirectory(packaging)
 if(UPDRAFT_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  add_subdirectory(bench)
+  if(NOT UPDRAFT_SANITIZERS STREQUAL "thread")  # TSan crashes on the handwritten loop's target_clones, before main.
+    add_subdirectory(bench)
+  endif()
 endif()

@@ -12,8 +12,10 @@ namespace {
 
 constexpr classad::Expr kStandIn;
 
+}  // namespace
+
 /// A column that is made once, by whichever thread needs it first.
-class Lazy {
+class LazyColumn {
  public:
   template <class Make>
   const Column& get(const Make& make) {
@@ -35,8 +37,6 @@ class Lazy {
   std::unique_ptr<Column> column_;
 };
 
-}  // namespace
-
 struct AdList::Added {
   boost::unordered_flat_map<classad::Name, std::unique_ptr<Column>, classad::Name::Hash> columns;
   text::Arena arena;
@@ -57,8 +57,8 @@ struct AdList::Rows {
   std::vector<std::uint32_t> in_table;
   std::shared_ptr<const Rows> parent;  ///< That these were selected from.
   std::vector<std::uint32_t> in_parent;
-  std::vector<Lazy> gathered;
-  Lazy identity;
+  std::vector<LazyColumn> gathered;
+  LazyColumn identity;
   std::unique_ptr<Added> kept = std::make_unique<Added>();
 };
 

@@ -66,7 +66,7 @@ void append(std::string& out, json::value value, int depth) {
   }
 }
 
-void read_ad(std::string_view ad, SegmentBuilder& builder, LineCounter& lines) {
+void read_json_ad(std::string_view ad, SegmentBuilder& builder, LineCounter& lines) {
   thread_local json::parser parser;
   std::uint32_t line = lines.line_at(ad.data());
   try {
@@ -95,6 +95,6 @@ void read_ad(std::string_view ad, SegmentBuilder& builder, LineCounter& lines) {
 
 }  // namespace
 
-const BracketedForm kJsonForm{"{}", "[]", read_ad};
+const BracketedForm kJsonForm{"{}", "[]", read_json_ad};
 
 }  // namespace updraft::ads

@@ -29,7 +29,7 @@ void read_attribute(std::string_view attribute, SegmentBuilder& builder, LineCou
   }
 }
 
-void read_ad(std::string_view ad, SegmentBuilder& builder, LineCounter& lines) {
+void read_new_ad(std::string_view ad, SegmentBuilder& builder, LineCounter& lines) {
   for (std::size_t start = skip_filler(ad, 1); start + 1 < ad.size();) {
     const std::size_t end = std::min(find_at_top_level(ad, start, ";"), ad.size() - 1);
     if (end > start) read_attribute(ad.substr(start, end - start), builder, lines);
@@ -39,6 +39,6 @@ void read_ad(std::string_view ad, SegmentBuilder& builder, LineCounter& lines) {
 
 }  // namespace
 
-const BracketedForm kNewForm{"[]", "{}", read_ad};
+const BracketedForm kNewForm{"[]", "{}", read_new_ad};
 
 }  // namespace updraft::ads

@@ -10,7 +10,7 @@ namespace updraft::cedar {
 namespace {
 
 /// Servers drop a session that has not been used for an hour.
-constexpr std::chrono::seconds kLease{3600};
+constexpr std::chrono::seconds kLeaseAsked{3600};
 
 Channel dial(const Address& address, Patience patience) {
   Channel channel(Socket(address, patience));
@@ -58,7 +58,7 @@ WireAd& add_terms(WireAd& hello, const Terms& terms) {
       .set("NewSession", "YES")
       .set("NegotiatedSession", true);
   return hello.set("SessionDuration", std::to_string(terms.session_duration.count()))
-      .set("SessionLease", kLease.count());
+      .set("SessionLease", kLeaseAsked.count());
 }
 
 Issuer issuer_in(const WireAd& policy) {
@@ -83,7 +83,7 @@ Channel Client::start(const Address& address, Command command, Patience patience
   if (const std::optional<Session> match = Session::embedded_in(capability); match && resumes(*match)) return channel;
   if (family_ && channel.socket().is_local() && !strangers_.find(address.text)) {
     if (resumes(*family_)) return channel;
-    strangers_.keep(address.text, {.id = "", .expires = Clock::now() + kLease});
+    strangers_.keep(address.text, {.id = "", .expires = Clock::now() + kLeaseAsked});
   }
   const std::string name = name_for(address, command);
   if (const std::optional<Session> known = sessions_.find(name); known && resumes(*known)) return channel;
@@ -101,7 +101,7 @@ Session Client::shake_hands(Channel& channel, const Address& address, Command co
   WireAd hello = hello_for(address, command);
   const WireAd policy = exchange(channel, add_terms(hello, terms).set("ECDHPublicKey", keys.public_key()));
 
-  Session session{.id = "", .expires = Clock::now() + std::min(terms.session_duration, kLease)};
+  Session session{.id = "", .expires = Clock::now() + std::min(terms.session_duration, kLeaseAsked)};
   if (policy.string("Authentication") == "YES") {
     if (policy.string("Encryption") != "YES" || !policy.string("CryptoMethods").starts_with("AES")) {
       throw WireError("the server does not take AES, which is all that Updraft has");

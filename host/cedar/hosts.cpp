@@ -32,7 +32,7 @@ std::string text_of(const sockaddr* address, int flags) {
 }
 
 /// 4 or 16 bytes, or none if it is no address.
-std::vector<unsigned char> bytes_of(std::string_view ip) {
+std::vector<unsigned char> address_bytes(std::string_view ip) {
   if (ip.starts_with('[') && ip.ends_with(']')) ip = ip.substr(1, ip.size() - 2);
   const bool is_v6 = ip.find(':') != std::string_view::npos;
   std::vector<unsigned char> bytes(is_v6 ? sizeof(in6_addr) : sizeof(in_addr));
@@ -47,10 +47,10 @@ struct Network {
 
 std::optional<Network> network_of(std::string_view text) {
   const std::size_t slash = text.find('/');
-  Network network{bytes_of(text.substr(0, slash)), 0};
+  Network network{address_bytes(text.substr(0, slash)), 0};
   if (network.base.empty()) return std::nullopt;
   const std::string_view mask = slash == std::string_view::npos ? "128" : text.substr(slash + 1);
-  if (const std::vector<unsigned char> bytes = bytes_of(mask); !bytes.empty()) {
+  if (const std::vector<unsigned char> bytes = address_bytes(mask); !bytes.empty()) {
     for (const unsigned char byte : bytes) network.bits += static_cast<std::size_t>(std::popcount(byte));
   } else if (mask.empty() || std::from_chars(mask.begin(), mask.end(), network.bits).ptr != mask.end()) {
     return std::nullopt;
@@ -91,7 +91,7 @@ bool is_network(std::string_view text) { return network_of(text).has_value(); }
 
 bool is_in_network(const std::string& ip, std::string_view network) {
   const std::optional<Network> wanted = network_of(network);
-  const std::vector<unsigned char> bytes = bytes_of(ip);
+  const std::vector<unsigned char> bytes = address_bytes(ip);
   if (!wanted || bytes.size() != wanted->base.size()) return false;
   for (std::size_t bit = 0; bit < wanted->bits; ++bit) {
     if (((bytes[bit / 8] ^ wanted->base[bit / 8]) & (0x80U >> (bit % 8))) != 0) return false;

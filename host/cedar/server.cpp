@@ -15,7 +15,7 @@ namespace {
 
 using std::chrono::seconds;
 
-constexpr seconds kLease{3600};
+constexpr seconds kLeaseGranted{3600};
 
 std::int64_t command_in(const WireAd& hello, const char* attribute) {
   return classad::truncate(hello.number(attribute).value_or(-1));
@@ -126,7 +126,7 @@ class Server::Conversation {
                 .expires = Clock::now() + duration + kSlop};
     WireAd policy;
     policy.set("Enact", "YES").set("NegotiatedSession", true).set("RemoteVersion", kVersion);
-    policy.set("SessionDuration", std::to_string(duration.count())).set("SessionLease", kLease.count());
+    policy.set("SessionDuration", std::to_string(duration.count())).set("SessionLease", kLeaseGranted.count());
     const bool has_key = agree_on_key(hello, terms);
     for (const char* feature : {"Authentication", "Encryption", "Integrity"})
       policy.set(feature, has_key ? "YES" : "NO");

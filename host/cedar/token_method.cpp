@@ -7,7 +7,7 @@ namespace updraft::cedar {
 namespace {
 
 constexpr std::int64_t kFine = 0;
-constexpr std::int64_t kFailed = -1;
+constexpr std::int64_t kTokenFailed = -1;
 constexpr std::size_t kNonceBytes = 256;
 constexpr std::string_view kServerName = "condor@password";
 
@@ -75,7 +75,7 @@ Outcome show_token(Channel& channel, const Token& token) {
   channel.finish_reading();
 
   if (!is_genuine) {
-    put_name(channel.put(kFailed), "").put_blob("").put_blob("").send();
+    put_name(channel.put(kTokenFailed), "").put_blob("").put_blob("").send();
     return Failure{is_taken ? "the server has another key than the one that signed our token"
                             : "the server refuses our token"};
   }
@@ -91,7 +91,7 @@ Outcome ask_for_token(Channel& channel, const Security& security) {
     put_name(put_name(channel.put(kFine), exchange.token.subject), kServerName);
     channel.put_blob(exchange.client_nonce).put_blob(exchange.server_nonce).put_blob(exchange.server_proof()).send();
   } else {
-    put_name(put_name(channel.put(kFailed), ""), "").put_blob("").put_blob("").put_blob("").send();
+    put_name(put_name(channel.put(kTokenFailed), ""), "").put_blob("").put_blob("").put_blob("").send();
   }
 
   const bool goes_on = channel.get_integer() == kFine;

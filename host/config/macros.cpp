@@ -9,7 +9,7 @@
 namespace updraft::config {
 namespace {
 
-constexpr int kMaxDepth = 64;
+constexpr int kMaxMacroDepth = 64;
 constexpr int kMaxExpansions = 100'000;
 constexpr std::size_t kMaxBytes = std::size_t{1} << 20U;
 
@@ -48,7 +48,7 @@ void check_size(const std::string& value, const Setting& origin) {
 std::string Expander::expand(std::string_view value) {
   ++depth_;
   ++expansions_;
-  if (depth_ > kMaxDepth) fail("its macros refer to each other without end");
+  if (depth_ > kMaxMacroDepth) fail("its macros refer to each other without end");
   if (expansions_ > kMaxExpansions) fail(fmt::format("that takes over {} macros", kMaxExpansions));
   std::string out;
   std::size_t done = 0;

@@ -21,7 +21,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kMaxDepth = 20;  // HTCondor's own.
+constexpr int kMaxIncludeDepth = 20;  // HTCondor's own.
 constexpr int kMaxSources = 10'000;
 
 bool is_there(const fs::path& path) {
@@ -124,7 +124,7 @@ void Reader::read_local_files() {
 }
 
 void Reader::read_source(const std::string& source, bool is_command, Missing missing, const text::Location& named_at) {
-  if (depth_ >= kMaxDepth || ++sources_ > kMaxSources)
+  if (depth_ >= kMaxIncludeDepth || ++sources_ > kMaxSources)
     throw text::InputError({named_at, "files include each other without end"});
   if (is_command && commands_ == Commands::kRefuse) {
     throw text::InputError({named_at, fmt::format("the configuration wants to run '{}'", source),

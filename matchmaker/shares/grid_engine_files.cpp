@@ -13,8 +13,6 @@
 namespace updraft::shares {
 namespace {
 
-using Node = TreeRules::Node;
-
 /// Puts the nodes of a file together, which refer to each other by id.
 class TreeAssembler {
  public:
@@ -33,10 +31,10 @@ class TreeAssembler {
     }
   }
 
-  Node assemble(const std::string& path) {
+  TreeRules::Node assemble(const std::string& path) {
     if (root_ == nullptr)
       throw text::InputError({{path}, "there is no share tree in this file", "save the output of 'qconf -sstree'"});
-    Node root = take(root_->value, *root_, 0);
+    TreeRules::Node root = take(root_->value, *root_, 0);
     if (!nodes_.empty()) nodes_.begin()->second.at("id")->fail("this node is nobody's child");
     return root;
   }
@@ -44,7 +42,7 @@ class TreeAssembler {
  private:
   using Fields = std::map<std::string, const SettingLine*>;
 
-  Node take(const std::string& id, const SettingLine& named_at, std::size_t depth) {
+  TreeRules::Node take(const std::string& id, const SettingLine& named_at, std::size_t depth) {
     if (depth > kMaxTreeDepth) named_at.fail(fmt::format("the tree is over {} levels deep", kMaxTreeDepth));
     const auto taken = nodes_.extract(id);
     if (taken.empty()) named_at.fail(fmt::format("the node {} is missing, or has a second parent", id));
@@ -54,8 +52,8 @@ class TreeAssembler {
         fields.at("id")->fail(fmt::format("this node has no {}", key));
       return *fields.at(key);
     };
-    Node node{field("name").value, field("type").number(field("type").value, 0, 1) == 1,
-              field("shares").number(field("shares").value, 0)};
+    TreeRules::Node node{field("name").value, field("type").number(field("type").value, 0, 1) == 1,
+                         field("shares").number(field("shares").value, 0)};
     const SettingLine& children = field("childnodes");
     if (text::equal_ignoring_case(children.value, "NONE")) return node;
     std::set<std::string> names;

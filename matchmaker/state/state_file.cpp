@@ -31,7 +31,7 @@ constexpr std::int64_t kVersionWithPartitions = 2;
 
 /// Gives `use` a record's fields in the order of the table's columns.
 template <class AnyRecord, class Use>
-auto with_columns(AnyRecord& r, const Use& use) {
+auto with_record_columns(AnyRecord& r, const Use& use) {
   return use(r.is_group, r.real_priority, r.factor, r.ceiling, r.floor, r.in_use.slots, r.in_use.weight,
              r.subtree_in_use, r.uncharged.slots, r.uncharged.weight, r.accumulated.slots, r.accumulated.weight,
              r.usage_began, r.last_used, r.updated);
@@ -64,7 +64,7 @@ StateFile::StateFile(const std::string& path, Access access) : database_(ours_or
   if (is_new()) return;
   Statement select(database_, "SELECT * FROM accounts");
   std::string name;
-  for (Record record; with_columns(record, [&](auto&... fields) { return select.read(name, fields...); });)
+  for (Record record; with_record_columns(record, [&](auto&... fields) { return select.read(name, fields...); });)
     book_.emplace(name, record);
 }
 
@@ -108,7 +108,7 @@ void StateFile::commit(const accounting::Book& book, std::span<const HistoryEntr
   Statement store(database_, "INSERT OR REPLACE INTO accounts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   for (const auto& entry : book) {
     if (const auto old = book_.find(entry.first); old != book_.end() && old->second == entry.second) continue;
-    with_columns(entry.second, [&](const auto&... fields) { store.run(entry.first, fields...); });
+    with_record_columns(entry.second, [&](const auto&... fields) { store.run(entry.first, fields...); });
   }
   Statement note(database_, "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?)");
   for (const HistoryEntry& e : entries)

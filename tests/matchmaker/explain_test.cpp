@@ -16,8 +16,6 @@ using nlohmann::json;
 using ::testing::AllOf;
 using ::testing::HasSubstr;
 
-constexpr std::string_view kHeldByZed = R"(State = "Claimed"; RemoteUser = "zed@example.org")";
-
 std::vector<std::string> with_files(std::vector<std::string> arguments, const std::string& folder) {
   arguments.insert(arguments.end(), {"--slots", folder + "/slots.ads", "--jobs", folder + "/jobs.ads", "--config",
                                      folder + "/negotiator.conf", "--userprio", folder + "/userprio.ads", "--threads",
@@ -222,7 +220,7 @@ TEST(Explain, AgreesWithNegotiateOnEveryScenario) {
   EXPECT_GE(scenarios, 40U);
 }
 
-PoolTexts random_pool(Dice& dice) {
+PoolTexts pool_with_idle_jobs(Dice& dice) {
   PoolTexts pool{.config = fmt::format("LICENCE_LIMIT = 2\n{}\n{}\n",
                                        dice.one_in(2) ? "GROUP_NAMES = a, b\nGROUP_QUOTA_a = 3\nGROUP_QUOTA_b = 5" : "",
                                        dice.one_in(5) ? "NEGOTIATOR_JOB_CONSTRAINT = RequestCpus < 2" : "")};
@@ -275,7 +273,7 @@ TEST(Explain, NamesACauseWhoseLiftingHelps) {
   std::set<std::string> lifted;
   for (std::uint64_t seed = 0; seed < seeds(60); ++seed) {
     Dice dice(seed);
-    const PoolTexts pool = random_pool(dice);
+    const PoolTexts pool = pool_with_idle_jobs(dice);
     const json summary = json::parse(run(pool, {"explain", "--json"}).out);
     for (const json& row : summary["submitters"]) {
       const json before = explained(pool, row["job"]);

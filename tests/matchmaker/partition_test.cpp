@@ -23,7 +23,6 @@ const std::string kTree =
 const std::string kSharedQueue =
     "include : " + std::filesystem::absolute("examples/shared-queue/partitions.conf").string() + '\n';
 constexpr std::array kGroups = {"astro", "bio", "chem", "earth"};
-constexpr std::int64_t kDay = 86'400;
 
 std::string held_by(std::string_view submitter) {
   return fmt::format(R"(State = "Claimed"; RemoteUser = "{}@example.org"; AccountingGroup = "{}@example.org")",
@@ -202,7 +201,7 @@ TEST(PartitionRules, NameWhatIsWrongWithTheKnobs) {
   }
 }
 
-PoolTexts random_pool(Dice& dice) {
+PoolTexts pool_with_shares(Dice& dice) {
   PoolTexts pool{.config = dice.one_in(2) ? kTree : kSharedQueue};
   for (std::size_t slots = 1 + dice.below(25); slots > 0; --slots) {
     const std::string state = dice.one_in(5) ? held_by("bio.u1") : dice.one_in(3) ? "PartitionableSlot = true" : "";
@@ -227,7 +226,7 @@ PoolTexts random_pool(Dice& dice) {
 TEST(Newcomer, WhoseJobsFitNothingChangesNoMatchAndGetsHerRareSlot) {
   for (std::uint64_t seed = 0; seed < seeds(200); ++seed) {
     Dice dice(seed);
-    PoolTexts pool = random_pool(dice);
+    PoolTexts pool = pool_with_shares(dice);
     const std::vector<Match> before = negotiate(pool).matches;
     pool.add_jobs("earth.ann", 3, R"(Owner = "ann"; Requirements = IsRare =?= true)");
     ASSERT_EQ(negotiate(pool).matches, before) << "seed " << seed;
@@ -239,7 +238,7 @@ TEST(Newcomer, WhoseJobsFitNothingChangesNoMatchAndGetsHerRareSlot) {
 TEST(Quotas, LeaveNoSlotIdleThatAnIdleJobCouldUse) {
   for (std::uint64_t seed = 0; seed < seeds(200); ++seed) {
     Dice dice(seed);
-    PoolTexts pool = random_pool(dice);
+    PoolTexts pool = pool_with_shares(dice);
     const Outcome outcome = negotiate(pool.add_jobs("chem.u9", 999, R"(Owner = "u9")"));
     std::size_t free_slots = 0;
     for (const std::string_view line : text::split(pool.slots, "\n"))

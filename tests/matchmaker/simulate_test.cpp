@@ -18,8 +18,6 @@ using nlohmann::json;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-constexpr std::int64_t kDay = 86'400;
-
 std::string swf_job(std::int64_t submitted, std::int64_t seconds, int cores, int user, int group) {
   return fmt::format("1 {} -1 {} {} -1 -1 -1 -1 -1 1 {} {} -1 -1 -1 -1 -1\n", submitted, seconds, cores, user, group);
 }

@@ -11,7 +11,6 @@ using ::testing::Field;
 using Weights = std::map<std::string, double>;
 using Reasons = std::map<std::string, std::size_t>;
 
-constexpr std::string_view kHeldByZed = R"(State = "Claimed"; RemoteUser = "zed@example.org")";
 constexpr std::string_view kPartitionable = "Cpus = 8; Memory = 8000; PartitionableSlot = true";
 
 TEST(SiteRules, ConstrainJobsAndSubmitters) {

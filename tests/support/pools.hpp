@@ -9,6 +9,9 @@
 
 namespace updraft::testing {
 
+inline constexpr std::int64_t kDay = 86'400;
+inline constexpr std::string_view kHeldByZed = R"(State = "Claimed"; RemoteUser = "zed@example.org")";
+
 /// The inputs of a cycle, as texts.
 struct PoolTexts {
   std::string slots{};

@@ -121,7 +121,7 @@ Value merge_environment(const Call& call) {
   return quoted_environment(environment, call.evaluator);
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
+constexpr auto kArgumentFunctions = std::to_array<Function>({
     {"argsToList", 1, 2, args_to_list},
     {"listToArgs", 1, 2, list_to_args},
     {"envV1ToV2", 1, 1, env_v1_to_v2},
@@ -130,6 +130,6 @@ constexpr auto kFunctions = std::to_array<Function>({
 
 }  // namespace
 
-std::span<const Function> argument_functions() { return kFunctions; }
+std::span<const Function> argument_functions() { return kArgumentFunctions; }
 
 }  // namespace updraft::classad

@@ -103,7 +103,7 @@ Value compare_each(const Call& call) {
   return Value::boolean(!kStopsAt);
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
+constexpr auto kListFunctions = std::to_array<Function>({
     {"size", 1, 1, size},
     {"member", 2, 2, member<Operator::kEqual>},
     {"identicalMember", 2, 2, member<Operator::kIs>},
@@ -117,6 +117,6 @@ constexpr auto kFunctions = std::to_array<Function>({
 
 }  // namespace
 
-std::span<const Function> list_functions() { return kFunctions; }
+std::span<const Function> list_functions() { return kListFunctions; }
 
 }  // namespace updraft::classad

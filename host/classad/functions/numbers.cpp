@@ -82,7 +82,7 @@ Value random_number(const Call& call) {
   return bound.is(Type::kInteger) ? Value::integer(truncate(drawn)) : Value::real(drawn);
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
+constexpr auto kNumberFunctions = std::to_array<Function>({
     {"floor", 1, 1, round_down},
     {"ceil", 1, 1, round_up},
     {"ceiling", 1, 1, round_up},
@@ -94,6 +94,6 @@ constexpr auto kFunctions = std::to_array<Function>({
 
 }  // namespace
 
-std::span<const Function> number_functions() { return kFunctions; }
+std::span<const Function> number_functions() { return kNumberFunctions; }
 
 }  // namespace updraft::classad

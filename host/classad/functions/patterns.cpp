@@ -87,7 +87,7 @@ constexpr Function with_pattern(Function function) {
   return function;
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
+constexpr auto kPatternFunctions = std::to_array<Function>({
     with_pattern({"regexp", 2, 3, regexp}),
     with_pattern({"regexpMember", 2, 3, regexp_member}),
     with_pattern({"stringList_regexpMember", 2, 4, string_list_regexp_member}),
@@ -98,6 +98,6 @@ constexpr auto kFunctions = std::to_array<Function>({
 
 }  // namespace
 
-std::span<const Function> pattern_functions() { return kFunctions; }
+std::span<const Function> pattern_functions() { return kPatternFunctions; }
 
 }  // namespace updraft::classad

@@ -155,7 +155,7 @@ Value user_home(const Call& call) {
   return call[0].is_string() || call[0].is_undefined() ? Value::undefined() : Value::error();
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
+constexpr auto kScopeFunctions = std::to_array<Function>({
     {"ifThenElse", 3, 3, nullptr, Function::Takes::kBranches},
     {"debug", 1, 1, [](const Call& call) { return call[0]; }},
     {"eval", 1, 1, evaluate_text, Function::Takes::kExpressions},
@@ -169,6 +169,6 @@ constexpr auto kFunctions = std::to_array<Function>({
 
 }  // namespace
 
-std::span<const Function> scope_functions() { return kFunctions; }
+std::span<const Function> scope_functions() { return kScopeFunctions; }
 
 }  // namespace updraft::classad

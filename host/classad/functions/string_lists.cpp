@@ -16,7 +16,7 @@ bool precedes(std::string_view left, std::string_view right) {
   return kCase == Case::kIgnored ? text::compare_ignoring_case(left, right) < 0 : left < right;
 }
 
-Value size(const Call& call) {
+Value count_items(const Call& call) {
   if (!call.all(Type::kString)) return Value::error();
   return Value::integer(std::ssize(text::list_items(call[0].as_string(), call.string_or(1, ", "))));
 }
@@ -98,8 +98,8 @@ Value intersect(const Call& call) {
   }));
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
-    {"stringListSize", 1, 2, size},
+constexpr auto kStringListFunctions = std::to_array<Function>({
+    {"stringListSize", 1, 2, count_items},
     {"stringListSum", 1, 2, [](const Call& call) { return summarise(call, Value::real(0), sum); }},
     {"stringListAvg", 1, 2, [](const Call& call) { return summarise(call, Value::real(0), average); }},
     {"stringListMin", 1, 2, [](const Call& call) { return summarise(call, Value::undefined(), least); }},
@@ -113,6 +113,6 @@ constexpr auto kFunctions = std::to_array<Function>({
 
 }  // namespace
 
-std::span<const Function> string_list_functions() { return kFunctions; }
+std::span<const Function> string_list_functions() { return kStringListFunctions; }
 
 }  // namespace updraft::classad

@@ -157,7 +157,7 @@ Value split_name(const Call& call) {
   return call.list_of(parts);
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
+constexpr auto kStringFunctions = std::to_array<Function>({
     {"strcat", 0, Function::kAny, concatenate, Function::Takes::kValuesInOrder},
     {"join", 0, Function::kAny, join, Function::Takes::kValuesInOrder},
     {"toUpper", 1, 1, change_case<text::upper>},
@@ -179,6 +179,6 @@ constexpr auto kFunctions = std::to_array<Function>({
 
 }  // namespace
 
-std::span<const Function> string_functions() { return kFunctions; }
+std::span<const Function> string_functions() { return kStringFunctions; }
 
 }  // namespace updraft::classad

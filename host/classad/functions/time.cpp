@@ -135,7 +135,7 @@ Value interval(const Call& call) {
                      : std::to_string(total));
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
+constexpr auto kTimeFunctions = std::to_array<Function>({
     {"time", 0, 0,
      [](const Call& call) { return Value::integer(static_cast<std::int64_t>(call.evaluator.world().now)); }},
     {"currentTime", 0, 0, now},
@@ -159,6 +159,6 @@ constexpr auto kFunctions = std::to_array<Function>({
 
 }  // namespace
 
-std::span<const Function> time_functions() { return kFunctions; }
+std::span<const Function> time_functions() { return kTimeFunctions; }
 
 }  // namespace updraft::classad

@@ -24,7 +24,7 @@ Value to_boolean(const Call& call) {
   return text::equal_ignoring_case(value.as_string(), "false") ? Value::boolean(false) : Value::undefined();
 }
 
-constexpr auto kFunctions = std::to_array<Function>({
+constexpr auto kTypeFunctions = std::to_array<Function>({
     type_test("isUndefined", Type::kUndefined),
     type_test("isError", Type::kError),
     type_test("isString", Type::kString),
@@ -43,7 +43,7 @@ constexpr auto kFunctions = std::to_array<Function>({
 
 }  // namespace
 
-std::span<const Function> type_functions() { return kFunctions; }
+std::span<const Function> type_functions() { return kTypeFunctions; }
 
 Value to_integer(const Value& value) {
   if (value.is_integral()) return Value::integer(value.as_integer());

@@ -16,7 +16,7 @@ using plan::Side;
 
 constexpr std::size_t kLongestQuote = 90;
 
-std::string quoted(std::string_view text) { return '`' + shortened(text, kLongestQuote) + '`'; }
+std::string in_backticks(std::string_view text) { return '`' + shortened(text, kLongestQuote) + '`'; }
 
 std::string phrase_for(const Repair& repair) {
   switch (repair.kind) {
@@ -28,9 +28,9 @@ std::string phrase_for(const Repair& repair) {
     case Repair::Kind::kDefine: return fmt::format("setting {}", repair.subject);
     case Repair::Kind::kSet:
       return repair.text == "undefined" ? "leaving out " + repair.subject
-                                        : quoted(repair.subject + " = " + repair.text);
-    case Repair::Kind::kRewrite: return quoted(repair.text);
-    default: return "dropping " + quoted(repair.subject);
+                                        : in_backticks(repair.subject + " = " + repair.text);
+    case Repair::Kind::kRewrite: return in_backticks(repair.text);
+    default: return "dropping " + in_backticks(repair.subject);
   }
 }
 
@@ -128,9 +128,9 @@ class Speaker {
     std::vector<std::string> clauses;
     for (const Clause& clause : explanation_.funnel.clauses) {
       if (clause.side == Side::kJob && clause.passing() == 0)
-        return fmt::format("fits no slot: {} is true of 0 of {}", quoted(clause.text), slots);
+        return fmt::format("fits no slot: {} is true of 0 of {}", in_backticks(clause.text), slots);
     }
-    for (const Clause* clause : explanation_.funnel.conflict) clauses.push_back(quoted(clause->text));
+    for (const Clause* clause : explanation_.funnel.conflict) clauses.push_back(in_backticks(clause->text));
     return fmt::format("fits no slot: {} are true together of 0 of {}", fmt::join(clauses, " and "), slots);
   }
 
@@ -140,7 +140,7 @@ class Speaker {
     const auto worst = std::ranges::max_element(explanation_.funnel.clauses, {}, refusals);
     if (worst == explanation_.funnel.clauses.end()) return "is refused by the slots that fit it";
     return fmt::format("fits {}, and is refused there: on {}, {} in {} is not true", counted(fitting.size(), "slot"),
-                       refusals(*worst), quoted(worst->text), worst->attribute);
+                       refusals(*worst), in_backticks(worst->text), worst->attribute);
   }
 
   [[nodiscard]] std::string next_cycle(std::uint32_t offer) const {
@@ -283,7 +283,7 @@ class Speaker {
                                                                    : policy.submitter_constraint;
     return fmt::format("{} left out by {}, which is {}; change that knob",
                        is_of_slots ? "matches only slots that are" : "is", knob,
-                       quoted(expression ? expression->source : ""));
+                       in_backticks(expression ? expression->source : ""));
   }
 
   const ExplainedJob& job_;
@@ -320,7 +320,7 @@ std::vector<std::string> remarks_on(const explain::Funnel& funnel) {
                                   nearest.empty() ? "" : fmt::format(" The nearest spelling is {}.", nearest)));
   }
   std::vector<std::string> clauses;
-  for (const Clause* clause : funnel.conflict) clauses.push_back(quoted(clause->text));
+  for (const Clause* clause : funnel.conflict) clauses.push_back(in_backticks(clause->text));
   if (!clauses.empty())
     remarks.push_back(fmt::format("These pass alone and never together: {}.", fmt::join(clauses, " and ")));
   return remarks;

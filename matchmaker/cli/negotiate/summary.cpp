@@ -60,7 +60,7 @@ void print_inputs(const Report& report, std::ostream& out) {
 }
 
 /// What a cycle did for a submitter or a group.
-struct Tally {
+struct Totals {
   std::size_t matches = 0;
   std::size_t jobs = 0;
   double weight = 0;
@@ -84,8 +84,8 @@ struct Tally {
 };
 
 struct Tallies {
-  std::vector<Tally> of_submitters;
-  std::vector<Tally> of_groups;
+  std::vector<Totals> of_submitters;
+  std::vector<Totals> of_groups;
 
   explicit Tallies(const cycle::Decisions& decisions)
       : of_submitters(decisions.submitters.size()), of_groups(decisions.groups.size()) {
@@ -93,14 +93,14 @@ struct Tallies {
       return std::array{&of_submitters[submitter], &of_groups[decisions.submitters[submitter].group]};
     };
     for (const cycle::Grant& grant : decisions.grants) {
-      for (Tally* tally : both(grant.submitter)) {
+      for (Totals* tally : both(grant.submitter)) {
         ++tally->matches;
         tally->jobs += 1 + grant.also_starts.size();
         tally->weight += grant.weight;
       }
     }
     for (const cycle::Rejection& rejection : decisions.rejections) {
-      for (Tally* tally : both(rejection.submitter)) {
+      for (Totals* tally : both(rejection.submitter)) {
         tally->idle += rejection.jobs;
         tally->idle_by_reason[rejection.refusal.reason()] += rejection.jobs;
       }

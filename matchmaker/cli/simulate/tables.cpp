@@ -11,7 +11,6 @@ namespace updraft::cli {
 namespace {
 
 using simulate::kKinds;
-using simulate::Tally;
 
 constexpr std::size_t kAccountsShown = 10;
 
@@ -37,7 +36,7 @@ Table totals_of(std::span<const Trial> trials) {
 }
 
 Table accounts_of(std::span<const Trial> trials, std::size_t kind) {
-  const std::vector<Tally>& all = trials.front().figures.by_kind[kind];
+  const std::vector<simulate::Tally>& all = trials.front().figures.by_kind[kind];
   Table table('l' + std::string(1 + 3 * trials.size(), 'r'));
   std::vector<std::string> row{
       fmt::format("By {}{}", kKinds[kind].name,
@@ -46,10 +45,11 @@ Table accounts_of(std::span<const Trial> trials, std::size_t kind) {
   for (const Trial& trial : trials)
     row.insert(row.end(), {trials.size() > 1 ? trial.config + ": contended" : "Contended", "Median wait", "95th"});
   table.add(row);
-  for (const Tally& first : std::span(all).first(std::min(all.size(), kAccountsShown))) {
+  for (const simulate::Tally& first : std::span(all).first(std::min(all.size(), kAccountsShown))) {
     row = {first.name, percent(first.share)};
     for (const Trial& trial : trials) {
-      const Tally& tally = *std::ranges::find(trial.figures.by_kind[kind], first.name, &Tally::name);
+      const simulate::Tally& tally =
+          *std::ranges::find(trial.figures.by_kind[kind], first.name, &simulate::Tally::name);
       const auto wait = [&](std::int64_t seconds) { return tally.completed > 0 ? duration(seconds) : "never ran"; };
       row.insert(row.end(), {percent(tally.contended_share), wait(tally.median_wait), wait(tally.wait_95)});
     }
@@ -58,7 +58,7 @@ Table accounts_of(std::span<const Trial> trials, std::size_t kind) {
   return table;
 }
 
-std::string fields_of(const Tally& tally) {
+std::string fields_of(const simulate::Tally& tally) {
   return fmt::format(
       R"("jobs_completed": {}, "jobs_never_fit": {}, "core_seconds": {}, "wait_median": {}, "wait_p95": {})",
       tally.completed, tally.never_fit, json_number(tally.core_seconds), tally.median_wait, tally.wait_95);
@@ -84,7 +84,7 @@ void print_trials_as_json(std::span<const Trial> trials, std::ostream& out) {
         json_number(trial.figures.utilisation), json_number(trial.replayed.cores), trial.figures.seconds,
         trial.replayed.cycles);
     for (std::size_t kind = 0; kind < kKinds.size(); ++kind) {
-      const std::vector<Tally>& tallies = trial.figures.by_kind[kind];
+      const std::vector<simulate::Tally>& tallies = trial.figures.by_kind[kind];
       print_objects(fields << ",\n \"" << kKinds[kind].name << "s\": ", tallies.size(), [&](std::size_t i) {
         return fmt::format(R"("name": {}, "share": {}, "contended_share": {}, {})", json_string(tallies[i].name),
                            json_number(tallies[i].share), json_number(tallies[i].contended_share),
