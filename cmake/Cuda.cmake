@@ -1,22 +1,28 @@
-# Sets UPDRAFT_HAS_CUDA.
+# Sets UPDRAFT_HAS_CUDA. FindCUDAToolkit is not used, since that of CMake 3.25.1 fails on a toolkit without nvToolsExt.
 set(UPDRAFT_HAS_CUDA OFF)
-if(UPDRAFT_CUDA)
-  include(CheckLanguage)
-  check_language(CUDA)
+if(NOT UPDRAFT_CUDA)
+  message(STATUS "Updraft: UPDRAFT_CUDA is off, so this build is CPU-only")
+  return()
 endif()
 
-if(UPDRAFT_CUDA AND CMAKE_CUDA_COMPILER)
-  set(CMAKE_CUDA_ARCHITECTURES "75-virtual;80-real;90" CACHE STRING "The GPUs to compile for")
-  enable_language(CUDA)
-  # CMake 3.25.1 does not know that nvcc has C++20.
-  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
-  set(CMAKE_CUDA_STANDARD 20)
-  find_package(CUDAToolkit 12 REQUIRED)
-  set(UPDRAFT_HAS_CUDA ON)
-  message(STATUS "Updraft: the CUDA back end is built in (nvcc ${CMAKE_CUDA_COMPILER_VERSION})")
-elseif(UPDRAFT_CUDA)
+include(CheckLanguage)
+check_language(CUDA)
+if(NOT CMAKE_CUDA_COMPILER)
   message(STATUS "Updraft: nvcc was not found, so this build is CPU-only")
-else()
-  message(STATUS "Updraft: UPDRAFT_CUDA is off, so this build is CPU-only")
+  return()
 endif()
+
+set(CMAKE_CUDA_ARCHITECTURES "75-virtual;80-real;90" CACHE STRING "The GPUs to compile for")
+enable_language(CUDA)
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
+  message(STATUS "Updraft: nvcc ${CMAKE_CUDA_COMPILER_VERSION} is older than 12, so this build is CPU-only")
+  return()
+endif()
+
+# CMake 3.25.1 does not know that nvcc has C++20.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_RUNTIME_LIBRARY Static)  # So that the program starts where CUDA is not installed.
+set(UPDRAFT_HAS_CUDA ON)
+message(STATUS "Updraft: the CUDA back end is built in (nvcc ${CMAKE_CUDA_COMPILER_VERSION})")

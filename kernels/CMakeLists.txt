@@ -7,13 +7,13 @@ if(NOT UPDRAFT_HAS_CUDA)
   return()
 endif()
 
-updraft_library(kernels_cuda SOURCES cuda/cuda_backend.cu PRIVATE CUDA::cudart_static)
+updraft_library(kernels_cuda SOURCES cuda/cuda_backend.cu)
 
 if(UPDRAFT_TESTS)
   # CUDA 13 keeps Thrust in a folder of its own, which only nvcc searches by itself.
-  find_path(UPDRAFT_THRUST_DIR thrust/version.h HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl REQUIRED)
+  find_path(UPDRAFT_THRUST_DIR thrust/version.h HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} PATH_SUFFIXES cccl REQUIRED)
   updraft_library(kernels_cuda_emulated SOURCES cuda/emulated_backend.cpp)
-  target_include_directories(updraft_kernels_cuda_emulated SYSTEM PRIVATE ${UPDRAFT_THRUST_DIR} ${CUDAToolkit_INCLUDE_DIRS})
+  target_include_directories(updraft_kernels_cuda_emulated SYSTEM PRIVATE ${UPDRAFT_THRUST_DIR} ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
   target_compile_definitions(updraft_kernels_cuda_emulated
     PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP
     INTERFACE UPDRAFT_HAS_CUDA)
