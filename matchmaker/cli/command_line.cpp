@@ -131,7 +131,7 @@ void add_userprio(CLI::App& app, UserprioOptions& options, const Console& consol
   command.add_flag("--create", options.create, "Make a record for a name that has none");
   command.add_flag("--json", options.json, "Print JSON");
   add_site_options(command, options.site);
-  command.footer("Example:\n  updraft userprio --state pool.db -setceil ada@example.org 500");
+  command.footer("Example:\n  updraft userprio --state pool.db -setceil physics.ada@example.org 500");
   command.callback([&] { run_userprio(options, console); });
 }
 
@@ -240,7 +240,7 @@ void add_explain(CLI::App& app, ExplainOptions& options, const Console& console)
       ->excludes(job);
   add_cycle_options(command, options.cycle);
   command.footer(
-      "Example:\n  updraft explain 12.0 --slots slots.ads --jobs jobs.ads --config pool.conf --userprio userprio.ads");
+      "Example:\n  updraft explain 6.2 --slots slots.ads --jobs jobs.ads --config pool.conf --userprio userprio.ads");
   command.callback([&] {
     take_job_from_files(options);
     if (!options.slot.empty() && options.job.empty()) throw CLI::RequiresError("--slot", "a JOB");

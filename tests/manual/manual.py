@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the commands that the manual shows: manual.py [PLACE [FOLDER]].
+"""Runs the commands that the manual and --help show: manual.py [PLACE [FOLDER]].
 
 An indented block is a script. `<!-- test: PLACE -->` above it says where it can run. Without one it runs beside the
 example pool. tests/live takes the place "live", and a Debian runs in the FOLDER that holds one.
@@ -16,6 +16,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PLACES = {"", "ci", "kit", "live", "debian 11", "debian 12"}
 AS_ROOT = 'sudo() { "$@"; }\n'
+FILES_OF_HELP = """
+sed '/^$/q' slots.ads > slot.ad
+sed '/^$/q' jobs.ads > job.ad
+echo '1 0 -1 60 4 -1 -1 -1 -1 -1 1 1 1 -1 -1 -1 -1 -1' > jobs.swf
+cp pool.conf now.conf
+cp pool.conf new.conf
+"""
 
 
 def blocks_of(page: Path, place: str) -> list[str]:
@@ -39,6 +46,18 @@ def output_shown_for(block: str) -> str:
     return found[1] if found else ""
 
 
+def help_examples(updraft: Path) -> list[str]:
+    """Of every command but `serve`, whose example names a pool."""
+
+    def help_of(*command: str) -> str:
+        return subprocess.check_output([updraft, *command, "--help"], text=True)
+
+    commands = re.findall(r"(?m)^  (\w+) ", help_of().split("Subcommands:")[1])
+    examples = {command: help_of(command).split("Example:\n")[1].strip() for command in commands}
+    del examples["serve"]
+    return list(examples.values())
+
+
 def run_beside_example(place: str) -> None:
     build = Path(os.environ.get("UPDRAFT", ROOT / "build/updraft")).resolve().parent
     environment = {**os.environ, "PATH": f"{build}:{os.environ['PATH']}", "CONDOR_CONFIG": "ONLY_ENV", "SCALE": "0.02"}
@@ -50,6 +69,9 @@ def run_beside_example(place: str) -> None:
         for block in blocks(place):
             output = subprocess.check_output(["bash", "-exc", block], cwd=folder, env=environment, text=True)
             assert output_shown_for(block) in output, f"{block} prints:\n{output}"
+        if not place:
+            script = "\n".join([FILES_OF_HELP, *help_examples(build / "updraft")])
+            subprocess.check_output(["bash", "-exc", script], cwd=folder, env=environment)
 
 
 def check_that_ci_runs_its_own() -> None:
