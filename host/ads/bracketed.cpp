@@ -54,6 +54,11 @@ std::vector<std::string_view> cut_into_ads(const std::string& file, std::string_
 
 }  // namespace
 
+void check_value_depth(int depth) {
+  constexpr int kMaxValueDepth = 100;
+  if (depth > kMaxValueDepth) throw MalformedValue(fmt::format("lists and ads nest more than {} deep", kMaxValueDepth));
+}
+
 std::string as_item(std::string_view source) {
   text::Arena arena;
   static_cast<void>(classad::parse(source, classad::Syntax::kNew, arena));

@@ -26,12 +26,12 @@ class LineCounter {
 /// The offset of the first character from `start` that is neither blank nor in a comment or a heading of `condor_q`.
 [[nodiscard]] std::size_t skip_filler(std::string_view source, std::size_t start);
 
-/// Of lists and ads within a value of JSON or XML.
-inline constexpr int kMaxValueDepth = 100;
-
 struct MalformedValue : std::runtime_error {
   using runtime_error::runtime_error;
 };
+
+/// A `MalformedValue` if lists and ads nest too deep within a value of JSON or XML.
+void check_value_depth(int depth);
 
 /// An expression as an item of a list or an ad. One that is not whole by itself would change the meaning of its
 /// neighbours, and is a `classad::SyntaxError`.

@@ -48,8 +48,7 @@ void append_ad(std::string& out, json::object fields, int depth) {
 }
 
 void append(std::string& out, json::value value, int depth) {
-  if (depth > kMaxValueDepth)
-    throw MalformedValue("lists and ads nest more than " + std::to_string(kMaxValueDepth) + " deep");
+  check_value_depth(depth);
   const std::string_view token = text::trim(value.raw_json_token());
   switch (value.type().value()) {
     case json::json_type::string: append_string(out, value, depth); break;

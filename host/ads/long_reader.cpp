@@ -63,7 +63,7 @@ class LineScanner {
       ad_bytes_ += lines.size();
       scan(lines);
       if (ad_bytes_ > SegmentBuilder::kMaxAdBytes) builder_.refuse_as_too_large(line_ - 1);
-      ends_in_line = lacks_end || (ends_in_line && lines.empty());
+      ends_in_line = lacks_end;
       return !builder_.gave_up();
     });
     if (!whole) builder_.report(line_, fmt::format("this line is longer than {} MiB", kMaxLineBytes >> 20U));

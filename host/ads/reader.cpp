@@ -19,11 +19,13 @@ std::vector<Part> read_parts(text::InputFile& file, kernels::Workers& workers) {
   const std::size_t size = content.size();
   content.append(kReadAheadBytes, ' ');
   const std::string_view source = text::without_byte_order_mark({content.data(), size});
+  if (first == "<") {
+    std::vector<Part> parts;
+    parts.push_back(read_xml(file.name(), source));
+    return parts;
+  }
   const bool is_json = first == "[" ? second == "{" || second == "]" : second != "[" && second != "}";
-  if (first != "<") return read_bracketed(file.name(), source, is_json ? kJsonForm : kNewForm, workers);
-  std::vector<Part> parts;
-  parts.push_back(read_xml(file.name(), source));
-  return parts;
+  return read_bracketed(file.name(), source, is_json ? kJsonForm : kNewForm, workers);
 }
 
 /// Gives each part its place in the file, and reports what the parts found there.

@@ -30,8 +30,7 @@ std::string in_quotes(std::string_view content) {
 std::string source_of(pugi::xml_node value, int depth);
 
 std::string source_of_compound(pugi::xml_node value, int depth) {
-  if (depth >= kMaxValueDepth)
-    throw MalformedValue(fmt::format("lists and ads nest more than {} deep", kMaxValueDepth));
+  check_value_depth(depth + 1);
   std::string items;
   for (const pugi::xml_node child : value.children()) {
     if (child.type() != pugi::node_element) continue;

@@ -9,6 +9,8 @@
 
 namespace updraft::explain {
 
+bool Inquiry::has_several_schedds() const { return snapshot::schedds_of(jobs).distinct.size() > 1; }
+
 plan::Condition Inquiry::conditions() const {
   plan::Condition all = plan::requirements();
   if (std::ranges::none_of(inputs.pool.offers, &snapshot::Offer::has_consumption_policy)) return all;

@@ -17,6 +17,9 @@ struct Inquiry {
   const ads::AdList& slots;  ///< Before the slot constraint.
   plan::Engine engine;
 
+  /// Of all jobs, and not only of those in the cycle.
+  [[nodiscard]] bool has_several_schedds() const;
+
   /// Both `Requirements`, and that a consumption policy takes no more than its slot has.
   [[nodiscard]] plan::Condition conditions() const;
 

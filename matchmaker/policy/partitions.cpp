@@ -103,9 +103,7 @@ std::vector<Partition> read_partitions(const Knobs& knobs, std::vector<text::Dia
     };
     if (std::none_of(of_files.begin(), warning, repeats_it)) warnings.push_back(*warning);
   }
-  const bool is_all_condor = std::ranges::all_of(partitions, [](const Partition& partition) {
-    return std::holds_alternative<shares::CondorRules>(partition.rules);
-  });
+  const bool is_all_condor = std::ranges::none_of(partitions, &Partition::has_share_tree);
   const auto has_tree = [](const Partition& partition) {
     return std::holds_alternative<shares::TreeRules>(partition.rules);
   };

@@ -11,6 +11,9 @@ struct Partition {
   std::optional<KnobExpression>
       member;  ///< Whether a slot is in it, unless it is in an earlier one. The last takes the rest.
   shares::Rules rules;
+
+  /// Or targets, as opposed to HTCondor's rules.
+  [[nodiscard]] bool has_share_tree() const { return !std::holds_alternative<shares::CondorRules>(rules); }
 };
 
 /// None if the site has neither partitions nor a policy other than HTCondor's. What is malformed is a

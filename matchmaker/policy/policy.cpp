@@ -20,11 +20,7 @@ std::map<std::string, KnobExpression> read_match_expressions(const Knobs& knobs)
 
 }  // namespace
 
-bool Policy::has_share_trees() const {
-  return std::ranges::any_of(partitions, [](const Partition& partition) {
-    return !std::holds_alternative<shares::CondorRules>(partition.rules);
-  });
-}
+bool Policy::has_share_trees() const { return std::ranges::any_of(partitions, &Partition::has_share_tree); }
 
 double ConcurrencyMaxima::of(const std::string& name) const {
   const Knobs knobs(config_);

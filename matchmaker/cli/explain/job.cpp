@@ -138,7 +138,7 @@ void print_pair(const ExplainedJob& job, std::uint32_t slot, std::ostream& out) 
 std::string ExplainedJob::id() const { return snapshot::job_ids(explanation.job).front().text(); }
 
 std::string ExplainedJob::arguments() const {
-  return snapshot::schedds_of(inquiry.jobs).distinct.size() > 1
+  return inquiry.has_several_schedds()
              ? fmt::format("-name {} {}", shell_word(snapshot::schedds_of(explanation.job).distinct.front()), id())
              : id();
 }

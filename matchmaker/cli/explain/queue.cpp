@@ -33,7 +33,7 @@ const char* meaning_of(Cause cause) {
 /// As `explain` takes it.
 auto namer_for(const explain::Inquiry& inquiry) {
   return [&schedds = inquiry.queue.demand.schedds,
-          has_several = snapshot::schedds_of(inquiry.jobs).distinct.size() > 1](const cycle::StartedJob& job) {
+          has_several = inquiry.has_several_schedds()](const cycle::StartedJob& job) {
     return (has_several ? schedds[job.schedd] + '#' : "") + job.job.id.text();
   };
 }

@@ -180,8 +180,7 @@ class Speaker {
   /// Why others came first, and what would change that.
   [[nodiscard]] std::string order_of_turns() const {
     const auto is_by_tree = [&](const snapshot::Offer& offer) {
-      return explanation_.usable.contains(offer.slot) &&
-             !std::holds_alternative<shares::CondorRules>(inputs_.policy.partitions[offer.partition].rules);
+      return explanation_.usable.contains(offer.slot) && inputs_.policy.partitions[offer.partition].has_share_tree();
     };
     if (inputs_.policy.has_share_trees() && std::ranges::any_of(inputs_.pool.offers, is_by_tree)) {
       return fmt::format(
@@ -251,7 +250,8 @@ class Speaker {
     std::vector<std::string> knobs;
     for (policy::GroupId id = top; id != policy::kRootGroup; id = inputs_.policy.groups[id].parent) {
       if (usage_within(id) + granted_within(id) + 1 <= quotas[id].subtree) continue;
-      knobs.insert(knobs.begin(), quota_knob(top = id));
+      top = id;
+      knobs.insert(knobs.begin(), quota_knob(id));
     }
     const policy::Group& group = inputs_.policy.groups[top];
     const bool is_own = top == standing().group && granted_within(top) + usage_within(top) < quotas[top].subtree &&
