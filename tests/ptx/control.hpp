@@ -1,3 +1,8 @@
+// What tests may ask of the stand-in for the CUDA runtime. Safe to call from several threads.
+//
+// The stand-in interprets the PTX that nvcc embeds. It aborts, naming kernel, thread and line, on a launch beyond the
+// limits, an access that is out of bounds or misaligned, a race, a barrier or vote that lanes miss, and arithmetic that
+// ptxas may fuse. It says nothing about ptxas's own code, the order of work in different streams, or time.
 #pragma once
 
 #include <cstddef>
@@ -5,7 +10,6 @@
 #include <string>
 #include <vector>
 
-/// What tests may ask of the stand-in for the CUDA runtime. Safe to call from several threads.
 namespace updraft::ptx {
 
 struct Launch {
@@ -23,7 +27,7 @@ struct Counts {
   std::vector<Launch> launches;
 };
 
-/// What has happened since the last take.
+/// What has happened since the last take. Work that is still queued is done first.
 Counts take_counts();
 
 enum class Fault {
@@ -31,14 +35,15 @@ enum class Fault {
   kLasting,  ///< That call and all later ones fail, frees too, as after an illegal address.
 };
 
-/// Plants a fault. `call` 0 is the next call that can fail.
+/// Plants a fault. `call` 0 is the next call that can fail. A free that fails still frees.
+/// CUB asks some questions once in a process and keeps the answer, even an error, which `mend` cannot reach.
 void fail_at(std::size_t call, Fault fault);
 
 /// No more faults, and no remembered error.
 void mend();
 
 /// 1 runs all blocks. Above 1, only a spread sample of each launch's blocks runs, and at least one.
-/// That is for counting: the results are garbage.
+/// That is for counting: the results are garbage. Meanwhile fresh allocations hold zeros, not poison.
 void run_one_block_in(std::size_t step);
 
 /// Device and pinned allocations that have not been freed.

@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tests/ptx/device.hpp"
 #include "tests/ptx/finding.hpp"

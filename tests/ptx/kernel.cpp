@@ -18,7 +18,7 @@ std::string demangle(const char* mangled) {
   return name;
 }
 
-/// One of the `index`th of `samples` equal shares of the blocks. A fixed place in each share could fall in step with
+/// Cuts the blocks into `samples` shares, and picks from one. A fixed place in each share could fall in step with
 /// the grid's width, and see one column only.
 std::size_t sampled_block(std::size_t index, std::size_t samples, std::size_t blocks) {
   const std::size_t first = index * blocks / samples;

@@ -1,6 +1,7 @@
 // Runs a launch: its blocks one after another, and each block's warps from barrier to barrier.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>

@@ -25,6 +25,7 @@ struct Clock {
   void begin_block() { block = barrier = tick(); }
   void pass_block_barrier() { barrier = tick(); }
   void begin_turn() { warp = tick(); }
+  /// It counts for all lanes, whichever it names.
   void pass_warp_barrier() { tick(); }
 
   [[nodiscard]] bool in_other_block(Time time) const { return time - launch < block - launch; }
