@@ -1,9 +1,17 @@
 find_package(benchmark REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(updraft_bench ${sources})
-target_link_libraries(updraft_bench PRIVATE updraft_cli benchmark::benchmark fmt::fmt)
+updraft_library(bench_pools SOURCES pool_generator.cpp pool_sources.cpp prepared_pool.cpp USES cli)
+
+add_executable(updraft_bench benchmarks.cpp handwritten_loop.cpp)
+target_link_libraries(updraft_bench PRIVATE updraft_bench_pools benchmark::benchmark)
 set_target_properties(updraft_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Only that every case runs. Times are never judged in a test.
 add_test(NAME benchmarks COMMAND updraft_bench --slots=200 --benchmark_min_time=0)
+
+if(UPDRAFT_HAS_CUDA)
+  add_executable(updraft_counts counts.cpp)
+  target_link_libraries(updraft_counts PRIVATE updraft_bench_pools updraft_ptx_runtime)
+  set_target_properties(updraft_counts PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_test(NAME ptx_counts COMMAND updraft_counts --slots=200)
+endif()

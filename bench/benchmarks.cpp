@@ -1,17 +1,20 @@
-// A case for each step of a cycle, named STEP/SHAPE/SLOTS, with /BACKEND where that matters.
+// A case for each step of a cycle, named STEP/POOL, with /BACKEND where that matters. Those are labelled with a digest
+// of their answers, which must be the same on every back end.
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
 #include <iostream>
 #include <numeric>
+#include <utility>
 
 #include "bench/handwritten_loop.hpp"
+#include "bench/pool_sources.hpp"
 #include "bench/prepared_pool.hpp"
-#include "host/plan/best_matches.hpp"
 #include "kernels/auto/auto_backend.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
 #include "kernels/cuda/cuda_backend.hpp"
 #include "kernels/decay.hpp"
+#include "matchmaker/cli/timed_backend.hpp"
 
 namespace updraft::bench {
 namespace {
@@ -21,6 +24,14 @@ using benchmark::State;
 
 void count(State& state, const char* what, std::size_t each_time) {
   state.counters[what] = {static_cast<double>(each_time), benchmark::Counter::kIsIterationInvariantRate};
+}
+
+template <class... Answers>
+void label(State& state, const Answers&... answers) {
+  const auto digest = [](std::span<const std::byte> bytes) {
+    return std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  };
+  state.SetLabel(fmt::format("{:016x}", (digest(std::as_bytes(std::span(answers))) + ...)));
 }
 
 void read(State& state, const PreparedPool& pool, const plan::Engine& /*engine*/) {
@@ -42,25 +53,14 @@ void make_plan(State& state, const PreparedPool& pool, const plan::Engine& engin
   count(state, "pairs", pool.pairs());
 }
 
-/// A plain match, loaded for timing the kernels alone.
-struct Loaded {
-  Loaded(const PreparedPool& pool, const plan::Engine& engine)
-      : binder(pool.market()),
-        plan(plan::make_plan(binder, questions, engine.workers, engine.budget)),
-        solver(engine.backend.load(plan.problem)) {}
-
-  plan::Questions questions = plan::plain_match();
-  plan::Binder binder;
-  plan::Plan plan;
-  std::unique_ptr<kernels::Solver> solver;
-  kernels::SlotSet all = kernels::SlotSet::all(plan.problem.slots);
-};
-
 void match(State& state, const PreparedPool& pool, const plan::Engine& engine) {
-  const Loaded loaded(pool, engine);
-  std::vector<kernels::Word> rows(loaded.plan.filters[0].size() * loaded.plan.problem.words());
-  while (state.KeepRunning()) loaded.solver->match(loaded.plan.filters[0], loaded.all, rows);
+  const LoadedPool loaded(pool, engine);
+  const std::span<const kernels::FilterId> filters = loaded.plan.filters[0];
+  const std::size_t words = loaded.plan.problem.words();
+  std::vector<kernels::Word> rows(filters.size() * words);
+  while (state.KeepRunning()) loaded.solver->match(filters, loaded.all, rows);
   count(state, "pairs", pool.pairs());
+  label(state, rows);
 }
 
 /// The limit of `match`. It fails unless both find as many pairs.
@@ -78,7 +78,7 @@ void handwritten(State& state, const PreparedPool& pool, const plan::Engine& eng
 
 void ranks(State& state, const PreparedPool& pool, const plan::Engine& engine) {
   constexpr std::size_t kMostRows = 256;
-  const Loaded loaded(pool, engine);
+  const LoadedPool loaded(pool, engine);
   std::vector<std::uint32_t> calls;
   for (const plan::RowOrder& order : loaded.plan.orders) {
     if (order.kernel_keys.count > 0 && calls.size() < kMostRows) calls.push_back(order.kernel_keys.first);
@@ -88,34 +88,50 @@ void ranks(State& state, const PreparedPool& pool, const plan::Engine& engine) {
     for (const std::uint32_t call : calls) loaded.solver->ranks(call, values);
   }
   count(state, "pairs", calls.size() * values.size());
+  label(state, values);
 }
 
+/// All that `updraft match --top 16` asks of a back end, loading included.
 void top_16(State& state, const PreparedPool& pool, const plan::Engine& engine) {
   constexpr std::size_t kPlaces = 16;
-  const Loaded loaded(pool, engine);
-  std::vector<kernels::Query> queries;
-  for (std::size_t job = 0; job < loaded.plan.order_of.size(); ++job) {
-    queries.push_back({loaded.plan.filters[0][job], loaded.plan.orders[loaded.plan.order_of[job]].kernel_keys});
+  const LoadedPool loaded(pool, engine);
+  std::vector<std::uint32_t> slots(loaded.queries.size() * kPlaces);
+  std::vector<double> keys(slots.size());
+  while (state.KeepRunning()) {
+    engine.backend.load(loaded.plan.problem)->top(loaded.queries, loaded.all, {kPlaces, slots, keys});
   }
-  std::vector<kernels::Pick> picks(queries.size() * kPlaces);
-  while (state.KeepRunning()) loaded.solver->top(queries, loaded.all, kPlaces, picks);
   count(state, "pairs", pool.pairs());
+  label(state, slots, keys);
+}
+
+void label_grants(State& state, const cycle::Decisions& decisions) {
+  std::vector<std::array<std::uint32_t, 3>> grants;
+  for (const cycle::Grant& grant : decisions.grants) grants.push_back({grant.submitter, grant.request, grant.offer});
+  label(state, grants);
 }
 
 /// The negotiation loop, with the kernels that it calls but without its planning.
 void loop(State& state, const PreparedPool& pool, const plan::Engine& engine) {
+  cycle::Decisions decisions;
   while (state.KeepRunning()) {
     state.PauseTiming();
-    DoNotOptimize(cycle::negotiate(pool.inputs(), engine, [&] { state.ResumeTiming(); }).grants.size());
+    decisions = cycle::negotiate(pool.inputs(), engine, [&] { state.ResumeTiming(); });
   }
   count(state, "pairs", pool.pairs());
+  label_grants(state, decisions);
 }
 
-/// All that follows reading.
+/// All that follows reading. The counter `kernels` is the seconds of it that the back end took.
 void whole_cycle(State& state, const PreparedPool& pool, const plan::Engine& engine) {
-  while (state.KeepRunning()) DoNotOptimize(cycle::negotiate(pool.inputs(pool.take_snapshot()), engine).grants.size());
+  double seconds = 0;
+  const auto timed = cli::timed(engine.backend, seconds);
+  cycle::Decisions decisions;
+  while (state.KeepRunning()) decisions = cycle::negotiate(pool.inputs(pool.take_snapshot()), {*timed, engine.workers});
   count(state, "pairs", pool.pairs());
-  state.counters["work"] = kernels::work_of(Loaded(pool, engine).plan.problem);
+  label_grants(state, decisions);
+  state.counters["kernels"] = {seconds, benchmark::Counter::kAvgIterations};
+  state.counters["work"] = kernels::work_of(LoadedPool(pool, engine).plan.problem);
+  state.counters["slots"] = pool.market().slots.size();
 }
 
 void decay(State& state, kernels::Backend& backend) {
@@ -144,15 +160,15 @@ class Suite {
       add(fmt::format("decay/{}", backend->name()), [&](State& state) { decay(state, *backend); });
   }
 
-  void add_pool(Shape shape, std::size_t slots) {
+  void add_pool(const PoolSource& source) {
     using Named = std::pair<const char*, void (*)(State&, const PreparedPool&, const plan::Engine&)>;
     const auto add_step = [&](const Named& step, kernels::Backend& backend, std::string_view suffix) {
-      add(fmt::format("{}/{}/{}{}", step.first, name_of(shape), slots, suffix),
-          [=, this, &backend](State& state) { step.second(state, pool(shape, slots), {backend, workers_}); });
+      add(fmt::format("{}/{}{}", step.first, source.name, suffix),
+          [step, this, &backend, &source](State& state) { step.second(state, pool(source), {backend, workers_}); });
     };
     for (const Named& step : {Named{"read", read}, {"autocluster", autocluster}, {"plan", make_plan}})
       add_step(step, *backends_.front(), "");
-    if (shape == Shape::kFragmented) add_step({"handwritten", handwritten}, *backends_.front(), "");
+    if (source.shape == Shape::kFragmented) add_step({"handwritten", handwritten}, *backends_.front(), "");
     for (const Named& step :
          {Named{"match", match}, {"ranks", ranks}, {"top16", top_16}, {"loop", loop}, {"cycle", whole_cycle}}) {
       for (const auto& backend : backends_) add_step(step, *backend, fmt::format("/{}", backend->name()));
@@ -165,11 +181,10 @@ class Suite {
   }
 
   /// Only one pool is kept, and none is made for cases that are filtered out.
-  const PreparedPool& pool(Shape shape, std::size_t slots) {
-    if (!pool_ || pool_key_ != std::pair(shape, slots)) {
+  const PreparedPool& pool(const PoolSource& source) {
+    if (std::exchange(source_, &source) != &source) {
       pool_.reset();
-      pool_ = std::make_unique<PreparedPool>(shape, slots, workers_);
-      pool_key_ = {shape, slots};
+      pool_ = std::make_unique<PreparedPool>(source.written(), workers_);
     }
     return *pool_;
   }
@@ -177,26 +192,19 @@ class Suite {
   kernels::Workers workers_{kernels::Workers::available()};
   std::vector<std::unique_ptr<kernels::Backend>> backends_;
   std::unique_ptr<PreparedPool> pool_;
-  std::pair<Shape, std::size_t> pool_key_;
+  const PoolSource* source_ = nullptr;
 };
 
 }  // namespace
 }  // namespace updraft::bench
 
-/// Takes Google Benchmark's flags, and `--slots=N`, which may be repeated.
+/// Takes Google Benchmark's flags, and those of `PoolSources`.
 int main(int argc, char** argv) try {
   using namespace updraft::bench;
   benchmark::Initialize(&argc, argv);
-  std::vector<std::size_t> sizes;
-  for (const std::string_view argument : std::span(argv + 1, argv + argc)) {
-    if (!argument.starts_with("--slots=")) throw std::invalid_argument(std::string(argument) + " is not --slots=N");
-    sizes.push_back(std::max<std::size_t>(1, std::stoul(std::string(argument.substr(argument.find('=') + 1)))));
-  }
-  if (sizes.empty()) sizes = {10'000};
+  const PoolSources sources({argv + 1, argv + argc}, 10'000);
   Suite suite;
-  for (const std::size_t slots : sizes) {
-    for (const Shape shape : kShapes) suite.add_pool(shape, slots);
-  }
+  for (const PoolSource& source : sources.all()) suite.add_pool(source);
   return benchmark::RunSpecifiedBenchmarks() > 0 ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << "updraft_bench: " << error.what() << '\n';

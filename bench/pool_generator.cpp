@@ -17,6 +17,13 @@ constexpr std::string_view kFits =
 constexpr std::string_view kGridStart =
     R"(time() < RetireAt && ifThenElse(TARGET.Length =?= "long", RetireAt - time() > 90000, true) && (isUndefined(Broken) || !Broken))"
     R"( && (Wanted =?= undefined || stringListMember(Site, Wanted)) && (!isString(TARGET.Image) || HasRegistry || substr(TARGET.Image, 0, 7) != "docker:"))";
+// A job wants to run near its data, for a fair price. Nothing here rises or falls with any one attribute of a slot.
+constexpr std::string_view kNearAndCheap =
+    "Distance = (TARGET.East - DataEast) * (TARGET.East - DataEast) + (TARGET.North - DataNorth) * (TARGET.North - "
+    "DataNorth)\n"
+    "Seconds = real(Work) / TARGET.KFlops + InputMb * Distance / TARGET.Bandwidth\n"
+    "Rank = -(Seconds * Haste + Seconds * TARGET.Price)\n"
+    "Requirements = Distance < Reach && Seconds * TARGET.Price < Budget && ";
 
 class Writer {
  public:
@@ -50,7 +57,7 @@ class Writer {
                   cluster, proc);
         out.print("Owner = \"u{0}\"\nUser = \"u{0}@example.org\"\nAccountingGroup = \"{1}\"\n", owner, user(owner));
         out.print("GlobalJobId = \"ap.example.org#{}.{}#{}\"\n{}", cluster, proc, kNow, shared);
-        if (shape_ == Shape::kFragmented) own_request(out);
+        if (has_distinct_jobs()) own_request(out);
         filler(out, 60, 1000);
       }
     }
@@ -66,7 +73,7 @@ class Writer {
   void configuration(fmt::ostream out) const {
     out.print("UID_DOMAIN = example.org\n");
     if (shape_ == Shape::kGrid) out.print("NEGOTIATOR_CONSIDER_PREEMPTION = false\n");
-    if (shape_ == Shape::kFragmented) out.print("NEGOTIATOR_PRE_JOB_RANK = 0\n");
+    if (has_distinct_jobs()) out.print("NEGOTIATOR_PRE_JOB_RANK = 0\n");
     if (shape_ != Shape::kCampus) return;
     out.print("GROUP_ACCEPT_SURPLUS = true\n");
     for (std::size_t d = 0; d < kDepartments; ++d) {
@@ -78,6 +85,8 @@ class Writer {
   }
 
  private:
+  [[nodiscard]] bool has_distinct_jobs() const { return shape_ == Shape::kFragmented || shape_ == Shape::kScattered; }
+
   [[nodiscard]] std::string user(std::size_t id) const {
     return shape_ == Shape::kCampus ? fmt::format("d{}.lab.u{}", id % kDepartments, id) : fmt::format("u{}", id);
   }
@@ -88,6 +97,11 @@ class Writer {
     if (shape_ == Shape::kCampus) out.print("Start = (TARGET.WantHours ?: 24) <= Hours\n");
     if (shape_ == Shape::kFragmented)
       out.print("Start = TARGET.RequestMemory * Cpus <= 6 * TARGET.RequestCpus * Memory\n");
+    if (shape_ == Shape::kScattered) {
+      out.print("Start = (TARGET.Home + Rack) % 7 != 0\n");
+      for (const char* name : {"East", "North", "Bandwidth", "Price"})
+        out.print("{} = {}.5\n", name, dice_.below(1000));
+    }
     if (shape_ != Shape::kGrid) return;
     out.print("Start = {}\nSite = \"site{}\"\n", kGridStart, dice_.below(kSites));
     out.print("RetireAt = {}\n", kNow + 3600 * static_cast<std::int64_t>(dice_.below(60)));
@@ -96,6 +110,7 @@ class Writer {
 
   std::string request() {
     std::string ad = fmt::format("RequestCpus = {}\n", dice_.pick({1, 1, 1, 4, 16}));
+    if (shape_ == Shape::kScattered) return ad + fmt::format("{}{}\n", kNearAndCheap, kFits);
     if (shape_ == Shape::kFragmented) {
       return ad + fmt::format("Requirements = Work / TARGET.KFlops < TARGET.Hours * 3600 && {}\n", kFits) +
              "Rank = -(TARGET.Rack - Home) * (TARGET.Rack - Home) - Work / TARGET.KFlops\n";
@@ -118,6 +133,11 @@ class Writer {
     out.print("RequestDisk = {}\n", 1'000'000 + dice_.below(600'000'000));
     out.print("Work = {}\n", 10'000'000'000 + dice_.below(1 + dice_.below(900'000'000'000)));
     out.print("Home = {}\n", dice_.below(600));
+    if (shape_ != Shape::kScattered) return;
+    for (const char* name : {"DataEast", "DataNorth", "InputMb", "Haste"})
+      out.print("{} = {}.25\n", name, dice_.below(1000));
+    out.print("Reach = {}\n", 10'000 + dice_.below(500'000));
+    out.print("Budget = {}\n", 1'000'000 + dice_.below(200'000'000));
   }
 
   /// Attributes that nothing reads, of which one in `steadiness` differs from ad to ad. Ends the ad.
@@ -135,7 +155,7 @@ class Writer {
 }  // namespace
 
 std::string_view name_of(Shape shape) {
-  return std::array{"grid", "campus", "fragmented"}[static_cast<std::size_t>(shape)];
+  return std::array{"grid", "campus", "fragmented", "scattered"}[static_cast<std::size_t>(shape)];
 }
 
 void write_pool(const std::filesystem::path& folder, Shape shape, std::size_t slots, std::uint64_t seed) {

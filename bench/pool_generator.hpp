@@ -1,4 +1,4 @@
-// Seeded pools of three shapes, written as HTCondor's tools would print them.
+// Seeded pools of four shapes, written as HTCondor's tools would print them.
 #pragma once
 
 #include <array>
@@ -12,9 +12,10 @@ enum class Shape : std::uint8_t {
   kGrid,        ///< Large ads, most of them claimed, and a long START. Reading is most of the work.
   kCampus,      ///< Free partitionable slots, nested groups, and many clusters with short Requirements.
   kFragmented,  ///< Each job is its own autocluster, and ranks slots by arithmetic across both ads.
+  kScattered,   ///< The same, with clauses and ranks of distance and cost that no index over slots can serve.
 };
 
-inline constexpr std::array kShapes = {Shape::kGrid, Shape::kCampus, Shape::kFragmented};
+inline constexpr std::array kShapes = {Shape::kGrid, Shape::kCampus, Shape::kFragmented, Shape::kScattered};
 
 [[nodiscard]] std::string_view name_of(Shape shape);
 

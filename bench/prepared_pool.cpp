@@ -1,7 +1,5 @@
 #include "bench/prepared_pool.hpp"
 
-#include <cstdlib>
-
 #include "host/ads/reader.hpp"
 #include "host/config/reader.hpp"
 #include "matchmaker/accounting/condor_formats.hpp"
@@ -23,31 +21,26 @@ accounting::Ledger read_ledger(const std::filesystem::path& path, const policy::
 
 }  // namespace
 
-PreparedPool::Folder::Folder(Shape shape, std::size_t slot_count) {
-  std::string name = std::filesystem::temp_directory_path() / "updraft-bench-XXXXXX";
-  if (::mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category(), name);
-  path = name;
-  write_pool(path, shape, slot_count, 1);
-}
-
-PreparedPool::Folder::~Folder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path, ignored);
-}
-
-PreparedPool::PreparedPool(Shape shape, std::size_t slot_count, kernels::Workers& workers)
+PreparedPool::PreparedPool(std::filesystem::path folder, kernels::Workers& workers)
     : workers_(workers),
-      folder_(shape, slot_count),
-      policy_(read_policy(folder_.path / "negotiator.conf")),
-      ledger_(read_ledger(folder_.path / "userprio.ads", policy_)) {}
+      folder_(std::move(folder)),
+      policy_(read_policy(folder_ / "negotiator.conf")),
+      ledger_(read_ledger(folder_ / "userprio.ads", policy_)) {}
 
 std::shared_ptr<const ads::Table> PreparedPool::read(const char* file) const {
   std::vector<text::Diagnostic> warnings;
-  return ads::read_ads(std::array{(folder_.path / file).string()}, workers_, warnings);
+  return ads::read_ads(std::array{(folder_ / file).string()}, workers_, warnings);
 }
 
-std::size_t PreparedPool::bytes() const {
-  return file_size(folder_.path / "slots.ads") + file_size(folder_.path / "jobs.ads");
+std::size_t PreparedPool::bytes() const { return file_size(folder_ / "slots.ads") + file_size(folder_ / "jobs.ads"); }
+
+LoadedPool::LoadedPool(const PreparedPool& pool, const plan::Engine& engine)
+    : binder(pool.market()),
+      plan(plan::make_plan(binder, questions, engine.workers, engine.budget)),
+      solver(engine.backend.load(plan.problem)) {
+  for (std::size_t job = 0; job < plan.order_of.size(); ++job) {
+    queries.push_back({plan.filters[0][job], plan.orders[plan.order_of[job]].kernel_keys});
+  }
 }
 
 }  // namespace updraft::bench

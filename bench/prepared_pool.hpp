@@ -1,15 +1,18 @@
 #pragma once
 
-#include "bench/pool_generator.hpp"
+#include <filesystem>
+
+#include "host/plan/best_matches.hpp"
 #include "matchmaker/cycle/cycle.hpp"
 #include "matchmaker/snapshot/queue.hpp"
 
 namespace updraft::bench {
 
-/// A generated pool on disk, and after each step of a cycle's way, so that any step can be timed alone.
+/// A pool on disk, and after each step of a cycle's way, so that any step can be timed alone.
 class PreparedPool {
  public:
-  PreparedPool(Shape shape, std::size_t slot_count, kernels::Workers& workers);
+  /// The folder has the files that `write_pool` writes.
+  PreparedPool(std::filesystem::path folder, kernels::Workers& workers);
 
   [[nodiscard]] std::shared_ptr<const ads::Table> read(const char* file) const;
   [[nodiscard]] std::size_t bytes() const;
@@ -26,24 +29,26 @@ class PreparedPool {
   [[nodiscard]] std::size_t pairs() const { return std::size_t{market().jobs.size()} * market().slots.size(); }
 
  private:
-  /// Holds a generated pool, and is removed again.
-  struct Folder {
-    Folder(Shape shape, std::size_t slot_count);
-    Folder(const Folder&) = delete;
-    Folder& operator=(const Folder&) = delete;
-    ~Folder();
-
-    std::filesystem::path path;
-  };
-
   kernels::Workers& workers_;
-  Folder folder_;
+  std::filesystem::path folder_;
   policy::Policy policy_;
   accounting::Ledger ledger_;
   std::shared_ptr<const ads::Table> slots_ = read("slots.ads");
   std::shared_ptr<const ads::Table> jobs_ = read("jobs.ads");
   classad::Epoch now_ = snapshot::time_of(ads::AdList(slots_), ads::AdList(jobs_)).value_or(classad::Epoch{0});
   snapshot::Snapshot taken_ = take_snapshot();
+};
+
+/// A plain match of a pool, loaded for using the kernels alone.
+struct LoadedPool {
+  LoadedPool(const PreparedPool& pool, const plan::Engine& engine);
+
+  plan::Questions questions = plan::plain_match();
+  plan::Binder binder;
+  plan::Plan plan;
+  std::unique_ptr<kernels::Solver> solver;
+  kernels::SlotSet all = kernels::SlotSet::all(plan.problem.slots);
+  std::vector<kernels::Query> queries;  ///< For each autocluster.
 };
 
 }  // namespace updraft::bench

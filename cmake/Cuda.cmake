@@ -12,7 +12,11 @@ if(NOT CMAKE_CUDA_COMPILER)
   return()
 endif()
 
-set(CMAKE_CUDA_ARCHITECTURES "75-virtual;80-real;90" CACHE STRING "The GPUs to compile for")
+# Machine code for each family that this nvcc knows. The PTX serves all other GPUs, and the tests interpret it.
+execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known)
+string(REGEX MATCHALL "_(80|90|100|120)\n" later "${known}")
+list(TRANSFORM later REPLACE "_([0-9]+)\n" "\\1-real")
+set(CMAKE_CUDA_ARCHITECTURES 75 ${later} CACHE STRING "The GPUs to compile for")
 enable_language(CUDA)
 if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
   message(STATUS "Updraft: nvcc ${CMAKE_CUDA_COMPILER_VERSION} is older than 12, so this build is CPU-only")

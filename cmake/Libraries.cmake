@@ -16,10 +16,10 @@ pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-pull)
 
 add_library(updraft_settings INTERFACE)
 target_include_directories(updraft_settings INTERFACE ${PROJECT_SOURCE_DIR})
-# A fused multiply-add rounds once where HTCondor rounds twice.
+# A fused multiply-add rounds once where HTCondor rounds twice. The tests read the PTX, so it is not compressed.
 target_compile_options(updraft_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wconversion;-ffp-contract=off;$<$<BOOL:${UPDRAFT_WERROR}>:-Werror>>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-Wall,-Wextra;$<$<BOOL:${UPDRAFT_WERROR}>:-Werror=all-warnings>>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--no-compress;-Xcompiler=-Wall,-Wextra;$<$<BOOL:${UPDRAFT_WERROR}>:-Werror=all-warnings>>")
 if(UPDRAFT_SANITIZERS)
   target_compile_options(updraft_settings INTERFACE -fsanitize=${UPDRAFT_SANITIZERS} -fno-sanitize-recover=all)
   target_compile_definitions(updraft_settings INTERFACE _GLIBCXX_ASSERTIONS)

@@ -6,3 +6,10 @@
 #else
 #define UPDRAFT_HD
 #endif
+
+/// For a loop that mostly ends in its first round, where nvcc's unrolling only adds instructions.
+#ifdef __CUDA_ARCH__
+#define UPDRAFT_NO_UNROLL _Pragma("unroll 1")
+#else
+#define UPDRAFT_NO_UNROLL
+#endif

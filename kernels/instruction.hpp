@@ -62,7 +62,7 @@ struct Instruction {
   Operand c;
 };
 
-/// As many as fit a thread block's shared memory without asking for more.
+/// As many as fit the shared memory of a GPU's thread block.
 inline constexpr std::uint32_t kMaxRegisters = 40;
 
 template <class To, class From>

@@ -24,7 +24,7 @@ struct Range {
   std::uint32_t count = 0;
 };
 
-/// Computes one number for a pair of a job and a slot.
+/// Computes one number for a pair of a job and a slot. If it has instructions, the last one gives the result.
 struct Program {
   Range instructions;
   Operand result;
@@ -55,7 +55,6 @@ struct Query {
 
 struct Problem {
   std::size_t slots = 0;
-  std::uint32_t registers = 0;  ///< The most that any program uses.
   std::vector<double> columns;  ///< One after another, each `padded(slots)` long.
   std::vector<double> scalars{0.0};
   std::vector<double> tables;
@@ -67,9 +66,10 @@ struct Problem {
   std::vector<Filter> filters;
 
   [[nodiscard]] std::size_t words() const { return padded(slots) / kWordBits; }
+  [[nodiscard]] std::size_t column_count() const { return columns.size() / padded(slots); }
 };
 
-/// A problem in the memory of the host or of a device, with the bit rows of its shared tests.
+/// A problem as the CPU's kernels read it, with the bit rows of its shared tests.
 struct ProblemView {
   std::size_t slots = 0;
   std::size_t stride = 0;
@@ -84,27 +84,23 @@ struct ProblemView {
   const Filter* filters = nullptr;
   const Word* shared_rows = nullptr;
 
-  [[nodiscard]] UPDRAFT_HD std::size_t words() const { return stride / kWordBits; }
-  [[nodiscard]] UPDRAFT_HD const Filter& filter(FilterId id) const { return filters[static_cast<std::uint32_t>(id)]; }
-  [[nodiscard]] UPDRAFT_HD const Word* shared_row(std::uint32_t use) const {
-    return shared_rows + shared_uses[use] * words();
-  }
+  [[nodiscard]] std::size_t words() const { return stride / kWordBits; }
+  [[nodiscard]] const Filter& filter(FilterId id) const { return filters[static_cast<std::uint32_t>(id)]; }
+  [[nodiscard]] const Word* shared_row(std::uint32_t use) const { return shared_rows + shared_uses[use] * words(); }
 };
 
-/// Builds a view from `place(array)`, which gives the address at which the kernels will find an array.
-template <class Place>
-[[nodiscard]] ProblemView view_of(const Problem& problem, Place&& place) {
+[[nodiscard]] inline ProblemView view_of(const Problem& problem) {
   return {problem.slots,
           padded(problem.slots),
-          place(problem.columns),
-          place(problem.scalars),
-          place(problem.tables),
-          place(problem.instructions),
-          place(problem.programs),
-          place(problem.calls),
-          place(problem.shared_tests),
-          place(problem.shared_uses),
-          place(problem.filters)};
+          problem.columns.data(),
+          problem.scalars.data(),
+          problem.tables.data(),
+          problem.instructions.data(),
+          problem.programs.data(),
+          problem.calls.data(),
+          problem.shared_tests.data(),
+          problem.shared_uses.data(),
+          problem.filters.data()};
 }
 
 }  // namespace updraft::kernels

@@ -28,7 +28,10 @@ class SlotSet {
     return set;
   }
   [[nodiscard]] static SlotSet all(std::size_t slots) {
-    return where(slots, [](std::size_t) { return true; });
+    SlotSet set = none(slots);
+    std::fill_n(set.words_.begin(), slots / kWordBits, ~Word{0});
+    if (slots % kWordBits != 0) set.words_[slots / kWordBits] = bit(slots) - 1;
+    return set;
   }
 
   [[nodiscard]] std::span<const Word> words() const { return words_; }

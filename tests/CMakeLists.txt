@@ -2,19 +2,52 @@ find_package(GTest REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 updraft_library(test_support SOURCES ${sources} USES cli fuzz_targets)
-target_link_libraries(updraft_test_support PUBLIC GTest::gmock fmt::fmt nlohmann_json::nlohmann_json
-  $<TARGET_NAME_IF_EXISTS:updraft_kernels_cuda_emulated>)
+target_link_libraries(updraft_test_support PUBLIC GTest::gmock fmt::fmt nlohmann_json::nlohmann_json)
 
 add_subdirectory(fuzz)
 
-foreach(folder kernels host matchmaker)
+# A program of the tests in these folders. Its `device` is what stands behind the CUDA back end, and names those tests.
+function(add_test_program name device)
+  list(TRANSFORM ARGN APPEND _tests OUTPUT_VARIABLE objects)
+  add_executable(${name} device_name.cpp)
+  target_compile_definitions(${name} PRIVATE UPDRAFT_DEVICE="${device}")
+  target_link_libraries(${name} PRIVATE ${objects} GTest::gtest_main)
+endfunction()
+
+# Tests name their data from the project's root.
+function(add_run name program filter)
+  add_test(NAME ${name} COMMAND ${program} --gtest_brief=1 --gtest_filter=${filter} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+function(add_test_folder folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_executable(${folder}_test ${sources})
-  target_link_libraries(${folder}_test PRIVATE updraft_test_support GTest::gtest_main PkgConfig::hwy)
-  target_compile_options(${folder}_test PRIVATE $<$<CONFIG:Release>:-O1>)  # Halves the time to compile them.
-  # Tests name their data from the project's root.
-  add_test(NAME ${folder} COMMAND ${folder}_test --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_library(${folder}_tests OBJECT ${sources})
+  target_link_libraries(${folder}_tests PUBLIC updraft_test_support PkgConfig::hwy)
+  target_compile_options(${folder}_tests PRIVATE $<$<CONFIG:Release>:-O1>)  # Halves the time to compile them.
+endfunction()
+
+set(folders kernels host matchmaker)
+foreach(folder ${folders})
+  add_test_folder(${folder})
+  add_test_program(${folder}_test cuda ${folder})
+  add_run(${folder} ${folder}_test *)
 endforeach()
+
+if(UPDRAFT_HAS_CUDA)
+  add_test_program(device_test cuda ${folders})  # All in one, which keeps the GPU bundle small.
+
+  add_subdirectory(ptx)
+  add_test_folder(faults)
+  add_test_program(ptx_test ptx ${folders} faults)
+  target_link_libraries(ptx_test PRIVATE updraft_ptx_runtime)
+  add_run(ptx_kernels ptx_test On/Kernels.*/ptx)
+  add_run(ptx_properties ptx_test */ptx:-On/Kernels.*:On/Scenarios.*)
+  add_run(ptx_scenarios ptx_test On/Scenarios.*/ptx)
+  add_run(ptx_faults ptx_test DeviceFaults.*)
+else()
+  add_test(NAME ptx COMMAND ${CMAKE_COMMAND} -E echo "Skipped: this build has no nvcc, so there is no PTX to interpret.")
+  set_tests_properties(ptx PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
+endif()
 
 function(add_example name expected)
   add_test(NAME example_${name} COMMAND examples/${name}/run WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -118,7 +118,6 @@ Emitted Emitter::emit(const Draft& draft) {
   for (const Wire wire : draft.schedule.steps()) problem_.instructions.push_back(instruction(draft, wire));
   const std::uint32_t program = next_index(problem_.programs);
   problem_.programs.push_back({instructions, operand(draft, draft.result)});
-  problem_.registers = std::max(problem_.registers, draft.schedule.registers());
 
   Emitted emitted{draft.jobs, {}, {}};
   std::vector<const std::vector<double>*> parameters;

@@ -9,7 +9,8 @@ using kernels::SlotSet;
 using kernels::Word;
 
 Matrix::Matrix(const Market& market, Questions questions, const Engine& engine, Amend amend)
-    : questions_(std::move(questions)),
+    : budget_(engine.budget),
+      questions_(std::move(questions)),
       binder_(market),
       plan_(make_plan(binder_, questions_, engine.workers, engine.budget)),
       solver_(engine.backend.load(plan_.problem)),
@@ -82,11 +83,17 @@ void Matrix::add_unless_cached(kernels::FilterId filter, std::vector<kernels::Fi
   if (cached_rows_[static_cast<std::size_t>(filter)] == nullptr) wanted.push_back(filter);
 }
 
+/// A batch must leave room in the cache for the rows of the other conditions.
+std::size_t Matrix::most_rows() const {
+  return std::min<std::size_t>(batch_size(plan_.problem.slots).most_rows,
+                               most_cached_rows_ / (2 * strides_.size()) + 1);
+}
+
 void Matrix::work_ahead(std::size_t condition, std::uint32_t first_job) {
-  constexpr std::uint32_t kFirstBatch = 16;
+  const std::uint32_t least = batch_size(plan_.problem.slots).least_rows;
   Stride& stride = strides_[condition];
-  const bool goes_on = first_job - stride.end < kFirstBatch;
-  stride.length = goes_on ? std::clamp(2 * stride.length, kFirstBatch, kLargestBatch) : kFirstBatch;
+  const bool goes_on = first_job - stride.end < 2 * least;
+  stride.length = std::min<std::size_t>(std::max<std::size_t>(goes_on ? 2 * stride.length : 0, least), most_rows());
   std::vector<kernels::FilterId> wanted;
   for (stride.end = first_job; stride.end < market().jobs.size() && wanted.size() < stride.length; ++stride.end) {
     add_unless_cached(plan_.filters[condition][stride.end], wanted);
@@ -134,13 +141,18 @@ std::vector<kernels::Ranked> Matrix::ranked(std::uint32_t job, const SlotSet& sl
   return result;
 }
 
-std::vector<kernels::Pick> Matrix::top(std::span<const std::uint32_t> jobs, const SlotSet& among, std::size_t k) {
+void Matrix::top(std::span<const std::uint32_t> jobs, const SlotSet& among, kernels::Lists lists) {
   std::vector<kernels::Query> queries;
   queries.reserve(jobs.size());
   for (const std::uint32_t job : jobs) queries.push_back({plan_.filters[kMatches][job], order_of(job).kernel_keys});
-  std::vector<kernels::Pick> picks(jobs.size() * k);
-  solver_->top(queries, among, k, picks);
-  return picks;
+  solver_->top(queries, among, lists);
+}
+
+void Matrix::first_passing(std::span<const std::uint32_t> jobs, const SlotSet& among, kernels::Lists lists) {
+  std::vector<kernels::Query> queries;
+  queries.reserve(jobs.size());
+  for (const std::uint32_t job : jobs) queries.push_back({plan_.filters[kMatches][job], {}});
+  solver_->top(queries, among, lists);
 }
 
 bool Matrix::depends_on(std::uint32_t job, const classad::Name& name) const {

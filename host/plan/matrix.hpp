@@ -26,13 +26,18 @@ using Amend = std::function<void(Side, std::uint32_t, classad::AmendedAd&)>;
 class Matrix {
  public:
   static constexpr std::size_t kMatches = 0;
-  static constexpr std::uint32_t kLargestBatch = 512;
 
   Matrix(const Market& market, Questions questions, const Engine& engine, Amend amend = {});
 
   /// Says that conditions will be asked only of these slots, which spares the kernels the others. At first it is all.
   void open_only(kernels::SlotSet slots);
   void close(std::uint32_t slot) { open_.erase(slot); }
+  [[nodiscard]] const kernels::SlotSet& open_slots() const { return open_; }
+
+  /// What suits the back end, for calls on this many slots.
+  [[nodiscard]] kernels::BatchSize batch_size(std::size_t slots) const { return solver_->batch_size(slots); }
+  /// The most jobs that `prepare` should be given.
+  [[nodiscard]] std::size_t most_rows() const;
 
   /// Works ahead for just these jobs, for a caller that skips about.
   void prepare(std::size_t condition, std::span<const std::uint32_t> jobs);
@@ -50,14 +55,16 @@ class Matrix {
   /// These slots with all their keys for a job, best first.
   [[nodiscard]] std::vector<kernels::Ranked> ranked(std::uint32_t job, const kernels::SlotSet& slots);
 
-  /// The best `k` of the matching slots in `among`, for each job. Each fills `k` places. The kernels alone do this,
-  /// so deferred clauses are not tested, and no job may have a deferred key. A pick has the first key that varies.
-  [[nodiscard]] std::vector<kernels::Pick> top(std::span<const std::uint32_t> jobs, const kernels::SlotSet& among,
-                                               std::size_t k);
+  /// The best of the matching slots in `among`, for each job. The kernels alone do this, so deferred clauses are not
+  /// tested, and no job may have a deferred key. A list has the first key that varies.
+  void top(std::span<const std::uint32_t> jobs, const kernels::SlotSet& among, kernels::Lists lists);
+  /// The same without keys.
+  void first_passing(std::span<const std::uint32_t> jobs, const kernels::SlotSet& among, kernels::Lists lists);
 
   [[nodiscard]] const kernels::SlotSet& all_slots() const { return all_slots_; }
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] const Budget& budget() const { return budget_; }
   [[nodiscard]] const Market& market() const { return binder_.market(); }
   [[nodiscard]] const Questions& questions() const { return questions_; }
   [[nodiscard]] const RowOrder& order_of(std::uint32_t job) const { return plan_.orders[plan_.order_of[job]]; }
@@ -74,7 +81,7 @@ class Matrix {
   /// Where the last batch of a condition ended, and how long it was.
   struct Stride {
     std::uint32_t end = 0;
-    std::uint32_t length = 0;
+    std::size_t length = 0;
   };
 
   const kernels::SlotSet& kernel_row(std::size_t condition, std::uint32_t job);
@@ -85,6 +92,7 @@ class Matrix {
   template <class Take>
   void evaluate_deferred(const Term& term, std::uint32_t job, const kernels::SlotSet& slots, const Take& take);
 
+  Budget budget_;
   Questions questions_;
   Binder binder_;
   Plan plan_;

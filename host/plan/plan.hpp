@@ -2,7 +2,7 @@
 
 #include "host/plan/binder.hpp"
 #include "host/plan/questions.hpp"
-#include "kernels/element.hpp"
+#include "kernels/order.hpp"
 #include "kernels/workers.hpp"
 
 namespace updraft::plan {

@@ -6,18 +6,18 @@ namespace updraft::plan {
 namespace {
 
 using kernels::SlotSet;
+using enum Shortlists::Order;
 
-constexpr std::size_t kBatchDepth = 8;
-
-Ranking::Slots slots_of(std::span<const kernels::Pick> picks) {
-  auto slots = std::make_shared<std::vector<std::uint32_t>>();
-  for (const kernels::Pick& pick : picks) {
-    if (pick.slot != kernels::kNoSlot) slots->push_back(pick.slot);
-  }
-  return slots;
+Ranking::Slots copy_of(Shortlists::List list) {
+  return std::make_shared<std::vector<std::uint32_t>>(list.begin(), list.end());
 }
 
 }  // namespace
+
+Ranking::Ranking(Matrix& matrix)
+    : matrix_(matrix), sorted_(matrix.plan().orders.size()), lists_(matrix, [this](std::uint32_t job) {
+        return has_own_order_in_kernels(job) && !matrix_.is_known_to_match_nothing(job);
+      }) {}
 
 /// One sort costs about as much as the best few slots for this many jobs.
 bool Ranking::is_shared(std::uint32_t job) const {
@@ -25,6 +25,18 @@ bool Ranking::is_shared(std::uint32_t job) const {
   constexpr std::size_t kFewOrders = 4;
   const RowOrder& order = matrix_.order_of(job);
   return !order.any_deferred && (order.jobs >= kLeastJobs || sorted_.size() <= kFewOrders);
+}
+
+bool Ranking::has_own_order_in_kernels(std::uint32_t job) const {
+  return !is_shared(job) && !matrix_.order_of(job).any_deferred;
+}
+
+bool Ranking::needs_no_row(std::uint32_t job) const {
+  return has_own_order_in_kernels(job) && matrix_.test_of(Matrix::kMatches, job).deferred.empty();
+}
+
+bool Ranking::suits_a_batch(std::size_t wanted) const {
+  return wanted <= matrix_.batch_size(matrix_.plan().problem.slots).depth;
 }
 
 Ranking::Slots Ranking::best_first(std::uint32_t job, const SlotSet& candidates, const SlotSet& likely,
@@ -35,11 +47,22 @@ Ranking::Slots Ranking::best_first(std::uint32_t job, const SlotSet& candidates,
     return known;
   }
   if (matrix_.order_of(job).any_deferred || wanted > kernels::kMaxTop) return sorted(job, candidates);
-  if (wanted <= kBatchDepth) {
-    if (!std::ranges::binary_search(batch_jobs_, job)) fill_batch(job, likely);
-    if (Slots slots = from_batch(job, candidates)) return slots;
+  if (suits_a_batch(wanted)) {
+    if (!lists_.known(job, candidates, kBestFirst)) static_cast<void>(lists_.find(job, likely, kBestFirst));
+    if (const auto list = lists_.known(job, candidates, kBestFirst)) return copy_of(*list);
   }
-  return slots_of(matrix_.top({&job, 1}, candidates, wanted));
+  return top_of_one(job, candidates, wanted);
+}
+
+Ranking::Slots Ranking::best_matching_first(std::uint32_t job, const SlotSet& among, std::size_t wanted) {
+  if (suits_a_batch(wanted)) return copy_of(lists_.find(job, among, kBestFirst));
+  if (wanted > kernels::kMaxTop) return sorted(job, matrix_.passing(Matrix::kMatches, job, among));
+  return top_of_one(job, among, wanted);
+}
+
+bool Ranking::matches_any(std::uint32_t job, const SlotSet& among, const SlotSet& likely) {
+  if (const auto list = lists_.known(job, among, kAny)) return !list->empty();
+  return !lists_.find(job, likely, kAny).empty() && !lists_.find(job, among, kAny).empty();
 }
 
 Ranking::Slots Ranking::sorted(std::uint32_t job, const SlotSet& slots) {
@@ -48,27 +71,11 @@ Ranking::Slots Ranking::sorted(std::uint32_t job, const SlotSet& slots) {
   return order;
 }
 
-/// Null if the batch did not look at all the candidates, or if all that it found are gone.
-Ranking::Slots Ranking::from_batch(std::uint32_t job, const SlotSet& candidates) const {
-  if (!candidates.is_within(batch_slots_)) return nullptr;
-  const auto place = static_cast<std::size_t>(std::ranges::lower_bound(batch_jobs_, job) - batch_jobs_.begin());
-  const Slots slots = slots_of(std::span(batch_picks_).subspan(place * kBatchDepth, kBatchDepth));
-  return std::ranges::any_of(*slots, [&](std::uint32_t slot) { return candidates.contains(slot); }) ? slots : nullptr;
-}
-
-void Ranking::fill_batch(std::uint32_t first_job, const SlotSet& likely) {
-  constexpr std::size_t kFirstBatch = 8;
-  constexpr std::size_t kLargestBatch = 64;
-  const bool goes_on = !batch_jobs_.empty() && first_job - batch_jobs_.back() <= kFirstBatch;
-  const std::size_t length = goes_on ? std::clamp(2 * batch_jobs_.size(), kFirstBatch, kLargestBatch) : kFirstBatch;
-  const std::size_t end = std::min<std::size_t>(first_job + length, matrix_.market().jobs.size());
-  batch_jobs_.clear();
-  for (std::uint32_t job = first_job; job < end; ++job) {
-    const bool will_ask = job == first_job || !matrix_.is_known_to_match_nothing(job);
-    if (will_ask && !is_shared(job) && !matrix_.order_of(job).any_deferred) batch_jobs_.push_back(job);
-  }
-  batch_slots_ = likely;
-  batch_picks_ = matrix_.top(batch_jobs_, likely, kBatchDepth);
+Ranking::Slots Ranking::top_of_one(std::uint32_t job, const SlotSet& among, std::size_t wanted) {
+  auto slots = std::make_shared<std::vector<std::uint32_t>>(wanted);
+  matrix_.top({&job, 1}, among, {wanted, *slots});
+  std::erase(*slots, kernels::kNoSlot);
+  return slots;
 }
 
 }  // namespace updraft::plan

@@ -1,18 +1,19 @@
 #pragma once
 
-#include "host/plan/matrix.hpp"
+#include "host/plan/shortlists.hpp"
 
 namespace updraft::plan {
 
 /// Finds a job's best slots without keeping a matrix of ranks.
 ///
-/// An order that many jobs share is sorted once. For the others, the kernels give the best few slots of the next
-/// batch of jobs, over the slots that are still of use.
+/// An order that many jobs share is sorted once. For the others, the kernels give short lists.
 class Ranking {
  public:
   using Slots = std::shared_ptr<const std::vector<std::uint32_t>>;
 
-  explicit Ranking(Matrix& matrix) : matrix_(matrix), sorted_(matrix.plan().orders.size()) {}
+  explicit Ranking(Matrix& matrix);
+  Ranking(const Ranking&) = delete;
+  Ranking& operator=(const Ranking&) = delete;
 
   /// A start of the job's order that has at least one of `candidates`, which must match and not be empty. It may
   /// have other slots too. The jobs that follow are likely to choose within `likely`, which includes the candidates.
@@ -20,17 +21,25 @@ class Ranking {
   [[nodiscard]] Slots best_first(std::uint32_t job, const kernels::SlotSet& candidates, const kernels::SlotSet& likely,
                                  std::size_t wanted);
 
+  /// Whether short lists can tell all about a job's matches, so that it needs no bit row. Only such a job may be
+  /// given to the two functions below.
+  [[nodiscard]] bool needs_no_row(std::uint32_t job) const;
+  /// As `best_first`, but `among` are open slots that may or may not match. It is empty if none does.
+  [[nodiscard]] Slots best_matching_first(std::uint32_t job, const kernels::SlotSet& among, std::size_t wanted);
+  [[nodiscard]] bool matches_any(std::uint32_t job, const kernels::SlotSet& among, const kernels::SlotSet& likely);
+
+  [[nodiscard]] Matrix& matrix() const { return matrix_; }
+
  private:
   [[nodiscard]] bool is_shared(std::uint32_t job) const;
+  [[nodiscard]] bool has_own_order_in_kernels(std::uint32_t job) const;
+  [[nodiscard]] bool suits_a_batch(std::size_t wanted) const;
   Slots sorted(std::uint32_t job, const kernels::SlotSet& slots);
-  Slots from_batch(std::uint32_t job, const kernels::SlotSet& candidates) const;
-  void fill_batch(std::uint32_t first_job, const kernels::SlotSet& likely);
+  Slots top_of_one(std::uint32_t job, const kernels::SlotSet& among, std::size_t wanted);
 
   Matrix& matrix_;
   std::vector<Slots> sorted_;  // By order.
-  std::vector<std::uint32_t> batch_jobs_;
-  kernels::SlotSet batch_slots_;
-  std::vector<kernels::Pick> batch_picks_;
+  Shortlists lists_;
 };
 
 }  // namespace updraft::plan

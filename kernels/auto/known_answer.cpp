@@ -19,7 +19,6 @@ Problem known_problem() {
   constexpr Operand kResult{Operand::Source::kRegister, 0};
   Problem problem;
   problem.slots = kSlots;
-  problem.registers = 1;
   problem.columns.resize(padded(kSlots));
   std::iota(problem.columns.begin(), problem.columns.end(), 0.0);
   problem.scalars = {kLeast, kBound, kDivisor};
@@ -48,14 +47,11 @@ bool gives_known_answers(Backend& backend) {
   std::vector<double> keys(kSlots);
   solver->ranks(kKeyCall, keys);
 
-  std::array<Pick, 4> picks;
-  solver->top(std::array{Query{FilterId{0}, {kKeyCall, 1}}}, offered, picks.size(), picks);
+  std::array<std::uint32_t, 4> best{};
+  solver->top(std::array{Query{FilterId{0}, {kKeyCall, 1}}}, offered, {best.size(), best});
 
-  std::array priorities{8.0, 0.5};
-  backend.decay(priorities, std::array{4.0, 0.0}, 0.25);
-
-  return SlotSet(row) == passing && keys[5] == 2 && keys[kSlots - 1] == 349 && priorities == std::array{5.0, 0.5} &&
-         std::ranges::equal(picks, std::array{600U, 598U, 599U, 596U}, {}, &Pick::slot);
+  return SlotSet(row) == passing && keys[5] == 2 && keys[kSlots - 1] == 349 &&
+         best == std::array{600U, 598U, 599U, 596U};
 }
 
 }  // namespace updraft::kernels

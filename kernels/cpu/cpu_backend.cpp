@@ -13,6 +13,10 @@ class CpuSolver final : public Solver {
   CpuSolver(const Problem& problem, Workers& workers)
       : problem_(problem), workers_(workers), whole_(problem, workers) {}
 
+  [[nodiscard]] BatchSize batch_size(std::size_t /*slots*/) const override {
+    return {16, static_cast<std::uint32_t>(256 * workers_.size()), 8};
+  }
+
   void match(std::span<const FilterId> filters, const SlotSet& offered, std::span<Word> rows) override {
     gather_if_worthwhile(filters.size(), offered);
     solver_for(offered).match(filters, offered, rows);
@@ -20,8 +24,9 @@ class CpuSolver final : public Solver {
 
   void ranks(std::uint32_t call, std::span<double> values) override { whole_.ranks(call, values); }
 
-  void top(std::span<const Query> queries, const SlotSet& offered, std::size_t k, std::span<Pick> picks) override {
-    solver_for(offered).top(queries, offered, k, picks);
+  void top(std::span<const Query> queries, const SlotSet& offered, Lists lists) override {
+    gather_if_worthwhile(queries.size(), offered);
+    solver_for(offered).top(queries, offered, lists);
   }
 
  private:
@@ -34,8 +39,7 @@ class CpuSolver final : public Solver {
     // Spreading a part's bits over all slots has its price too.
     if (needed == 0 || needed * 4 > whole_.tiles() * 3) return;
     wasted_tiles_ += rows * (tiles - needed);
-    const std::size_t columns = problem_.columns.size() / padded(problem_.slots);
-    if (wasted_tiles_ <= (problem_.shared_tests.size() + kRowsPerColumn * columns) * needed) return;
+    if (wasted_tiles_ <= (problem_.shared_tests.size() + kRowsPerColumn * problem_.column_count()) * needed) return;
     part_.emplace(problem_, workers_, offered);
     wasted_tiles_ = 0;
   }

@@ -78,7 +78,7 @@ class Leaders {
     std::array<const double*, kMaxKeys> values{};
     for (std::size_t key = 0; key < keys.size() && any(bits); ++key) {
       values[key] = runner.run(keys[key], tile, key);
-      if (key == 0 && heap_.size() == k_) keep_at_least(values[0], heap_.front().keys[0], bits);
+      if (key == 0 && is_full()) keep_at_least(values[0], heap_.front().keys[0], bits);
     }
     for (std::size_t word = 0; word < kTileWords; ++word) {
       for (Word rest = bits[word]; rest != 0; rest &= rest - 1) {
@@ -86,19 +86,23 @@ class Leaders {
         Ranked ranked{.slot = static_cast<std::uint32_t>(tile * kTileSlots + lane)};
         for (std::size_t key = 0; key < keys.size(); ++key) ranked.keys[key] = values[key][lane];
         add(ranked);
+        if (keys.empty() && is_full()) return;
       }
     }
   }
 
-  void write(std::span<Pick> picks) {
+  [[nodiscard]] bool is_full() const { return heap_.size() == k_; }
+
+  void write(const Lists& list) {
     std::ranges::sort_heap(heap_, Precedes());
-    std::ranges::fill(picks, Pick());
-    std::ranges::transform(heap_, picks.begin(), [](const Ranked& best) { return Pick{best.keys[0], best.slot}; });
+    heap_.resize(k_);
+    std::ranges::transform(heap_, list.slots.begin(), &Ranked::slot);
+    if (!list.keys.empty()) std::ranges::transform(heap_, list.keys.begin(), [](const Ranked& r) { return r.keys[0]; });
   }
 
  private:
   void add(const Ranked& ranked) {
-    if (heap_.size() == k_) {
+    if (is_full()) {
       if (!Precedes()(ranked, heap_.front())) return;
       std::ranges::pop_heap(heap_, Precedes());
       heap_.pop_back();
@@ -114,10 +118,7 @@ class Leaders {
 }  // namespace
 
 TileSolver::TileSolver(const Problem& problem, Workers& workers, std::optional<SlotSet> part)
-    : view_(view_of(problem, [](const auto& array) { return array.data(); })),
-      workers_(workers),
-      words_of_all_(problem.words()),
-      part_(std::move(part)) {
+    : view_(view_of(problem)), workers_(workers), words_of_all_(problem.words()), part_(std::move(part)) {
   if (part_) {
     gather_columns(problem, *part_);
   } else {
@@ -150,7 +151,7 @@ void TileSolver::gather_columns(const Problem& problem, const SlotSet& part) {
     slot_of_lane_.push_back(slot);
   });
   const std::size_t stride = padded(slot_of_lane_.size());
-  const std::size_t count = problem.columns.size() / view_.stride;
+  const std::size_t count = problem.column_count();
   columns_.resize(count * stride);
   workers_.for_each(count, [&](std::size_t column) {
     const double* all = view_.columns + column * view_.stride;
@@ -198,23 +199,24 @@ void TileSolver::ranks(std::uint32_t call, std::span<double> values) const {
   }
 }
 
-void TileSolver::top(std::span<const Query> queries, const SlotSet& offered, std::size_t k, std::span<Pick> picks) {
+void TileSolver::top(std::span<const Query> queries, const SlotSet& offered, Lists lists) {
   const SlotSet& lanes = part_ ? lanes_of(offered, last_ranked_) : offered;
   workers_.for_ranges(queries.size(), grain(queries.size()), [&](std::size_t first, std::size_t end) {
     TileRunner runner(view_);
     std::vector<std::uint32_t> first_tests(end - first);
-    std::vector<Leaders> leaders(end - first, Leaders(k));
+    std::vector<Leaders> leaders(end - first, Leaders(lists.k));
     for (std::size_t tile = 0; tile < tiles(); ++tile) {
       for (std::size_t row = first; row < end; ++row) {
         const Query& query = queries[row];
+        if (query.keys.count == 0 && leaders[row - first].is_full()) continue;
         leaders[row - first].consider(runner, {view_.calls + query.keys.first, query.keys.count}, tile,
                                       runner.filter(query.filter, lanes, tile, first_tests[row - first]));
       }
     }
-    for (std::size_t row = first; row < end; ++row) leaders[row - first].write(picks.subspan(row * k, k));
+    for (std::size_t row = first; row < end; ++row) leaders[row - first].write(lists.of_rows(row, 1));
   });
-  for (Pick& pick : picks) {
-    if (part_ && pick.slot != kNoSlot) pick.slot = slot_of_lane_[pick.slot];
+  for (std::uint32_t& slot : lists.slots) {
+    if (part_ && slot != kNoSlot) slot = slot_of_lane_[slot];
   }
 }
 

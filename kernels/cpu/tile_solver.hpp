@@ -24,7 +24,7 @@ class TileSolver {
 
   /// It must cover `offered`.
   void match(std::span<const FilterId> filters, const SlotSet& offered, std::span<Word> rows);
-  void top(std::span<const Query> queries, const SlotSet& offered, std::size_t k, std::span<Pick> picks);
+  void top(std::span<const Query> queries, const SlotSet& offered, Lists lists);
   /// Only for all slots.
   void ranks(std::uint32_t call, std::span<double> values) const;
 

@@ -3,7 +3,7 @@
 namespace updraft::kernels {
 
 std::unique_ptr<Backend> make_cuda_backend() {
-  throw DeviceError("this build is CPU-only, because nvcc was not found when it was configured");
+  throw NoDriver("this build is CPU-only, because nvcc was not found when it was configured");
 }
 
 }  // namespace updraft::kernels

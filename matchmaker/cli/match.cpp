@@ -19,11 +19,11 @@ class PairPrinter {
     for (std::string& name : names_) name = json ? json_string(name) : text::printable(name);
   }
 
-  void print(const snapshot::JobId& job, std::string_view schedd, std::span<const kernels::Pick> picks) {
+  void print(const snapshot::JobId& job, std::string_view schedd, std::span<const plan::Pick> picks) {
     std::string id = json_ ? json_string(job.text()) : job.text();
     if (!schedd.empty()) id = json_ ? id + R"(, "schedd": )" + json_string(schedd) : text::printable(schedd) + '#' + id;
     fmt::memory_buffer lines;
-    for (const kernels::Pick& pick : picks) {
+    for (const plan::Pick& pick : picks) {
       const double rank = pick.key + 0.0;  // No "-0".
       if (json_) {
         fmt::format_to(fmt::appender(lines), R"({}{}  {{"job": {}, "slot": {}, "rank": {}}})",

@@ -18,12 +18,10 @@
 namespace updraft::cli {
 namespace {
 
-/// What `scripts/bench` has measured on this machine, or else an estimate.
-double gpu_crossover(const kernels::Workers& workers) {
+std::optional<double> gpu_crossover() {
   const config::Environment environment = config::process_environment();
-  const auto measured = environment.find("UPDRAFT_GPU_CROSSOVER");
-  return measured != environment.end() ? parse_number(measured->second, '$' + measured->first)
-                                       : kernels::work_that_repays_a_device(workers.size());
+  const auto set = environment.find("UPDRAFT_GPU_CROSSOVER");
+  return set != environment.end() ? std::optional(parse_number(set->second, '$' + set->first)) : std::nullopt;
 }
 
 }  // namespace
@@ -33,13 +31,13 @@ std::unique_ptr<kernels::Backend> make_backend(std::string_view name, kernels::W
   if (name == "cuda") return kernels::make_cuda_backend();
   if (name == "cpu") return kernels::make_cpu_backend(workers);
   return kernels::make_auto_backend(kernels::make_cpu_backend(workers),
-                                    {kernels::make_cuda_backend, std::move(on_fallback), gpu_crossover(workers)});
+                                    {{kernels::make_cuda_backend, std::move(on_fallback)}, gpu_crossover()});
 }
 
 std::string Seconds::json() const {
   return fmt::format(
-      R"({{"read": {:.6f}, "autocluster": {:.6f}, "matrix": {:.6f}, "negotiate": {:.6f}, "total": {:.6f}}})", read,
-      autocluster, matrix, negotiate, total());
+      R"({{"read": {:.6f}, "autocluster": {:.6f}, "matrix": {:.6f}, "negotiate": {:.6f}, "total": {:.6f}, "kernels": {:.6f}}})",
+      read, autocluster, matrix, negotiate, total(), kernels);
 }
 
 double parse_number(const std::string& word, const std::string& source) {
@@ -72,10 +70,10 @@ Run::Run(const PoolOptions& options, const Console& console, std::vector<std::st
     : options_(options),
       console_(console),
       workers_(options.engine.threads.value_or(kernels::Workers::available())),
-      backend_(timed(
+      backend_(
           make_backend(options.engine.backend, workers_,
-                       [&console](const std::string& cause) { warn(console, text::Diagnostic{{"updraft"}, cause}); }),
-          kernel_seconds_)) {
+                       [&console](const std::string& cause) { warn(console, text::Diagnostic{{"updraft"}, cause}); })),
+      timed_backend_(timed(*backend_, kernel_seconds_)) {
   if (options.collectors.empty() && (options.slots.empty() || options.jobs.empty())) {
     throw text::InputError({{"updraft"}, "the ads are missing", "give --slots and --jobs, or --pool"});
   }
@@ -114,6 +112,7 @@ Moment Run::moment() const {
 
 void Run::end_phase(double Seconds::* phase) {
   seconds_.*phase += stopwatch_.lap() - kernel_seconds_;
+  seconds_.kernels += kernel_seconds_;
   seconds_.matrix += std::exchange(kernel_seconds_, 0);
 }
 

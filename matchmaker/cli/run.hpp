@@ -13,7 +13,8 @@ struct Seconds {
   double autocluster = 0;
   double matrix = 0;
   double negotiate = 0;
-  double print = 0;  ///< Only where results are printed as they come.
+  double print = 0;    ///< Only where results are printed as they come.
+  double kernels = 0;  ///< The part of `matrix` that the back end took, without its start.
 
   [[nodiscard]] double total() const { return read + autocluster + matrix + negotiate + print; }
   [[nodiscard]] std::string json() const;
@@ -61,7 +62,7 @@ class Run {
   [[nodiscard]] const ads::AdList& slots() const { return slots_; }
   [[nodiscard]] const ads::AdList& jobs() const { return jobs_; }
   [[nodiscard]] Moment moment() const;
-  [[nodiscard]] plan::Engine engine() { return {*backend_, workers_}; }
+  [[nodiscard]] plan::Engine engine() { return {*timed_backend_, workers_}; }
   [[nodiscard]] std::string_view backend_name() const { return backend_->name(); }
 
   /// Books the time since the last call to `phase`, but for the kernels'.
@@ -76,6 +77,7 @@ class Run {
   double kernel_seconds_ = 0;
   kernels::Workers workers_;
   std::unique_ptr<kernels::Backend> backend_;
+  std::unique_ptr<kernels::Backend> timed_backend_;
   std::vector<text::Diagnostic> warnings_;
   std::unique_ptr<live::Onlooker> onlooker_;
   ads::AdList slots_;

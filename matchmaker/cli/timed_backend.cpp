@@ -11,14 +11,15 @@ class TimedSolver final : public Solver {
  public:
   TimedSolver(std::unique_ptr<Solver> solver, double& seconds) : solver_(std::move(solver)), seconds_(seconds) {}
 
+  [[nodiscard]] BatchSize batch_size(std::size_t slots) const override { return solver_->batch_size(slots); }
   void match(std::span<const FilterId> filters, const SlotSet& offered, std::span<Word> rows) override {
     time([&] { solver_->match(filters, offered, rows); });
   }
   void ranks(std::uint32_t call, std::span<double> values) override {
     time([&] { solver_->ranks(call, values); });
   }
-  void top(std::span<const Query> queries, const SlotSet& offered, std::size_t k, std::span<Pick> picks) override {
-    time([&] { solver_->top(queries, offered, k, picks); });
+  void top(std::span<const Query> queries, const SlotSet& offered, Lists lists) override {
+    time([&] { solver_->top(queries, offered, lists); });
   }
 
  private:
@@ -35,25 +36,28 @@ class TimedSolver final : public Solver {
 
 class TimedBackend final : public Backend {
  public:
-  TimedBackend(std::unique_ptr<Backend> backend, double& seconds) : backend_(std::move(backend)), seconds_(seconds) {}
+  TimedBackend(Backend& backend, double& seconds) : backend_(backend), seconds_(seconds) {}
 
-  [[nodiscard]] std::string_view name() const override { return backend_->name(); }
+  [[nodiscard]] std::string_view name() const override { return backend_.name(); }
   std::unique_ptr<Solver> load(const Problem& problem) override {
-    return std::make_unique<TimedSolver>(backend_->load(problem), seconds_);
+    text::Stopwatch stopwatch;
+    std::unique_ptr<Solver> solver = backend_.load(problem);
+    seconds_ += stopwatch.lap();
+    return std::make_unique<TimedSolver>(std::move(solver), seconds_);
   }
   void decay(std::span<double> priorities, std::span<const double> usage, double retention) override {
-    backend_->decay(priorities, usage, retention);
+    backend_.decay(priorities, usage, retention);
   }
 
  private:
-  std::unique_ptr<Backend> backend_;
+  Backend& backend_;
   double& seconds_;
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> timed(std::unique_ptr<Backend> backend, double& seconds) {
-  return std::make_unique<TimedBackend>(std::move(backend), seconds);
+std::unique_ptr<Backend> timed(Backend& backend, double& seconds) {
+  return std::make_unique<TimedBackend>(backend, seconds);
 }
 
 }  // namespace updraft::cli

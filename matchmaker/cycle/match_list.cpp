@@ -1,35 +1,50 @@
 #include "matchmaker/cycle/match_list.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace updraft::cycle {
 
 MatchList::MatchList(plan::Ranking& ranking, std::uint32_t job, kernels::SlotSet slots, kernels::SlotSet likely)
     : slots_(std::move(slots)), ranking_(&ranking), job_(job), likely_(std::move(likely)) {}
 
+MatchList::MatchList(plan::Ranking& ranking, std::uint32_t job, kernels::SlotSet among)
+    : slots_(std::move(among)), all_match_(false), ranking_(&ranking), job_(job) {}
+
 MatchList::MatchList(std::span<const kernels::Ranked> entries, kernels::SlotSet slots)
     : slots_(std::move(slots)), entries_(entries.begin(), entries.end()) {}
 
+const kernels::SlotSet& MatchList::slots() {
+  if (!std::exchange(all_match_, true)) {
+    likely_ = slots_;
+    slots_ = ranking_->matrix().passing(plan::Matrix::kMatches, job_, likely_);
+  }
+  return slots_;
+}
+
 std::optional<std::uint32_t> MatchList::pop() {
   if (slots_.empty()) return std::nullopt;
-  while (true) {
-    const std::uint32_t slot = next_in_order();
-    if (!slots_.contains(slot)) continue;
-    slots_.erase(slot);
+  while (const std::optional<std::uint32_t> slot = next_in_order()) {
+    if (!slots_.contains(*slot)) continue;
+    slots_.erase(*slot);
     ++popped_;
     return slot;
   }
+  return std::nullopt;
 }
 
-std::uint32_t MatchList::next_in_order() {
+std::optional<std::uint32_t> MatchList::next_in_order() {
   if (ranking_ == nullptr) {
     const std::uint32_t slot = entries_.front().slot;
     entries_.pop_front();
     return slot;
   }
   if (!order_ || position_ == order_->size()) {
-    order_ = ranking_->best_first(job_, slots_, likely_, 1 + 4 * popped_);
+    const std::size_t wanted = 1 + 4 * popped_;
+    order_ = all_match_ ? ranking_->best_first(job_, slots_, likely_, wanted)
+                        : ranking_->best_matching_first(job_, slots_, wanted);
     position_ = 0;
+    if (order_->empty()) return std::nullopt;
   }
   return (*order_)[position_++];
 }

@@ -11,10 +11,13 @@ class MatchList {
  public:
   /// `likely` is as for `plan::Ranking::best_first`.
   MatchList(plan::Ranking& ranking, std::uint32_t job, kernels::SlotSet slots, kernels::SlotSet likely);
+  /// The job's matches in `among`, which are found only as they come up. For a job that `needs_no_row`.
+  MatchList(plan::Ranking& ranking, std::uint32_t job, kernels::SlotSet among);
   /// A list whose slots have all been ranked and sorted, so that one can be put back.
   MatchList(std::span<const kernels::Ranked> entries, kernels::SlotSet slots);
 
-  [[nodiscard]] const kernels::SlotSet& slots() const { return slots_; }
+  /// All that are left. It may cost the job's bit row.
+  [[nodiscard]] const kernels::SlotSet& slots();
 
   /// Takes the first slot off.
   [[nodiscard]] std::optional<std::uint32_t> pop();
@@ -25,9 +28,10 @@ class MatchList {
   void put_back(const kernels::Ranked& entry);
 
  private:
-  std::uint32_t next_in_order();
+  std::optional<std::uint32_t> next_in_order();
 
   kernels::SlotSet slots_;
+  bool all_match_ = true;
   std::deque<kernels::Ranked> entries_;
   plan::Ranking* ranking_ = nullptr;
   std::uint32_t job_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "matchmaker/snapshot/questions.hpp"
 
@@ -78,10 +79,12 @@ std::vector<std::uint32_t> SlotPicker::usable_by(Watched watched, bool may_preem
 
 std::variant<Choice, Denial> SlotPicker::pick(std::uint32_t job, const Allowance& allowance) {
   most_ = allowance.most;
-  if (std::optional<Refusal> refusal = limit_reached(job))
+  if (std::optional<Refusal> refusal = limit_reached(job)) {
+    if (kept_) weigh(*kept_);
     return Denial{*std::move(refusal), kept_ && kept_->limited_when_built};
+  }
   if (!kept_ || kept_->job != job || kept_->rank_only != allowance.rank_only || !keeps_list(job)) {
-    if (!has_carvable_ && !matrix_.may_pass(plan::Matrix::kMatches, job)) {
+    if (!has_carvable_ && !needs_no_row(job) && !matrix_.may_pass(plan::Matrix::kMatches, job)) {
       kept_.reset();
       return Denial{{Cause::kNoMatch}, false};
     }
@@ -89,6 +92,7 @@ std::variant<Choice, Denial> SlotPicker::pick(std::uint32_t job, const Allowance
   }
   Kept& kept = *kept_;
   if (const std::optional<Choice> choice = take_from(kept, allowance)) return *choice;
+  weigh(kept);
   kept.limited_when_built = kept.limited;
   return Denial{kept.refusal(), kept.limited};
 }
@@ -121,9 +125,25 @@ SlotPicker::Candidates SlotPicker::candidates(std::uint32_t job, bool rank_only)
   return found;
 }
 
+bool SlotPicker::needs_no_row(std::uint32_t job) const {
+  return has_only_free_slots_ && ranking_.needs_no_row(job) && !concurrency_.depends_on_slot(job);
+}
+
+/// Whether a list has left out a match for its weight matters only to a denial. Until then, only slots of the list go.
+void SlotPicker::weigh(Kept& kept) {
+  const std::optional<Allowance> allowance = std::exchange(kept.unweighed, std::nullopt);
+  if (!allowance) return;
+  const SlotSet too_heavy = offered_ - weights_.fitting(allowance->used.free, allowance->limits.free);
+  if (!too_heavy.empty() && ranking_.matches_any(kept.job, too_heavy, offered_))
+    kept.limited = kept.limited_when_built = true;
+}
+
 /// What `build_list` comes to where no offer is held or carved, with few passes over the slots.
 SlotPicker::Kept SlotPicker::list_of_free_slots(std::uint32_t job, const Allowance& allowance) {
   const SlotSet& fitting = weights_.fitting(allowance.used.free, allowance.limits.free);
+  if (needs_no_row(job)) {
+    return {job, false, MatchList(ranking_, job, offered_ & fitting), false, false, false, {}, false, true, allowance};
+  }
   SlotSet slots = matrix_.passing(plan::Matrix::kMatches, job, offered_);
   const bool limited = !slots.is_within(fitting);
   if (limited) slots &= fitting;
@@ -252,17 +272,21 @@ bool SlotPicker::within_ceiling(plan::Pair pair, double weight) {
   return (granted_in_part ? carver_.piece(pair).weight : weight) <= below_ceiling();
 }
 
+void SlotPicker::start_review(AccountId submitter, const Unserved& unserved, const SlotSet& open) {
+  start_turn(submitter, accounts_[submitter].group);
+  offered_ = open;
+  for (const std::uint32_t offer : unserved.taken) offered_.erase(offer);
+}
+
 template <class Visit>
 void SlotPicker::review(std::span<const Unserved> by_submitter, const SlotSet& open, const Visit& visit) {
-  constexpr std::size_t kBatch = plan::Matrix::kLargestBatch;
+  const std::size_t batch = matrix_.most_rows();
   matrix_.open_only(open);
   for (AccountId submitter = 0; submitter < by_submitter.size(); ++submitter) {
     const std::span<const std::uint32_t> jobs = by_submitter[submitter].jobs;
-    start_turn(submitter, accounts_[submitter].group);
-    offered_ = open;
-    for (const std::uint32_t offer : by_submitter[submitter].taken) offered_.erase(offer);
+    start_review(submitter, by_submitter[submitter], open);
     for (std::size_t i = 0; i < jobs.size(); ++i) {
-      if (i % kBatch == 0) matrix_.prepare(plan::Matrix::kMatches, jobs.subspan(i, std::min(kBatch, jobs.size() - i)));
+      if (i % batch == 0) matrix_.prepare(plan::Matrix::kMatches, jobs.subspan(i, std::min(batch, jobs.size() - i)));
       visit(jobs[i]);
     }
   }
@@ -271,19 +295,31 @@ void SlotPicker::review(std::span<const Unserved> by_submitter, const SlotSet& o
 std::vector<std::optional<Refusal>> SlotPicker::obstacles(std::vector<Unserved> by_submitter) {
   std::vector<std::optional<Refusal>> found(inputs_.demand.ads.size());
   std::vector<bool> is_settled(found.size());
+  const auto drop_settled = [&] {
+    for (Unserved& unserved : by_submitter)
+      std::erase_if(unserved.jobs, [&](std::uint32_t job) { return is_settled[job]; });
+  };
+  for (AccountId submitter = 0; submitter < by_submitter.size(); ++submitter) {
+    start_review(submitter, by_submitter[submitter], matrix_.all_slots());
+    for (const std::uint32_t job : by_submitter[submitter].jobs) {
+      found[job] = limit_reached(job);
+      is_settled[job] = found[job] || needs_no_row(job);
+      if (found[job] || !is_settled[job]) continue;
+      if (!ranking_.matches_any(job, offered_, matrix_.all_slots())) found[job] = Refusal{Cause::kNoMatch};
+    }
+  }
+  drop_settled();
   // One free slot that matches is enough, and most jobs have one in a sample.
   const std::size_t step = inputs_.pool.offers.size() / kernels::kTileSlots + 1;
   const SlotSet sample =
       SlotSet::where(inputs_.pool.offers.size(), [&](std::size_t offer) { return offer % step == 0; });
   review(by_submitter, sample - held_ - carver_.carvable(), [&](std::uint32_t job) {
-    found[job] = limit_reached(job);
-    is_settled[job] = found[job] || (!concurrency_.depends_on_slot(job) &&
-                                     !matrix_.passing(plan::Matrix::kMatches, job, offered_).empty());
+    is_settled[job] =
+        !concurrency_.depends_on_slot(job) && !matrix_.passing(plan::Matrix::kMatches, job, offered_).empty();
   });
-  for (Unserved& unserved : by_submitter)
-    std::erase_if(unserved.jobs, [&](std::uint32_t job) { return is_settled[job]; });
+  drop_settled();
   review(by_submitter, matrix_.all_slots(), [&](std::uint32_t job) {
-    const Kept unlimited = build_list(job, {.limits = {HUGE_VAL, HUGE_VAL}});
+    Kept unlimited = build_list(job, {.limits = {HUGE_VAL, HUGE_VAL}});
     if (unlimited.list.slots().empty()) found[job] = unlimited.refusal();
   });
   return found;

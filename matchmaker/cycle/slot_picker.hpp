@@ -107,15 +107,20 @@ class SlotPicker {
     std::optional<std::string> concurrency_limit;
     bool met_ceiling = false;
     bool is_new = true;
+    std::optional<Allowance>
+        unweighed{};  ///< What it was built with, if `limited` does not yet tell what that left out.
 
     [[nodiscard]] Refusal refusal() const;
   };
 
+  void start_review(AccountId submitter, const Unserved& unserved, const kernels::SlotSet& open);
   template <class Visit>
   void review(std::span<const Unserved> by_submitter, const kernels::SlotSet& open, const Visit& visit);
   [[nodiscard]] std::optional<Refusal> limit_reached(std::uint32_t job);
 
   Candidates candidates(std::uint32_t job, bool rank_only);
+  [[nodiscard]] bool needs_no_row(std::uint32_t job) const;
+  void weigh(Kept& kept);
   Kept list_of_free_slots(std::uint32_t job, const Allowance& allowance);
   Kept build_list(std::uint32_t job, const Allowance& allowance);
   /// True if it added any.

@@ -24,7 +24,7 @@ std::vector<Match> match(const std::string& slots_file, const std::string& jobs_
       .list(settings.top, {*kernels::make_cpu_backend(workers), workers},
             [&](std::span<const snapshot::JobMatches> batch) {
               for (const auto& [job, schedd, picks] : batch) {
-                for (const kernels::Pick& pick : picks)
+                for (const plan::Pick& pick : picks)
                   matches.push_back({job.text(), std::string(schedd), slots.names[pick.slot], pick.key});
               }
             });

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "host/plan/autoclusters.hpp"
-#include "host/plan/best_matches.hpp"
 #include "matchmaker/snapshot/runaways.hpp"
 
 namespace updraft::snapshot {

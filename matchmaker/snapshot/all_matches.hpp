@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/plan/matrix.hpp"
+#include "host/plan/best_matches.hpp"
 #include "matchmaker/snapshot/identity.hpp"
 
 namespace updraft::snapshot {
@@ -8,7 +8,7 @@ namespace updraft::snapshot {
 struct JobMatches {
   JobId job;
   std::string_view schedd;  ///< Empty unless it takes that to tell jobs apart.
-  std::span<const kernels::Pick> picks;
+  std::span<const plan::Pick> picks;
 };
 
 /// The slots that each job matches, whatever its status and theirs.

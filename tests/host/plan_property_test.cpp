@@ -144,7 +144,7 @@ TEST_P(Routes, GiveEachAutoclusterTheBestMatchesOfAllItsJobs) {
     for (std::uint32_t job = 0; job < market.jobs.size(); ++job) {
       std::vector<Ranked> expected = random.ranked(questions.keys, job, random.passing(requirements(), job));
       expected.resize(std::min(k, expected.size()));
-      const auto same = [](const kernels::Pick& pick, const Ranked& entry) {
+      const auto same = [](const Pick& pick, const Ranked& entry) {
         return pick.slot == entry.slot && same_key(pick.key, entry.keys[0]);
       };
       ASSERT_TRUE(std::ranges::equal(picks[job], expected, same)) << "seed " << seed << ", job " << job << '\n'

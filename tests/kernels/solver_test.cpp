@@ -1,4 +1,4 @@
-// Random programs on every back end and instruction set, against the per-element code run in a plain loop.
+// Random programs on every back end and instruction set, against a plain loop over the pairs.
 #include <hwy/targets.h>
 
 #include <algorithm>
@@ -58,10 +58,9 @@ void add_random_program(Problem& problem, Dice& dice) {
   problem.programs.push_back(dice.one_in(6) ? Program{{start, 0}, input()} : Program{{start, count}, first});
 }
 
-Problem random_problem(Dice& dice) {
+Problem random_problem(Dice& dice, std::size_t slots) {
   Problem problem;
-  problem.slots = dice.pick<std::size_t>({1, 63, 512, 513, 1700, 2500});
-  problem.registers = 2;
+  problem.slots = slots;
   problem.tables = {0, 1, 2.5, 0, -1};
   for (std::size_t i = 0; i < kColumns * padded(problem.slots); ++i) {
     problem.columns.push_back(i < padded(problem.slots) ? static_cast<double>(dice.below(5)) : random_number(dice));
@@ -80,10 +79,24 @@ Problem random_problem(Dice& dice) {
 
 class PlainSolver {
  public:
-  explicit PlainSolver(const Problem& problem)
-      : view_(view_of(problem, [](const auto& array) { return array.data(); })) {}
+  explicit PlainSolver(const Problem& problem) : view_(view_of(problem)) {}
 
-  double value(Call call, std::size_t slot) { return run(view_, call, slot, {registers_.data(), 1}); }
+  double value(Call call, std::size_t slot) {
+    const auto fetch = [&](Operand operand) {
+      switch (operand.source) {
+        case Source::kRegister: return registers_[operand.index];
+        case Source::kColumn: return view_.columns[operand.index * view_.stride + slot];
+        case Source::kParameter: return view_.scalars[call.parameters + operand.index];
+        default: return view_.scalars[operand.index];
+      }
+    };
+    const Program& program = view_.programs[call.program];
+    for (const Instruction& step :
+         std::span(view_.instructions + program.instructions.first, program.instructions.count)) {
+      registers_[step.target] = execute(step.op, fetch(step.a), fetch(step.b), fetch(step.c), view_.tables);
+    }
+    return fetch(program.result);
+  }
 
   SlotSet row(FilterId id, const SlotSet& offered) {
     const Filter filter = view_.filter(id);
@@ -100,7 +113,9 @@ class PlainSolver {
   std::vector<Ranked> order(const Query& query, const SlotSet& offered) {
     std::vector<Ranked> order;
     row(query.filter, offered).for_each([&](std::uint32_t slot) {
-      order.push_back(rank(view_, query.keys, slot, {registers_.data(), 1}));
+      Ranked& entry = order.emplace_back(Ranked{.slot = slot});
+      for (std::uint32_t key = 0; key < query.keys.count; ++key)
+        entry.keys[key] = value(view_.calls[query.keys.first + key], slot);
     });
     std::ranges::sort(order, Precedes());
     return order;
@@ -113,23 +128,33 @@ class PlainSolver {
 
 bool same(double a, double b) { return std::isnan(a) ? std::isnan(b) : same_bits<Word>(a) == same_bits<Word>(b); }
 
-void expect_same_top(Solver& solver, PlainSolver& plain, const SlotSet& offered, Dice& dice) {
+/// Each of the queries is asked `times` times, since a back end deals few rows out in another way than many.
+void expect_same_top(Solver& solver, PlainSolver& plain, const SlotSet& offered, std::span<const Query> distinct,
+                     std::size_t k, std::size_t times = 1) {
+  std::vector<Query> queries;
+  for (std::size_t row = 0; row < times * distinct.size(); ++row) queries.push_back(distinct[row % distinct.size()]);
+  std::vector<std::uint32_t> slots(queries.size() * k, 7);
+  std::vector<double> keys(slots.size(), -7);
+  solver.top(queries, offered, {k, slots, keys});
+  for (std::size_t query = 0; query < distinct.size(); ++query) {
+    std::vector<Ranked> expected = plain.order(distinct[query], offered);
+    expected.resize(k);
+    for (std::size_t row = query; row < queries.size(); row += distinct.size()) {
+      for (std::size_t place = 0; place < k; ++place) {
+        ASSERT_EQ(slots[row * k + place], expected[place].slot) << "row " << row << ", place " << place << " of " << k;
+        ASSERT_PRED2(same, keys[row * k + place], expected[place].keys[0]);
+      }
+    }
+  }
+}
+
+std::vector<Query> random_queries(Dice& dice) {
   std::vector<Query> queries;
   for (std::uint32_t filter = 0; filter < kCalls; ++filter) {
     queries.push_back(
         {FilterId{filter}, {static_cast<std::uint32_t>(dice.below(kCalls - kMaxKeys)), filter % (kMaxKeys + 1)}});
   }
-  const auto k = dice.pick<std::size_t>({1, 2, 16, kMaxTop});
-  std::vector<Pick> picks(queries.size() * k, Pick{-7, 7});
-  solver.top(queries, offered, k, picks);
-  for (std::size_t row = 0; row < queries.size(); ++row) {
-    std::vector<Ranked> expected = plain.order(queries[row], offered);
-    expected.resize(k);
-    for (std::size_t place = 0; place < k; ++place) {
-      ASSERT_EQ(picks[row * k + place].slot, expected[place].slot) << "row " << row << ", place " << place;
-      ASSERT_PRED2(same, picks[row * k + place].key, expected[place].keys[0]);
-    }
-  }
+  return queries;
 }
 
 void expect_same_rows(Solver& solver, PlainSolver& plain, const SlotSet& offered) {
@@ -147,7 +172,7 @@ void expect_same_rows(Solver& solver, PlainSolver& plain, const SlotSet& offered
 void expect_plain_answers(Backend& backend, std::uint64_t seed) {
   SCOPED_TRACE("seed " + std::to_string(seed));
   Dice dice(seed);
-  const Problem problem = random_problem(dice);
+  const Problem problem = random_problem(dice, dice.pick<std::size_t>({1, 63, 256, 257, 512, 513, 1700, 2500}));
   const auto solver = backend.load(problem);
   PlainSolver plain(problem);
   // The offers shrink as in a cycle, and then are all there again.
@@ -157,7 +182,8 @@ void expect_plain_answers(Backend& backend, std::uint64_t seed) {
       return gone_one_in == 0 || (offered.contains(slot) && !dice.one_in(gone_one_in));
     });
     expect_same_rows(*solver, plain, offered);
-    expect_same_top(*solver, plain, offered, dice);
+    const std::vector<Query> queries = random_queries(dice);
+    expect_same_top(*solver, plain, offered, queries, dice.pick<std::size_t>({1, 2, 16, 33, kMaxTop}));
   }
   for (std::uint32_t call = 0; call < kCalls; ++call) {
     std::vector<double> values(problem.slots, -7);
@@ -188,6 +214,46 @@ UPDRAFT_ON_EACH_BACKEND(Kernels);
 TEST_P(Kernels, EqualThePlainLoop) {
   for (std::uint64_t seed = 0; seed < testing::seeds(40); ++seed) expect_plain_answers(backend(), seed);
   expect_plain_decay(backend());
+}
+
+TEST_P(Kernels, EqualThePlainLoopOnManyRowsAndOnLongOnes) {
+  struct Shape {
+    std::size_t slots;
+    std::size_t offered_one_in;
+    std::size_t times;
+    std::size_t k;
+  };
+  for (std::uint64_t seed = 0; seed < testing::seeds(1); ++seed) {
+    Dice dice(seed);
+    for (const Shape shape : {Shape{1100, 1, 140, 3}, {2100, 3, 140, 5}, {20'000, 1, 1, 16}, {20'000, 7, 3, kMaxTop}}) {
+      const Problem problem = random_problem(dice, shape.slots);
+      PlainSolver plain(problem);
+      const SlotSet offered =
+          SlotSet::where(shape.slots, [&](std::size_t) { return dice.one_in(shape.offered_one_in); });
+      expect_same_top(*backend().load(problem), plain, offered, random_queries(dice), shape.k, shape.times);
+    }
+  }
+}
+
+/// On a GPU, it takes more shared memory than a block gets without asking.
+TEST_P(Kernels, RunAProgramWithManyRegisters) {
+  constexpr std::uint8_t kRegisters = 24;
+  Problem problem;
+  problem.slots = 600;
+  problem.calls = {{0, 0}};
+  problem.filters = {{}};
+  for (std::size_t slot = 0; slot < padded(problem.slots); ++slot)
+    problem.columns.push_back(1.0 / static_cast<double>(3 + slot));
+  for (std::uint8_t target = 0; target < kRegisters; ++target) {
+    problem.scalars.push_back(1.1 + target);
+    problem.instructions.push_back({Op::kMultiply, target, {Source::kColumn, 0}, {Source::kConstant, target + 1U}, {}});
+  }
+  for (std::uint32_t other = 1; other < kRegisters; ++other) {
+    problem.instructions.push_back({Op::kSubtract, 0, {Source::kRegister, other}, {Source::kRegister, 0}, {}});
+  }
+  problem.programs = {{{0, 2 * kRegisters - 1}, {Source::kRegister, 0}}};
+  PlainSolver plain(problem);
+  expect_same_top(*backend().load(problem), plain, SlotSet::all(problem.slots), std::array{Query{{}, {0, 1}}}, 100, 5);
 }
 
 TEST_P(Kernels, GiveTheKnownAnswers) { EXPECT_TRUE(gives_known_answers(backend())); }

@@ -83,9 +83,52 @@ TEST_P(AnyCycle, DecidesTheSameForAnyThreadsBackendAndOrderOfAds) {
 TEST_P(AnyCycle, DecidesTheSameByTopKAsByAPlainSort) {
   for (std::uint64_t seed = 100; seed < 100 + seeds(30); ++seed) {
     const Outcome by_sort = negotiate(random_pool(seed, true), engine({0, 0, 0, 0}));
-    ASSERT_TRUE(negotiate(random_pool(seed), engine()).matches == by_sort.matches) << "seed " << seed;
+    const Outcome by_top_k = negotiate(random_pool(seed), engine());
+    ASSERT_TRUE(by_top_k.matches == by_sort.matches) << "seed " << seed;
+    ASSERT_EQ(by_top_k.idle, by_sort.idle) << "seed " << seed;
     ASSERT_TRUE(by_sort.reference_pairs > 0 || by_sort.matches.empty());
   }
+}
+
+/// Free slots of several weights, and distinct jobs that may all want the same ones. Some match nothing, or little.
+PoolTexts fragmented_pool(std::uint64_t seed, bool hide_ranks) {
+  Dice dice(seed);
+  PoolTexts pool{.config = fmt::format("NEGOTIATOR_PRE_JOB_RANK = 0\nLICENCE_LIMIT = {}\n", kLicences)};
+  for (const char* line : {"GROUP_NAMES = a, b\nGROUP_QUOTA_DYNAMIC_a = 0.3\nGROUP_QUOTA_DYNAMIC_b = 0.4",
+                           "NEGOTIATOR_CONSIDER_PREEMPTION = false", "NEGOTIATOR_USE_SLOT_WEIGHTS = false",
+                           "NEGOTIATOR_MATCHLIST_CACHING = false"}) {
+    if (dice.one_in(3)) pool.config += fmt::format("{}\n", line);
+  }
+  for (auto slots = dice.pick<std::size_t>({20, 100, 700}); slots > 0; --slots) {
+    const int cores = dice.pick({1, 2, 4, 16});
+    const std::size_t rack = dice.below(200);
+    pool.add_slots(1, fmt::format("Cpus = {}; Rack = {}; PartitionableSlot = {}", cores, rack, dice.one_in(4)));
+  }
+  const auto spread = dice.pick<std::size_t>({8, 200});
+  for (int cluster = 0; cluster < 200; ++cluster) {
+    std::string ad = fmt::format("Rank = {}(-(Rack - Near) * (Rack - Near))", hide_ranks ? "debug" : "");
+    ad += fmt::format("; RequestCpus = {}", dice.pick({1, 1, 2, 4, 16, 32}));
+    ad += fmt::format("; Near = {}", dice.below(spread));
+    ad += fmt::format("; Requirements = TARGET.Cpus >= RequestCpus && Rack < {}", dice.below(400));
+    if (dice.one_in(8)) ad += R"(; ConcurrencyLimits = "licence")";
+    const int count = dice.pick({1, 1, 1, 1, 1, 1, 2, 40});
+    pool.add_jobs(kSubmitters[dice.below(kSubmitters.size())], count, ad);
+  }
+  return pool.add_record("a.ada", 600, "Ceiling = 37").add_record("eve", 9000);
+}
+
+TEST_P(AnyCycle, DecidesTheSameFromShortListsAsFromBitRows) {
+  std::map<std::string, std::size_t> reasons;
+  for (std::uint64_t seed = 300; seed < 300 + seeds(40); ++seed) {
+    const Outcome by_rows = negotiate(fragmented_pool(seed, true), engine({0, 0, 0}));
+    const plan::Budget budget = seed % 4 == 0 ? plan::Budget{.bytes_of_cached_rows = 2000} : plan::Budget();
+    const Outcome by_lists = negotiate(fragmented_pool(seed, false), engine(budget));
+    ASSERT_TRUE(by_lists.matches == by_rows.matches) << "seed " << seed;
+    ASSERT_EQ(by_lists.idle, by_rows.idle) << "seed " << seed;
+    ASSERT_GT(by_rows.reference_pairs, by_lists.reference_pairs);
+    for (const auto& [submitter, idle] : by_lists.idle) reasons.insert(idle.begin(), idle.end());
+  }
+  EXPECT_GE(reasons.size(), 5U);
 }
 
 TEST(AnyCycleOnTheCpu, GivesNoSlotTwiceAndPassesNoLimit) {

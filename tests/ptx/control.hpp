@@ -43,8 +43,9 @@ void fail_at(std::size_t call, Fault fault);
 void mend();
 
 /// 1 runs all blocks. Above 1, only a spread sample of each launch's blocks runs, and at least one.
-/// That is for counting: the results are garbage. Meanwhile fresh allocations hold zeros, not poison.
-void run_one_block_in(std::size_t step);
+/// That is for counting: the results are garbage. It applies to the kernels with `kernel` in their names. Meanwhile
+/// fresh allocations hold zeros, not poison.
+void run_one_block_in(std::size_t step, const std::string& kernel = "");
 
 /// Device and pinned allocations that have not been freed.
 std::size_t live_allocations();

@@ -138,7 +138,8 @@ void Device::fill(void* to, int value, std::size_t bytes) {
 void Device::launch(const void* stub, const Shape& shape, void* const* arguments) {
   Kernel& launched = kernel(stub);
   launched.check_limits(shape);
-  queue_.emplace_back([this, &launched, shape, step = step_, copied = launched.copy_arguments(arguments)] {
+  const std::size_t step = launched.name().find(sampled_kernel_) != std::string::npos ? step_ : 1;
+  queue_.emplace_back([this, &launched, shape, step, copied = launched.copy_arguments(arguments)] {
     const std::uint64_t instructions = launched.run(shape, copied, step, heap_, clock_);
     counts_.launches.push_back({launched.name(), shape.block_count(), instructions});
   });
@@ -166,12 +167,15 @@ void Device::mend() {
   ++mends_;
 }
 
-void Device::run_one_block_in(std::size_t step) { step_ = step == 0 ? 1 : step; }
+void Device::run_one_block_in(std::size_t step, const std::string& kernel) {
+  step_ = step == 0 ? 1 : step;
+  sampled_kernel_ = kernel;
+}
 
 Counts take_counts() { return Device::Locked()->take_counts(); }
 void fail_at(std::size_t call, Fault fault) { Device::Locked()->fail_at(call, fault); }
 void mend() { Device::Locked()->mend(); }
-void run_one_block_in(std::size_t step) { Device::Locked()->run_one_block_in(step); }
+void run_one_block_in(std::size_t step, const std::string& kernel) { Device::Locked()->run_one_block_in(step, kernel); }
 std::size_t live_allocations() { return Device::Locked()->live_allocations(); }
 
 }  // namespace updraft::ptx

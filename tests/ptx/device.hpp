@@ -58,7 +58,7 @@ class Device {
   Counts take_counts();
   void fail_at(std::size_t call, Fault fault);
   void mend();
-  void run_one_block_in(std::size_t step);
+  void run_one_block_in(std::size_t step, const std::string& kernel);
   [[nodiscard]] std::size_t live_allocations() const { return heap_.size(); }
 
  private:
@@ -85,6 +85,7 @@ class Device {
   Clock clock_;
   std::vector<std::function<void()>> queue_;
   std::size_t step_ = 1;
+  std::string sampled_kernel_;
   Counts counts_{};
   std::optional<Plan> plan_;
   bool is_dead_ = false;

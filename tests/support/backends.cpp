@@ -7,15 +7,11 @@ namespace updraft::testing {
 
 void OnEachBackend::SetUp() {
   try {
-    if (GetParam() == "cpu") backend_ = kernels::make_cpu_backend(workers_);
-    if (GetParam() == "cuda") backend_ = kernels::make_cuda_backend();
-#ifdef UPDRAFT_HAS_CUDA
-    if (GetParam() == "cuda_emulated") backend_ = kernels::make_emulated_cuda_backend();
-#endif
+    backend_ = GetParam() == "cpu" ? kernels::make_cpu_backend(workers_) : kernels::make_cuda_backend();
   } catch (const kernels::DeviceError& error) {
+    ASSERT_NE(GetParam(), "ptx") << error.what();
     GTEST_SKIP() << error.what();
   }
-  if (!backend_) GTEST_SKIP() << "this build has no Thrust";
 }
 
 }  // namespace updraft::testing

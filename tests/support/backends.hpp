@@ -3,13 +3,14 @@
 #include <gtest/gtest.h>
 
 #include "host/plan/matrix.hpp"
+#include "tests/support/device_name.hpp"
 
 namespace updraft::testing {
 
-/// A test that runs on each back end. One that this machine or this build lacks is reported as skipped.
+/// A test that runs on each back end. Where no GPU starts, its test is reported as skipped.
 class OnEachBackend : public ::testing::TestWithParam<std::string> {
  public:
-  [[nodiscard]] static auto names() { return ::testing::Values("cpu", "cuda_emulated", "cuda"); }
+  [[nodiscard]] static auto names() { return ::testing::Values("cpu", device_name()); }
   [[nodiscard]] static std::string name_of(const ::testing::TestParamInfo<std::string>& info) { return info.param; }
 
  protected:

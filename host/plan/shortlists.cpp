@@ -1,0 +1,117 @@
+#include "host/plan/shortlists.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace updraft::plan {
+namespace {
+
+using kernels::SlotSet;
+
+/// Older lists of a job, and older batches, are seldom of use.
+constexpr std::size_t kMostLookedAt = 8;
+
+bool has_any(Shortlists::List list, const SlotSet& slots) {
+  return std::ranges::any_of(list, [&](std::uint32_t slot) { return slots.contains(slot); });
+}
+
+}  // namespace
+
+Shortlists::Shortlists(Matrix& matrix, WillAsk will_ask)
+    : matrix_(matrix), will_ask_(std::move(will_ask)), newest_(matrix.market().jobs.size(), kNoEntry) {}
+
+std::optional<Shortlists::List> Shortlists::known(std::uint32_t job, const SlotSet& among, Order order) {
+  ++question_;
+  return look_up(job, among, order);
+}
+
+Shortlists::List Shortlists::find(std::uint32_t job, const SlotSet& among, Order order) {
+  if (among.empty()) return {};
+  if (const std::optional<List> list = known(job, among, order)) return *list;
+  fetch(job, among, order);
+  return list_of(entries_[newest_[job]]);
+}
+
+Shortlists::List Shortlists::list_of(const Entry& entry) const {
+  const Batch& batch = batches_[entry.batch];
+  const List places = List(batch.slots).subspan(std::size_t{entry.row} * batch.depth, batch.depth);
+  if (places.back() != kernels::kNoSlot) return places;
+  return {places.begin(), std::ranges::find(places, kernels::kNoSlot)};
+}
+
+bool Shortlists::covers(Batch& batch, const SlotSet& among) const {
+  if (std::exchange(batch.compared_in, question_) != question_) batch.covers = among.is_within(batch.among);
+  return batch.covers;
+}
+
+std::optional<Shortlists::List> Shortlists::look_up(std::uint32_t job, const SlotSet& among, Order order) {
+  std::uint32_t index = newest_[job];
+  for (std::size_t seen = 0; index != kNoEntry && seen < kMostLookedAt; ++seen, index = entries_[index].older) {
+    Batch& batch = batches_[entries_[index].batch];
+    const List list = list_of(entries_[index]);
+    if (has_any(list, among)) {
+      if (order == Order::kAny || (batch.order == order && covers(batch, among))) return list;
+    } else if (list.size() < batch.depth && covers(batch, among)) {
+      return List();
+    }
+  }
+  return std::nullopt;
+}
+
+/// A batch that was used to its end is followed by a longer one. One whose slots were taken before that is followed by
+/// a deeper one.
+Shortlists::Shape Shortlists::next_shape(std::uint32_t job, const SlotSet& among, Order order) {
+  const kernels::BatchSize size = matrix_.batch_size(among.size());
+  const auto within_bounds = [&](std::uint32_t rows, std::uint32_t depth) {
+    return Shape{std::clamp(rows, size.least_rows, size.most_rows),
+                 std::clamp<std::uint32_t>(depth, size.depth, kernels::kMaxTop)};
+  };
+  if (newest_[job] != kNoEntry) {
+    const Entry& entry = entries_[newest_[job]];
+    Batch& batch = batches_[entry.batch];
+    if (batch.order == order && covers(batch, among) && !has_any(list_of(entry), matrix_.open_slots())) {
+      return within_bounds(entry.row, 2 * batch.depth);
+    }
+  }
+  for (std::size_t age = 0; age < std::min(batches_.size(), kMostLookedAt); ++age) {
+    Batch& batch = batches_[batches_.size() - 1 - age];
+    if (batch.order == order && job - batch.end_job < batch.rows && covers(batch, among)) {
+      return within_bounds(2 * batch.rows, batch.depth);
+    }
+  }
+  return within_bounds(0, 0);
+}
+
+void Shortlists::fetch(std::uint32_t first_job, const SlotSet& among, Order order) {
+  constexpr std::size_t kJobsPerRow = 4;  // Bounds the search for jobs that need a list.
+  const Shape shape = next_shape(first_job, among, order);
+  if (bytes_ > matrix_.budget().bytes_of_cached_rows) forget();
+  const std::size_t end = std::min(newest_.size(), first_job + kJobsPerRow * shape.rows);
+  std::vector<std::uint32_t> jobs{first_job};
+  std::uint32_t next = first_job + 1;
+  for (; next < end && jobs.size() < shape.rows; ++next) {
+    if (will_ask_(next) && !look_up(next, among, order)) jobs.push_back(next);
+  }
+  Batch batch{among, order, first_job, next, shape.rows, shape.depth};
+  batch.slots.resize(jobs.size() * shape.depth);
+  if (order == Order::kBestFirst) {
+    matrix_.top(jobs, among, {shape.depth, batch.slots});
+  } else {
+    matrix_.first_passing(jobs, among, {shape.depth, batch.slots});
+  }
+  for (std::uint32_t row = 0; row < jobs.size(); ++row) {
+    const auto index = static_cast<std::uint32_t>(entries_.size());
+    entries_.push_back({static_cast<std::uint32_t>(batches_.size()), row, std::exchange(newest_[jobs[row]], index)});
+  }
+  bytes_ += among.words().size_bytes() + std::span(batch.slots).size_bytes() + jobs.size() * sizeof(Entry);
+  batches_.push_back(std::move(batch));
+}
+
+void Shortlists::forget() {
+  batches_.clear();
+  entries_.clear();
+  std::ranges::fill(newest_, kNoEntry);
+  bytes_ = 0;
+}
+
+}  // namespace updraft::plan
