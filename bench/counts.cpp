@@ -20,7 +20,7 @@ class Understudy final : public Solver {
   Understudy(std::unique_ptr<Solver> device, std::unique_ptr<Solver> cpu, std::size_t step)
       : device_(std::move(device)), cpu_(std::move(cpu)), step_(step) {}
 
-  [[nodiscard]] BatchSize batch_size(std::size_t slots) const override { return device_->batch_size(slots); }
+  [[nodiscard]] BatchSize batch_size() const override { return device_->batch_size(); }
   void match(std::span<const FilterId> filters, const SlotSet& offered, std::span<Word> rows) override {
     ask("match_kernel", [&](Solver& solver) { solver.match(filters, offered, rows); });
   }

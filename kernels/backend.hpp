@@ -38,8 +38,7 @@ class Solver {
  public:
   virtual ~Solver() = default;
 
-  /// For calls that offer this many slots.
-  [[nodiscard]] virtual BatchSize batch_size(std::size_t slots) const = 0;
+  [[nodiscard]] virtual BatchSize batch_size() const = 0;
 
   /// For each filter, a bit row of the offered slots that pass it. The rows follow each other in `rows`.
   virtual void match(std::span<const FilterId> filters, const SlotSet& offered, std::span<Word> rows) = 0;

@@ -85,12 +85,11 @@ void Matrix::add_unless_cached(kernels::FilterId filter, std::vector<kernels::Fi
 
 /// A batch must leave room in the cache for the rows of the other conditions.
 std::size_t Matrix::most_rows() const {
-  return std::min<std::size_t>(batch_size(plan_.problem.slots).most_rows,
-                               most_cached_rows_ / (2 * strides_.size()) + 1);
+  return std::min<std::size_t>(batch_size().most_rows, most_cached_rows_ / (2 * strides_.size()) + 1);
 }
 
 void Matrix::work_ahead(std::size_t condition, std::uint32_t first_job) {
-  const std::uint32_t least = batch_size(plan_.problem.slots).least_rows;
+  const std::uint32_t least = batch_size().least_rows;
   Stride& stride = strides_[condition];
   const bool goes_on = first_job - stride.end < 2 * least;
   stride.length = std::min<std::size_t>(std::max<std::size_t>(goes_on ? 2 * stride.length : 0, least), most_rows());

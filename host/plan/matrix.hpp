@@ -34,8 +34,7 @@ class Matrix {
   void close(std::uint32_t slot) { open_.erase(slot); }
   [[nodiscard]] const kernels::SlotSet& open_slots() const { return open_; }
 
-  /// What suits the back end, for calls on this many slots.
-  [[nodiscard]] kernels::BatchSize batch_size(std::size_t slots) const { return solver_->batch_size(slots); }
+  [[nodiscard]] kernels::BatchSize batch_size() const { return solver_->batch_size(); }
   /// The most jobs that `prepare` should be given.
   [[nodiscard]] std::size_t most_rows() const;
 

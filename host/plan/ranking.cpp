@@ -35,9 +35,7 @@ bool Ranking::needs_no_row(std::uint32_t job) const {
   return has_own_order_in_kernels(job) && matrix_.test_of(Matrix::kMatches, job).deferred.empty();
 }
 
-bool Ranking::suits_a_batch(std::size_t wanted) const {
-  return wanted <= matrix_.batch_size(matrix_.plan().problem.slots).depth;
-}
+bool Ranking::suits_a_batch(std::size_t wanted) const { return wanted <= matrix_.batch_size().depth; }
 
 Ranking::Slots Ranking::best_first(std::uint32_t job, const SlotSet& candidates, const SlotSet& likely,
                                    std::size_t wanted) {

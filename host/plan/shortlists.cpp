@@ -22,7 +22,10 @@ Shortlists::Shortlists(Matrix& matrix, WillAsk will_ask)
 
 std::optional<Shortlists::List> Shortlists::known(std::uint32_t job, const SlotSet& among, Order order) {
   ++question_;
-  return look_up(job, among, order);
+  const Entry* entry = entry_that_tells(job, among, order);
+  if (entry == nullptr) return std::nullopt;
+  const List list = list_of(*entry);
+  return has_any(list, among) ? list : List();
 }
 
 Shortlists::List Shortlists::find(std::uint32_t job, const SlotSet& among, Order order) {
@@ -39,32 +42,42 @@ Shortlists::List Shortlists::list_of(const Entry& entry) const {
   return {places.begin(), std::ranges::find(places, kernels::kNoSlot)};
 }
 
+bool Shortlists::is_whole(const Entry& entry) const { return list_of(entry).size() < batches_[entry.batch].depth; }
+
 bool Shortlists::covers(Batch& batch, const SlotSet& among) const {
   if (std::exchange(batch.compared_in, question_) != question_) batch.covers = among.is_within(batch.among);
   return batch.covers;
 }
 
-std::optional<Shortlists::List> Shortlists::look_up(std::uint32_t job, const SlotSet& among, Order order) {
+const Shortlists::Entry* Shortlists::entry_that_tells(std::uint32_t job, const SlotSet& among, Order order) {
   std::uint32_t index = newest_[job];
   for (std::size_t seen = 0; index != kNoEntry && seen < kMostLookedAt; ++seen, index = entries_[index].older) {
-    Batch& batch = batches_[entries_[index].batch];
-    const List list = list_of(entries_[index]);
-    if (has_any(list, among)) {
-      if (order == Order::kAny || (batch.order == order && covers(batch, among))) return list;
-    } else if (list.size() < batch.depth && covers(batch, among)) {
-      return List();
-    }
+    const Entry& entry = entries_[index];
+    Batch& batch = batches_[entry.batch];
+    const bool tells = has_any(list_of(entry), among)
+                           ? order == Order::kAny || (batch.order == order && covers(batch, among))
+                           : is_whole(entry) && covers(batch, among);
+    if (tells) return &entry;
   }
-  return std::nullopt;
+  return nullptr;
+}
+
+/// A list that is nearly used up would soon cost a fetch of its own, so it is fetched again with the others.
+bool Shortlists::is_provided_for(std::uint32_t job, const SlotSet& among, Order order, std::uint32_t depth) {
+  const Entry* entry = entry_that_tells(job, among, order);
+  if (entry == nullptr) return false;
+  const auto is_left = [&](std::uint32_t slot) { return among.contains(slot); };
+  return order == Order::kAny || is_whole(*entry) || std::ranges::count_if(list_of(*entry), is_left) >= depth / 4;
 }
 
 /// A batch that was used to its end is followed by a longer one. One whose slots were taken before that is followed by
 /// a deeper one.
 Shortlists::Shape Shortlists::next_shape(std::uint32_t job, const SlotSet& among, Order order) {
-  const kernels::BatchSize size = matrix_.batch_size(among.size());
+  const kernels::BatchSize size = matrix_.batch_size();
   const auto within_bounds = [&](std::uint32_t rows, std::uint32_t depth) {
-    return Shape{std::clamp(rows, size.least_rows, size.most_rows),
-                 std::clamp<std::uint32_t>(depth, size.depth, kernels::kMaxTop)};
+    return Shape{
+        std::clamp(rows, size.least_rows, size.most_rows),
+        std::clamp<std::uint32_t>(depth, order == Order::kAny ? size.depth / 2 : size.depth, kernels::kMaxTop)};
   };
   if (newest_[job] != kNoEntry) {
     const Entry& entry = entries_[newest_[job]];
@@ -90,7 +103,7 @@ void Shortlists::fetch(std::uint32_t first_job, const SlotSet& among, Order orde
   std::vector<std::uint32_t> jobs{first_job};
   std::uint32_t next = first_job + 1;
   for (; next < end && jobs.size() < shape.rows; ++next) {
-    if (will_ask_(next) && !look_up(next, among, order)) jobs.push_back(next);
+    if (will_ask_(next) && !is_provided_for(next, among, order, shape.depth)) jobs.push_back(next);
   }
   Batch batch{among, order, first_job, next, shape.rows, shape.depth};
   batch.slots.resize(jobs.size() * shape.depth);

@@ -52,8 +52,12 @@ class Shortlists {
   };
 
   [[nodiscard]] List list_of(const Entry& entry) const;
+  /// It has all the slots of its batch that pass.
+  [[nodiscard]] bool is_whole(const Entry& entry) const;
   [[nodiscard]] bool covers(Batch& batch, const kernels::SlotSet& among) const;
-  [[nodiscard]] std::optional<List> look_up(std::uint32_t job, const kernels::SlotSet& among, Order order);
+  [[nodiscard]] const Entry* entry_that_tells(std::uint32_t job, const kernels::SlotSet& among, Order order);
+  [[nodiscard]] bool is_provided_for(std::uint32_t job, const kernels::SlotSet& among, Order order,
+                                     std::uint32_t depth);
   [[nodiscard]] Shape next_shape(std::uint32_t job, const kernels::SlotSet& among, Order order);
   void fetch(std::uint32_t first_job, const kernels::SlotSet& among, Order order);
   void forget();

@@ -30,7 +30,7 @@ class AutoSolver final : public Solver {
   AutoSolver& operator=(const AutoSolver&) = delete;
   ~AutoSolver() override { choices_.spent_for_want_of_a_device += race_.spent_for_want_of_a_device(); }
 
-  [[nodiscard]] BatchSize batch_size(std::size_t slots) const override { return solver().batch_size(slots); }
+  [[nodiscard]] BatchSize batch_size() const override { return solver().batch_size(); }
 
   void match(std::span<const FilterId> filters, const SlotSet& offered, std::span<Word> rows) override {
     in_laps(filters.size(), [&](std::size_t first, std::size_t count) {
@@ -64,7 +64,7 @@ class AutoSolver final : public Solver {
   template <class Work>
   void in_laps(std::size_t rows, const Work& work) {
     for (std::size_t first = 0, count = 0; first < rows; first += count) {
-      count = std::min<std::size_t>(batch_size(problem_.slots).most_rows, rows - first);
+      count = std::min<std::size_t>(batch_size().most_rows, rows - first);
       lap([&] { work(first, count); });
     }
   }

@@ -13,7 +13,7 @@ class CpuSolver final : public Solver {
   CpuSolver(const Problem& problem, Workers& workers)
       : problem_(problem), workers_(workers), whole_(problem, workers) {}
 
-  [[nodiscard]] BatchSize batch_size(std::size_t /*slots*/) const override {
+  [[nodiscard]] BatchSize batch_size() const override {
     return {16, static_cast<std::uint32_t>(256 * workers_.size()), 8};
   }
 

@@ -64,14 +64,7 @@ class DeviceSolver final : public Solver {
     gpu_.spare = std::move(memory_);
   }
 
-  /// A call costs some tens of microseconds whatever it asks, which is what a few million pairs take.
-  [[nodiscard]] BatchSize batch_size(std::size_t slots) const override {
-    constexpr std::size_t kLeastPairs = std::size_t{1} << 24U;
-    constexpr std::uint32_t kLeastRows = 1024;
-    constexpr std::uint32_t kMostRows = 16384;
-    return {static_cast<std::uint32_t>(std::clamp<std::size_t>(kLeastPairs / (slots + 1), kLeastRows, kMostRows)),
-            kMostRows, 16};
-  }
+  [[nodiscard]] BatchSize batch_size() const override { return {1024, 16384, 16}; }
 
   void match(std::span<const FilterId> filters, const SlotSet& offered, std::span<Word> rows) override {
     const std::scoped_lock lock(gpu_.mutex);
@@ -89,7 +82,7 @@ class DeviceSolver final : public Solver {
 
   void ranks(std::uint32_t call, std::span<double> values) override {
     const std::scoped_lock lock(gpu_.mutex);
-    auto* answers = device_.scratch().answers.reserve<double>(whole_.column_length());
+    auto* answers = device_.scratch().answers.reserve<double>(whole_.places());
     launch_ranks(device_, code_, whole_, call, answers);
     in_downloads(values.size(), sizeof(double), [&](std::size_t first, std::size_t count) {
       take(device_.download(answers + first, count * sizeof(double)), values.subspan(first, count));
@@ -128,7 +121,8 @@ class DeviceSolver final : public Solver {
   /// `which` is null for all slots.
   gpu::Tiles gather(std::size_t slots, const std::uint32_t* which, std::byte* place) {
     auto* columns = reinterpret_cast<double*>(place);
-    const gpu::Tiles tiles{static_cast<std::uint32_t>(padded(slots) / gpu::kWarpSlots), columns,
+    const gpu::Tiles tiles{static_cast<std::uint32_t>(padded(slots) / gpu::kWarpSlots),
+                           static_cast<std::uint32_t>(columns_.count), columns,
                            reinterpret_cast<std::uint8_t*>(columns + columns_.count * padded(slots)), which};
     launch_gather(device_, code_, columns_, problem_.shared_tests.size(), tiles, slots);
     return tiles;

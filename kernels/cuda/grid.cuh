@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "kernels/backend.hpp"
-#include "kernels/cuda/launches.hpp"
+#include "kernels/cuda/interpreter.cuh"
 
 namespace updraft::kernels::gpu {
 
@@ -20,7 +20,10 @@ struct Grid {
   std::uint32_t stretches;
   std::uint32_t warp_doubles;  ///< Of shared memory.
 
-  __device__ static std::uint32_t row() { return (blockIdx.x * blockDim.x + threadIdx.x) / kLanes; }
+  /// The shuffle tells the compiler that all lanes have the same, and so take the same branches.
+  __device__ static std::uint32_t row() {
+    return __shfl_sync(kAllLanes, (blockIdx.x * blockDim.x + threadIdx.x) / kLanes, 0);
+  }
   /// This warp's share of so many tiles.
   __device__ Range stretch(std::uint32_t tiles) const {
     const std::uint32_t first = blockIdx.y * tiles / stretches;

@@ -21,6 +21,13 @@ UPDRAFT_HD constexpr std::uint32_t place_in_tile(std::uint32_t lane, std::uint32
 struct Values {
   double of[kLaneSlots];
 
+  __device__ __forceinline__ double operator[](std::uint32_t index) const { return of[index]; }
+
+  __device__ __forceinline__ void fill(double scalar) {
+#pragma unroll
+    for (double& value : of) value = scalar;
+  }
+
   /// `first` is the place of this lane's first value.
   __device__ __forceinline__ void load(const double* first) {
 #pragma unroll
@@ -47,6 +54,13 @@ struct Values {
   }
 };
 
+/// The same number for all of them.
+struct Same {
+  double value;
+
+  __device__ __forceinline__ double operator[](std::uint32_t /*index*/) const { return value; }
+};
+
 /// All lanes of a warp call each function together.
 class Interpreter {
  public:
@@ -56,7 +70,10 @@ class Interpreter {
 
   __device__ static std::uint32_t lane() { return threadIdx.x % kLanes; }
 
-  __device__ void move_to(std::uint32_t tile) { tile_ = tile; }
+  __device__ void move_to(std::uint32_t tile) {
+    tile_ = tile;
+    columns_ = tiles_.columns + std::size_t{tile} * tiles_.column_count * kWarpSlots + place_in_tile(lane(), 0);
+  }
   /// Of a bit row, the one with this lane's slots.
   __device__ std::uint32_t byte() const { return tile_ * kLanes + lane(); }
   __device__ std::uint32_t first_slot() const { return byte() * kLaneSlots; }
@@ -82,42 +99,42 @@ class Interpreter {
     return bits;
   }
 
-  /// Ends as soon as no lane has a slot left.
-  __device__ __forceinline__ LaneBits keep_passing(const Call* tests, std::uint32_t count, LaneBits bits) const {
-    for (std::uint32_t i = 0; i < count && any_lane(bits != 0); ++i) {
-      bits &= run(tests[i]).where([](double value) { return value != 0; });
+  /// Ends as soon as no lane has a slot left. A test that ends one tile is likely to end the next, so it goes first.
+  __device__ __forceinline__ LaneBits keep_passing(const Call* tests, std::uint32_t count, LaneBits bits) {
+    for (std::uint32_t left = count; left > 0; --left) {
+      bits &= run(tests[first_test_]).where([](double value) { return value != 0; });
+      if (!any_lane(bits != 0)) break;
+      if (++first_test_ == count) first_test_ = 0;
     }
     return bits;
   }
 
  private:
-  /// Leaves `values` as they are for the accumulator.
-  __device__ __forceinline__ void fetch(Input input, Call call, Values& values) const {
-    using enum Input::Source;
-    if (input.source() == kAccumulator) return;
-    if (input.source() == kColumn) {
-      values.load(tiles_.columns + input.index() * tiles_.column_length() + tile_ * kWarpSlots +
-                  place_in_tile(lane(), 0));
-    } else if (input.source() == kRegister) {
-      values.load(registers_ + input.index() * kWarpSlots);
-    } else {
-      const double scalar = code_.scalars[input.index() + (input.source() == kParameter ? call.parameters : 0)];
-#pragma unroll
-      for (double& value : values.of) value = scalar;
-    }
+  __device__ __forceinline__ double scalar(Input input, Call call) const {
+    return code_.scalars[input.index() + (input.is_own() ? call.parameters : 0)];
   }
 
-  __device__ __forceinline__ Values operand(Input input, Call call, const Values& accumulator) const {
-    if (input.source() == Input::Source::kAccumulator) return accumulator;
+  __device__ __forceinline__ const double* vector(Input input) const {
+    return (input.is_own() ? registers_ : columns_) + std::size_t{input.index()} * kWarpSlots;
+  }
+
+  __device__ __forceinline__ Values fetch(Input input, Call call) const {
     Values values;
-    fetch(input, call, values);
+    if (input.is_vector()) {
+      values.load(vector(input));
+    } else {
+      values.fill(scalar(input, call));
+    }
     return values;
   }
 
-  template <Op kOp>
-  __device__ __forceinline__ void each(Values& a, const Values& b, const Values& c = {}) const {
+  template <Op kOp, bool kIsSwapped = false, class Operand>
+  __device__ __forceinline__ bool each(Values& a, const Operand& b, const Values& c = {}) const {
 #pragma unroll
-    for (std::uint32_t i = 0; i < kLaneSlots; ++i) a.of[i] = execute(kOp, a.of[i], b.of[i], c.of[i], code_.tables);
+    for (std::uint32_t i = 0; i < kLaneSlots; ++i) {
+      a.of[i] = kIsSwapped ? execute(kOp, b[i], a[i], 0, nullptr) : execute(kOp, a[i], b[i], c[i], code_.tables);
+    }
+    return true;
   }
 
   /// For operations that are rare and long. The values take turns in the first place, so their code stands once.
@@ -131,44 +148,67 @@ class Interpreter {
     }
   }
 
+  /// False if the operation is none of those that are worth a form for each kind of operand.
+  template <class Operand>
+  __device__ __forceinline__ bool execute_common(std::uint32_t code, Values& a, const Operand& b) const {
+    switch (code) {
+      case code_of(Op::kAdd): return each<Op::kAdd>(a, b);
+      case code_of(Op::kSubtract): return each<Op::kSubtract>(a, b);
+      case code_of(Op::kSubtract, true): return each<Op::kSubtract, true>(a, b);
+      case code_of(Op::kMultiply): return each<Op::kMultiply>(a, b);
+      case code_of(Op::kLess): return each<Op::kLess>(a, b);
+      case code_of(Op::kLess, true): return each<Op::kLess, true>(a, b);
+      case code_of(Op::kLessOrEqual): return each<Op::kLessOrEqual>(a, b);
+      case code_of(Op::kLessOrEqual, true): return each<Op::kLessOrEqual, true>(a, b);
+      default: return false;
+    }
+  }
+
+  __device__ __forceinline__ bool execute_other(const Step& step, Call call, Values& a, const Values& b) const {
+    switch (step.code) {
+      case code_of(Op::kDivide): return each<Op::kDivide>(a, b);
+      case code_of(Op::kDivide, true): return each<Op::kDivide, true>(a, b);
+      case code_of(Op::kQuotient): return each<Op::kQuotient>(a, b);
+      case code_of(Op::kQuotient, true): return each<Op::kQuotient, true>(a, b);
+      case code_of(Op::kEqual): return each<Op::kEqual>(a, b);
+      case code_of(Op::kNotEqual): return each<Op::kNotEqual>(a, b);
+      case code_of(Op::kAnd): return each<Op::kAnd>(a, b);
+      case code_of(Op::kOr): return each<Op::kOr>(a, b);
+      case code_of(Op::kSelect): return each<Op::kSelect>(a, b, fetch(step.c, call));
+      case Step::kCopy: return a = b, true;
+      case code_of(Op::kToFloat): return each<Op::kToFloat>(a, b);
+      case code_of(Op::kLookUp): return each<Op::kLookUp>(a, b, fetch(step.c, call));
+      case code_of(Op::kToWide): return each<Op::kToWide>(a, b);
+      case code_of(Op::kFromWide): return each<Op::kFromWide>(a, b);
+      case code_of(Op::kWideAdd): return each<Op::kWideAdd>(a, b);
+      case code_of(Op::kWideSubtract): return each<Op::kWideSubtract>(a, b);
+      case code_of(Op::kWideMultiply): return each<Op::kWideMultiply>(a, b);
+      case code_of(Op::kWideLess): return each<Op::kWideLess>(a, b);
+      case code_of(Op::kWideEqual): return each<Op::kWideEqual>(a, b);
+      default: return false;
+    }
+  }
+
   __device__ __forceinline__ void execute_step(const Step& step, Call call, Values& a) const {
-    const Values b = operand(step.b, call, a);
-    const auto op = static_cast<Op>(step.op);
-    if (op == Op::kSelect || op == Op::kLookUp) {
-      const Values c = operand(step.c, call, a);
-      fetch(step.a, call, a);
-      return op == Op::kSelect ? each<Op::kSelect>(a, b, c) : each<Op::kLookUp>(a, b, c);
+    if (!step.a.is_accumulator()) a.load(vector(step.a));
+    Values b;
+    if (step.b.is_vector()) {
+      b.load(vector(step.b));
+      if (execute_common(step.code, a, b)) return;
+    } else {
+      const Same same{scalar(step.b, call)};
+      if (execute_common(step.code, a, same)) return;
+      b.fill(same.value);
     }
-    fetch(step.a, call, a);
-    if (step.op == Step::kCopy) return;
-    switch (op) {
-      case Op::kAdd: return each<Op::kAdd>(a, b);
-      case Op::kSubtract: return each<Op::kSubtract>(a, b);
-      case Op::kMultiply: return each<Op::kMultiply>(a, b);
-      case Op::kDivide: return each<Op::kDivide>(a, b);
-      case Op::kQuotient: return each<Op::kQuotient>(a, b);
-      case Op::kLess: return each<Op::kLess>(a, b);
-      case Op::kLessOrEqual: return each<Op::kLessOrEqual>(a, b);
-      case Op::kEqual: return each<Op::kEqual>(a, b);
-      case Op::kNotEqual: return each<Op::kNotEqual>(a, b);
-      case Op::kAnd: return each<Op::kAnd>(a, b);
-      case Op::kOr: return each<Op::kOr>(a, b);
-      case Op::kToFloat: return each<Op::kToFloat>(a, b);
-      case Op::kToWide: return each<Op::kToWide>(a, b);
-      case Op::kFromWide: return each<Op::kFromWide>(a, b);
-      case Op::kWideAdd: return each<Op::kWideAdd>(a, b);
-      case Op::kWideSubtract: return each<Op::kWideSubtract>(a, b);
-      case Op::kWideMultiply: return each<Op::kWideMultiply>(a, b);
-      case Op::kWideLess: return each<Op::kWideLess>(a, b);
-      case Op::kWideEqual: return each<Op::kWideEqual>(a, b);
-      default: return in_turn(op, a, b);
-    }
+    if (!execute_other(step, call, a, b)) in_turn(static_cast<Op>(step.code / 2), a, b);
   }
 
   const Code& code_;
   const Tiles& tiles_;
   double* registers_;
+  const double* columns_ = nullptr;
   std::uint32_t tile_ = 0;
+  std::uint32_t first_test_ = 0;
 };
 
 }  // namespace updraft::kernels::gpu

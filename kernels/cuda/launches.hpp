@@ -31,11 +31,12 @@ struct Code {
 /// What the slots bring: all of them, or a part that has been gathered into tiles of its own.
 struct Tiles {
   std::uint32_t count;
-  double* columns;             ///< In the order that lets a warp read them coalesced.
+  std::uint32_t column_count;
+  double* columns;             ///< For each tile in turn, its part of each column, as `place_in_tile` lays it out.
   std::uint8_t* shared_rows;   ///< A bit row for each shared test.
   const std::uint32_t* slots;  ///< Of a part: which they are, in rising order. Null for all.
 
-  [[nodiscard]] UPDRAFT_HD std::size_t column_length() const { return std::size_t{count} * kWarpSlots; }
+  [[nodiscard]] UPDRAFT_HD std::size_t places() const { return std::size_t{count} * kWarpSlots; }
   [[nodiscard]] UPDRAFT_HD std::size_t row_bytes() const { return std::size_t{count} * kLanes; }
 };
 
@@ -59,7 +60,7 @@ struct MatchBatch {
 
 void launch_match(Device& device, const Code& code, const Tiles& tiles, const MatchBatch& batch);
 
-/// Fills `tiles.column_length()` values.
+/// Fills `tiles.places()` values.
 void launch_ranks(Device& device, const Code& code, const Tiles& tiles, std::uint32_t call, double* values);
 
 struct TopBatch {

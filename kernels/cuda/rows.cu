@@ -9,18 +9,18 @@ namespace {
 __global__ void __launch_bounds__(kMostBlockThreads)
     match_kernel(const Grid grid, const __grid_constant__ Code code, const __grid_constant__ Tiles tiles,
                  const MatchBatch batch) {
-  if (Grid::row() >= grid.rows) return;
+  const std::uint32_t row = Grid::row();
+  if (row >= grid.rows) return;
   const bool is_shared = batch.filters == nullptr;
-  const Filter filter =
-      is_shared ? Filter{{}, {Grid::row(), 1}} : code.filters[static_cast<std::uint32_t>(batch.filters[Grid::row()])];
+  const Filter filter = is_shared ? Filter{{}, {row, 1}} : code.filters[static_cast<std::uint32_t>(batch.filters[row])];
   const Call* tests = (is_shared ? code.shared_tests : code.calls) + filter.own.first;
   Interpreter tile(code, tiles, grid.warp_memory());
   const Range stretch = grid.stretch(tiles.count);
   for (std::uint32_t index = stretch.first; index < stretch.first + stretch.count; ++index) {
     tile.move_to(index);
-    const LaneBits bits = tile.keep_shared(filter.shared, is_shared ? 0xFFU : batch.offered[tile.byte()]);
-    batch.bit_rows[Grid::row() * tiles.row_bytes() + tile.byte()] =
-        static_cast<std::uint8_t>(tile.keep_passing(tests, filter.own.count, bits));
+    LaneBits bits = tile.keep_shared(filter.shared, is_shared ? 0xFFU : batch.offered[tile.byte()]);
+    if (any_lane(bits != 0)) bits = tile.keep_passing(tests, filter.own.count, bits);
+    batch.bit_rows[row * tiles.row_bytes() + tile.byte()] = static_cast<std::uint8_t>(bits);
   }
 }
 
@@ -28,9 +28,10 @@ __global__ void __launch_bounds__(kMostBlockThreads)
 __global__ void __launch_bounds__(kMostBlockThreads)
     ranks_kernel(const Grid grid, const __grid_constant__ Code code, const __grid_constant__ Tiles tiles,
                  std::uint32_t call, double* ranks) {
-  if (Grid::row() >= grid.rows) return;
+  const std::uint32_t row = Grid::row();
+  if (row >= grid.rows) return;
   Interpreter tile(code, tiles, grid.warp_memory());
-  tile.move_to(Grid::row());
+  tile.move_to(row);
   const Values values = tile.run(code.calls[call]);
 #pragma unroll
   for (std::uint32_t i = 0; i < kLaneSlots; ++i) ranks[tile.first_slot() + i] = values.of[i];
@@ -38,8 +39,8 @@ __global__ void __launch_bounds__(kMostBlockThreads)
 
 /// A block takes one tile of one column.
 __global__ void __launch_bounds__(kWarpSlots) gather_kernel(const Columns from, const Tiles to, std::uint32_t slots) {
-  const std::size_t column = blockIdx.x / to.count;
-  const std::uint32_t index = blockIdx.x % to.count * kWarpSlots + threadIdx.x;
+  const std::size_t column = blockIdx.x % to.column_count;
+  const std::uint32_t index = blockIdx.x / to.column_count * kWarpSlots + threadIdx.x;
   // Programs run on the padding too, and with 0 a look-up stays within its table.
   to.columns[std::size_t{blockIdx.x} * kWarpSlots + place_in_tile(threadIdx.x / kLaneSlots, threadIdx.x % kLaneSlots)] =
       index < slots ? from.values[column * from.stride + (to.slots != nullptr ? to.slots[index] : index)] : 0;

@@ -6,27 +6,33 @@
 
 namespace updraft::kernels::gpu {
 
-/// An operand in 32 bits.
+/// An operand in 32 bits, which take few instructions to decode.
 struct Input {
-  enum class Source : std::uint8_t { kConstant, kParameter, kColumn, kRegister, kAccumulator };
+  static constexpr std::uint32_t kVector = 1;  ///< A column or a register. Else it is a constant or a parameter.
+  static constexpr std::uint32_t kOwn = 2;     ///< A register or a parameter.
+  static constexpr std::uint32_t kIndexUnit = 4;
+  static constexpr std::uint32_t kAccumulator = UINT32_MAX;
 
-  static constexpr std::uint32_t kSourceBits = 3;
+  std::uint32_t bits = kAccumulator;
 
-  std::uint32_t bits = 0;
-
-  [[nodiscard]] static Input of(Source source, std::uint32_t index) {
-    return {index << kSourceBits | static_cast<std::uint32_t>(source)};
-  }
-  [[nodiscard]] UPDRAFT_HD Source source() const { return static_cast<Source>(bits % (1U << kSourceBits)); }
-  [[nodiscard]] UPDRAFT_HD std::uint32_t index() const { return bits >> kSourceBits; }
+  [[nodiscard]] UPDRAFT_HD bool is_accumulator() const { return bits == kAccumulator; }
+  [[nodiscard]] UPDRAFT_HD bool is_vector() const { return (bits & kVector) != 0; }
+  [[nodiscard]] UPDRAFT_HD bool is_own() const { return (bits & kOwn) != 0; }
+  [[nodiscard]] UPDRAFT_HD std::uint32_t index() const { return bits / kIndexUnit; }
 };
 
-/// Aligned, so that one load fetches it.
+/// An operation, and whether it takes `b` before `a`.
+UPDRAFT_HD constexpr std::uint16_t code_of(Op op, bool is_swapped = false) {
+  return static_cast<std::uint16_t>(2 * static_cast<unsigned>(op) + (is_swapped ? 1 : 0));
+}
+
+/// `a` is the accumulator or a vector, and the others are never the accumulator. It is aligned, so that one load
+/// fetches it.
 struct alignas(16) Step {
   static constexpr std::uint16_t kNoTarget = UINT16_MAX;
-  static constexpr std::uint16_t kCopy = UINT16_MAX;
+  static constexpr std::uint16_t kCopy = code_of(Op::kSelect, true);  ///< Gives `b`. No select is swapped.
 
-  std::uint16_t op = kCopy;  ///< An `Op`, or `kCopy`, which gives `a`.
+  std::uint16_t code = kCopy;
   std::uint16_t target = kNoTarget;
   Input a{};
   Input b{};

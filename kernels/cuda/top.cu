@@ -42,18 +42,20 @@ __device__ void write_place(const Tiles& tiles, const TopBatch& batch, std::size
   if (batch.keys != nullptr) batch.keys[place] = key;
 }
 
-__device__ void write_list(const Tiles& tiles, const TopBatch& batch, const Leaders& leaders, std::uint32_t keys) {
+__device__ void write_list(const Tiles& tiles, const TopBatch& batch, std::uint32_t row, const Leaders& leaders,
+                           std::uint32_t keys) {
   for (std::uint32_t place = Interpreter::lane(); place < batch.k; place += kLanes) {
     const bool is_taken = place < leaders.size();
-    write_place(tiles, batch, std::size_t{Grid::row()} * batch.k + place, is_taken ? leaders[place].slot : kNoSlot,
+    write_place(tiles, batch, std::size_t{row} * batch.k + place, is_taken ? leaders[place].slot : kNoSlot,
                 is_taken && keys > 0 ? leaders[place].key(0) : 0);
   }
 }
 
-__device__ void add_finalists(const Finalists& finalists, const Leaders& leaders, std::uint32_t keys) {
+__device__ void add_finalists(const Finalists& finalists, std::uint32_t row, const Leaders& leaders,
+                              std::uint32_t keys) {
   std::uint32_t first = 0;
-  if (Interpreter::lane() == 0) first = atomicAdd(finalists.counts + Grid::row(), leaders.size());
-  Ranked* entries = finalists.entries + std::size_t{Grid::row()} * finalists.room + __shfl_sync(kAllLanes, first, 0);
+  if (Interpreter::lane() == 0) first = atomicAdd(finalists.counts + row, leaders.size());
+  Ranked* entries = finalists.entries + std::size_t{row} * finalists.room + __shfl_sync(kAllLanes, first, 0);
   for (std::uint32_t place = Interpreter::lane(); place < leaders.size(); place += kLanes) {
     for (std::uint32_t key = 0; key < kMaxKeys; ++key)
       entries[place].keys[key] = key < keys ? leaders[place].key(key) : 0;
@@ -65,8 +67,9 @@ __device__ void add_finalists(const Finalists& finalists, const Leaders& leaders
 __global__ void __launch_bounds__(kMostBlockThreads)
     top_kernel(const Grid grid, const __grid_constant__ Code code, const __grid_constant__ Tiles tiles,
                const TopBatch batch, const Finalists finalists, std::uint32_t leap) {
-  if (Grid::row() >= grid.rows) return;
-  const Query query = batch.queries[Grid::row()];
+  const std::uint32_t row = Grid::row();
+  if (row >= grid.rows) return;
+  const Query query = batch.queries[row];
   const Filter filter = code.filters[static_cast<std::uint32_t>(query.filter)];
   Interpreter tile(code, tiles, grid.warp_memory());
   Leaders leaders(batch.k, query.keys.count, grid.warp_memory() + code.registers * kWarpSlots);
@@ -88,8 +91,8 @@ __global__ void __launch_bounds__(kMostBlockThreads)
     if (query.keys.count == 0 && leaders.is_full()) break;
     index += index + leap < tiles.count ? leap : leap - tiles.count;
   }
-  if (grid.stretches == 1) return write_list(tiles, batch, leaders, query.keys.count);
-  add_finalists(finalists, leaders, query.keys.count);
+  if (grid.stretches == 1) return write_list(tiles, batch, row, leaders, query.keys.count);
+  add_finalists(finalists, row, leaders, query.keys.count);
 }
 
 /// Numbers past the last finalist come last.

@@ -11,7 +11,7 @@ class TimedSolver final : public Solver {
  public:
   TimedSolver(std::unique_ptr<Solver> solver, double& seconds) : solver_(std::move(solver)), seconds_(seconds) {}
 
-  [[nodiscard]] BatchSize batch_size(std::size_t slots) const override { return solver_->batch_size(slots); }
+  [[nodiscard]] BatchSize batch_size() const override { return solver_->batch_size(); }
   void match(std::span<const FilterId> filters, const SlotSet& offered, std::span<Word> rows) override {
     time([&] { solver_->match(filters, offered, rows); });
   }

@@ -43,7 +43,7 @@ class Actor final : public Backend {
   struct ActingSolver final : Solver {
     ActingSolver(Actor& of, std::unique_ptr<Solver> real, bool acts)
         : actor(of), solver(std::move(real)), is_acting(acts) {}
-    [[nodiscard]] BatchSize batch_size(std::size_t /*slots*/) const override { return {1, 10, 1}; }
+    [[nodiscard]] BatchSize batch_size() const override { return {1, 10, 1}; }
     void match(std::span<const FilterId> filters, const SlotSet& offered, std::span<Word> rows) override {
       if (is_acting) actor.act(filters.size());
       solver->match(filters, offered, rows);
