@@ -53,12 +53,14 @@ Ranking::Slots Ranking::best_first(std::uint32_t job, const SlotSet& candidates,
 }
 
 Ranking::Slots Ranking::best_matching_first(std::uint32_t job, const SlotSet& among, std::size_t wanted) {
+  if (matrix_.is_known_to_match_nothing(job)) return copy_of({});
   if (suits_a_batch(wanted)) return copy_of(lists_.find(job, among, kBestFirst));
   if (wanted > kernels::kMaxTop) return sorted(job, matrix_.passing(Matrix::kMatches, job, among));
   return top_of_one(job, among, wanted);
 }
 
 bool Ranking::matches_any(std::uint32_t job, const SlotSet& among, const SlotSet& likely) {
+  if (matrix_.is_known_to_match_nothing(job)) return false;
   if (const auto list = lists_.known(job, among, kAny)) return !list->empty();
   return !lists_.find(job, likely, kAny).empty() && !lists_.find(job, among, kAny).empty();
 }

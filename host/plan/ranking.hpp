@@ -26,6 +26,7 @@ class Ranking {
   [[nodiscard]] bool needs_no_row(std::uint32_t job) const;
   /// As `best_first`, but `among` are open slots that may or may not match. It is empty if none does.
   [[nodiscard]] Slots best_matching_first(std::uint32_t job, const kernels::SlotSet& among, std::size_t wanted);
+  /// The jobs that follow are likely to ask within `likely`, which includes `among` and must be open.
   [[nodiscard]] bool matches_any(std::uint32_t job, const kernels::SlotSet& among, const kernels::SlotSet& likely);
 
   [[nodiscard]] Matrix& matrix() const { return matrix_; }

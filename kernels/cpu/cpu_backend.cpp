@@ -14,7 +14,8 @@ class CpuSolver final : public Solver {
       : problem_(problem), workers_(workers), whole_(problem, workers) {}
 
   [[nodiscard]] BatchSize batch_size() const override {
-    return {16, static_cast<std::uint32_t>(256 * workers_.size()), 8};
+    const auto threads = static_cast<std::uint32_t>(workers_.size());
+    return {8 * threads, 128 * threads, 8};
   }
 
   void match(std::span<const FilterId> filters, const SlotSet& offered, std::span<Word> rows) override {

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "kernels/cpu/tile.hpp"
+#include "kernels/leap.hpp"
 
 namespace updraft::kernels::cpu {
 namespace {
@@ -16,18 +17,21 @@ class TileRunner {
   explicit TileRunner(const ProblemView& problem) : problem_(problem) {}
 
   const double* run(Call call, std::size_t tile, std::size_t result = 0) {
-    return run_tile(problem_, call, tile * kTileSlots, scratch_.subspan(kMaxKeys), scratch_[result]);
+    return run_tile(problem_, call, tile * kTileSlots, scratch_.subspan(kResults), scratch_[result]);
   }
 
-  /// A test that leaves nothing of one tile is likely to do so again, so it becomes the `first_test` for the next.
-  TileBits filter(FilterId id, const SlotSet& offered, std::size_t tile, std::uint32_t& first_test) {
-    const Filter& filter = problem_.filter(id);
+  TileBits passing_shared(const Filter& filter, const SlotSet& offered, std::size_t tile) {
     TileBits bits;
     std::copy_n(&offered.words()[tile * kTileWords], kTileWords, bits.begin());
     for (std::uint32_t i = 0; i < filter.shared.count; ++i) {
       const Word* row = problem_.shared_row(filter.shared.first + i) + tile * kTileWords;
       for (std::size_t word = 0; word < kTileWords; ++word) bits[word] &= row[word];
     }
+    return bits;
+  }
+
+  /// A test that leaves nothing of one tile is likely to do so again, so it becomes the `first_test` for the next.
+  TileBits passing_own(const Filter& filter, TileBits bits, std::size_t tile, std::uint32_t& first_test) {
     if (!any(bits)) return bits;
     for (std::uint32_t done = 0, next = first_test; done < filter.own.count; ++done) {
       test(problem_.calls[filter.own.first + next], tile, bits);
@@ -41,12 +45,14 @@ class TileRunner {
   }
 
   void test(Call call, std::size_t tile, TileBits& bits) {
-    keep_passing(problem_, call, tile * kTileSlots, scratch_.subspan(kMaxKeys), scratch_[0], bits);
+    keep_passing(problem_, call, tile * kTileSlots, scratch_.subspan(kResults), scratch_[kMaxKeys], bits);
   }
 
  private:
+  static constexpr std::size_t kResults = kMaxKeys + 1;  // Those of the keys, and of a test.
+
   static std::span<Tile> scratch_of_thread() {
-    thread_local std::vector<Tile> scratch(kMaxKeys + kMaxRegisters);
+    thread_local std::vector<Tile> scratch(kResults + kMaxRegisters);
     return scratch;
   }
 
@@ -72,25 +78,36 @@ void scatter(const TileBits& bits, const std::uint32_t* slot_of_lane, Word* row)
 /// The best `k` slots seen so far, as a heap with the worst of them on top.
 class Leaders {
  public:
-  explicit Leaders(std::size_t k) : k_(k) { heap_.reserve(k); }
+  Leaders(const ProblemView& problem, const Query& query, std::size_t k)
+      : filter_(problem.filter(query.filter)), keys_(problem.calls + query.keys.first, query.keys.count), k_(k) {
+    heap_.reserve(k);
+  }
 
-  void consider(TileRunner& runner, std::span<const Call> keys, std::size_t tile, TileBits bits) {
+  void consider(TileRunner& runner, const SlotSet& offered, std::size_t tile) {
+    if (keys_.empty() && is_full()) return;
+    TileBits bits = runner.passing_shared(filter_, offered, tile);
     std::array<const double*, kMaxKeys> values{};
-    for (std::size_t key = 0; key < keys.size() && any(bits); ++key) {
-      values[key] = runner.run(keys[key], tile, key);
-      if (key == 0 && is_full()) keep_at_least(values[0], heap_.front().keys[0], bits);
+    // Once the leaders are full, few tiles have a slot that could join them. Then the first key goes before the tests.
+    if (is_full() && any(bits)) {
+      values[0] = runner.run(keys_[0], tile);
+      keep_at_least(values[0], heap_.front().keys[0], bits);
+    }
+    bits = runner.passing_own(filter_, bits, tile, first_test_);
+    for (std::size_t key = is_full() ? 1 : 0; key < keys_.size() && any(bits); ++key) {
+      values[key] = runner.run(keys_[key], tile, key);
     }
     for (std::size_t word = 0; word < kTileWords; ++word) {
       for (Word rest = bits[word]; rest != 0; rest &= rest - 1) {
         const std::size_t lane = word * kWordBits + static_cast<std::size_t>(std::countr_zero(rest));
         Ranked ranked{.slot = static_cast<std::uint32_t>(tile * kTileSlots + lane)};
-        for (std::size_t key = 0; key < keys.size(); ++key) ranked.keys[key] = values[key][lane];
+        for (std::size_t key = 0; key < keys_.size(); ++key) ranked.keys[key] = values[key][lane];
         add(ranked);
-        if (keys.empty() && is_full()) return;
+        if (keys_.empty() && is_full()) return;
       }
     }
   }
 
+  [[nodiscard]] bool has_keys() const { return !keys_.empty(); }
   [[nodiscard]] bool is_full() const { return heap_.size() == k_; }
 
   void write(const Lists& list) {
@@ -111,7 +128,10 @@ class Leaders {
     std::ranges::push_heap(heap_, Precedes());
   }
 
+  Filter filter_;
+  std::span<const Call> keys_;
   std::size_t k_;
+  std::uint32_t first_test_ = 0;
   std::vector<Ranked> heap_;
 };
 
@@ -179,7 +199,9 @@ void TileSolver::match(std::span<const FilterId> filters, const SlotSet& offered
     if (part_) std::ranges::fill(rows.subspan(first * words_of_all_, (end - first) * words_of_all_), 0);
     for (std::size_t tile = 0; tile < tiles(); ++tile) {
       for (std::size_t row = first; row < end; ++row) {
-        const TileBits bits = runner.filter(filters[row], lanes, tile, first_tests[row - first]);
+        const Filter& filter = view_.filter(filters[row]);
+        const TileBits bits =
+            runner.passing_own(filter, runner.passing_shared(filter, lanes, tile), tile, first_tests[row - first]);
         Word* out = &rows[row * words_of_all_];
         if (part_) {
           scatter(bits, &slot_of_lane_[tile * kTileSlots], out);
@@ -201,17 +223,14 @@ void TileSolver::ranks(std::uint32_t call, std::span<double> values) const {
 
 void TileSolver::top(std::span<const Query> queries, const SlotSet& offered, Lists lists) {
   const SlotSet& lanes = part_ ? lanes_of(offered, last_ranked_) : offered;
+  const std::size_t leap = leap_for(static_cast<std::uint32_t>(tiles()));
   workers_.for_ranges(queries.size(), grain(queries.size()), [&](std::size_t first, std::size_t end) {
     TileRunner runner(view_);
-    std::vector<std::uint32_t> first_tests(end - first);
-    std::vector<Leaders> leaders(end - first, Leaders(lists.k));
-    for (std::size_t tile = 0; tile < tiles(); ++tile) {
-      for (std::size_t row = first; row < end; ++row) {
-        const Query& query = queries[row];
-        if (query.keys.count == 0 && leaders[row - first].is_full()) continue;
-        leaders[row - first].consider(runner, {view_.calls + query.keys.first, query.keys.count}, tile,
-                                      runner.filter(query.filter, lanes, tile, first_tests[row - first]));
-      }
+    std::vector<Leaders> leaders;
+    leaders.reserve(end - first);
+    for (std::size_t row = first; row < end; ++row) leaders.emplace_back(view_, queries[row], lists.k);
+    for (std::size_t step = 0; step < tiles(); ++step) {
+      for (Leaders& of_row : leaders) of_row.consider(runner, lanes, of_row.has_keys() ? step * leap % tiles() : step);
     }
     for (std::size_t row = first; row < end; ++row) leaders[row - first].write(lists.of_rows(row, 1));
   });

@@ -1,9 +1,9 @@
 // Top-k: matching, ranking and choosing in one pass, which stores neither bit rows nor ranks.
 #include <cub/block/block_merge_sort.cuh>
-#include <numeric>
 
 #include "kernels/cuda/grid.cuh"
 #include "kernels/cuda/leaders.cuh"
+#include "kernels/leap.hpp"
 
 namespace updraft::kernels::gpu {
 namespace {
@@ -63,7 +63,6 @@ __device__ void add_finalists(const Finalists& finalists, std::uint32_t row, con
   }
 }
 
-/// Ranks often rise along the slots, and then every tile would replace all leaders. So it takes the tiles `leap` apart.
 __global__ void __launch_bounds__(kMostBlockThreads)
     top_kernel(const Grid grid, const __grid_constant__ Code code, const __grid_constant__ Tiles tiles,
                const TopBatch batch, const Finalists finalists, std::uint32_t leap) {
@@ -125,13 +124,6 @@ __global__ void __launch_bounds__(kSortThreads)
     write_place(tiles, batch, std::size_t{blockIdx.x} * batch.k + place,
                 is_taken ? order.entries[numbers[i]].slot : kNoSlot, is_taken ? order.entries[numbers[i]].keys[0] : 0);
   }
-}
-
-/// It reaches every tile, and by the golden ratio it spreads any run of them evenly.
-std::uint32_t leap_for(std::uint32_t tiles) {
-  auto leap = static_cast<std::uint32_t>(tiles * 0.618);
-  while (std::gcd(leap, tiles) != 1) ++leap;
-  return leap;
 }
 
 }  // namespace

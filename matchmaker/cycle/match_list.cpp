@@ -24,29 +24,31 @@ const kernels::SlotSet& MatchList::slots() {
 
 std::optional<std::uint32_t> MatchList::pop() {
   if (slots_.empty()) return std::nullopt;
-  while (const std::optional<std::uint32_t> slot = next_in_order()) {
-    if (!slots_.contains(*slot)) continue;
+  const std::optional<std::uint32_t> slot = ranking_ == nullptr ? first_of_entries() : first_in_order();
+  if (slot) {
     slots_.erase(*slot);
     ++popped_;
-    return slot;
   }
-  return std::nullopt;
+  return slot;
 }
 
-std::optional<std::uint32_t> MatchList::next_in_order() {
-  if (ranking_ == nullptr) {
-    const std::uint32_t slot = entries_.front().slot;
-    entries_.pop_front();
-    return slot;
-  }
-  if (!order_ || position_ == order_->size()) {
+std::uint32_t MatchList::first_of_entries() {
+  while (!slots_.contains(entries_.front().slot)) entries_.pop_front();
+  const std::uint32_t slot = entries_.front().slot;
+  entries_.pop_front();
+  return slot;
+}
+
+std::optional<std::uint32_t> MatchList::first_in_order() {
+  while (true) {
+    rest_ = {std::ranges::find_if(rest_, [&](std::uint32_t slot) { return slots_.contains(slot); }), rest_.end()};
+    if (!rest_.empty()) return rest_.front();
     const std::size_t wanted = 1 + 4 * popped_;
     order_ = all_match_ ? ranking_->best_first(job_, slots_, likely_, wanted)
                         : ranking_->best_matching_first(job_, slots_, wanted);
-    position_ = 0;
     if (order_->empty()) return std::nullopt;
+    rest_ = *order_;
   }
-  return (*order_)[position_++];
 }
 
 void MatchList::put_back(const kernels::Ranked& entry) {

@@ -28,7 +28,8 @@ class MatchList {
   void put_back(const kernels::Ranked& entry);
 
  private:
-  std::optional<std::uint32_t> next_in_order();
+  std::uint32_t first_of_entries();
+  std::optional<std::uint32_t> first_in_order();
 
   kernels::SlotSet slots_;
   bool all_match_ = true;
@@ -37,7 +38,7 @@ class MatchList {
   std::uint32_t job_ = 0;
   kernels::SlotSet likely_;
   plan::Ranking::Slots order_;
-  std::size_t position_ = 0;
+  std::span<const std::uint32_t> rest_;  // Of the order.
   std::size_t popped_ = 0;
 };
 

@@ -46,6 +46,7 @@ void SlotPicker::start_turn(AccountId submitter, std::optional<policy::GroupId> 
   submitter_ = submitter;
   ads_.set_negotiating_group(group);
   kept_.reset();
+  if (!has_only_free_slots_) out_of_reach_ = no_slots_;
 }
 
 SlotPicker::Prospects SlotPicker::prospects_of(AccountId submitter, std::uint32_t job) {
@@ -122,6 +123,7 @@ SlotPicker::Candidates SlotPicker::candidates(std::uint32_t job, bool rank_only)
   const SlotSet allowed = matrix_.passing(snapshot::kPolicyAllowsPreemption, job, of_others);
   found.any_refused_by_policy = allowed != of_others;
   found.by_priority = matrix_.passing(snapshot::kSlotLikesJobAsWell, job, allowed);
+  out_of_reach_ |= (matching & held_) - found.by_rank - found.by_priority;
   return found;
 }
 
@@ -162,7 +164,8 @@ SlotPicker::Kept SlotPicker::build_list(std::uint32_t job, const Allowance& allo
   SlotSet slots = within_limits | found.by_rank;
   const bool any_carvable = has_carvable_ && !allowance.rank_only && add_carvable(job, allowance, slots, limited);
   std::optional<std::string> limit = concurrency_.drop_exceeding(job, slots);
-  if (slots != within_limits || !found.by_priority.empty()) likely |= held_ & offered_;
+  if (slots.intersects(held_)) likely |= held_ & offered_;
+  likely = (std::move(likely) - out_of_reach_) | slots;
   MatchList list = any_carvable ? MatchList(all_ranked(job, slots), slots)
                                 : MatchList(ranking_, job, std::move(slots), std::move(likely));
   return {job, allowance.rank_only, std::move(list), limited, limited, found.any_refused_by_policy, std::move(limit)};
@@ -272,55 +275,51 @@ bool SlotPicker::within_ceiling(plan::Pair pair, double weight) {
   return (granted_in_part ? carver_.piece(pair).weight : weight) <= below_ceiling();
 }
 
-void SlotPicker::start_review(AccountId submitter, const Unserved& unserved, const SlotSet& open) {
-  start_turn(submitter, accounts_[submitter].group);
-  offered_ = open;
-  for (const std::uint32_t offer : unserved.taken) offered_.erase(offer);
-}
-
-template <class Visit>
-void SlotPicker::review(std::span<const Unserved> by_submitter, const SlotSet& open, const Visit& visit) {
-  const std::size_t batch = matrix_.most_rows();
+template <class Settles>
+void SlotPicker::review(std::span<Unserved> by_submitter, const SlotSet& open, Rows rows, const Settles& settles) {
   matrix_.open_only(open);
+  std::vector<std::uint32_t> in_turn;  // The jobs whose rows are computed ahead, across submitters.
+  if (rows == Rows::kAsked) {
+    for (const Unserved& unserved : by_submitter) std::ranges::copy(unserved.jobs, std::back_inserter(in_turn));
+  }
+  const std::size_t batch = matrix_.most_rows();
+  std::size_t seen = 0;
   for (AccountId submitter = 0; submitter < by_submitter.size(); ++submitter) {
-    const std::span<const std::uint32_t> jobs = by_submitter[submitter].jobs;
-    start_review(submitter, by_submitter[submitter], open);
-    for (std::size_t i = 0; i < jobs.size(); ++i) {
-      if (i % batch == 0) matrix_.prepare(plan::Matrix::kMatches, jobs.subspan(i, std::min(batch, jobs.size() - i)));
-      visit(jobs[i]);
+    const std::vector<std::uint32_t> jobs = std::exchange(by_submitter[submitter].jobs, {});
+    if (jobs.empty()) continue;
+    start_turn(submitter, accounts_[submitter].group);
+    offered_ = open;
+    for (const std::uint32_t offer : by_submitter[submitter].taken) offered_.erase(offer);
+    for (const std::uint32_t job : jobs) {
+      if (seen % batch == 0 && seen < in_turn.size()) {
+        matrix_.prepare(plan::Matrix::kMatches,
+                        std::span(in_turn).subspan(seen, std::min(batch, in_turn.size() - seen)));
+      }
+      ++seen;
+      if (!settles(job)) by_submitter[submitter].jobs.push_back(job);
     }
   }
 }
 
 std::vector<std::optional<Refusal>> SlotPicker::obstacles(std::vector<Unserved> by_submitter) {
   std::vector<std::optional<Refusal>> found(inputs_.demand.ads.size());
-  std::vector<bool> is_settled(found.size());
-  const auto drop_settled = [&] {
-    for (Unserved& unserved : by_submitter)
-      std::erase_if(unserved.jobs, [&](std::uint32_t job) { return is_settled[job]; });
-  };
-  for (AccountId submitter = 0; submitter < by_submitter.size(); ++submitter) {
-    start_review(submitter, by_submitter[submitter], matrix_.all_slots());
-    for (const std::uint32_t job : by_submitter[submitter].jobs) {
-      found[job] = limit_reached(job);
-      is_settled[job] = found[job] || needs_no_row(job);
-      if (found[job] || !is_settled[job]) continue;
-      if (!ranking_.matches_any(job, offered_, matrix_.all_slots())) found[job] = Refusal{Cause::kNoMatch};
-    }
-  }
-  drop_settled();
+  review(by_submitter, matrix_.all_slots(), Rows::kUnasked, [&](std::uint32_t job) {
+    found[job] = limit_reached(job);
+    if (found[job] || !needs_no_row(job)) return found[job].has_value();
+    if (!ranking_.matches_any(job, offered_, matrix_.all_slots())) found[job] = Refusal{Cause::kNoMatch};
+    return true;
+  });
   // One free slot that matches is enough, and most jobs have one in a sample.
   const std::size_t step = inputs_.pool.offers.size() / kernels::kTileSlots + 1;
   const SlotSet sample =
       SlotSet::where(inputs_.pool.offers.size(), [&](std::size_t offer) { return offer % step == 0; });
-  review(by_submitter, sample - held_ - carver_.carvable(), [&](std::uint32_t job) {
-    is_settled[job] =
-        !concurrency_.depends_on_slot(job) && !matrix_.passing(plan::Matrix::kMatches, job, offered_).empty();
+  review(by_submitter, sample - held_ - carver_.carvable(), Rows::kAsked, [&](std::uint32_t job) {
+    return !concurrency_.depends_on_slot(job) && !matrix_.passing(plan::Matrix::kMatches, job, offered_).empty();
   });
-  drop_settled();
-  review(by_submitter, matrix_.all_slots(), [&](std::uint32_t job) {
+  review(by_submitter, matrix_.all_slots(), Rows::kAsked, [&](std::uint32_t job) {
     Kept unlimited = build_list(job, {.limits = {HUGE_VAL, HUGE_VAL}});
     if (unlimited.list.slots().empty()) found[job] = unlimited.refusal();
+    return true;
   });
   return found;
 }

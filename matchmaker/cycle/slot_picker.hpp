@@ -113,9 +113,11 @@ class SlotPicker {
     [[nodiscard]] Refusal refusal() const;
   };
 
-  void start_review(AccountId submitter, const Unserved& unserved, const kernels::SlotSet& open);
-  template <class Visit>
-  void review(std::span<const Unserved> by_submitter, const kernels::SlotSet& open, const Visit& visit);
+  enum class Rows : bool { kUnasked, kAsked };
+
+  /// Goes through the jobs, each with the open slots that its submitter has not taken, and drops those that it settles.
+  template <class Settles>
+  void review(std::span<Unserved> by_submitter, const kernels::SlotSet& open, Rows rows, const Settles& settles);
   [[nodiscard]] std::optional<Refusal> limit_reached(std::uint32_t job);
 
   Candidates candidates(std::uint32_t job, bool rank_only);
@@ -147,6 +149,7 @@ class SlotPicker {
   kernels::SlotSet no_slots_;
   kernels::SlotSet held_;  // When the cycle started.
   kernels::SlotSet partitionable_;
+  kernels::SlotSet out_of_reach_ = no_slots_;  // What a job of this turn could not preempt. The next are unlikely to.
   std::vector<std::vector<std::uint32_t>> held_by_;  // By account.
   bool has_carvable_ = !carver_.carvable().empty();
   bool has_only_free_slots_ = !has_carvable_;
