@@ -44,6 +44,9 @@ if(UPDRAFT_HAS_CUDA)
   add_run(ptx_properties ptx_test */ptx:-On/Kernels.*:On/Scenarios.*)
   add_run(ptx_scenarios ptx_test On/Scenarios.*/ptx)
   add_run(ptx_faults ptx_test DeviceFaults.*)
+
+  add_executable(updraft_ptx ../matchmaker/cli/main.cpp live/planted_fault.cpp)  # For the live tests.
+  target_link_libraries(updraft_ptx PRIVATE updraft_cli updraft_ptx_runtime)
 else()
   add_test(NAME ptx COMMAND ${CMAKE_COMMAND} -E echo "Skipped: this build has no nvcc, so there is no PTX to interpret.")
   set_tests_properties(ptx PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)

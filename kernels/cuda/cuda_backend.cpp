@@ -22,7 +22,7 @@ struct Gpu {
 /// Calls `work(first, count)` for as many rows at a time as one wait can bring back.
 template <class Work>
 void in_downloads(std::size_t rows, std::size_t row_bytes, const Work& work) {
-  const std::size_t step = std::max<std::size_t>(Device::kPinnedBytes / row_bytes, 1);
+  const std::size_t step = std::max<std::size_t>(Device::kAnswerBytes / row_bytes, 1);
   for (std::size_t first = 0; first < rows; first += step) work(first, std::min(step, rows - first));
 }
 

@@ -10,6 +10,8 @@
 namespace updraft::kernels::gpu {
 namespace {
 
+constexpr std::size_t kQuestionBytes = std::size_t{2} << 20U;
+
 /// CUDA remembers an error until it is asked for it, and would blame the next launch.
 void forget_error() { static_cast<void>(cudaGetLastError()); }
 
@@ -57,18 +59,28 @@ Device::Device() {
   multiprocessors_ = attribute(cudaDevAttrMultiProcessorCount);
   shared_bytes_ = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
   void* pinned = nullptr;
-  check(cudaMallocHost(&pinned, kPinnedBytes));
+  check(cudaMallocHost(&pinned, kAnswerBytes + kQuestionBytes));
   pinned_.reset(static_cast<std::byte*>(pinned));
 }
 
-void Device::upload_bytes(std::span<const std::byte> bytes, std::byte* place) const {
-  if (!bytes.empty()) check(cudaMemcpyAsync(place, bytes.data(), bytes.size(), cudaMemcpyHostToDevice, stream()));
+/// What is too large for the pinned buffer is a problem's array, which goes up only once.
+void Device::upload_bytes(std::span<const std::byte> bytes, std::byte* place) {
+  if (bytes.empty()) return;
+  const std::byte* source = bytes.data();
+  if (question_bytes_ + bytes.size() <= kQuestionBytes) {
+    std::byte* staged = pinned_.get() + kAnswerBytes + question_bytes_;
+    std::ranges::copy(bytes, staged);
+    question_bytes_ += aligned(bytes.size());
+    source = staged;
+  }
+  check(cudaMemcpyAsync(place, source, bytes.size(), cudaMemcpyHostToDevice, stream()));
 }
 
 std::span<const std::byte> Device::download(const void* source, std::size_t bytes) {
-  if (bytes > kPinnedBytes) throw DeviceError("one row of this pool is too long for the GPU's buffer");
+  if (bytes > kAnswerBytes) throw DeviceError("one row of this pool is too long for the GPU's buffer");
   check(cudaMemcpyAsync(pinned_.get(), source, bytes, cudaMemcpyDeviceToHost, stream()));
   check(cudaStreamSynchronize(stream()));
+  question_bytes_ = 0;
   return {pinned_.get(), bytes};
 }
 

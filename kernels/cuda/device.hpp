@@ -48,7 +48,7 @@ struct Scratch {
 class Device {
  public:
   /// The answers of one wait must fit in this. Pinning is slow, so it is done once, at the start.
-  static constexpr std::size_t kPinnedBytes = std::size_t{16} << 20U;
+  static constexpr std::size_t kAnswerBytes = std::size_t{16} << 20U;
 
   Device();
 
@@ -74,12 +74,13 @@ class Device {
     void operator()(std::byte* pinned) const;
   };
 
-  void upload_bytes(std::span<const std::byte> bytes, std::byte* place) const;
+  void upload_bytes(std::span<const std::byte> bytes, std::byte* place);
 
   std::size_t multiprocessors_ = 0;
   std::size_t shared_bytes_ = 0;
   std::unique_ptr<CUstream_st, Release> stream_;
-  std::unique_ptr<std::byte, Release> pinned_;
+  std::unique_ptr<std::byte, Release> pinned_;  // For the answers, and then the questions.
+  std::size_t question_bytes_ = 0;              // On their way since the last wait.
   Scratch scratch_;
 };
 

@@ -89,6 +89,8 @@ class Negotiator {
   bool attempt(const Step& step) try {
     step();
     return true;
+  } catch (const kernels::DeviceError&) {
+    throw;  // Only `--backend cuda` lets one through, and most last until the master starts a new process.
   } catch (const std::exception& error) {
     log_.error(error.what());
     return false;
