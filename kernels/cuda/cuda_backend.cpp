@@ -140,7 +140,7 @@ class DeviceSolver final : public Solver {
     slots.reserve(count);
     offered.for_each([&](std::uint32_t slot) { slots.push_back(slot); });
     std::byte* place = device_.scratch().part.reserve(room_for(slots) + room_for_tiles(count));
-    const std::uint32_t* which = device_.upload<std::uint32_t>(slots, place);
+    const auto* which = device_.upload<std::uint32_t>(slots, place);
     return gather(count, which, place);
   }
 
