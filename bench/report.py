@@ -143,7 +143,9 @@ def verdicts(results: Any, pools: list[Pool]) -> list[str]:
     if "no_gpu" in context:
         return [*lines, f"- No GPU was timed: {context['no_gpu']}."]
     lines.append(f"- GPU: {found.get('gpu', 'unknown')}. CUDA starts in {float(context['cuda_start_seconds']):.2f} s.")
-    lines.append("- The answers agree." if results["answers_agree"] else "- **The answers differ.** Please report this.")
+    lines.append(
+        "- The answers agree." if results["answers_agree"] else "- **The answers differ.** Please report this."
+    )
     if results["gpu_crossover"] is None:
         return [*lines, "- Crossover: at these sizes, the GPU does not repay its start in a single command."]
     first = next(pool.name for pool in pools if pool.work == results["gpu_crossover"])
