@@ -91,7 +91,8 @@ void print_counts(const PoolSource& source, Workers& workers) {
   const ptx::Counts cycle = ptx::take_counts();
   fmt::print("  Waits in a cycle: {}\n", cycle.waits);
   fmt::print("  Bytes downloaded in a cycle: {:.1f} MB\n", static_cast<double>(cycle.bytes_downloaded) / 1e6);
-  fmt::print("  Instructions in a cycle: {:.3g}\n", instructions(cycle));
+  fmt::print("  Instructions for a pair, in a whole cycle: {:.1f}\n",
+             instructions(cycle) / static_cast<double>(pool.pairs()));
   fmt::print("  Share of them in launches of under {} blocks: {:.1f} %\n", kMultiprocessors,
              100 * instructions(cycle, kMultiprocessors) / instructions(cycle));
 }

@@ -25,7 +25,9 @@ PreparedPool::PreparedPool(std::filesystem::path folder, kernels::Workers& worke
     : workers_(workers),
       folder_(std::move(folder)),
       policy_(read_policy(folder_ / "negotiator.conf")),
-      ledger_(read_ledger(folder_ / "userprio.ads", policy_)) {}
+      ledger_(read_ledger(folder_ / "userprio.ads", policy_)) {
+  if (pairs() == 0) throw std::invalid_argument(folder_.string() + " has no slots on offer, or no idle jobs");
+}
 
 std::shared_ptr<const ads::Table> PreparedPool::read(const char* file) const {
   std::vector<text::Diagnostic> warnings;

@@ -128,7 +128,7 @@ def table(pools: list[Pool], step: str) -> list[str]:
     rows = [heads, ["---"] * len(heads)]
     for pool in pools:
         seconds = {backend: timing.seconds for backend, timing in pool.timings[step].items()}
-        row = [pool.name.replace("|", "\\|"), *(f"{1000 * seconds[backend]:,.1f}" for backend in backends)]
+        row = [pool.name.replace("|", "\\|"), *(f"{1000 * seconds[backend]:,.2f}" for backend in backends)]
         if "cuda" in backends:
             row.append(f"{seconds['cpu'] / seconds['cuda']:.2f}" if seconds["cuda"] else "")
         if "auto" in backends:
@@ -201,6 +201,10 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--out", type=Path, default=Path("build/bench-results"))
     parser.add_argument("--programs", type=Path, default=Path("build"), help="the folder of updraft and updraft_bench")
     options = parser.parse_args()
+    if options.runs < 1:
+        parser.error("--runs must be 1 or more")
+    if len({folder.resolve().name for folder in options.pool}) < len(options.pool):
+        parser.error("the folders of --pool need different names, since those name the results")
     if not options.slots and not options.pool:
         options.slots = [1000, 3000, 10000, 30000]
     return options
@@ -236,3 +240,5 @@ if __name__ == "__main__":
         main()
     except subprocess.CalledProcessError as error:
         sys.exit(f"{error.cmd[0]} ended with status {error.returncode}.")
+    except OSError as error:
+        sys.exit(str(error))

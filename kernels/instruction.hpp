@@ -62,7 +62,7 @@ struct Instruction {
   Operand c;
 };
 
-/// As many as fit the shared memory of a GPU's thread block.
+/// It bounds the scratch memory of a thread or a warp.
 inline constexpr std::uint32_t kMaxRegisters = 40;
 
 template <class To, class From>

@@ -71,19 +71,21 @@ bool Shortlists::is_provided_for(std::uint32_t job, const SlotSet& among, Order 
 }
 
 /// A batch that was used to its end is followed by a longer one. One whose slots were taken before that is followed by
-/// a deeper one.
+/// a deeper one, or by a shorter one if it cannot go deeper.
 Shortlists::Shape Shortlists::next_shape(std::uint32_t job, const SlotSet& among, Order order) {
   const kernels::BatchSize size = matrix_.batch_size();
+  const std::uint32_t least_depth = order == Order::kAny ? size.depth / 2 : size.depth;
+  // Lists as deep as a batch is long outlast it, even if all of its jobs want the same slots.
+  const auto most_depth = std::clamp<std::uint32_t>(size.least_rows, size.depth, kernels::kMaxTop);
   const auto within_bounds = [&](std::uint32_t rows, std::uint32_t depth) {
-    return Shape{
-        std::clamp(rows, size.least_rows, size.most_rows),
-        std::clamp<std::uint32_t>(depth, order == Order::kAny ? size.depth / 2 : size.depth, kernels::kMaxTop)};
+    return Shape{std::clamp(rows, size.least_rows, size.most_rows), std::clamp(depth, least_depth, most_depth)};
   };
   if (newest_[job] != kNoEntry) {
     const Entry& entry = entries_[newest_[job]];
     Batch& batch = batches_[entry.batch];
     if (batch.order == order && covers(batch, among) && !has_any(list_of(entry), matrix_.open_slots())) {
-      return within_bounds(entry.row, 2 * batch.depth);
+      if (batch.depth < most_depth) return within_bounds(entry.row, 2 * batch.depth);
+      return {std::max(entry.row + entry.row / 2, most_depth), most_depth};
     }
   }
   for (std::size_t age = 0; age < std::min(batches_.size(), kMostLookedAt); ++age) {

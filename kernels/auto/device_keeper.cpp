@@ -8,11 +8,15 @@ namespace updraft::kernels {
 
 void DeviceKeeper::start() {
   if (device_ || starting_.valid() || now() < next_try_) return;
-  starting_ = std::async(std::launch::async, [start = options_.start] {
-    std::unique_ptr<Backend> device = start();
-    if (!gives_known_answers(*device)) throw DeviceError("the GPU gave a wrong answer to a known batch");
-    return device;
-  });
+  try {
+    starting_ = std::async(std::launch::async, [start = options_.start] {
+      std::unique_ptr<Backend> device = start();
+      if (!gives_known_answers(*device)) throw DeviceError("the GPU gave a wrong answer to a known batch");
+      return device;
+    });
+  } catch (const std::system_error& error) {
+    give_up(DeviceError(std::string("there is no thread to start the GPU on: ") + error.what()));
+  }
 }
 
 std::shared_ptr<Backend> DeviceKeeper::if_ready() {
@@ -34,7 +38,7 @@ std::shared_ptr<Backend> DeviceKeeper::wait() {
 void DeviceKeeper::give_up(const DeviceError& error) {
   options_.warn(std::string(error.what()) + "; going on with the CPU");
   device_.reset();
-  pause_ = now() > next_try_ + kLongestPause ? kFirstPause : std::min(2 * pause_, kLongestPause);
+  pause_ = now() > next_try_ + kLongestPause ? kFirstPause : std::clamp(2 * pause_, kFirstPause, kLongestPause);
   next_try_ = now() + pause_;
 }
 

@@ -5,11 +5,10 @@
 #include <future>
 #include <string>
 
+#include "kernels/auto/duration.hpp"
 #include "kernels/backend.hpp"
 
 namespace updraft::kernels {
-
-using Duration = std::chrono::duration<double>;
 
 /// Starts a device while the CPU works on, and starts it again some time after a fault. One caller at a time.
 class DeviceKeeper {

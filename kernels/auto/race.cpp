@@ -21,13 +21,15 @@ void Race::note(Range calls) {
   noted_ += calls.count;
 }
 
-/// The device is judged once. Later, callers ask again for what they have had, which the CPU's sample has not seen.
+/// The paces are compared once, since later rounds of a cycle ask for nothing new. After that, the device loses only by
+/// taking longer than all that was left would have taken the CPU.
 void Race::end_lap(Duration taken) {
   Record& record = is_handed_over_ ? device_ : cpu_;
   const bool is_judged = device_.taken >= kSample;
   record.taken += taken;
   record.done += static_cast<double>(std::exchange(noted_, 0));
   if (!is_judged && device_.taken >= kSample) has_lost_ = device_.taken * cpu_.done > cpu_.taken * device_.done;
+  has_lost_ = has_lost_ || device_.taken > left_for_the_cpu();
 }
 
 Duration Race::left_for_the_cpu() const {
@@ -35,10 +37,10 @@ Duration Race::left_for_the_cpu() const {
   return cpu_.taken * (all - cpu_.done) / std::max(cpu_.done, 1.0);
 }
 
-/// A start that ends after the work holds up the process, and a cycle gets quicker as its slots go. So it takes a long
-/// sample, and a margin.
+/// A start that ends after the work holds up the process, and limits may end a cycle long before its last job. So it
+/// takes a long sample, and a margin.
 bool Race::repays_starting_a_device() const {
-  return cpu_.taken >= kDeviceStart / 8 && left_for_the_cpu() >= 2 * kDeviceStart;
+  return cpu_.taken >= kDeviceStart / 2 && left_for_the_cpu() >= 2 * kDeviceStart;
 }
 
 bool Race::repays_trying_a_device() const {

@@ -1,13 +1,16 @@
 #pragma once
 
-#include "kernels/auto/device_keeper.hpp"
+#include <algorithm>
+
+#include "kernels/auto/duration.hpp"
+#include "kernels/problem.hpp"
 
 namespace updraft::kernels {
 
 /// Measures both back ends on one problem, and says which should go on with it.
 ///
-/// A pace is the time taken for each filter and call that is asked for the first time. So it allows for all that
-/// makes a back end quick or slow here: its threads, the tests that it shares, the batches that it asks for in vain.
+/// A pace is the time taken for each filter and call that is asked for the first time. So it allows for a back end's
+/// threads, for the tests that it shares, and for the rows that it has to be asked for again.
 class Race {
  public:
   /// About what it takes to start CUDA and to end it again.

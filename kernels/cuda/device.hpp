@@ -40,6 +40,7 @@ struct Scratch {
   Buffer questions;
   Buffer answers;
   Buffer part;
+  Buffer registers;
   Buffer finalists;
   Buffer finalist_counts;
 };

@@ -9,12 +9,12 @@ namespace {
 __global__ void __launch_bounds__(kMostBlockThreads)
     match_kernel(const Grid grid, const __grid_constant__ Code code, const __grid_constant__ Tiles tiles,
                  const MatchBatch batch) {
-  const std::uint32_t row = Grid::row();
+  const std::uint32_t row = grid.row();
   if (row >= grid.rows) return;
   const bool is_shared = batch.filters == nullptr;
   const Filter filter = is_shared ? Filter{{}, {row, 1}} : code.filters[static_cast<std::uint32_t>(batch.filters[row])];
   const Call* tests = (is_shared ? code.shared_tests : code.calls) + filter.own.first;
-  Interpreter tile(code, tiles, grid.warp_memory());
+  Interpreter tile(code, tiles, grid.registers());
   const Range stretch = grid.stretch(tiles.count);
   for (std::uint32_t index = stretch.first; index < stretch.first + stretch.count; ++index) {
     tile.move_to(index);
@@ -28,9 +28,9 @@ __global__ void __launch_bounds__(kMostBlockThreads)
 __global__ void __launch_bounds__(kMostBlockThreads)
     ranks_kernel(const Grid grid, const __grid_constant__ Code code, const __grid_constant__ Tiles tiles,
                  std::uint32_t call, double* ranks) {
-  const std::uint32_t row = Grid::row();
+  const std::uint32_t row = grid.row();
   if (row >= grid.rows) return;
-  Interpreter tile(code, tiles, grid.warp_memory());
+  Interpreter tile(code, tiles, grid.registers());
   tile.move_to(row);
   const Values values = tile.run(code.calls[call]);
 #pragma unroll

@@ -1,6 +1,7 @@
 // Top-k: matching, ranking and choosing in one pass, which stores neither bit rows nor ranks.
 #include <cub/block/block_merge_sort.cuh>
 
+#include "kernels/backend.hpp"
 #include "kernels/cuda/grid.cuh"
 #include "kernels/cuda/leaders.cuh"
 #include "kernels/leap.hpp"
@@ -66,12 +67,12 @@ __device__ void add_finalists(const Finalists& finalists, std::uint32_t row, con
 __global__ void __launch_bounds__(kMostBlockThreads)
     top_kernel(const Grid grid, const __grid_constant__ Code code, const __grid_constant__ Tiles tiles,
                const TopBatch batch, const Finalists finalists, std::uint32_t leap) {
-  const std::uint32_t row = Grid::row();
+  const std::uint32_t row = grid.row();
   if (row >= grid.rows) return;
   const Query query = batch.queries[row];
   const Filter filter = code.filters[static_cast<std::uint32_t>(query.filter)];
-  Interpreter tile(code, tiles, grid.warp_memory());
-  Leaders leaders(batch.k, query.keys.count, grid.warp_memory() + code.registers * kWarpSlots);
+  Interpreter tile(code, tiles, grid.registers());
+  Leaders leaders(batch.k, query.keys.count, grid.other_memory());
   if (query.keys.count == 0) leap = 1;
 
   const Range stretch = grid.stretch(tiles.count);
@@ -131,8 +132,8 @@ __global__ void __launch_bounds__(kSortThreads)
 void launch_top(Device& device, const Code& code, const Tiles& tiles, const TopBatch& batch) {
   constexpr std::uint32_t kLeastTiles = 2;  // Of a stretch, since each has to fill its leaders anew.
   const std::uint32_t most_stretches = std::clamp(tiles.count / kLeastTiles, 1U, kMostFinalists / batch.k);
-  const Grid grid{batch.rows, stretches_for(device, batch.rows, most_stretches),
-                  code.registers * kWarpSlots + Leaders::doubles_for(batch.k, batch.most_keys)};
+  const Grid grid{batch.rows, stretches_for(device, batch.rows, most_stretches), code.registers * kWarpSlots,
+                  Leaders::doubles_for(batch.k, batch.most_keys)};
   if (grid.stretches == 1)
     return launch(device, top_kernel, grid, code, tiles, batch, Finalists(), leap_for(tiles.count));
 

@@ -144,7 +144,7 @@ void SlotPicker::weigh(Kept& kept) {
 SlotPicker::Kept SlotPicker::list_of_free_slots(std::uint32_t job, const Allowance& allowance) {
   const SlotSet& fitting = weights_.fitting(allowance.used.free, allowance.limits.free);
   if (needs_no_row(job)) {
-    return {job, false, MatchList(ranking_, job, offered_ & fitting), false, false, false, {}, false, true, allowance};
+    return {.job = job, .list = MatchList(ranking_, job, offered_ & fitting), .unweighed = allowance};
   }
   SlotSet slots = matrix_.passing(plan::Matrix::kMatches, job, offered_);
   const bool limited = !slots.is_within(fitting);

@@ -99,12 +99,12 @@ class SlotPicker {
   /// The list built last in this turn, and what it has left out.
   struct Kept {
     std::uint32_t job;
-    bool rank_only;
+    bool rank_only = false;
     MatchList list;
-    bool limited_when_built;
-    bool limited;
-    bool refused_by_policy;
-    std::optional<std::string> concurrency_limit;
+    bool limited_when_built = false;
+    bool limited = false;
+    bool refused_by_policy = false;
+    std::optional<std::string> concurrency_limit{};
     bool met_ceiling = false;
     bool is_new = true;
     std::optional<Allowance>

@@ -23,6 +23,7 @@ struct Part {
   Duration for_a_row;
   bool fails = false;
   bool ranks_wrongly = false;
+  std::size_t slows_down_after = SIZE_MAX;
   std::size_t rows = 0;
 };
 
@@ -62,7 +63,7 @@ class Actor final : public Backend {
   void act(std::size_t rows) {
     if (part_.fails) throw DeviceError("the device fell off the bus");
     part_.rows += rows;
-    now_ += part_.for_a_row * rows;
+    now_ += part_.for_a_row * rows * (part_.rows > part_.slows_down_after ? 100 : 1);
   }
 
   Part& part_;
@@ -162,6 +163,25 @@ TEST_F(Auto, LeavesADeviceThatIsSlower) {
   solve_until_the_device_is_tried(1000);
   EXPECT_EQ(solve(1000), "cpu");
   EXPECT_EQ(device.rows, 10U);
+}
+
+TEST_F(Auto, LeavesADeviceThatSlowsDownLater) {
+  begin();
+  solve_until_the_device_is_tried(1000);
+  device.slows_down_after = 200;
+  EXPECT_EQ(solve(1000), "cpu");
+  EXPECT_LT(device.rows, 400U);
+}
+
+TEST_F(Auto, PausesAfterAFailureThatFollowsAMissingDriver) {
+  on_start = [] { throw NoDriver("no driver"); };
+  begin(0);
+  solve(2);
+  on_start = [] { throw DeviceError("the driver is half installed"); };
+  now += DeviceKeeper::kLongestPause;
+  solve(2);
+  solve(2);
+  EXPECT_THAT(warnings, SizeIs(1));
 }
 
 TEST_F(Auto, FollowsACrossoverThatIsGiven) {

@@ -235,25 +235,36 @@ TEST_P(Kernels, EqualThePlainLoopOnManyRowsAndOnLongOnes) {
   }
 }
 
-/// On a GPU, it takes more shared memory than a block gets without asking.
-TEST_P(Kernels, RunAProgramWithManyRegisters) {
-  constexpr std::uint8_t kRegisters = 24;
+Problem problem_with_registers(std::uint32_t registers) {
   Problem problem;
   problem.slots = 600;
   problem.calls = {{0, 0}};
   problem.filters = {{}};
   for (std::size_t slot = 0; slot < padded(problem.slots); ++slot)
     problem.columns.push_back(1.0 / static_cast<double>(3 + slot));
-  for (std::uint8_t target = 0; target < kRegisters; ++target) {
+  for (std::uint32_t target = 0; target < registers; ++target) {
     problem.scalars.push_back(1.1 + target);
-    problem.instructions.push_back({Op::kMultiply, target, {Source::kColumn, 0}, {Source::kConstant, target + 1U}, {}});
+    problem.instructions.push_back(
+        {Op::kMultiply, static_cast<std::uint8_t>(target), {Source::kColumn, 0}, {Source::kConstant, target + 1}, {}});
   }
-  for (std::uint32_t other = 1; other < kRegisters; ++other) {
+  for (std::uint32_t other = 1; other < registers; ++other) {
     problem.instructions.push_back({Op::kSubtract, 0, {Source::kRegister, other}, {Source::kRegister, 0}, {}});
   }
-  problem.programs = {{{0, 2 * kRegisters - 1}, {Source::kRegister, 0}}};
-  PlainSolver plain(problem);
-  expect_same_top(*backend().load(problem), plain, SlotSet::all(problem.slots), std::array{Query{{}, {0, 1}}}, 100, 5);
+  problem.programs = {{{0, 2 * registers - 1}, {Source::kRegister, 0}}};
+  return problem;
+}
+
+/// On a GPU, the first takes more shared memory than a block gets without asking, and the second more than some have.
+TEST_P(Kernels, RunProgramsWithManyRegisters) {
+  for (const std::uint32_t registers : {24U, kMaxRegisters}) {
+    const Problem problem = problem_with_registers(registers);
+    PlainSolver plain(problem);
+    const auto solver = backend().load(problem);
+    expect_same_top(*solver, plain, SlotSet::all(problem.slots), std::array{Query{{}, {0, 1}}}, 10, 300);
+    std::vector<double> values(problem.slots);
+    solver->ranks(0, values);
+    EXPECT_EQ(values.back(), plain.value(problem.calls[0], problem.slots - 1));
+  }
 }
 
 TEST_P(Kernels, GiveTheKnownAnswers) { EXPECT_TRUE(gives_known_answers(backend())); }
