@@ -15,6 +15,8 @@ struct Identity {
   std::optional<std::set<Level>> scope{};
   /// It has shown a key that our `condor_master`, or the collector, gave to us both.
   bool is_family = false;
+  /// Since HTCondor 23.10, a caller may have that without saying who it is.
+  bool is_encrypted = false;
 };
 
 /// Whether `text` fits a pattern with at most one `*`, or with one at each end. Case does not matter.

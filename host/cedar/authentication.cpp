@@ -27,8 +27,8 @@ void add_cause(std::string& causes, Method method, std::string_view cause) {
 }
 
 [[noreturn]] void give_up(const std::string& causes) {
-  throw WireError("authentication failed (" +
-                  (causes.empty() ? "no method in common: Updraft has FS and IDTOKENS" : causes) + ')');
+  throw NotAuthenticated("authentication failed (" +
+                         (causes.empty() ? "no method in common: Updraft has FS and IDTOKENS" : causes) + ')');
 }
 
 Outcome answer_anonymously(Channel& channel) {

@@ -1,8 +1,9 @@
-// Proving who calls. Each side goes through the methods that both have until one works, or throws `WireError`.
+// Proving who calls. Each side tries the methods that both have until one works, or throws `NotAuthenticated`.
 #pragma once
 
 #include "host/cedar/channel.hpp"
 #include "host/cedar/security.hpp"
+#include "host/config/version.hpp"
 
 namespace updraft::cedar {
 
@@ -15,6 +16,7 @@ struct Proved {
 struct Counterpart {
   const Address& address;
   Issuer issuer;
+  config::Version version;
 };
 
 /// Returns who the server is, which only a token shows.

@@ -50,7 +50,14 @@ bool resume(Channel& channel, WireAd hello, const Session& session) {
   return true;
 }
 
-WireAd& add_terms(WireAd& hello, const Terms& terms) {
+/// A collector shows the capabilities in submitter ads only to a caller that it knows.
+Wish wish_to_authenticate(const Terms& terms, Command command) {
+  if (command != Command::kQuerySubmitters) return terms.own_authentication;
+  return std::max(terms.own_authentication, std::min(terms.authentication, Wish::kPreferred));
+}
+
+WireAd& add_terms(WireAd& hello, const Terms& terms, Command command) {
+  hello.set("AuthenticationNew", name_of(wish_to_authenticate(terms, command)));
   hello.set("Authentication", name_of(terms.authentication)).set("AuthMethods", list_of(terms.methods));
   hello.set("Encryption", name_of(terms.encryption)).set("Integrity", name_of(terms.integrity));
   hello.set("OutgoingNegotiation", "REQUIRED")
@@ -65,6 +72,22 @@ Issuer issuer_in(const WireAd& policy) {
   const std::string keys = policy.string("IssuerKeys");
   const std::vector<std::string_view> names = text::list_items(keys);
   return {policy.string("TrustDomain"), {names.begin(), names.end()}};
+}
+
+/// Who the server is, or nothing if that step is left out or may fail.
+std::optional<Identity> authenticate_if_asked(Channel& channel, const Counterpart& server, const WireAd& policy,
+                                              const Security& security) {
+  if (policy.string("Authentication") != "YES") return std::nullopt;
+  const Terms& terms = security.terms(Level::kClient);
+  std::vector<Method> methods = methods_in(policy.string("AuthMethodsList"));
+  std::erase_if(methods, [&](Method method) { return !terms.takes(method); });
+  try {
+    return authenticate_to(channel, server, methods, security);
+  } catch (const NotAuthenticated&) {
+    // Before 23.10, the key comes only with authentication.
+    if (policy.number("AuthRequired") != 0 || server.version < config::Version{23, 10, 0}) throw;
+    return std::nullopt;
+  }
 }
 
 std::string name_for(const Address& address, Command command) {
@@ -99,20 +122,22 @@ Session Client::shake_hands(Channel& channel, const Address& address, Command co
   if (terms.needs_key() && !terms.obstacle.empty()) throw WireError(terms.obstacle);
   const KeyExchange keys;
   WireAd hello = hello_for(address, command);
-  const WireAd policy = exchange(channel, add_terms(hello, terms).set("ECDHPublicKey", keys.public_key()));
+  const WireAd policy = exchange(channel, add_terms(hello, terms, command).set("ECDHPublicKey", keys.public_key()));
 
   Session session{.id = "", .expires = Clock::now() + std::min(terms.session_duration, kLeaseAsked)};
-  if (policy.string("Authentication") == "YES") {
-    if (policy.string("Encryption") != "YES" || !policy.string("CryptoMethods").starts_with("AES")) {
-      throw WireError("the server does not take AES, which is all that Updraft has");
-    }
-    std::vector<Method> methods = methods_in(policy.string("AuthMethodsList"));
-    std::erase_if(methods, [&](Method method) { return !terms.takes(method); });
-    session.peer = authenticate_to(channel, {address, issuer_in(policy)}, methods, *security_);
-    session.key = keys.session_key_with(policy.string("ECDHPublicKey"));
-  } else if (terms.needs_key()) {
-    throw WireError("the server offers less protection than SEC_CLIENT_* or SEC_DEFAULT_* requires");
+  // Whatever else the policy says, a server that sends its half of a key goes on to use that key.
+  const std::string their_key = policy.string("ECDHPublicKey");
+  if ((!their_key.empty() || policy.string("Authentication") == "YES") &&
+      !policy.string("CryptoMethods").starts_with("AES")) {
+    throw WireError("the server does not take AES, which is all that Updraft has");
   }
+  const config::Version version = config::version_in(policy.string("RemoteVersion")).value_or(config::Version());
+  const std::optional<Identity> server =
+      authenticate_if_asked(channel, {address, issuer_in(policy), version}, policy, *security_);
+  if (server || !their_key.empty()) session.key = keys.session_key_with(their_key);
+  if ((terms.needs_key() && session.key.empty()) || (terms.own_authentication == Wish::kRequired && !server))
+    throw WireError("the server offers less protection than SEC_CLIENT_* or SEC_DEFAULT_* requires");
+  session.peer = server.value_or(Identity());
   channel.end_handshake(session.key);
 
   const WireAd result = only_ad(channel);

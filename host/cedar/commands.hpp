@@ -41,10 +41,14 @@ enum class Command : std::uint16_t {
   kGetPriorityRollup = 514,
   kSetCeiling = 525,
   kSetFloor = 530,
+  kManageCeiling = 532,
+  kManageFloor = 533,
+  kManagePriorityFactor = 534,
 
   kReconfigure = 60004,
   kOffGraceful = 60005,
   kOffFast = 60006,
+  kChildAlive = 60008,
   kAuthenticate = 60010,
   kReconfigureFully = 60012,
 };

@@ -1,5 +1,6 @@
 #include "host/cedar/crypto.hpp"
 
+#include <fmt/core.h>
 #include <openssl/evp.h>
 #include <openssl/kdf.h>
 #include <openssl/rand.h>
@@ -26,6 +27,12 @@ void require(bool holds, const char* otherwise = "OpenSSL refused a step") {
 }
 
 }  // namespace
+
+std::string to_hex(std::string_view bytes) {
+  std::string hex;
+  for (const char byte : bytes) hex += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+  return hex;
+}
 
 std::string random_bytes(std::size_t count) {
   std::string bytes(count, '\0');

@@ -14,6 +14,7 @@ template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
 [[nodiscard]] std::string random_bytes(std::size_t count);
+[[nodiscard]] std::string to_hex(std::string_view bytes);
 [[nodiscard]] std::string sha256(std::string_view bytes);
 /// `digest` is OpenSSL's name, such as "SHA1".
 [[nodiscard]] std::string hmac(const char* digest, std::string_view key, std::string_view bytes);

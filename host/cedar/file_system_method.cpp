@@ -47,15 +47,15 @@ std::optional<std::string> owner_of(const std::string& folder) {
 
 }  // namespace
 
-// From HTCondor 25.14 on, a name that ends in '_' is completed with the address that the client called, so that one
-// server cannot pass on the challenge of another.
+// A name that ends in '_' is completed with the address that the client called, so that one server cannot pass on the
+// challenge of another. Servers before HTCondor 25.14 refuse an address that has the name at a shared port.
 
 Outcome make_folder_for(Channel& channel, const Counterpart& server) {
   const std::string path(channel.get_string());
   channel.finish_reading();
   std::string suffix;
   if (path.ends_with('_')) {
-    const std::string& name = server.address.shared_port_name;
+    const std::string name = server.version >= config::Version{25, 14, 0} ? server.address.shared_port_name : "";
     suffix = fmt::format("{}:{}{}{}", channel.socket().far().ip, channel.socket().far().port,
                          name.empty() ? "" : "?sock=", name);
   }
@@ -71,9 +71,9 @@ Outcome make_folder_for(Channel& channel, const Counterpart& server) {
 
 Outcome ask_for_folder(Channel& channel, const Security& security) {
   const Endpoint& here = channel.socket().near();
-  std::string path = fmt::format("{}/FS_{}_{}_", security.challenge_folder, here.ip, here.port);
-  for (const char byte : random_bytes(8)) path += fmt::format("{:02x}", static_cast<unsigned char>(byte));
-  channel.put(path += '_').send();
+  const std::string path =
+      fmt::format("{}/FS_{}_{}_{}_", security.challenge_folder, here.ip, here.port, to_hex(random_bytes(8)));
+  channel.put(path).send();
   const std::int64_t answer = channel.get_integer();
   const std::string suffix(channel.has_more() ? channel.get_string() : "");
   channel.finish_reading();
@@ -83,7 +83,8 @@ Outcome ask_for_folder(Channel& channel, const Security& security) {
   const std::optional<std::string> owner = answer == kDone && called_us ? owner_of(path + suffix) : std::nullopt;
   channel.put(owner ? kDone : kFailed).send();
   if (!owner) return Failure{"the caller made no folder on this machine"};
-  return Proved{{security.user_for(Method::kFileSystem, *owner), Method::kFileSystem}};
+  return Proved{
+      {security.user_for(Method::kFileSystem, *owner == "root" ? security.root_is : *owner), Method::kFileSystem}};
 }
 
 }  // namespace updraft::cedar

@@ -8,7 +8,7 @@
 namespace updraft::cedar {
 
 /// The version of HTCondor whose protocol we speak. Peers switch features on it.
-inline constexpr std::string_view kVersion = "$CondorVersion: 23.9.6 2024-08-08 BuildID: Updraft $";
+inline constexpr std::string_view kVersion = "$CondorVersion: 23.10.1 2024-10-03 BuildID: Updraft $";
 
 /// Is asked at each authentication, so that a key which has been taken away stops working at once.
 using CredentialSource = std::function<Credentials()>;
@@ -30,6 +30,7 @@ class Security {
   TokenRules token_rules;
   CredentialSource credentials;
   std::string challenge_folder;  ///< For FS.
+  std::string root_is;           ///< Whom FS takes root for.
 
  private:
   std::vector<Terms> terms_;

@@ -21,24 +21,43 @@ std::int64_t command_in(const WireAd& hello, const char* attribute) {
   return classad::truncate(hello.number(attribute).value_or(-1));
 }
 
-/// Whether a connection gets a key. With AES, authentication, encryption and integrity come together.
-bool agree_on_key(const WireAd& hello, const Terms& terms) {
-  const auto agreed = [&](const char* feature, Wish ours) {
-    const std::optional<bool> used = reconcile(wish_named(hello.string(feature)).value_or(Wish::kNever), ours);
-    if (!used)
-      throw WireError(fmt::format("one side requires {} and the other refuses it. {}", feature, terms.obstacle));
-    return *used;
-  };
-  const bool encrypts = agreed("Encryption", terms.encryption);
-  const bool protects = agreed("Integrity", terms.integrity);
+/// What a connection gets. With AES, encryption and integrity come together, and with every authentication.
+struct Protection {
+  bool has_key;
+  std::vector<Method> methods{};  ///< By which the caller is asked who it is, if it is.
+  bool may_stay_unknown = false;
+};
+
+bool agree_on(const WireAd& hello, const char* feature, Wish ours, const Terms& terms) {
+  const std::optional<bool> used = reconcile(wish_named(hello.string(feature)).value_or(Wish::kNever), ours);
+  if (!used) throw WireError(fmt::format("one side requires {} and the other refuses it. {}", feature, terms.obstacle));
+  return *used;
+}
+
+Protection agree_on_protection(const WireAd& hello, const Terms& terms) {
+  // A caller from before HTCondor 23.10 gets a key only by authenticating.
+  const bool is_new = !hello.source("AuthenticationNew").empty();
+  const bool encrypts = agree_on(hello, "Encryption", terms.encryption, terms);
+  const bool protects = agree_on(hello, "Integrity", terms.integrity, terms);
   const bool authenticates =
-      agreed(hello.source("AuthenticationNew").empty() ? "Authentication" : "AuthenticationNew", terms.authentication);
-  if (!authenticates && !encrypts && !protects) return false;
+      is_new ? agree_on(hello, "AuthenticationNew", terms.own_authentication, terms)
+             : agree_on(hello, "Authentication", terms.authentication, terms) || encrypts || protects;
+  if (!authenticates && !encrypts && !protects) return {false};
   if (!terms.obstacle.empty()) throw WireError(terms.obstacle);
   if (text::upper(hello.string("CryptoMethods")).find("AES") == std::string::npos) {
     throw WireError("the caller does not take AES, which is all that Updraft has");
   }
-  return true;
+  if (!authenticates) return {true};
+  const bool may_stay_unknown = is_new && terms.own_authentication != Wish::kRequired &&
+                                wish_named(hello.string("AuthenticationNew")) != Wish::kRequired;
+  const std::vector<Method> offered = methods_in(hello.string("AuthMethods"));
+  std::vector<Method> methods = terms.methods;
+  std::erase_if(methods, [&](Method method) { return std::ranges::count(offered, method) == 0; });
+  if (methods.empty() && !may_stay_unknown) {
+    throw WireError(fmt::format("the caller authenticates by {}, and we by {}", hello.string("AuthMethods"),
+                                list_of(terms.methods)));
+  }
+  return {true, std::move(methods), may_stay_unknown};
 }
 
 seconds agree_on_duration(const WireAd& hello, const Terms& terms) {
@@ -127,10 +146,10 @@ class Server::Conversation {
     WireAd policy;
     policy.set("Enact", "YES").set("NegotiatedSession", true).set("RemoteVersion", kVersion);
     policy.set("SessionDuration", std::to_string(duration.count())).set("SessionLease", kLeaseGranted.count());
-    const bool has_key = agree_on_key(hello, terms);
-    for (const char* feature : {"Authentication", "Encryption", "Integrity"})
-      policy.set(feature, has_key ? "YES" : "NO");
-    has_key ? authenticate(hello, policy, terms) : policy.write(channel_).send();
+    const Protection protection = agree_on_protection(hello, terms);
+    policy.set("Authentication", protection.methods.empty() ? "NO" : "YES");
+    for (const char* feature : {"Encryption", "Integrity"}) policy.set(feature, protection.has_key ? "YES" : "NO");
+    protection.has_key ? protect(hello, policy, protection) : policy.write(channel_).send();
     channel_.end_handshake(session_.key);
 
     const bool is_admitted = admits(service);
@@ -139,35 +158,36 @@ class Server::Conversation {
     result.set("ReturnCode", is_admitted ? "AUTHORIZED" : "DENIED")
         .set("Sid", session_.id)
         .set("User", session_.peer.user);
-    result.set("TriedAuthentication", has_key).set("ValidCommands", resumable_like(service)).write(channel_).send();
+    result.set("TriedAuthentication", !protection.methods.empty());
+    result.set("ValidCommands", resumable_like(service)).write(channel_).send();
     if (!is_admitted) deny(service);
   }
 
-  void authenticate(const WireAd& hello, WireAd& policy, const Terms& terms) {
-    const std::vector<Method> offered = methods_in(hello.string("AuthMethods"));
-    std::vector<Method> methods = terms.methods;
-    std::erase_if(methods, [&](Method method) { return std::ranges::count(offered, method) == 0; });
-    if (methods.empty()) {
-      throw WireError(fmt::format("the caller authenticates by {}, and we by {}", hello.string("AuthMethods"),
-                                  list_of(terms.methods)));
-    }
+  void protect(const WireAd& hello, WireAd& policy, const Protection& protection) {
+    const KeyExchange keys;
+    policy.set("CryptoMethods", "AES").set("CryptoMethodsList", "AES").set("ECDHPublicKey", keys.public_key());
+    protection.methods.empty() ? policy.write(channel_).send() : authenticate(policy, protection);
+    session_.key = keys.session_key_with(hello.string("ECDHPublicKey"));
+    session_.peer.is_encrypted = true;
+  }
+
+  void authenticate(WireAd& policy, const Protection& protection) try {
     std::vector<std::string> key_names;
     for (const auto& [name, key] : security_.credentials().signing_keys) key_names.push_back(name);
-    const KeyExchange keys;
-    policy.set("AuthMethods", name_of(methods.front())).set("AuthMethodsList", list_of(methods));
-    policy.set("CryptoMethods", "AES").set("CryptoMethodsList", "AES").set("ECDHPublicKey", keys.public_key());
+    policy.set("AuthMethods", name_of(protection.methods.front())).set("AuthMethodsList", list_of(protection.methods));
     policy.set("TrustDomain", security_.token_rules.trust_domain)
         .set("IssuerKeys", fmt::to_string(fmt::join(key_names, ",")));
-    policy.write(channel_).send();
+    policy.set("AuthRequired", !protection.may_stay_unknown).write(channel_).send();
 
-    const Proved proved = authenticate_caller(channel_, methods, security_);
+    const Proved proved = authenticate_caller(channel_, protection.methods, security_);
     session_.peer = proved.identity;
-    session_.key = keys.session_key_with(hello.string("ECDHPublicKey"));
     if (proved.expires) {
       const seconds left(std::clamp<std::int64_t>(*proved.expires, 0, std::time(nullptr) + INT32_MAX) -
                          std::time(nullptr));
       session_.expires = std::min(session_.expires, Clock::now() + left);
     }
+  } catch (const NotAuthenticated&) {
+    if (!protection.may_stay_unknown) throw;
   }
 
   [[nodiscard]] std::string resumable_like(const Service& service) const {

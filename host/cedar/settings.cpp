@@ -108,7 +108,8 @@ std::string list_of(const std::vector<Method>& methods) {
 
 Terms::Terms(const config::Config& config, Level level)
     : negotiation(read_wish(config, level, "_NEGOTIATION")),
-      authentication(read_wish(config, level, "_AUTHENTICATION")),
+      own_authentication(read_wish(config, level, "_AUTHENTICATION")),
+      authentication(own_authentication),
       encryption(read_wish(config, level, "_ENCRYPTION")),
       integrity(read_wish(config, level, "_INTEGRITY")),
       methods{Method::kFileSystem, Method::kToken},
@@ -124,7 +125,7 @@ Terms::Terms(const config::Config& config, Level level)
   }
   const Wish strongest = std::max({authentication, encryption, integrity});
   if ((authentication == Wish::kNever || !obstacle.empty()) && strongest != Wish::kRequired) {
-    authentication = encryption = integrity = Wish::kNever;
+    own_authentication = authentication = encryption = integrity = Wish::kNever;
   } else {
     authentication = strongest;
   }

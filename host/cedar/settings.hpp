@@ -61,7 +61,8 @@ struct Terms {
   [[nodiscard]] bool takes(Method method) const;
 
   Wish negotiation;
-  Wish authentication;  ///< At least as strong as the next two, which need its key.
+  Wish own_authentication;  ///< As it is configured.
+  Wish authentication;      ///< At least as strong as the next two, which need its key before HTCondor 23.10.
   Wish encryption;
   Wish integrity;
   std::vector<Method> methods;

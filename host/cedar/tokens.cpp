@@ -54,8 +54,10 @@ Token minted(const std::string& key_name, const std::string& signing_key, const 
   constexpr std::int64_t kLifetime = 60;
   const auto encoded = [](const json& part) { return to_base64(part.dump(), Alphabet::kForUrls); };
   const std::string subject = "condor@password";
-  const std::string text = encoded({{"alg", "HS256"}, {"kid", key_name}}) + '.' +
-                           encoded({{"sub", subject}, {"iss", issuer}, {"iat", now}, {"exp", now + kLifetime}});
+  const std::string id = to_hex(random_bytes(16));  // Servers from 25.6.1 on refuse a token without one.
+  const std::string text =
+      encoded({{"alg", "HS256"}, {"kid", key_name}}) + '.' +
+      encoded({{"sub", subject}, {"iss", issuer}, {"iat", now}, {"exp", now + kLifetime}, {"jti", id}});
   return {subject, text, signature_of(text, signing_key)};
 }
 

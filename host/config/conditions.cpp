@@ -3,18 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 
 #include "host/config/macros.hpp"
 #include "host/config/templates.hpp"
+#include "host/config/version.hpp"
 #include "host/text/ascii.hpp"
 
 namespace updraft::config {
 namespace {
-
-using Version = std::array<int, 3>;
-constexpr Version kVersionFollowed = {23, 9, 6};
 
 /// What follows `keyword`, if the text starts with that word.
 std::optional<std::string_view> after(std::string_view keyword, std::string_view line) {
@@ -31,16 +28,16 @@ std::optional<bool> literal(std::string_view condition) {
   return error == std::errc() && *end == '\0' ? std::optional(number != 0) : std::nullopt;
 }
 
-std::optional<bool> compare_version(std::string_view test) {
+std::optional<bool> compare_version(const Version& actual, std::string_view test) {
   const std::string_view relation = test.substr(0, test.find_first_not_of("!<=>"));
   const std::vector<std::string_view> parts = text::list_items(test.substr(relation.size()), "vV.");
   if (parts.size() < 2 || parts.size() > 3) return std::nullopt;
-  Version wanted = kVersionFollowed;
+  Version wanted = actual;
   for (std::size_t i = 0; i < parts.size(); ++i) {
     if (std::from_chars(parts[i].data(), parts[i].data() + parts[i].size(), wanted[i]).ec != std::errc())
       return std::nullopt;
   }
-  const char found = kVersionFollowed < wanted ? '<' : kVersionFollowed > wanted ? '>' : '=';
+  const char found = actual < wanted ? '<' : actual > wanted ? '>' : '=';
   return (relation.find(found) != std::string_view::npos || (relation.empty() && found == '=')) !=
          relation.starts_with('!');
 }
@@ -65,7 +62,7 @@ bool Conditions::holds(std::string_view condition, const text::Location& where) 
   if (negated) test = text::trim(test.substr(1));
   std::optional<bool> result = literal(test);
   if (const auto name = after("defined", test)) result = is_defined(*name, config_);
-  if (const auto relation = after("version", test)) result = compare_version(*relation);
+  if (const auto relation = after("version", test)) result = compare_version(pool_version(config_), *relation);
   if (result) return *result != negated;
   throw text::InputError(
       {where, fmt::format("HTCondor cannot test '{}'", test),

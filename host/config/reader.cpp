@@ -13,6 +13,7 @@
 #include "host/config/conditions.hpp"
 #include "host/config/macros.hpp"
 #include "host/config/templates.hpp"
+#include "host/config/version.hpp"
 #include "host/text/ascii.hpp"
 #include "host/text/input_file.hpp"
 
@@ -68,6 +69,7 @@ void Reader::read_root(const std::string& path) {
   const std::string content = file.read_all();
   const fs::path folder = fs::path(path).parent_path();
   config_.set({"CONFIG_ROOT", folder.empty() ? "." : folder.string(), {"(detected)"}, true});
+  detect_version(config_);
   read_text(content, file.name());
   if (is_dump(content)) return;
   const std::optional<Setting> folders = config_.find("LOCAL_CONFIG_DIR");
@@ -191,6 +193,7 @@ void Reader::assign(const Statement& statement, std::string value, const text::L
                          "type it again, if it was copied from a page"});
   }
   config_.set({name, std::move(value), where});
+  if (text::equal_ignoring_case(name, "RELEASE_DIR")) detect_version(config_);
 }
 
 /// `include [ifexist] [command [into CACHE]] : SOURCE`. We read a cache that is there, and never write one.

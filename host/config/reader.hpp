@@ -8,7 +8,7 @@ namespace updraft::config {
 /// A configuration may take settings from a command's output. Reading a file must not run one unasked.
 enum class Commands : bool { kRefuse, kRun };
 
-/// Reads configuration into a table, as HTCondor 23.9.6 does. Whatever it cannot read is a `text::InputError`.
+/// Reads configuration into a table, as HTCondor does. Whatever it cannot read is a `text::InputError`.
 class Reader {
  public:
   Reader(Config& config, std::vector<text::Diagnostic>& warnings, Commands commands = Commands::kRefuse)

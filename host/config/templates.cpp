@@ -18,7 +18,8 @@ bool is_among(std::string_view word, std::string_view list) {
 constexpr std::string_view kPoliciesOfStartds =
     "Limit_Job_Runtimes Preempt_If_Runtime_Exceeds Hold_If_Runtime_Exceeds Startd_Publish_CpusUsage "
     "Preempt_If_Cpus_Exceeded Hold_If_Cpus_Exceeded Preempt_If_Disk_Exceeded Hold_If_Disk_Exceeded "
-    "Preempt_If_Memory_Exceeded Hold_If_Memory_Exceeded Preempt_If Want_Hold_If OnlyRegisteredCheckpointDestinations";
+    "Preempt_If_Memory_Exceeded Hold_If_Memory_Exceeded Preempt_If Want_Hold_If OnlyRegisteredCheckpointDestinations "
+    "Desktop_Idle Desktop_Hours";
 
 std::string required(std::initializer_list<const char*> features) {
   std::string text;
@@ -33,24 +34,46 @@ std::string allowed(std::string_view administrators, std::string_view daemons, s
       administrators, daemons, negotiators, writers);
 }
 
-/// Its arguments are the account of the daemons, and then the administrators.
-std::string recommended_security(std::string_view arguments) {
+/// The arguments are the account of the daemons, and then the administrators. `pool_user` knows the pool's password.
+std::string recommended_rights(std::string_view arguments, std::string_view pool_user) {
   const std::size_t comma = arguments.find(',');
   const std::string_view account = text::trim(arguments.substr(0, comma));
   const std::string_view administrators =
       comma == std::string_view::npos ? "" : text::trim(arguments.substr(comma + 1));
-  const std::string daemons = fmt::format("{}@* condor_pool@*", account.empty() ? "condor" : account);
-  return "use SECURITY : strong\nSEC_READ_AUTHENTICATION = OPTIONAL\nSEC_READ_ENCRYPTION = "
-         "OPTIONAL\nSEC_READ_INTEGRITY = OPTIONAL\n" +
+  const std::string daemons = fmt::format("{}@* {}", account.empty() ? "condor" : account, pool_user);
+  return "use SECURITY : strong\nSEC_READ_AUTHENTICATION = OPTIONAL\n" +
          allowed(fmt::format("{} {}", daemons, administrators.empty() ? "root@*" : administrators), daemons, daemons,
                  "*");
+}
+
+std::string get_htcondor_security() {
+  constexpr std::string_view kDaemons = "condor@$(TRUST_DOMAIN)";
+  return R"(
+TRUST_DOMAIN = $(CONDOR_HOST)
+if version >= 23.10.0
+use SECURITY : recommended
+SEC_READ_AUTHENTICATION_METHODS = $(SEC_DEFAULT_AUTHENTICATION_METHODS:FS IDTOKENS), ANONYMOUS
+SEC_CLIENT_AUTHENTICATION_METHODS = $(SEC_DEFAULT_AUTHENTICATION_METHODS:FS IDTOKENS), ANONYMOUS
+else
+use SECURITY : strong
+SEC_DEFAULT_AUTHENTICATION_METHODS = IDTOKENS, FS
+SEC_READ_AUTHENTICATION_METHODS = IDTOKENS, FS, ANONYMOUS
+SEC_CLIENT_AUTHENTICATION_METHODS = IDTOKENS, FS, ANONYMOUS
+)" + allowed("root@* condor@$(TRUST_DOMAIN)", kDaemons, kDaemons, kDaemons) +
+         "endif";
 }
 
 std::optional<std::string> security_text(const std::string& name, std::string_view arguments) {
   if (name == "with_authentication") return required({"AUTHENTICATION", "INTEGRITY"});
   if (name == "strong") return required({"AUTHENTICATION", "INTEGRITY", "ENCRYPTION"});
   if (name == "fips") return "use SECURITY : strong\nSEC_DEFAULT_CRYPTO_METHODS = AES,3DES";
-  if (name == "recommended_v9_0") return recommended_security(arguments);
+  if (name == "recommended_v9_0") {
+    return recommended_rights(arguments, "condor_pool@*") +
+           "SEC_READ_ENCRYPTION = OPTIONAL\nSEC_READ_INTEGRITY = OPTIONAL\nSECURITY_MODEL = 9.0";
+  }
+  if (name == "recommended_v24_0" || name == "recommended")
+    return recommended_rights(arguments, "condor@password") +
+           "SEC_CLIENT_AUTHENTICATION = OPTIONAL\nSECURITY_MODEL = 24.0";
   if (name == "host_based") {
     constexpr std::string_view kHere = "$(FULL_HOSTNAME) $(IPV4_ADDRESS) $(IPV6_ADDRESS)";
     return allowed("$(CONDOR_HOST)", kHere, "$(CONDOR_HOST)", kHere) + "LEGACY_ALLOW_SEMANTICS = TRUE";
@@ -61,12 +84,7 @@ std::optional<std::string> security_text(const std::string& name, std::string_vi
            "with_authentication\n" +
            allowed("$(authuser)@$(CONDOR_HOST)", kHere, "$(authuser)@$(CONDOR_HOST)", kHere);
   }
-  if (name != "get_htcondor_idtokens") return std::nullopt;
-  constexpr std::string_view kDaemons = "condor@$(TRUST_DOMAIN)";
-  return "use SECURITY : strong\nTRUST_DOMAIN = $(CONDOR_HOST)\nSEC_DEFAULT_AUTHENTICATION_METHODS = IDTOKENS, FS\n"
-         "SEC_READ_AUTHENTICATION_METHODS = IDTOKENS, FS, ANONYMOUS\nSEC_CLIENT_AUTHENTICATION_METHODS = IDTOKENS, FS, "
-         "ANONYMOUS\n" +
-         allowed("root@* condor@$(TRUST_DOMAIN)", kDaemons, kDaemons, kDaemons);
+  return name == "get_htcondor_idtokens" ? std::optional(get_htcondor_security()) : std::nullopt;
 }
 
 }  // namespace
@@ -81,7 +99,8 @@ std::optional<std::string> template_text(std::string_view category, std::string_
       {"role:personal", "CONDOR_HOST = 127.0.0.1\nCOLLECTOR_HOST = $(CONDOR_HOST):0"},
       {"role:get_htcondor_central_manager", "use SECURITY : get_htcondor_idtokens"},
       {"role:get_htcondor_execute", "use SECURITY : get_htcondor_idtokens"},
-      {"role:get_htcondor_submit", "use SECURITY : get_htcondor_idtokens\nALLOW_WRITE = $(ALLOW_WRITE) *"},
+      {"role:get_htcondor_submit",
+       "use SECURITY : get_htcondor_idtokens\nif version < 23.10.0\nALLOW_WRITE = $(ALLOW_WRITE) *\nendif"},
       {"policy:always_run_jobs", "PREEMPTION_REQUIREMENTS = False\nNEGOTIATOR_CONSIDER_PREEMPTION = False"},
       {"feature:policy_expr_fragments", "ActivationTimer = ifThenElse(JobStart =!= UNDEFINED, (time() - JobStart), 0)"},
       {"policy:desktop", "use FEATURE : POLICY_EXPR_FRAGMENTS"},

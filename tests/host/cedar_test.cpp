@@ -112,6 +112,38 @@ TEST(Cedar, NeverDropsBelowWhatEitherSideRequires) {
   EXPECT_THAT(strict.finish(), HasSubstr("PERMISSION DENIED to unauthenticated@unmapped"));
 }
 
+TEST(Cedar, EncryptsForACallerThatItDoesNotKnowUnlessThatIsRequired) {
+  const std::string by_token = std::string(kByToken) + "SEC_DEFAULT_AUTHENTICATION = ";
+  for (const char* wish : {"OPTIONAL", "PREFERRED"}) {
+    const Peer server(security_of(by_token + wish, with_key("key")), telling_who());
+    EXPECT_EQ(ask_who(server, by_token + "OPTIONAL"), "unauthenticated@unmapped") << wish;
+    EXPECT_THAT(ask_who(server, kByToken), HasSubstr("authentication failed")) << wish;
+    EXPECT_EQ(ask_who(server, kByToken, with_key("key")), "condor@password") << wish;
+  }
+  const Peer strict(security_of(kByToken, with_key("key")), telling_who());
+  EXPECT_THAT(ask_who(strict, by_token + "PREFERRED"), HasSubstr("authentication failed"));
+
+  const auto security = security_of("use security:recommended\nALLOW_ADMINISTRATOR = *");
+  EXPECT_TRUE(security->admits(Level::kRead, {.is_encrypted = true}, "127.0.0.1"));
+  EXPECT_FALSE(security->admits(Level::kRead, {}, "127.0.0.1"));
+  EXPECT_FALSE(security->admits(Level::kAdministrator, {.is_encrypted = true}, "127.0.0.1"));
+}
+
+TEST(Cedar, GivesItsOwnTokensAnId) {
+  const Peer server(
+      security_of(std::string(kByToken) + "SEC_TOKEN_REVOCATION_EXPR = jti =?= undefined", with_key("key")),
+      telling_who());
+  EXPECT_EQ(ask_who(server, "", with_key("key")), "condor@password");
+}
+
+TEST(Cedar, TakesRootForCondorWhereThePoolsVersionDoes) {
+  for (const char* version : {"23.9.6", "24.0.20", "25.10.1"})
+    EXPECT_EQ(security_of(std::string("UPDRAFT_CONDOR_VERSION = ") + version)->root_is, "root") << version;
+  for (const char* version : {"24.0.21", "25.0.13", "25.14.1"})
+    EXPECT_EQ(security_of(std::string("UPDRAFT_CONDOR_VERSION = ") + version)->root_is, "condor") << version;
+  EXPECT_EQ(security_of("UPDRAFT_CONDOR_VERSION = 25.14.1\nFS_ROOT_TO_CONDOR = false")->root_is, "root");
+}
+
 TEST(Cedar, KnowsALocalUserByAFolder) {
   const Peer server(security_of(std::string(kOpen) + "SEC_DEFAULT_AUTHENTICATION = REQUIRED"), telling_who());
   EXPECT_EQ(ask_who(server, ""), testing::pool_config("").value("USERNAME") + "@pool.test");

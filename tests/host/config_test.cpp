@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <filesystem>
+
 #include "host/config/reader.hpp"
 #include "tests/support/files.hpp"
 
@@ -38,6 +40,24 @@ TEST(Config, KnowsWhatTheSecurityTemplatesAsk) {
   EXPECT_EQ(value_of("ALLOW_ADMINISTRATOR", "use security : strong, recommended_v9_0(htc, ann@*, bo@*)"),
             "htc@* condor_pool@* ann@*, bo@*");
   EXPECT_EQ(value_of("ALLOW_NEGOTIATOR", "CONDOR_HOST = cm\nuse role:get_htcondor_central_manager"), "condor@cm");
+  EXPECT_EQ(value_of("ALLOW_DAEMON", "use security:recommended(htc)"), "htc@* condor@password");
+  EXPECT_EQ(value_of("SEC_READ_ENCRYPTION", "use security:recommended_v24_0"), "(unset)");
+  const std::string newer = "UPDRAFT_CONDOR_VERSION = 24.0.1\nuse role:get_htcondor_submit";
+  EXPECT_EQ(value_of("ALLOW_NEGOTIATOR", newer), "condor@* condor@password");
+  EXPECT_EQ(value_of("SEC_READ_AUTHENTICATION_METHODS", newer), "FS IDTOKENS, ANONYMOUS");
+}
+
+TEST(Config, TestsTheVersionThatIsInstalledUnlessAnotherIsNamed) {
+  const testing::TempFolder release;
+  std::filesystem::create_directory(release / "lib64");
+  release.write("lib64/libcondor_utils_24_0_13.so", "");
+  release.write("lib64/libcondor_utils_old.so", "");
+  const std::string installed = "RELEASE_DIR = " + release / "" + '\n';
+  const std::string test = "if version >= 25.0\nA = 25\nelif version == 24.0\nA = $(CONDOR_VERSION)\nendif";
+  EXPECT_EQ(value_of("A", installed + test), "24.0.13");
+  EXPECT_EQ(value_of("A", "UPDRAFT_CONDOR_VERSION = 25.14.1\n" + installed + test), "25");
+  EXPECT_EQ(value_of("A", installed + test, Config("", {{"_CONDOR_UPDRAFT_CONDOR_VERSION", "23.9.6"}})), "(unset)");
+  EXPECT_THAT(error_of("UPDRAFT_CONDOR_VERSION = 25\n" + test), HasSubstr("is not a version"));
 }
 
 TEST(Config, PrefersTheNegotiatorsOwnSetting) {
