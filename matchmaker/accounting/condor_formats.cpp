@@ -32,6 +32,17 @@ std::optional<std::int64_t> whole(std::optional<double> number) {
   return number ? std::optional(classad::truncate(*number)) : std::nullopt;
 }
 
+std::map<Field, Lease> leases_from(const NumberOf& number, double usual_factor) {
+  std::map<Field, Lease> leases;
+  for (const auto& [field, attribute] : kLeasable) {
+    const std::int64_t expires = whole(number(fmt::format("{}LeaseExpiration", attribute))).value_or(0);
+    if (expires <= 0) continue;
+    const double before = number(fmt::format("{}PreLeaseValue", attribute)).value_or(-1);
+    leases.emplace(field, Lease{expires, field == Field::kFactor && before < 1 ? usual_factor : before});
+  }
+  return leases;
+}
+
 /// All but the priority, which the log has as real and a listing as effective.
 Record record_from(const std::string& name, const NumberOf& number, const FactorFor& factor_for) {
   const auto amount = [&](const std::string& attribute) { return number(attribute).value_or(0); };
@@ -48,7 +59,8 @@ Record record_from(const std::string& name, const NumberOf& number, const Factor
           .uncharged = usage("UnchargedTime"),
           .accumulated = usage("AccumulatedUsage"),
           .usage_began = classad::truncate(amount("BeginUsageTime")),
-          .last_used = classad::truncate(amount("LastUsageTime"))};
+          .last_used = classad::truncate(amount("LastUsageTime")),
+          .leases = leases_from(number, factor_for(name))};
 }
 
 Book from_log(text::InputFile& file, const FactorFor& factor_for, std::vector<text::Diagnostic>& warnings) {
@@ -130,10 +142,10 @@ std::string log_entries(const std::string& name, const Record& record) {
                             "remove its record with -delete"});
   }
   std::string lines = fmt::format("101 {}{} * *\n", kCustomer, name);
-  const auto whole_number = [&](const char* attribute, std::int64_t number) {
+  const auto whole_number = [&](std::string_view attribute, std::int64_t number) {
     lines += fmt::format("103 {}{} {} {}\n", kCustomer, name, attribute, number);
   };
-  const auto real = [&](const char* attribute, double number) {
+  const auto real = [&](std::string_view attribute, double number) {
     lines += fmt::format("103 {}{} {} {:#.17g}\n", kCustomer, name, attribute, number);
   };
   real("Priority", record.real_priority);
@@ -149,6 +161,14 @@ std::string log_entries(const std::string& name, const Record& record) {
   real("WeightedAccumulatedUsage", record.accumulated.weight);
   whole_number("BeginUsageTime", record.usage_began);
   whole_number("LastUsageTime", record.last_used);
+  for (const auto& [field, attribute] : kLeasable) {
+    const auto lease = record.leases.find(field);
+    if (lease == record.leases.end()) continue;
+    whole_number(fmt::format("{}LeaseExpiration", attribute), lease->second.expires);
+    const std::string before = fmt::format("{}PreLeaseValue", attribute);
+    field == Field::kFactor ? real(before, lease->second.value_before)
+                            : whole_number(before, classad::truncate(lease->second.value_before));
+  }
   return lines;
 }
 

@@ -12,11 +12,6 @@ namespace {
 
 constexpr std::array kFields = {Field::kCeiling, Field::kFloor, Field::kFactor, Field::kRealPriority};
 
-const char* name_of(Field field) {
-  return std::array{"ceiling", "floor", "factor", "real priority", "usage", "start of usage", "time of last use"}
-      [static_cast<std::size_t>(field)];
-}
-
 std::string value_of(const Record& record, Field field) {
   switch (field) {
     case Field::kCeiling: return record.ceiling ? std::to_string(*record.ceiling) : "none";
@@ -62,7 +57,35 @@ void check_range(Field field, double value, const std::string& file) {
                                       is_limit ? "whole " : "", least, most, is_limit ? ", where -1 is none" : "")});
 }
 
+void assign(Record& record, Field field, double value) {
+  switch (field) {
+    case Field::kCeiling: record.ceiling = value >= 0 ? std::optional(std::llround(value)) : std::nullopt; break;
+    case Field::kFloor: record.floor = std::llround(std::max(value, 0.0)); break;
+    case Field::kFactor: record.factor = value; break;
+    case Field::kRealPriority: record.real_priority = value; break;
+    case Field::kUsage: record.accumulated.weight = value; break;
+    case Field::kUsageBegan: record.usage_began = std::llround(value); break;
+    case Field::kLastUsed: record.last_used = std::llround(value);
+  }
+}
+
+double leasable_value(const Record& record, Field field) {
+  if (field == Field::kFactor) return record.factor;
+  return static_cast<double>(field == Field::kCeiling ? record.ceiling.value_or(-1) : record.floor);
+}
+
+Change end_lease(const std::string& name, Record& record, Field field) {
+  const std::string before = value_of(record, field);
+  assign(record, field, record.leases.extract(field).mapped().value_before);
+  return {name, fmt::format("{}, as its lease ends", name_of(field)), before, value_of(record, field)};
+}
+
 }  // namespace
+
+const char* name_of(Field field) {
+  return std::array{"ceiling", "floor", "factor", "real priority", "usage", "start of usage", "time of last use"}
+      [static_cast<std::size_t>(field)];
+}
 
 std::vector<Change> create(Book& book, const std::string& name, const FactorFor& factor_for) {
   if (book.contains(name)) return {};
@@ -85,16 +108,44 @@ Change set(Book& book, const std::string& name, Field field, double value, const
                             fmt::format("set GROUP_QUOTA_{0} or GROUP_PRIO_FACTOR_{0} in the configuration", name)});
   }
   const std::string before = value_of(record, field);
-  switch (field) {
-    case Field::kCeiling: record.ceiling = value >= 0 ? std::optional(std::llround(value)) : std::nullopt; break;
-    case Field::kFloor: record.floor = std::llround(std::max(value, 0.0)); break;
-    case Field::kFactor: record.factor = value; break;
-    case Field::kRealPriority: record.real_priority = value; break;
-    case Field::kUsage: record.accumulated.weight = value; break;
-    case Field::kUsageBegan: record.usage_began = std::llround(value); break;
-    case Field::kLastUsed: record.last_used = std::llround(value);
-  }
+  assign(record, field, value);
   return {name, name_of(field), before, value_of(record, field)};
+}
+
+std::vector<Change> lease(Book& book, const std::string& name, Field field, double value, std::int64_t now,
+                          double seconds, const std::string& file) {
+  if (!(seconds >= 1 && seconds <= INT32_MAX))
+    throw text::InputError({{file}, fmt::format("a lease must last from 1 to {} seconds", INT32_MAX)});
+  std::vector<Change> changes = lapse_leases(book, now);
+  Record& record = existing(book, name, file);
+  if (const auto held = record.leases.find(field); held != record.leases.end()) {
+    throw text::InputError(
+        {{file},
+         fmt::format("the {} of {} has a lease for {} more seconds", name_of(field), name, held->second.expires - now),
+         fmt::format("cancel that first, with -cancel{}lease", name_of(field))});
+  }
+  const Lease made{now + std::llround(seconds), leasable_value(record, field)};
+  changes.push_back(set(book, name, field, value, file));
+  changes.back().what += fmt::format(", for {} seconds", made.expires - now);
+  record.leases.emplace(field, made);
+  return changes;
+}
+
+Change cancel_lease(Book& book, const std::string& name, Field field, const std::string& file) {
+  Record& record = existing(book, name, file);
+  if (record.leases.contains(field)) return end_lease(name, record, field);
+  throw text::InputError({{file}, fmt::format("the {} of {} has no lease", name_of(field), name)});
+}
+
+std::vector<Change> lapse_leases(Book& book, std::int64_t now) {
+  std::vector<Change> changes;
+  for (auto& [name, record] : book) {
+    for (const auto& [field, attribute] : kLeasable) {
+      const auto held = record.leases.find(field);
+      if (held != record.leases.end() && held->second.expires <= now) changes.push_back(end_lease(name, record, field));
+    }
+  }
+  return changes;
 }
 
 Change reset_usage(Book& book, const std::string& name, std::int64_t now, const std::string& file) {

@@ -12,7 +12,8 @@ struct Change {
   std::string to;
 };
 
-enum class Field : std::uint8_t { kCeiling, kFloor, kFactor, kRealPriority, kUsage, kUsageBegan, kLastUsed };
+/// Such as "ceiling".
+[[nodiscard]] const char* name_of(Field field);
 
 /// Adds a record with HTCondor's starting values, unless there is one.
 [[nodiscard]] std::vector<Change> create(Book& book, const std::string& name, const FactorFor& factor_for);
@@ -21,9 +22,17 @@ enum class Field : std::uint8_t { kCeiling, kFloor, kFactor, kRealPriority, kUsa
 
 /// A negative ceiling is none. A group's fields decide nothing, so setting one is refused.
 [[nodiscard]] Change set(Book& book, const std::string& name, Field field, double value, const std::string& file);
+/// Sets a ceiling, a floor or a factor until `seconds` after `now`. It is refused while the field has another lease.
+[[nodiscard]] std::vector<Change> lease(Book& book, const std::string& name, Field field, double value,
+                                        std::int64_t now, double seconds, const std::string& file);
+/// Gives the field the value that it had before its lease.
+[[nodiscard]] Change cancel_lease(Book& book, const std::string& name, Field field, const std::string& file);
 /// Only the accumulated usage, as in HTCondor. Priority, factor, ceiling and floor stay.
 [[nodiscard]] Change reset_usage(Book& book, const std::string& name, std::int64_t now, const std::string& file);
 [[nodiscard]] Change remove(Book& book, const std::string& name, const std::string& file);
+
+/// Ends the leases that have run out by `now`, as HTCondor does at the start of a cycle.
+std::vector<Change> lapse_leases(Book& book, std::int64_t now);
 
 /// Takes over the records of `imported`, and returns the changes to those that were there already.
 [[nodiscard]] std::vector<Change> merge(Book& book, const Book& imported);

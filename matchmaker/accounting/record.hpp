@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -10,6 +11,20 @@
 #include "matchmaker/accounting/ledger.hpp"
 
 namespace updraft::accounting {
+
+enum class Field : std::uint8_t { kCeiling, kFloor, kFactor, kRealPriority, kUsage, kUsageBegan, kLastUsed };
+
+/// A ceiling, a floor or a factor that holds for a time. The leased value stands in the record's own field.
+struct Lease {
+  std::int64_t expires;
+  double value_before;  ///< A ceiling of -1 is none.
+
+  friend bool operator==(const Lease&, const Lease&) = default;
+};
+
+/// The fields that can be leased, each with HTCondor's name.
+inline constexpr std::array kLeasable = {std::pair(Field::kCeiling, "Ceiling"), std::pair(Field::kFloor, "Floor"),
+                                         std::pair(Field::kFactor, "PriorityFactor")};
 
 /// All that the accountant keeps of a submitter or a group.
 struct Record {
@@ -25,6 +40,7 @@ struct Record {
   std::int64_t usage_began = 0;
   std::int64_t last_used = 0;
   std::optional<std::int64_t> updated{};  ///< The time that the priority has been decayed to.
+  std::map<Field, Lease> leases{};
 
   [[nodiscard]] double effective_priority() const { return real_priority * factor; }
   friend bool operator==(const Record&, const Record&) = default;

@@ -89,7 +89,7 @@ void add_cycle_options(CLI::App& command, NegotiateOptions& options) {
   add_record_options(command, options.userprio, options.state);
   command
       .add_option("--submitters", options.submitters,
-                  "The output of 'condor_status -submitters -long', for NEGOTIATOR_SUBMITTER_CONSTRAINT")
+                  "The output of 'condor_status -submitters -long', for what leaves submitters out")
       ->type_name("FILE");
 }
 
@@ -119,6 +119,10 @@ void add_userprio(CLI::App& app, UserprioOptions& options, const Console& consol
       ->type_name("NAME N");
   verbs.add_option("--setfactor", options.factor, "The priority factor")->type_name("NAME N");
   verbs.add_option("--setprio", options.priority, "The real priority")->type_name("NAME N");
+  verbs.add_option("--cancelceilinglease", options.cancel_ceiling_lease, "End a ceiling's lease now")
+      ->type_name("NAME");
+  verbs.add_option("--cancelfloorlease", options.cancel_floor_lease, "End a floor's lease now")->type_name("NAME");
+  verbs.add_option("--cancelfactorlease", options.cancel_factor_lease, "End a factor's lease now")->type_name("NAME");
   verbs.add_option("--resetusage", options.reset_usage, "Set a total usage to 0")->type_name("NAME");
   verbs.add_flag("--resetall", options.reset_all, "Set all total usage to 0");
   verbs.add_option("--delete", options.remove, "Remove a record")->type_name("NAME");
@@ -128,6 +132,8 @@ void add_userprio(CLI::App& app, UserprioOptions& options, const Console& consol
       ->type_name("FILE");
   verbs.add_flag("--history", options.history, "List the changes that have been made");
   verbs.add_flag("--shares", options.shares, "Show each partition's tree, as of the last cycle");
+  command.add_option("--duration", options.duration, "Lease the new ceiling, floor or factor for so long")
+      ->type_name("SECONDS");
   command.add_flag("--create", options.create, "Make a record for a name that has none");
   command.add_flag("--json", options.json, "Print JSON");
   add_site_options(command, options.site);

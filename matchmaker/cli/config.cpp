@@ -28,7 +28,10 @@ void print_value(const config::Config& config, const std::string& knob, std::ost
 const char* verdict(const config::Config& config, const std::string& name, policy::Support support) {
   switch (support) {
     case policy::Support::kHonoured: return "yes";
-    case policy::Support::kNotHonoured: return policy::is_overlooked(config, name) ? "NO" : "yes, while it is off";
+    case policy::Support::kNotHonoured:
+    case policy::Support::kNotServed:
+      if (policy::is_overlooked(config, name)) return "NO";
+      return policy::find_knob(name)->default_value == "true" ? "yes, while it is on" : "yes, while it is off";
     case policy::Support::kTimeLimit: return "by serve";
     default: return "decides no match";
   }

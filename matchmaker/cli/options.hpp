@@ -67,6 +67,10 @@ struct UserprioOptions {
   NamedNumber floor;
   NamedNumber factor;
   NamedNumber priority;
+  std::optional<std::string> duration;
+  std::optional<std::string> cancel_ceiling_lease;
+  std::optional<std::string> cancel_floor_lease;
+  std::optional<std::string> cancel_factor_lease;
   std::optional<std::string> reset_usage;
   bool reset_all = false;
   std::optional<std::string> remove;

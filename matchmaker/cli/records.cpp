@@ -53,9 +53,11 @@ accounting::Ledger Records::open(const snapshot::Pool& pool, const snapshot::Dem
                       "HTCondor's records have no usage by partition, so only their factors, ceilings and floors count",
                       "keep the usage from cycle to cycle with --state"});
     }
+    lapse_leases(before_, now);
     return ledger_of(before_);
   }
   open_state(now, access);
+  for (accounting::Change& change : lapse_leases(after_, now)) lapsed_.push_back({now, "a cycle", std::move(change)});
   advance(after_, observe(pool.usage, demand, policy_.groups), now, policy_.half_life, policy_.factor_function(),
           backend);
   cycle::advance_ledgers(partition_ledgers_, pool, policy_, now);
@@ -66,7 +68,7 @@ void Records::commit(const cycle::Decisions& decisions) {
   cycle::keep_standings(partition_ledgers_, policy_, decisions);
   if (!file_) return;
   file_->put(partition_ledgers_);
-  std::exchange(file_, nullptr)->commit(after_);
+  std::exchange(file_, nullptr)->commit(after_, lapsed_);
 }
 
 }  // namespace updraft::cli

@@ -32,6 +32,7 @@ class Records {
   std::unique_ptr<state::StateFile> file_;
   accounting::Book before_;
   accounting::Book after_;
+  std::vector<state::HistoryEntry> lapsed_;
   shares::Ledgers partition_ledgers_;
 };
 

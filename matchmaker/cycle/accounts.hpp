@@ -12,7 +12,7 @@ struct Account {
   accounting::Standing standing;
   policy::GroupId group;
   double usage = 0;
-  double awaited = 0;  ///< Of slots that it is preempting. They count against its ceiling alone.
+  double awaited = 0;  ///< Of slots that it is preempting or may yet claim. They count against its ceiling alone.
 
   [[nodiscard]] double below_ceiling() const { return standing.ceiling.value_or(HUGE_VAL) - usage - awaited; }
 };
@@ -31,6 +31,7 @@ class Accounts {
 
   /// Charges `weight` to the taker, and relieves whoever was charged for the offer.
   void transfer(std::uint32_t offer, AccountId taker, double weight);
+  void reserve(AccountId id, double weight) { accounts_[id].awaited += weight; }
 
  private:
   AccountId open(const std::string& name);

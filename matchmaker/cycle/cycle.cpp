@@ -24,6 +24,7 @@ void note_start(const Inputs& inputs, Decisions& decisions) {
 
 Refusal refusal_for(snapshot::Bar bar) {
   if (bar == snapshot::Bar::kRunaway) return {Cause::kRunaway};
+  if (bar == snapshot::Bar::kSkipMatchmaking) return {Cause::kConstraint, "SkipMatchmaking"};
   return {Cause::kConstraint,
           bar == snapshot::Bar::kJobConstraint ? "NEGOTIATOR_JOB_CONSTRAINT" : "NEGOTIATOR_SUBMITTER_CONSTRAINT"};
 }
@@ -72,6 +73,7 @@ Decisions negotiate(const Inputs& inputs, const plan::Engine& engine, const std:
   decisions.usable_by_watched = std::move(served.usable_by_watched);
   decisions.concurrency = std::move(progress.concurrency);
   note_start(inputs, decisions);
+  for (const auto& [id, entitlement] : served.entitlements) decisions.submitters[id].entitlement = entitlement;
   for (AccountId id = 0; id < inputs.demand.submitters.size(); ++id) {
     reject_rest(inputs, id, progress.left[id], served.refusals, decisions.rejections);
   }

@@ -59,6 +59,8 @@ CycleAds::CycleAds(const Inputs& inputs, const Accounts& accounts, std::span<con
   of_jobs.add(kSubmittorPrio, priority);
   of_slots.add(kRemoteUserPrio,
                [](const Account& account) { return Value::real(static_cast<float>(account.standing.priority)); });
+  of_slots.add(kRemoteUserFloor,
+               [](const Account& account) { return Value::integer(classad::truncate(account.standing.floor)); });
   for (const classad::Name& name : {kSubmitterUsage, kNegotiatingGroup, kAutoregroup}) of_jobs.add_moving(name);
   of_slots.add_moving(kRemoteUsage);
 

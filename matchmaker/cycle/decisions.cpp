@@ -12,10 +12,11 @@ const char* name_of(Cause cause) {
 }
 
 std::string Refusal::reason() const {
+  const std::string state = is_only_reserved ? " reserved for this cycle's matches" : " reached";
   switch (cause) {
     case Cause::kSubmitterLimit: return "submitter limit exceeded";
-    case Cause::kGroupQuota: return "group quota " + subject + " reached";
-    case Cause::kCeiling: return "ceiling reached";
+    case Cause::kGroupQuota: return "group quota " + subject + state;
+    case Cause::kCeiling: return "ceiling" + state;
     case Cause::kConcurrencyLimit: return "concurrency limit " + subject + " reached";
     case Cause::kPreemptionRequirements: return "PREEMPTION_REQUIREMENTS == False";
     case Cause::kConstraint: return "left out by " + subject;

@@ -49,6 +49,8 @@ struct Refusal {
   std::string subject{};  ///< The concurrency limit, the group or the constraint at fault.
 
   bool is_certain = false;  ///< A slot that matches is still free, so nothing else is in the way.
+  /// The ceiling or the quota is used up by what this cycle's grants are charged, but not by the jobs that they start.
+  bool is_only_reserved = false;
 
   /// In HTCondor's words, where it has some.
   [[nodiscard]] std::string reason() const;
@@ -62,12 +64,19 @@ struct Rejection {
   Refusal refusal;
 };
 
+/// What the first spin entitles a submitter to.
+struct Entitlement {
+  double share = 0;  ///< Of its group's, or of the pool.
+  double weight = 0;
+};
+
 struct SubmitterOutcome {
   policy::GroupId group;
   double priority;
 
   std::optional<double> ceiling;
   double usage;  ///< Before the cycle.
+  Entitlement entitlement{};
 };
 
 struct GroupOutcome {

@@ -38,8 +38,13 @@ class FairShare::Slices {
     }
   }
 
+  [[nodiscard]] Entitlement entitlement_of(AccountId id) const {
+    const double share = worst_ / (priority(id) * norm_);
+    return {share, share * total_};
+  }
+
   [[nodiscard]] Limits of(AccountId id) const {
-    const double fair = std::max(0.0, worst_ / (priority(id) * norm_) * total_ - accounts_[id].usage);
+    const double fair = std::max(0.0, entitlement_of(id).weight - accounts_[id].usage);
     const double all = policy_.ignores_priorities ? DBL_MAX : fair;
     const double free = std::min(all, group_room_);
     return {policy_.considers_preemption ? all : free, free};
@@ -90,6 +95,7 @@ bool FairShare::spin(std::vector<Entrant>& entrants, const Share& share, Spin ki
   if (kind != Spin::kLater) {
     std::ranges::sort(entrants, {}, [&](const Entrant& entrant) { return slices.place(entrant); });
     join_neighbours(entrants);
+    for (const Entrant& entrant : entrants) entitlements_[entrant.account] = slices.entitlement_of(entrant.account);
   }
 
   const double whole_pie = pie;

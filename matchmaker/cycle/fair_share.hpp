@@ -21,6 +21,9 @@ class FairShare {
   /// Those who can take no more leave the list.
   void serve(std::vector<Entrant>& entrants, const Share& share);
 
+  /// By submitter, as of its latest first spin.
+  [[nodiscard]] const std::map<AccountId, Entitlement>& entitlements() const { return entitlements_; }
+
  private:
   enum class Spin : std::uint8_t { kFloor, kFirst, kLater };
   class Slices;
@@ -34,6 +37,7 @@ class FairShare {
   const policy::Policy& policy_;
   const Accounts& accounts_;
   Turns& turns_;
+  std::map<AccountId, Entitlement> entitlements_;
 };
 
 }  // namespace updraft::cycle

@@ -4,6 +4,7 @@
 
 #include "matchmaker/cycle/pieces.hpp"
 #include "matchmaker/cycle/size_index.hpp"
+#include "matchmaker/cycle/stop_rule.hpp"
 
 namespace updraft::cycle {
 namespace {
@@ -57,6 +58,9 @@ class Leftovers::Filler {
         evaluator_(terms.binder.market()),
         sizes_(requests_.size(), inputs.pool.resources.size(), fixed_needs()) {}
 
+  /// `grants` are all that the submitter gets in this cycle, and must outlive the calls of `fill`.
+  void know_of(std::span<Grant* const> grants) { grants_ = grants; }
+
   void fill(Grant& grant, const ShareBounds* share) {
     const ads::ListedAd whole = inputs_.pool.ads.ad(grant.offer);
     Rest rest{inputs_.pool.offers[grant.offer], grant.offer, classad::AmendedAd(whole), grant.cores.value_or(0),
@@ -72,7 +76,7 @@ class Leftovers::Filler {
     bool is_cut = share != nullptr && std::max(share->weight, share->slack) < rest.offer.weight;
     take(rest, requests_[grant.request].ad);
     Search search{requests_[grant.request].schedd};
-    if (grant.budget) grant.cores_to_go_on = cores_to_go_on(rest, search.schedd);
+    if (grant.budget) grant.cores_to_go_on = cores_to_go_on(rest, grant, taken_elsewhere(grant, share));
     while (rest.cores > 0 && (!grant.budget || cores_of(rest) >= grant.cores_to_go_on)) {
       const std::optional<std::uint32_t> request = first_to_start(rest, search);
       if (!request) break;
@@ -131,22 +135,55 @@ class Leftovers::Filler {
                : 0;
   }
 
-  /// A schedd can be told when to stop, but not which job to pick. So the largest and the heaviest job that it might
-  /// pick must still be within the budget.
-  double cores_to_go_on(const Rest& rest, std::uint32_t schedd) {
-    if (rest.weight <= 0 || inputs_.policy.job_constraint) return HUGE_VAL;  // That hides jobs from a live cycle.
-    const double cores = cores_of(rest);
-    double largest = 1;
-    double within_budget = cores;
-    for (const snapshot::Request& request : requests_) {
-      if (request.schedd != schedd || !holds(rest, request.ad, Clauses::kFixed)) continue;
-      const Piece piece = pieces_.piece(rest.offer, inputs_.demand.ads.ad(request.ad), rest.ad);
-      if (piece.cores > cores) continue;
-      if (!(piece.cores >= 1)) return HUGE_VAL;  // It would take weight and leave the cores as they are.
-      largest = std::max(largest, std::ceil(piece.cores));
-      within_budget = std::min(within_budget, piece.cores_within(rest.weight));
+  double cores_to_go_on(const Rest& rest, const Grant& grant, double elsewhere) {
+    const std::uint32_t schedd = requests_[grant.request].schedd;
+    // Beside other grants, the schedd may give this one to another job than we name.
+    const bool knows_first = elsewhere == 0;
+    StopRule rule(
+        {cores_of(rest), rest.weight, rest.amounts, knows_first ? 0 : elsewhere + rest.offer.cores - cores_of(rest)});
+    std::vector<double> needs(rest.amounts.size());
+    for (std::uint32_t index = 0; index < requests_.size() && !rule.is_settled(); ++index) {
+      const snapshot::Request& request = requests_[index];
+      if (request.schedd != schedd) continue;
+      if (request.may_follow_unseen) rule.add_unseen();
+      if (request.bar == snapshot::Bar::kRunaway) {
+        rule.add_unseen();
+      } else if (holds(rest, request.ad, Clauses::kFixed)) {
+        for (std::size_t i = 0; i < needs.size(); ++i) needs[i] = amount(rest, rest.offer.resources[i], request.ad);
+        if (!std::ranges::equal(needs, rest.amounts, std::not_fn(std::greater()))) continue;
+        rule.add({pieces_.piece(rest.offer, inputs_.demand.ads.ad(request.ad), rest.ad), needs,
+                  request.count - (knows_first && index == grant.request ? 1.0 : 0.0),
+                  is_sure(rest, request.ad, needs)});
+      }
     }
-    return cores - within_budget + largest;
+    if (inputs_.demand.may_have_unseen) rule.add_unseen();
+    return rule.cores_to_go_on();
+  }
+
+  /// Whether a job matches all that may be left of the slot, down to just what it needs.
+  bool is_sure(const Rest& rest, std::uint32_t job, const std::vector<double>& needs) {
+    Rest least = rest;
+    least.amounts = needs;
+    show(least);
+    return terms_.limits[job].string_or("").empty() && holds(rest, job, Clauses::kMoving) &&
+           holds(least, job, Clauses::kMoving);
+  }
+
+  /// The most cores that the submitter's other grants at the same schedd may start.
+  double taken_elsewhere(const Grant& grant, const ShareBounds* share) {
+    if (share != nullptr) {  // The others are not all made yet, and have only the ceiling to bound them.
+      const std::string& name = inputs_.demand.submitters[grant.submitter].name;
+      const auto usage = inputs_.pool.usage.find(name);
+      const double room = standing_of(inputs_, name).ceiling.value_or(HUGE_VAL) -
+                          (usage != inputs_.pool.usage.end() ? usage->second.weight : 0);
+      return pieces_.piece(grant, grant.request).cores_within(room - share->reserved_by(grant));
+    }
+    double cores = 0;
+    for (const Grant* other : grants_) {
+      if (other != &grant && requests_[other->request].schedd == requests_[grant.request].schedd)
+        cores += std::max(1.0, other->cores.value_or(inputs_.pool.offers[other->offer].cores));
+    }
+    return cores;
   }
 
   std::span<const double> room_of(const Rest& rest) {
@@ -243,6 +280,7 @@ class Leftovers::Filler {
   plan::TermEvaluator evaluator_;
   SizeIndex sizes_;
   std::vector<double> room_;
+  std::span<Grant* const> grants_;
 };
 
 Leftovers::Leftovers(const Inputs& inputs, JobsLeft& left) : inputs_(inputs), left_(left), fillers_(left.size()) {
@@ -253,11 +291,15 @@ Leftovers::Leftovers(const Inputs& inputs, JobsLeft& left) : inputs_(inputs), le
 
 Leftovers::~Leftovers() = default;
 
+Leftovers::Filler& Leftovers::filler_of(std::uint32_t submitter) {
+  std::unique_ptr<Filler>& filler = fillers_[submitter];
+  if (!filler) filler = std::make_unique<Filler>(inputs_, *terms_, submitter, left_[submitter]);
+  return *filler;
+}
+
 bool Leftovers::fill(Grant& grant, const ShareBounds* share) {
   if (!terms_ || !can_leave_some(inputs_.pool.offers[grant.offer])) return false;
-  std::unique_ptr<Filler>& filler = fillers_[grant.submitter];
-  if (!filler) filler = std::make_unique<Filler>(inputs_, *terms_, grant.submitter, left_[grant.submitter]);
-  filler->fill(grant, share);
+  filler_of(grant.submitter).fill(grant, share);
   return true;
 }
 
@@ -267,8 +309,11 @@ void Leftovers::fill(kernels::Workers& workers, std::span<Grant> grants) {
   for (Grant& grant : grants) by_submitter[grant.submitter].push_back(&grant);
   std::erase_if(by_submitter, [](const auto& own) { return own.empty(); });
   workers.for_each(by_submitter.size(), [&](std::size_t index) {
-    for (Grant* grant : by_submitter[index]) fill(*grant);
-    fillers_[by_submitter[index].front()->submitter].reset();
+    const std::vector<Grant*>& own = by_submitter[index];
+    if (std::ranges::any_of(own, [](const Grant* grant) { return grant->budget.has_value(); }))
+      filler_of(own.front()->submitter).know_of(own);
+    for (Grant* grant : own) fill(*grant);
+    fillers_[own.front()->submitter].reset();
   });
 }
 

@@ -12,6 +12,10 @@ struct ShareBounds {
   /// Whether the jobs of one of the demand's ads count for the same share.
   std::function<bool(std::uint32_t)> includes;
 
+  /// A grant whose budget the share does not cut keeps all of it from later grants.
+  [[nodiscard]] double reserved_by(const Grant& grant) const {
+    return grant.budget <= weight ? grant.budget.value_or(0) : 0;
+  }
   /// Whether a job of that ad may bring the grant to the weight `total`.
   [[nodiscard]] bool admits(std::uint32_t ad, double total) const {
     return total <= slack || (total <= weight && includes(ad));
@@ -39,6 +43,8 @@ class Leftovers {
   void fill(kernels::Workers& workers, std::span<Grant> grants);
 
  private:
+  Filler& filler_of(std::uint32_t submitter);
+
   const Inputs& inputs_;
   JobsLeft& left_;
   std::unique_ptr<Terms> terms_;                  // Null if no slot can have leftovers.

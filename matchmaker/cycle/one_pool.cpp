@@ -2,6 +2,7 @@
 
 #include "matchmaker/cycle/group_rounds.hpp"
 #include "matchmaker/cycle/quota_turns.hpp"
+#include "matchmaker/cycle/reserved_limits.hpp"
 
 namespace updraft::cycle {
 namespace {
@@ -70,6 +71,7 @@ class PoolCycle {
       served.grants = by_priorities(turns);
     }
     if (inputs_.wants_reasons()) served.refusals = refusals(turns, served.grants);
+    served.entitlements = std::move(entitlements_);
     served.reference_pairs = picker_->reference_pairs();
     return served;
   }
@@ -83,6 +85,7 @@ class PoolCycle {
       std::vector<Entrant> everybody = all_entrants(inputs_.demand);
       fair_share.serve(everybody, Share());
     }
+    entitlements_ = fair_share.entitlements();
     std::vector<Grant> grants = turns.take_grants();
     leftovers_->fill(engine_.workers, grants);
     return grants;
@@ -132,6 +135,7 @@ class PoolCycle {
         refusal = limits[request.ad].value_or(refusal.cause == Cause::kSubmitterLimit ? limit : refusal);
       }
     }
+    mark_reserved_limits(inputs_, accounts_, allowed_, grants, by_ad);
     return by_ad;
   }
 
@@ -144,6 +148,7 @@ class PoolCycle {
   std::unique_ptr<SlotPicker> picker_;
   std::unique_ptr<Leftovers> leftovers_;
   std::vector<double> allowed_;  // By group.
+  std::map<AccountId, Entitlement> entitlements_;
 };
 
 }  // namespace

@@ -24,6 +24,7 @@ struct Served {
   std::vector<shares::Standing> standings{};  ///< Of a partition, and only with reasons.
   std::vector<std::uint32_t> usable_by_watched{};
   std::size_t reference_pairs = 0;
+  std::map<std::uint32_t, Entitlement> entitlements{};  ///< By submitter.
 };
 
 /// Hands out the offers of a whole pool or, given `partition`, of one of those.

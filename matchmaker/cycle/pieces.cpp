@@ -1,5 +1,7 @@
 #include "matchmaker/cycle/pieces.hpp"
 
+#include <utility>
+
 namespace updraft::cycle {
 
 using classad::Value;
@@ -68,8 +70,13 @@ double expected_weight(const Inputs& inputs, const Grant& grant) {
   const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
   if (!offer.is_carved_by_startd()) return grant.weight;
   Pieces pieces(inputs);
-  double weight = pieces.piece(grant, grant.request).weight;
-  for (const std::uint32_t request : grant.also_starts) weight += pieces.piece(grant, request).weight;
+  std::uint32_t latest = grant.request;
+  double of_latest = pieces.piece(grant, latest).weight;
+  double weight = of_latest;
+  for (const std::uint32_t request : grant.also_starts) {
+    if (std::exchange(latest, request) != request) of_latest = pieces.piece(grant, request).weight;
+    weight += of_latest;
+  }
   return weight;
 }
 

@@ -120,8 +120,10 @@ std::variant<const Grant*, Cause> Turns::take_one(AccountId submitter, std::uint
     set_budget(made, std::nullopt);
   }
   --jobs_left_[submitter][request];
+  const double reserved = room.share.reserved_by(made);
   if (!leftovers_.fill(made, &room.share)) set_budget(made, room.share.weight);
   made.weight = expected_weight(inputs_, made);
+  accounts_.reserve(submitter, std::max(0.0, reserved - made.weight));
   record(made);
   return &made;
 }

@@ -41,7 +41,8 @@ void Bulletin::add_cycle(CycleReport report) {
 
 void Bulletin::publish_self() {
   const std::scoped_lock lock(mutex_);
-  publisher_->send({{kSelf, Command::kUpdateNegotiator, negotiator_ad(*site_, address_, started_, cycles_)}});
+  cedar::WireAd ad = negotiator_ad(*site_, address_, started_, cycles_);
+  publisher_->send({{kSelf, Command::kUpdateNegotiator, ad.set("UpdateSequenceNumber", ++updates_)}});
 }
 
 void Bulletin::publish_records() {

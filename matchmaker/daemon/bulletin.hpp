@@ -31,6 +31,7 @@ class Bulletin {
   Log& log_;
   std::int64_t started_ = std::time(nullptr);
   std::mutex mutex_;
+  std::int64_t updates_ = 0;  // Of our own ad.
   std::shared_ptr<const Site> site_;
   std::string address_;
   std::unique_ptr<Publisher> publisher_;

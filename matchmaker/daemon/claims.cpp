@@ -1,5 +1,7 @@
 #include "matchmaker/daemon/claims.hpp"
 
+#include <algorithm>
+
 namespace updraft::daemon {
 namespace {
 
@@ -28,6 +30,14 @@ Claims::Claims(const live::AdSource& collector) {
 
 void Claims::drop_if(const std::function<bool(const std::string&)>& is_used) {
   for (auto& [slot, ids] : ids_) std::erase_if(ids, is_used);
+}
+
+std::set<std::string> Claims::still_offered(const std::set<std::string>& ids) const {
+  std::set<std::string> offered;
+  for (const auto& [slot, own] : ids_)
+    std::ranges::copy_if(own, std::inserter(offered, offered.end()),
+                         [&](const std::string& id) { return ids.contains(id); });
+  return offered;
 }
 
 bool Claims::has_any(const classad::Ad& slot) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <unordered_map>
 
 #include "matchmaker/live/queries.hpp"
@@ -16,6 +17,8 @@ class Claims {
   /// Leaves out the ids for which `is_used` holds.
   void drop_if(const std::function<bool(const std::string&)>& is_used);
 
+  /// Those of `ids` that a slot still offers. A startd makes a new one when a claim uses it.
+  [[nodiscard]] std::set<std::string> still_offered(const std::set<std::string>& ids) const;
   [[nodiscard]] bool has_any(const classad::Ad& slot) const;
   /// Each id is given out once. Empty if the slot has no more.
   [[nodiscard]] std::string take(const classad::Ad& slot);

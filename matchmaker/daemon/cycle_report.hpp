@@ -33,7 +33,8 @@ struct CycleFigures {
 struct CycleReport {
   CycleFigures figures;
   std::map<std::string, GroupFigures> groups{};
-  std::set<std::string> submitters{};  ///< Those that have jobs.
+  std::map<std::string, cycle::Entitlement> submitters{};  ///< Those that have jobs.
+  snapshot::ConcurrencyDemand concurrency{};
   live::ClaimedSlots claimed{};
 };
 

@@ -47,7 +47,8 @@ WireAd granted_ad(const Inputs& inputs, const Grant& grant) {
     ad.set_expression(name.spelling(), source);
   });
   for (const auto& [name, knob] : inputs.policy.match_expressions) ad.set_expression(name, knob.source);
-  if (ad.source("SlotWeight").empty()) ad.set_expression("SlotWeight", inputs.policy.slot_weight.source);
+  if (inputs.policy.forces_slot_weight || ad.source("SlotWeight").empty())
+    ad.set_expression("SlotWeight", inputs.policy.slot_weight.source);
   ad.erase("MatchedConcurrencyLimits");
   if (const std::string limits = matched_limits(inputs, grant); !limits.empty())
     ad.set("MatchedConcurrencyLimits", limits);

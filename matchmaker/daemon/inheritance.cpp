@@ -31,11 +31,13 @@ std::optional<Inheritance::SharedPort> shared_port_in(std::string_view word) {
 Inheritance::Inheritance(const config::Environment& environment) {
   for (const std::string_view word : words_of(environment, "CONDOR_INHERIT")) {
     is_from_master = true;
+    if (master_address.empty() && word.starts_with('<')) master_address = word;
     if (!shared_port) shared_port = shared_port_in(word);
   }
   for (const std::string_view word : words_of(environment, kKeysVariable)) {
     const std::optional<cedar::Session> session = cedar::Session::embedded_in(word.substr(word.find(':') + 1));
     if (session) sessions.push_back(*session);
+    if (word.starts_with("SessionKey:")) master_capability = word.substr(word.find(':') + 1);
     if (word.starts_with("FamilySessionKey:")) family = session;
   }
 }

@@ -18,6 +18,8 @@ struct Inheritance {
   };
 
   bool is_from_master = false;
+  std::string master_address;
+  std::string master_capability;  ///< A secret.
   std::optional<SharedPort> shared_port;
   std::vector<cedar::Session> sessions;
   std::optional<cedar::Session> family;  ///< The one of those that the other daemons have too.

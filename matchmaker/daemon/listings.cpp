@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace updraft::daemon {
@@ -80,6 +81,9 @@ WireAd Listing::ad_of(const std::string& name) const {
   ad.set("Priority", record.effective_priority()).set("PriorityFactor", record.factor);
   ad.set("Ceiling", record.ceiling.value_or(-1)).set("Floor", record.floor);
   add_usage(ad, record);
+  const auto served = last_cycle.submitters.find(name);
+  const cycle::Entitlement entitlement = served != last_cycle.submitters.end() ? served->second : cycle::Entitlement();
+  ad.set("SubmitterShare", entitlement.share).set("SubmitterLimit", entitlement.weight);
   if (!record.is_group) return ad.set("AccountingGroup", groups[groups.group_of(name)].name);
   const policy::Group& group = groups[groups.find(name).value_or(policy::kRootGroup)];
   const auto figures = last_cycle.groups.find(group.name);
@@ -99,6 +103,11 @@ WireAd Listing::numbered(Groups groups) const {
   for (const auto& [name, record] : book) {
     if (!record.is_group) add_numbered(all, ad_of(name), ++count);
   }
+  for (const auto& [limit, amount] : last_cycle.concurrency) {
+    std::string attribute = "ConcurrencyLimit_" + limit;
+    std::ranges::replace(attribute, '.', '_');
+    if (text::is_name(attribute)) all.set(attribute, amount);
+  }
   return all.set("NumSubmittors", count).set("LastUpdate", last_update(book).value_or(0));
 }
 
@@ -115,6 +124,7 @@ WireAd resource_list(const CycleReport& last_cycle, const std::string& submitter
 WireAd negotiator_ad(const Site& site, const std::string& address, std::int64_t started,
                      const std::deque<CycleFigures>& cycles) {
   WireAd ad;
+  for (const auto& [name, source] : site.settings.own_attributes) ad.set_expression(name, source);
   ad.set("MyType", "Negotiator").set("Name", site.settings.name).set("Machine", site.config.value("FULL_HOSTNAME"));
   ad.set("MyAddress", address).set("NegotiatorIpAddr", address).set("DaemonStartTime", started);
   ad.set("CondorVersion", cedar::kVersion).set("CondorPlatform", "$CondorPlatform: X86_64-Updraft $");

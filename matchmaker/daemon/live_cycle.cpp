@@ -35,6 +35,24 @@ snapshot::Demand demand_of(Schedds& schedds, const snapshot::Pool& pool, const p
   return demand;
 }
 
+bool is_supported(const classad::Ad& slot, Log& log) {
+  if (const classad::Expr* offline = slot.find("Offline"); offline != nullptr && offline->value.is_true()) {
+    log.once("offline ads are not supported: their slots are not matched, so condor_rooster wakes no machine");
+    return false;
+  }
+  const classad::Expr* partitionable = slot.find("PartitionableSlot");
+  if (partitionable == nullptr || !partitionable->value.is_true() || literal_in(slot, "RemoteScheddName").empty())
+    return true;
+  log.once("partitionable slots that a schedd has claimed whole are not supported, and are not matched");
+  return false;
+}
+
+void warn_of_unread_attributes(const ads::AdList& slots, Log& log) {
+  for (const char* attribute : {"WantAdRevaluate", "WantClaiming", "GhostMultiplier"}) {
+    if (slots.may_have(attribute)) log.once(fmt::format("some slots have {}, which is not honoured", attribute));
+  }
+}
+
 void describe(const Inputs& inputs, const cycle::Decisions& decisions, CycleReport& report) {
   const policy::GroupTree& groups = inputs.policy.groups;
   const std::vector<cycle::GroupQuota> quotas = cycle::assign_quotas(inputs.policy, inputs.pool.weight_for_quotas);
@@ -42,17 +60,19 @@ void describe(const Inputs& inputs, const cycle::Decisions& decisions, CycleRepo
     report.groups[groups[id].name] = {quotas[id].own, quotas[id].subtree, 0, decisions.groups[id].usage};
   }
   CycleFigures& figures = report.figures;
-  for (const snapshot::Submitter& submitter : inputs.demand.submitters) {
-    report.submitters.insert(submitter.name);
+  for (std::size_t id = 0; const snapshot::Submitter& submitter : inputs.demand.submitters) {
+    report.submitters.emplace(submitter.name, decisions.submitters[id++].entitlement);
     for (const snapshot::Seat& seat : submitter.seats)
       report.groups[groups[groups.group_of(submitter.name)].name].requested += seat.demand;
-    for (const snapshot::Request& request : submitter.requests) figures.idle_jobs += request.count;
+    for (const snapshot::Request& request : submitter.requests)
+      figures.idle_jobs += request.bar != snapshot::Bar::kJobConstraint ? request.count : 0;
   }
   for (const cycle::Rejection& rejection : decisions.rejections) ++figures.rejections[rejection.refusal.cause];
   figures.slots = inputs.pool.slots;
   figures.offers = inputs.pool.offers.size();
   figures.schedds = inputs.demand.schedds.size();
   figures.submitters = report.submitters.size();
+  report.concurrency = decisions.concurrency;
   report.claimed = live::claimed_slots(inputs.pool.all_ads);
 }
 
@@ -67,7 +87,7 @@ void LiveCycles::allow_for_restarts(const Site& site, const Gathered& gathered, 
   };
   const std::optional<std::int64_t> started = gathered.collector_started;
   const bool had_ad = std::exchange(collector_had_ad_, started.has_value());
-  Duration rest = known_collector_start_ ? Duration() : UnseenUsage::kLag - since(last_update(book).value_or(0));
+  Duration rest = known_collector_start_ ? Duration() : OpenGrants::kLag - since(last_update(book).value_or(0));
   if (started ? started > known_collector_start_ : had_ad) {
     rest = std::max(
         rest, site.settings.startd_update_interval - since(known_collector_start_.emplace(started.value_or(now))));
@@ -85,35 +105,25 @@ void LiveCycles::allow_for_restarts(const Site& site, const Gathered& gathered, 
 
 snapshot::Pool LiveCycles::survey(const Site& site, Gathered& gathered, const accounting::Book& book,
                                   classad::World world) {
-  unseen_.advance_to(cedar::Clock::now());
+  const cedar::Clock::time_point now = cedar::Clock::now();
   allow_for_restarts(site, gathered, book, static_cast<std::int64_t>(world.now));
-  gathered.claims.drop_if([&](const std::string& id) { return unseen_.is_given_out(id); });
+  const std::set<std::string> unused = gathered.claims.still_offered(open_grants_.claim_ids(now));
+  gathered.claims.drop_if([&](const std::string& id) { return unused.contains(id); });
+  warn_of_unread_attributes(gathered.slots, log_);
   snapshot::Pool pool = snapshot::survey_pool(gathered.slots, site.policy, world, [&](const classad::Ad& slot) {
-    const classad::Expr* offline = slot.find("Offline");
-    if (offline == nullptr || !offline->value.is_true()) return gathered.claims.has_any(slot);
-    log_.once("offline ads are not supported: their slots are not matched, so condor_rooster wakes no machine");
-    return false;
+    return is_supported(slot, log_) && gathered.claims.has_any(slot);
   });
-  unseen_.add_to(pool);
+  open_grants_.settle(pool, unused, now);
+  unseen_.add_to(pool, now);
   return pool;
 }
 
-void LiveCycles::expect_claims(const Inputs& inputs, std::span<const Grant> sent, std::set<std::string> claim_ids) {
-  if (claim_ids.empty()) return;
-  UnseenUsage::Expectation expectation{.until = cedar::Clock::now() + UnseenUsage::kLag,
-                                       .claim_ids = std::move(claim_ids)};
-  const auto from_present = [](auto& expected, const auto& present, const std::string& name) -> auto& {
-    const auto seen = present.find(name);
-    return seen != present.end() ? expected.insert(*seen).first->second : expected[name];
-  };
-  for (const Grant& grant : sent) {
-    from_present(expectation.usage, inputs.pool.usage, inputs.demand.submitters[grant.submitter].name) +=
-        {1 + static_cast<double>(grant.also_starts.size()), expected_weight(inputs, grant)};
-    for (const auto& [limit, amount] : snapshot::parse_concurrency_limits(matched_limits(inputs, grant))) {
-      from_present(expectation.concurrency, inputs.pool.concurrency, limit) += amount;
-    }
-  }
-  unseen_.expect(std::move(expectation));
+void LiveCycles::end_leases(classad::Epoch now) {
+  std::vector<accounting::Change> changes;
+  books_.change("a cycle",
+                [&](accounting::Book& book) { return changes = lapse_leases(book, static_cast<std::int64_t>(now)); });
+  for (const accounting::Change& change : changes)
+    log_.say("{}: {}: {} -> {}", change.name, change.what, change.from, change.to);
 }
 
 /// As in HTCondor, a match counts as usage from now on, so a job that ends before the next cycle is charged too.
@@ -147,6 +157,7 @@ CycleReport LiveCycles::run(const Site& site, Log* match_log) {
 
   const classad::World world(classad::Epoch{std::time(nullptr)}, &site.policy.user_maps);
   accounting::Book book = books_.read();
+  if (!lapse_leases(book, static_cast<std::int64_t>(world.now)).empty()) end_leases(world.now);
   const snapshot::Pool pool = survey(site, gathered, book, world);
   const snapshot::Demand demand = demand_of(*gathered.schedds, pool, site.policy, world, log_);
   shares::Ledgers partition_ledgers = books_.partition_ledgers();
@@ -161,8 +172,8 @@ CycleReport LiveCycles::run(const Site& site, Log* match_log) {
   const cycle::Decisions decisions = cycle::negotiate(inputs, engine_, [&] { seconds["plan"] = stopwatch.lap(); });
   seconds["negotiate"] = stopwatch.lap();
 
-  Delivery delivery = deliver(inputs, decisions, gathered, {&log_, match_log});
-  expect_claims(inputs, delivery.sent, std::move(delivery.claim_ids));
+  const Delivery delivery = deliver(inputs, decisions, gathered, log_, match_log);
+  open_grants_.add(inputs, decisions.rejections, delivery.tried, cedar::Clock::now());
   seconds["grants"] = stopwatch.lap();
 
   cycle::charge_grants(partition_ledgers, inputs, delivery.sent);

@@ -4,6 +4,7 @@
 #include "matchmaker/daemon/books.hpp"
 #include "matchmaker/daemon/cycle_report.hpp"
 #include "matchmaker/daemon/gathering.hpp"
+#include "matchmaker/daemon/open_grants.hpp"
 #include "matchmaker/daemon/unseen_usage.hpp"
 
 namespace updraft::daemon {
@@ -16,11 +17,13 @@ class LiveCycles {
 
   /// `match_log` may be null. If it throws, nothing has been granted or charged.
   [[nodiscard]] CycleReport run(const Site& site, Log* match_log);
+  /// Whether a ceiling or a quota will have room again once the ads show what became of the grants.
+  [[nodiscard]] bool has_room_to_hand_on() const { return open_grants_.any_leaves_room(); }
 
  private:
   snapshot::Pool survey(const Site& site, Gathered& gathered, const accounting::Book& book, classad::World world);
   void allow_for_restarts(const Site& site, const Gathered& gathered, const accounting::Book& book, std::int64_t now);
-  void expect_claims(const cycle::Inputs& inputs, std::span<const cycle::Grant> sent, std::set<std::string> claim_ids);
+  void end_leases(classad::Epoch now);
   void charge(const cycle::Inputs& inputs, std::span<const cycle::Grant> sent,
               const shares::Ledgers& partition_ledgers);
 
@@ -28,6 +31,7 @@ class LiveCycles {
   Log& log_;
   plan::Engine engine_;
   Gatherer gatherer_;
+  OpenGrants open_grants_;
   UnseenUsage unseen_;
   std::optional<std::int64_t> known_collector_start_;
   bool collector_had_ad_ = true;

@@ -32,6 +32,8 @@ void show(Registry& registry, const std::string& name, const char* help, Number 
       .Set(static_cast<double>(value));
 }
 
+void add_cycles(Registry& registry, double count) { add(registry, "cycles", "Cycles that were run", count); }
+void add_matches(Registry& registry, double count) { add(registry, "matches", "Grants that were sent", count); }
 void add_failed_cycles(Registry& registry, double count) {
   add(registry, "failed_cycles", "Cycles that could not be run", count);
 }
@@ -118,7 +120,8 @@ class Metrics::State {
 };
 
 Metrics::Metrics() : state_(std::make_unique<State>()) {
-  for (const auto start : {add_failed_cycles, add_fallbacks, add_refused_calls}) start(*state_->counters, 0);
+  for (const auto start : {add_cycles, add_matches, add_failed_cycles, add_fallbacks, add_refused_calls})
+    start(*state_->counters, 0);
 }
 
 Metrics::~Metrics() = default;
@@ -127,8 +130,8 @@ void Metrics::expose(const std::optional<cedar::Endpoint>& where) { state_->expo
 
 void Metrics::count_cycle(const CycleReport& report, const accounting::Book& book, std::string_view backend) {
   Registry& counters = *state_->counters;
-  add(counters, "cycles", "Cycles that were run", 1);
-  add(counters, "matches", "Grants that were sent", static_cast<double>(report.figures.matches));
+  add_cycles(counters, 1);
+  add_matches(counters, static_cast<double>(report.figures.matches));
   for (const auto& [cause, count] : report.figures.rejections) {
     add(counters, "rejections", "Autoclusters that were left with idle jobs", static_cast<double>(count),
         {{"reason", name_of(cause)}});

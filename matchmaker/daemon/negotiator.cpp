@@ -7,6 +7,7 @@
 #include "host/text/output_file.hpp"
 #include "matchmaker/daemon/failed_start.hpp"
 #include "matchmaker/daemon/front_door.hpp"
+#include "matchmaker/daemon/keep_alive.hpp"
 #include "matchmaker/daemon/live_cycle.hpp"
 #include "matchmaker/daemon/privileges.hpp"
 #include "matchmaker/daemon/schedule.hpp"
@@ -67,6 +68,7 @@ class Negotiator {
   void run() {
     constexpr std::chrono::seconds kLookAtState{1};
     while (true) {
+      keep_alive_.send_if_due(*site_);
       const std::set<Event> events =
           events_.take(std::min(schedule_.next(site_->settings), Clock::now() + kLookAtState));
       if (events.contains(Event::kStop) || events.contains(Event::kStopFast)) break;
@@ -141,7 +143,7 @@ class Negotiator {
       metrics_.count_cycle(*bulletin_.last_cycle(), books_.read(), backend_->name());
     });
     log_.say("---------- Finished Negotiation Cycle ----------");
-    schedule_.note_cycle(start, Clock::now());
+    schedule_.note_cycle(site_->settings, start, Clock::now(), cycles_.has_room_to_hand_on());
     next_update_ = {};
     ::malloc_trim(0);
   }
@@ -173,6 +175,7 @@ class Negotiator {
   LiveCycles cycles_;
   std::unique_ptr<Log> match_log_;
   Schedule schedule_;
+  KeepAlive keep_alive_{process_.inheritance, log_};
   Clock::time_point next_update_;
 };
 

@@ -12,6 +12,7 @@ using cedar::Channel;
 using cedar::Clock;
 using cedar::Command;
 
+constexpr std::int64_t kNoAutocluster = -1;
 /// Of one schedd in one cycle.
 constexpr std::int64_t kMostRequests = 500'000;
 constexpr std::size_t kMostBytes = std::size_t{1} << 30U;
@@ -32,7 +33,7 @@ WireRequest latest_request(cedar::AdStream& ads) {
   const std::int64_t count =
       std::clamp<std::int64_t>(integer_in(ads, "_condor_RESOURCE_COUNT").value_or(1), 1, INT32_MAX);
   return {{*cluster, *proc},
-          integer_in(ads, "AutoClusterId").value_or(-1),
+          integer_in(ads, "AutoClusterId").value_or(kNoAutocluster),
           integer_in(ads, "JobPrio").value_or(0),
           static_cast<std::uint32_t>(count),
           ads.size() - 1};
@@ -76,6 +77,25 @@ void write_verdicts(Channel& channel, const std::vector<Verdict>& verdicts) {
 
 }  // namespace
 
+std::vector<WireRequest> in_queue_order(std::vector<WireRequest> all, std::span<const WireRequest> admitted) {
+  // The constraint's attributes are significant, so it admits whole autoclusters.
+  std::map<std::int64_t, std::uint64_t> listed;
+  for (const WireRequest& request : admitted) listed[request.autocluster] = 0;
+  if (listed.contains(kNoAutocluster)) all.clear();
+  for (WireRequest& request : all) {
+    request.is_barred = !listed.contains(request.autocluster);
+    if (!request.is_barred) listed[request.autocluster] += request.count;
+  }
+  for (WireRequest request : admitted) {
+    const auto known = static_cast<std::uint32_t>(std::min<std::uint64_t>(request.count, listed[request.autocluster]));
+    listed[request.autocluster] -= known;
+    request.count -= known;
+    request.may_follow_unseen = true;
+    if (request.count > 0) all.push_back(request);
+  }
+  return all;
+}
+
 ScheddLink::ScheddLink(const Site& site, std::span<const SubmitterAd> submitters, Log& log, Duration first_wait)
     : site_(site), submitters_(submitters), log_(log), longest_silence_(first_wait) {}
 
@@ -97,10 +117,11 @@ Channel& ScheddLink::open_round(const SubmitterAd& submitter) {
   return channel;
 }
 
-bool ScheddLink::hold_round(const SubmitterAd& submitter, const std::function<void(Channel&)>& talk) {
+bool ScheddLink::hold_round(const SubmitterAd& submitter, Jobs jobs, const std::function<void(Channel&)>& talk) {
   cedar::WireAd header;
   header.set("Owner", submitter.name_at_schedd).set("SubmitterTag", submitter.tag).set("AutoClusterAttrs", attributes_);
-  if (site_.policy.job_constraint)
+  header.set("NegotiatorName", site_.settings.name);
+  if (site_.policy.job_constraint && jobs == Jobs::kAdmitted)
     header.set_expression("NegotiatorJobConstraint", site_.policy.job_constraint->source);
   try {
     if (!is_given_up_) {
@@ -128,7 +149,12 @@ void ScheddLink::take_requests(const std::string& attributes, Clock::time_point 
   requests_.assign(submitters_.size(), {});
   for (std::size_t index = 0; index < submitters_.size(); ++index) {
     if (!submitters_[index].has_idle_jobs) continue;
-    hold_round(submitters_[index], [&](Channel& channel) { requests_[index] = read_requests(channel, ads); });
+    std::vector<WireRequest>& requests = requests_[index];
+    hold_round(submitters_[index], Jobs::kAdmitted, [&](Channel& channel) { requests = read_requests(channel, ads); });
+    if (!site_.policy.job_constraint || requests.empty()) continue;
+    std::vector<WireRequest> all;
+    hold_round(submitters_[index], Jobs::kAll, [&](Channel& channel) { all = read_requests(channel, ads); });
+    requests = in_queue_order(std::move(all), requests);
   }
   ads_ = ads.finish();
   // Slots granted to a schedd that has stopped answering would only lie idle.
@@ -140,8 +166,8 @@ std::vector<bool> ScheddLink::deliver(std::span<const std::vector<Verdict>> verd
   std::vector<bool> is_sent(submitters_.size());
   for (std::size_t index = 0; index < submitters_.size(); ++index) {
     if (verdicts[index].empty()) continue;
-    is_sent[index] =
-        hold_round(submitters_[index], [&](Channel& channel) { write_verdicts(channel, verdicts[index]); });
+    is_sent[index] = hold_round(submitters_[index], Jobs::kAdmitted,
+                                [&](Channel& channel) { write_verdicts(channel, verdicts[index]); });
   }
   channel_.reset();
   return is_sent;

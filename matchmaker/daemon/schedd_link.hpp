@@ -11,8 +11,15 @@ struct WireRequest {
   std::int64_t autocluster;
   std::int64_t priority;
   std::uint32_t count;
-  std::uint32_t row;  ///< Of its ad, among those of its schedd.
+  std::uint32_t row;       ///< Of its ad, among those of its schedd.
+  bool is_barred = false;  ///< By the job constraint.
+  bool may_follow_unseen = false;
 };
+
+/// One list from the start of a queue and the start of those of its jobs that pass the job constraint. A schedd gives a
+/// slot's leftovers to the others too, so a cycle must know where they stand.
+[[nodiscard]] std::vector<WireRequest> in_queue_order(std::vector<WireRequest> all,
+                                                      std::span<const WireRequest> admitted);
 
 /// What a schedd is told of one request: that it may claim a slot, or why not.
 struct Verdict {
@@ -43,8 +50,10 @@ class ScheddLink {
   [[nodiscard]] const std::set<std::string>& failed() const { return failed_; }
 
  private:
+  enum class Jobs : bool { kAll, kAdmitted };
+
   /// Starts a round for one submitter, and lets `talk` go on with it. False if that fails.
-  bool hold_round(const SubmitterAd& submitter, const std::function<void(cedar::Channel&)>& talk);
+  bool hold_round(const SubmitterAd& submitter, Jobs jobs, const std::function<void(cedar::Channel&)>& talk);
   cedar::Channel& open_round(const SubmitterAd& submitter);
   void start_phase(cedar::Clock::time_point deadline);
 

@@ -50,13 +50,15 @@ void Schedds::add_seat(const Origin& seat, std::uint32_t first_row, snapshot::Su
     const auto [entry, added] = ad_of_autocluster.try_emplace(key, rows.size());
     if (added) rows.push_back(first_row + request.row);
     submitter.requests.push_back(
-        {entry->second, request.count, schedd, site_.policy.uses_global_job_priorities ? request.priority : 0});
+        {entry->second, request.count, schedd, site_.policy.uses_global_job_priorities ? request.priority : 0,
+         request.is_barred ? snapshot::Bar::kJobConstraint : snapshot::Bar::kNone, request.may_follow_unseen});
     origins_.back().push_back({seat.schedd, seat.submitter, seat.ad, &request});
   }
 }
 
 snapshot::Demand Schedds::make_demand() {
   snapshot::Demand demand;
+  demand.may_have_unseen = true;  // A schedd of HTCondor 25 shows 20 jobs of a user, and does not say if it has more.
   std::map<std::string, std::vector<Origin>> seats_by_name;
   std::vector<std::unique_ptr<ads::Segment>> segments;
   std::vector<std::uint32_t> first_rows{0};

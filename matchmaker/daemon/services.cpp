@@ -24,8 +24,14 @@ double as_typed(double arrived) { return std::strtod(fmt::format("{:.8g}", arriv
 /// Returns why nothing was changed, or else nothing. Only one command can pass that on to its caller.
 std::string apply(const Desk& desk, const Call& call, const Books::Edit& edit) try {
   const std::string author = fmt::format("{} from {}", call.caller.user, call.channel.socket().far().ip);
+  constexpr std::chrono::seconds kLongestWait{15};  // A caller gives up after 20.
+  const cedar::Clock::time_point deadline = cedar::Clock::now() + kLongestWait;
   std::vector<Change> changes;
-  desk.books.change(author, [&](Book& book) { return changes = edit(book); });
+  desk.books.change(author, [&](Book& book) {
+    if (cedar::Clock::now() > deadline)
+      throw text::InputError({{desk.books.path()}, "the state was locked for too long, so nothing is changed"});
+    return changes = edit(book);
+  });
   desk.bulletin.publish_records();
   for (const Change& change : changes)
     desk.log.say("{} changes the {} of {} from {} to {}", author, change.what, change.name, change.from, change.to);
@@ -88,6 +94,37 @@ void set_factor(const Desk& desk, const Call& call) {
   WireAd reply;
   if (!fault.empty()) reply.set("ErrorString", fault.substr(0, fault.find('\n')));
   reply.set("ErrorCode", fault.empty() ? 0 : 1).write(call.channel).send();
+}
+
+std::vector<Change> manage_lease(const Desk& desk, const WireAd& request, Field field, const char* attribute,
+                                 Book& book) {
+  const std::string name = request.string("Submitter");
+  const std::string action = text::lower(request.string("Action"));
+  if (action == "cancel") return {cancel_lease(book, name, field, desk.books.path())};
+  const std::optional<double> value = request.number(attribute);
+  const std::optional<double> seconds = request.number("Duration");
+  if (action != "set" || !value || !seconds) {
+    throw text::InputError(text::Diagnostic{
+        {"updraft"}, fmt::format("a lease needs the Action cancel, or set with {} and Duration", attribute)});
+  }
+  std::vector<Change> changes = create(book, name, desk.bulletin.site()->policy.factor_function());
+  std::ranges::move(lease(book, name, field, *value, std::time(nullptr), *seconds, desk.books.path()),
+                    std::back_inserter(changes));
+  return changes;
+}
+
+cedar::Service leaser(const Desk& desk, Field field) {
+  const char* attribute =
+      std::ranges::find(accounting::kLeasable, field, &std::pair<Field, const char*>::first)->second;
+  return {{Level::kAdministrator}, [=](const Call& call) {
+            const WireAd request = WireAd::read(call.channel);
+            call.channel.finish_reading();
+            const std::string fault =
+                apply(desk, call, [&](Book& book) { return manage_lease(desk, request, field, attribute, book); });
+            WireAd reply;
+            reply.set("Success", fault.empty()).set("ErrorString", fault.substr(0, fault.find('\n')));
+            reply.write(call.channel).send();
+          }};
 }
 
 std::vector<Change> reset_all(Book& book, const std::string& file) {
@@ -169,6 +206,9 @@ cedar::Services negotiator_services(const Desk& desk) {
 
       {Command::kSetCeiling, setter(desk, Field::kCeiling, Encoding::kInteger)},
       {Command::kSetFloor, setter(desk, Field::kFloor, Encoding::kInteger)},
+      {Command::kManageCeiling, leaser(desk, Field::kCeiling)},
+      {Command::kManageFloor, leaser(desk, Field::kFloor)},
+      {Command::kManagePriorityFactor, leaser(desk, Field::kFactor)},
       {Command::kSetPriority, setter(desk, Field::kRealPriority, Encoding::kReal)},
       {Command::kSetAccumulatedUsage, setter(desk, Field::kUsage, Encoding::kReal)},
       {Command::kSetBeginTime, setter(desk, Field::kUsageBegan, Encoding::kInteger)},

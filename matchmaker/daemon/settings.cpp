@@ -4,7 +4,9 @@
 #include <charconv>
 #include <filesystem>
 
+#include "matchmaker/policy/catalogue.hpp"
 #include "matchmaker/policy/knobs.hpp"
+#include "matchmaker/policy/review.hpp"
 
 namespace updraft::daemon {
 namespace {
@@ -34,6 +36,25 @@ std::optional<cedar::Endpoint> metrics_in(const config::Config& config) {
       Knobs(config).number_if_set(own_knob(config, "UPDRAFT_METRICS_PORT"), 1, UINT16_MAX);
   if (!port) return std::nullopt;
   return cedar::Endpoint{config.value("UPDRAFT_METRICS_ADDRESS", "127.0.0.1"), static_cast<std::uint16_t>(*port)};
+}
+
+/// A collector drops a whole ad for one line that it cannot read.
+bool is_expression(const std::string& source) try {
+  static_cast<void>(classad::Expression(source, "an attribute", {"updraft"}));
+  return true;
+} catch (const text::InputError&) {
+  return false;
+}
+
+std::map<std::string, std::string> attributes_in(const config::Config& config) {
+  std::map<std::string, std::string> attributes;
+  for (const char* list : {"NEGOTIATOR_ATTRS", "NEGOTIATOR_EXPRS", "SYSTEM_NEGOTIATOR_ATTRS"}) {
+    for (const std::string& name : Knobs(config).list(list)) {
+      const std::string source = config.value(name);
+      if (text::is_name(name) && is_expression(source)) attributes.emplace(name, source);
+    }
+  }
+  return attributes;
 }
 
 /// Such as "10 Mb". HTCondor also takes a length of time, for which we go by its usual size.
@@ -72,6 +93,9 @@ Settings::Settings(const config::Config& config)
       update_interval(
           std::max<Duration>(Knobs(config).duration("NEGOTIATOR_UPDATE_INTERVAL"), std::chrono::seconds(1))),
       startd_update_interval(Knobs(config).duration("UPDATE_INTERVAL")),
+      longest_hang(Knobs(config).timeout(config.find("NEGOTIATOR_NOT_RESPONDING_TIMEOUT")
+                                             ? "NEGOTIATOR_NOT_RESPONDING_TIMEOUT"
+                                             : "NOT_RESPONDING_TIMEOUT")),
       collector_timeout(Knobs(config).timeout("QUERY_TIMEOUT")),
       schedd_timeout(Knobs(config).timeout("NEGOTIATOR_TIMEOUT")),
       most_per_cycle(Knobs(config).duration("NEGOTIATOR_MAX_TIME_PER_CYCLE")),
@@ -82,6 +106,7 @@ Settings::Settings(const config::Config& config)
           static_cast<std::size_t>(std::min(100.0, Knobs(config).number("NEGOTIATION_CYCLE_STATS_LENGTH", 0)))),
       advertises_accounting(Knobs(config).boolean("NEGOTIATOR_ADVERTISE_ACCOUNTING")),
       rereads_before_cycle(Knobs(config).boolean("NEGOTIATOR_READ_CONFIG_BEFORE_CYCLE")),
+      own_attributes(attributes_in(config)),
       address_file(config.value(own_knob(config, "NEGOTIATOR_ADDRESS_FILE"))),
       metrics(metrics_in(config)) {}
 
@@ -110,6 +135,11 @@ std::vector<text::Diagnostic> unsupported_in(const config::Config& config) {
     found.push_back({daemons.where,
                      "replication for high availability is not supported: it does not copy Updraft's state, so each "
                      "central manager keeps its own"});
+  }
+  for (const policy::Knob& knob : policy::all_knobs()) {
+    if (knob.support != policy::Support::kNotServed || !policy::is_overlooked(config, knob.pattern)) continue;
+    const config::Setting& setting = *config.unexpanded(knob.pattern);
+    found.push_back({setting.where, setting.name + " is not supported, and has no effect on this daemon"});
   }
   for (const char* knob : {"NEGOTIATOR_LOG", "LOG_TO_SYSLOG"}) {
     const config::Setting setting = config.find(knob).value_or(config::Setting());

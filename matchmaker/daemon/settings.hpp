@@ -19,6 +19,7 @@ struct Settings {
   Duration cycle_delay;
   Duration update_interval;         ///< Of our own ad.
   Duration startd_update_interval;  ///< How long a new collector takes to hear of every slot.
+  Duration longest_hang;            ///< After which `condor_master` ends us.
   Duration collector_timeout;
   Duration schedd_timeout;
   Duration most_per_cycle;
@@ -28,6 +29,7 @@ struct Settings {
   std::size_t cycles_in_ad;
   bool advertises_accounting;
   bool rereads_before_cycle;
+  std::map<std::string, std::string> own_attributes;  ///< What the site adds to our ad, as expressions.
   std::string address_file;
   std::optional<cedar::Endpoint> metrics;
 };

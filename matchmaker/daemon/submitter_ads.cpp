@@ -1,9 +1,12 @@
 #include "matchmaker/daemon/submitter_ads.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 
 #include "host/cedar/error.hpp"
+#include "host/config/version.hpp"
 
 namespace updraft::daemon {
 namespace {
@@ -55,14 +58,10 @@ SubmitterAd submitter_in(const WireAd& ad, const Site& site) {
 }  // namespace
 
 void note_version(std::string_view daemon, const WireAd& ad, Log& log) {
-  const auto number_in = [](std::string_view banner) {
-    const std::vector<std::string_view> words = text::split(banner, " ");
-    return std::string(words.size() > 1 ? words[1] : "");
-  };
-  const std::string version = number_in(ad.string("CondorVersion"));
-  if (version.empty() || version == number_in(cedar::kVersion)) return;
-  log.once(fmt::format("{} runs HTCondor {}, and Updraft has been tested only against the daemons of {}", daemon,
-                       version, number_in(cedar::kVersion)));
+  const std::optional<config::Version> version = config::version_in(ad.string("CondorVersion"));
+  if (!version || (*version >= config::Version{23, 9, 6} && *version < config::Version{25, 15, 0})) return;
+  log.once(
+      fmt::format("{} runs HTCondor {}, and Updraft follows only 23.9.6 to 25.14", daemon, fmt::join(*version, ".")));
 }
 
 std::vector<SubmitterAd> fetch_submitters(const live::AdSource& collector, const Site& site, Log& log) {
@@ -71,10 +70,14 @@ std::vector<SubmitterAd> fetch_submitters(const live::AdSource& collector, const
   query.set("SendPrivateAttributes", true);
   query.set("Projection",
             "Name ScheddName ScheddIpAddr SubmitterTag Capability CondorVersion JobPrioArray IdleJobs RunningJobs "
-            "WeightedIdleJobs WeightedRunningJobs");
+            "WeightedIdleJobs WeightedRunningJobs SkipMatchmaking");
   std::vector<SubmitterAd> submitters;
   for (const WireAd& ad : collector.ads(cedar::Command::kQuerySubmitters, query)) {
     if (jobs_in(ad, "Idle", false) + jobs_in(ad, "Running", false) == 0) continue;
+    if (ad.number("SkipMatchmaking").value_or(0) != 0) {
+      log.say("Skipping submitter {} for this negotiation cycle (SkipMatchmaking=true)", ad.string("Name"));
+      continue;
+    }
     note_version("the schedd " + ad.string("ScheddName"), ad, log);
     try {
       submitters.push_back(submitter_in(ad, site));

@@ -17,16 +17,33 @@ std::string slot_in_log(const classad::Ad& slot) {
                      literal_in(slot, "Name"));
 }
 
+/// IPv4 as bit 0 and IPv6 as bit 1, of all that an address such as `<1.2.3.4:5?addrs=1.2.3.4-5+[--1]-5>` lists.
+unsigned ip_versions_of(std::string_view address) {
+  constexpr std::string_view kList = "addrs=";
+  const std::size_t start = address.find(kList);
+  if (start == std::string_view::npos) return address.starts_with("<[") ? 2U : 1U;
+  address = address.substr(start + kList.size());
+  unsigned versions = 0;
+  for (const std::string_view one : text::split(address.substr(0, address.find_first_of("&>")), "+"))
+    versions |= one.starts_with('[') ? 2U : 1U;
+  return versions;
+}
+
+void warn_if_unreachable(const classad::Ad& slot, const SubmitterAd& submitter, Log& log) {
+  if ((ip_versions_of(literal_in(slot, "StartdIpAddr")) & ip_versions_of(submitter.schedd.text)) != 0) return;
+  log.once(fmt::format("the schedd {} is given slots with which it has no IP version in common, and cannot claim them",
+                       submitter.schedd_name));
+}
+
 }  // namespace
 
-Delivery deliver(const cycle::Inputs& inputs, const cycle::Decisions& decisions, Gathered& gathered,
-                 std::initializer_list<Log*> logs) {
+Delivery deliver(const cycle::Inputs& inputs, const cycle::Decisions& decisions, Gathered& gathered, Log& log,
+                 Log* match_log) {
   Schedds& schedds = *gathered.schedds;
   const auto origin_of = [&](const auto& decision) { return schedds.origin_of(decision.submitter, decision.request); };
   const auto say = [&](const std::string& line) {
-    for (Log* log : logs) {
-      if (log != nullptr) log->say("      {}", line);
-    }
+    log.say("      {}", line);
+    if (match_log != nullptr) match_log->say("      {}", line);
   };
   Delivery delivery;
   for (const cycle::Grant& grant : decisions.grants) {
@@ -37,10 +54,14 @@ Delivery deliver(const cycle::Inputs& inputs, const cycle::Decisions& decisions,
       continue;
     }
     schedds.add(origin_of(grant), {origin_of(grant).request, claim_id, [&] { return granted_ad(inputs, grant); }});
+    warn_if_unreachable(inputs.pool.ads.ad(grant.offer), *origin_of(grant).ad, log);
     delivery.sent.push_back(grant);
-    delivery.claim_ids.insert(claim_id);
+    delivery.tried.emplace_back(grant, claim_id);
   }
-  for (const cycle::Rejection& rejection : decisions.rejections) {
+  // Jobs that the constraint bars may be another negotiator's.
+  std::vector<cycle::Rejection> rejections = decisions.rejections;
+  std::erase_if(rejections, [&](const cycle::Rejection& rejection) { return origin_of(rejection).request->is_barred; });
+  for (const cycle::Rejection& rejection : rejections) {
     schedds.add(origin_of(rejection), {.request = origin_of(rejection).request, .reason = rejection.refusal.reason()});
   }
   schedds.deliver();
@@ -49,7 +70,7 @@ Delivery deliver(const cycle::Inputs& inputs, const cycle::Decisions& decisions,
   for (const cycle::Grant& grant : delivery.sent) {
     say(fmt::format("Matched {} {}", request_in_log(origin_of(grant)), slot_in_log(inputs.pool.ads.ad(grant.offer))));
   }
-  for (const cycle::Rejection& rejection : decisions.rejections) {
+  for (const cycle::Rejection& rejection : rejections) {
     say(fmt::format("Rejected {}: {}", request_in_log(origin_of(rejection)), rejection.refusal.reason()));
   }
   return delivery;

@@ -7,12 +7,13 @@ namespace updraft::daemon {
 
 struct Delivery {
   std::vector<cycle::Grant> sent;
-  std::set<std::string> claim_ids;  ///< Also those of grants that may or may not have arrived.
+  /// Each with its claim id. Also those that may or may not have arrived.
+  std::vector<std::pair<cycle::Grant, std::string>> tried;
 };
 
-/// Tells the schedds a cycle's decisions. Writes HTCondor's lines for those that were sent to each of `logs` that is
-/// not null.
+/// Tells the schedds a cycle's decisions. Writes HTCondor's lines for those that were sent to `log`, and to
+/// `match_log` unless that is null.
 [[nodiscard]] Delivery deliver(const cycle::Inputs& inputs, const cycle::Decisions& decisions, Gathered& gathered,
-                               std::initializer_list<Log*> logs);
+                               Log& log, Log* match_log);
 
 }  // namespace updraft::daemon

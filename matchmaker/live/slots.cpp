@@ -6,6 +6,7 @@
 
 #include "host/plan/binder.hpp"
 #include "matchmaker/snapshot/abridged_slot.hpp"
+#include "matchmaker/snapshot/pool.hpp"
 
 namespace updraft::live {
 namespace {
@@ -58,9 +59,7 @@ ads::AdList SlotFetcher::fetch(const AdSource& collector, const policy::Policy* 
 }
 
 ClaimedSlots claimed_slots(const ads::AdList& slots) {
-  const classad::Expression holder(
-      R"(State == "Claimed" || State == "Preempting" ? (isString(AccountingGroup) ? AccountingGroup : RemoteUser) : undefined)");
-  const plan::ValueColumn holders = plan::evaluate_each(slots, holder.tree(), kAnyTime);
+  const plan::ValueColumn holders = snapshot::holders_of(slots);
   const plan::ValueColumn names = plan::evaluate_each(slots, "Name", kAnyTime);
   const plan::ValueColumn addresses = plan::evaluate_each(slots, "StartdIpAddr", kAnyTime);
   const plan::ValueColumn times = plan::evaluate_each(slots, "EnteredCurrentState", kAnyTime);

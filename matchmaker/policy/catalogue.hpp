@@ -10,6 +10,7 @@ namespace updraft::policy {
 enum class Support : std::uint8_t {
   kHonoured,
   kNotHonoured,  ///< Anything but its default would change decisions.
+  kNotServed,    ///< Anything but its default asks of the daemon what it does not do.
   kTimeLimit,    ///< It bounds the daemon's waits for schedds.
   kNoBearing,    ///< It is about the daemon, and decides no match.
 };

@@ -1,7 +1,11 @@
 #include "matchmaker/policy/policy.hpp"
 
 #include <algorithm>
+
+#include "host/classad/regex.hpp"
 #include "host/config/user_maps.hpp"
+#include "host/config/version.hpp"
+#include "host/text/ascii.hpp"
 #include "matchmaker/policy/review.hpp"
 
 namespace updraft::policy {
@@ -16,6 +20,21 @@ std::map<std::string, KnobExpression> read_match_expressions(const Knobs& knobs)
       expressions.emplace(name.starts_with(prefix) ? name : prefix + name, *std::move(expression));
   }
   return expressions;
+}
+
+AttributePruning read_pruning(const config::Config& config) {
+  if (pool_version(config) < config::Version{25, 5, 1}) return {};
+  const std::string names =
+      "CurrentTime LastHeardFrom RemoteUser RemoteOwner TotalJobRunTime MachineLastMatchTime JobCurrentStartDate "
+      "JobState Mips KFlops SlotID DSlotId PartitionableSlot DynamicSlot Offline PelicanPluginVersion " +
+      (config.unexpanded("REMOVE_SIGNIFICANT_ATTRIBUTES") != nullptr
+           ? config.value("REMOVE_SIGNIFICANT_ATTRIBUTES")
+           : "CpusUsage DiskUsage GPUsUsage MemoryUsage ResidentSetSize");
+  const std::vector<std::string_view> items = text::list_items(names);
+  const config::Setting pattern = config.find("REMOVE_SIGNIFICANT_ATTRIBUTES_REGEX").value_or(config::Setting());
+  if (!classad::Regex::compile(pattern.value, "i"))
+    throw text::InputError({pattern.where, pattern.name + " is not a regular expression"});
+  return {{items.begin(), items.end()}, pattern.value};
 }
 
 }  // namespace
@@ -54,6 +73,7 @@ Policy read_policy(const config::Config& config, std::vector<text::Diagnostic>& 
       .uid_domain = domain != nullptr && !domain->is_default ? knobs.string("UID_DOMAIN") : "",
       .added_significant = knobs.list("ADD_SIGNIFICANT_ATTRIBUTES"),
       .removed_significant = knobs.list("REMOVE_SIGNIFICANT_ATTRIBUTES"),
+      .pruning = read_pruning(config),
       .user_maps = config::read_user_maps(config, warnings),
       .submitter_constraint = knobs.expression("NEGOTIATOR_SUBMITTER_CONSTRAINT"),
       .job_constraint = knobs.expression("NEGOTIATOR_JOB_CONSTRAINT"),
@@ -68,6 +88,7 @@ Policy read_policy(const config::Config& config, std::vector<text::Diagnostic>& 
           knobs.expression(first_set("NEGOTIATOR_SLOT_POOLSIZE_CONSTRAINT", "GROUP_DYNAMIC_MACH_CONSTRAINT")),
       .match_expressions = read_match_expressions(knobs),
       .slot_weight = knobs.expression_or_default("SLOT_WEIGHT"),
+      .forces_slot_weight = knobs.boolean("FORCE_NEGOTIATOR_SLOT_WEIGHT"),
       .uses_slot_weights = knobs.boolean("NEGOTIATOR_USE_SLOT_WEIGHTS"),
       .uses_weighted_demand = knobs.boolean("NEGOTIATOR_USE_WEIGHTED_DEMAND"),
       .pre_job_rank = knobs.expression("NEGOTIATOR_PRE_JOB_RANK"),

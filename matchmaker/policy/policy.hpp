@@ -27,11 +27,18 @@ struct NewcomerFactors {
   std::string local_domain;
 };
 
+/// The names that a negotiator does not ask schedds to tell jobs apart by, although slots refer to them.
+struct AttributePruning {
+  std::vector<std::string> names{};
+  std::string pattern{};  ///< A valid one, or empty.
+};
+
 /// A site's rules for a cycle. Each field is the knob of a like name.
 struct Policy {
   std::string uid_domain;  ///< Empty unless the site sets it: this machine's name says nothing about saved ads.
   std::vector<std::string> added_significant;
   std::vector<std::string> removed_significant;
+  AttributePruning pruning;
 
   classad::UserMaps user_maps;
 
@@ -49,6 +56,7 @@ struct Policy {
   /// `NEGOTIATOR_MATCH_EXPRS`, by the names that they get in every slot ad.
   std::map<std::string, KnobExpression> match_expressions;
   KnobExpression slot_weight;
+  bool forces_slot_weight;
   bool uses_slot_weights;
   bool uses_weighted_demand;
 

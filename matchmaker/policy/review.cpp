@@ -72,9 +72,9 @@ void check_spelling(const config::Config& config, std::vector<text::Diagnostic>&
 
 bool is_overlooked(const config::Config& config, std::string_view name) {
   const Knob* knob = find_knob(name);
-  if (knob == nullptr || knob->support != Support::kNotHonoured) return false;
+  if (knob == nullptr || (knob->support != Support::kNotHonoured && knob->support != Support::kNotServed)) return false;
   const std::string value = text::lower(config.value(name));
-  return !value.empty() && value != "false" && value != "0";
+  return !value.empty() && (value == "false" || value == "0") == (knob->default_value == "true");
 }
 
 std::vector<text::Diagnostic> overlooked_knobs(const config::Config& config) {
@@ -82,7 +82,7 @@ std::vector<text::Diagnostic> overlooked_knobs(const config::Config& config) {
   for (const std::string& name : config.names()) {
     const config::Setting& setting = *config.unexpanded(name);
     check_macros(config, name, found);
-    if (!is_overlooked(config, name)) continue;
+    if (!is_overlooked(config, name) || find_knob(name)->support == Support::kNotServed) continue;
     found.push_back({setting.where, setting.name + " is not honoured, so HTCondor may decide otherwise"});
   }
   return found;

@@ -10,7 +10,7 @@
 namespace updraft::snapshot {
 
 /// What keeps jobs from the negotiator, if anything.
-enum class Bar : std::uint8_t { kNone, kJobConstraint, kSubmitterConstraint, kRunaway };
+enum class Bar : std::uint8_t { kNone, kJobConstraint, kSubmitterConstraint, kSkipMatchmaking, kRunaway };
 
 /// A job's expression that does not end in good time.
 struct Runaway {
@@ -28,6 +28,7 @@ struct Request {
   std::uint32_t schedd = 0;
   std::int64_t job_priority = 0;  ///< Only with `USE_GLOBAL_JOB_PRIOS`.
   Bar bar = Bar::kNone;
+  bool may_follow_unseen = false;  ///< Jobs that its schedd has not shown may stand before it.
 };
 
 /// A submitter at one schedd, for which the collector has a submitter ad. Each gets its own turns.
@@ -51,6 +52,7 @@ struct Demand {
   std::vector<std::string> schedds;   ///< By name.
   std::vector<shares::Account> accounts{};  ///< By ad, if the policy has partitions.
   std::vector<Runaway> runaways{};
+  bool may_have_unseen = false;  ///< Schedds may have more jobs than they have shown, behind those.
 };
 
 }  // namespace updraft::snapshot

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/classad/references.hpp"
+#include "host/classad/regex.hpp"
 #include "matchmaker/snapshot/abridged_slot.hpp"
 #include "matchmaker/snapshot/owners.hpp"
 #include "matchmaker/snapshot/questions.hpp"
@@ -81,6 +82,14 @@ std::vector<std::uint32_t> possible_offers(const ads::AdList& slots, const polic
   return whole;
 }
 
+void prune(AttributeNames& names, const policy::AttributePruning& pruning) {
+  for (const std::string& name : pruning.names) names.erase(name);
+  if (pruning.pattern.empty()) return;
+  const std::shared_ptr<classad::Regex> pattern = classad::Regex::compile(pruning.pattern, "i");
+  std::erase_if(names,
+                [&](const std::string& name) { return pattern->search(name) == classad::Regex::Outcome::kMatch; });
+}
+
 }  // namespace
 
 AttributeNames job_attributes_for(const ads::AdList& slots, const policy::Policy& policy) {
@@ -96,6 +105,7 @@ AttributeNames job_attributes_for(const ads::AdList& slots, const policy::Policy
   }
   for (const auto& [name, knob] : policy.match_expressions) finder.add(knob.expression.tree(), offers);
   AttributeNames names = std::move(finder.names);
+  prune(names, policy.pruning);
   if (policy.job_constraint) names.merge(References(policy.job_constraint->expression.tree()).unscoped);
   if (!policy.partitions.empty()) names.insert(kOwnerAttributesOfJobs.begin(), kOwnerAttributesOfJobs.end());
   if (policy.uses_global_job_priorities) names.insert("JobPrio");

@@ -15,6 +15,12 @@ using plan::ValueColumn;
 
 constexpr std::string_view kClaimed = R"((State == "Claimed" || State == "Preempting"))";
 
+constexpr std::string_view kUser = "isString(AccountingGroup) ? AccountingGroup : RemoteUser";
+
+/// A partitionable slot that a schedd has claimed whole, and wants no matches for, or gets them from another manager.
+constexpr std::string_view kWithheld =
+    R"(State == "Claimed" && PartitionableSlot =?= true && (WantMatching =?= false || (WorkingCM ?: "") != ""))";
+
 constexpr std::string_view kPreemptor =
     "isString(PreemptingAccountingGroup) ? PreemptingAccountingGroup : PreemptingUser";
 
@@ -29,6 +35,7 @@ ads::AdList constrained(const ads::AdList& slots, const policy::Policy& policy, 
 /// Adds what a negotiator adds, and lets a slot's `NegotiatorRequirements` stand in for its `Requirements`.
 ads::AdList as_negotiated(ads::AdList slots, const policy::Policy& policy) {
   for (const auto& [name, knob] : policy.match_expressions) slots.add(std::string_view(name), knob.expression.tree());
+  if (policy.forces_slot_weight) slots.add("SlotWeight", policy.slot_weight.expression.tree());
   std::vector<const classad::Expr*> definitions;
   std::vector<ads::Code> codes(slots.size());
   for (const char* name : {"Requirements", "NegotiatorRequirements"}) {
@@ -107,6 +114,7 @@ class Survey {
   Pool pool(const IsAvailable& is_available) {
     Pool pool;
     pool.slots = slots_.size();
+    pool.weights = weights_;
     pool.least_weight = weights_.empty() ? 0 : std::ranges::min(weights_);
     measure_size(pool);
     measure_usage(pool);
@@ -195,6 +203,8 @@ class Survey {
 
   [[nodiscard]] std::vector<std::uint32_t> slots_on_offer() const {
     std::vector<std::uint32_t> kept = ads::all_indices(slots_.size());
+    const ValueColumn withheld = each(slots_, kWithheld);
+    std::erase_if(kept, [&](std::uint32_t slot) { return withheld[slot].is_true(); });
     if (!policy_.considers_preemption) {
       std::erase_if(kept,
                     [&](std::uint32_t slot) { return claimed_[slot].is_true() && !partitionable_[slot].is_true(); });
@@ -233,7 +243,7 @@ class Survey {
   ValueColumn claimed_ = each(slots_, kClaimed);
   ValueColumn charged_ =
       policy_.discounts_suspended ? each(slots_, std::string(kClaimed) + R"( && Activity != "Suspended")") : claimed_;
-  ValueColumn users_ = each(slots_, "isString(AccountingGroup) ? AccountingGroup : RemoteUser");
+  ValueColumn users_ = each(slots_, kUser);
 };
 
 /// For each slot, the first partition that takes it.
@@ -278,6 +288,11 @@ ads::AdList with_moving_resources(ads::AdList slots, std::span<const std::string
     slots.add_moving(resource, std::move(present));
   }
   return slots;
+}
+
+plan::ValueColumn holders_of(const ads::AdList& slots) {
+  const Expression holder(std::string(kClaimed) + " ? (" + std::string(kUser) + ") : undefined");
+  return plan::evaluate_each(slots, holder.tree(), classad::Epoch{0});
 }
 
 double slot_weight(const classad::Value& own, const classad::Value& configured) {

@@ -29,10 +29,11 @@ struct PoolPartition;
 
 /// What the slot ads tell a cycle.
 struct Pool {
-  ads::AdList ads;            ///< Of the offers.
-  ads::AdList all_ads;        ///< Of all slots that pass the slot constraint.
-  std::vector<Offer> offers;  ///< By name.
-  std::size_t slots = 0;      ///< Those that pass the slot constraint.
+  ads::AdList ads;              ///< Of the offers.
+  ads::AdList all_ads;          ///< Of all slots that pass the slot constraint.
+  std::vector<double> weights;  ///< Of those.
+  std::vector<Offer> offers;    ///< By name.
+  std::size_t slots = 0;        ///< Those that pass the slot constraint.
   std::size_t excluded_slots = 0;
   double weight = 0;             ///< What submitters share.
   double weight_for_quotas = 0;  ///< The same, but that without slot weights a partitionable slot counts its cores.
@@ -59,6 +60,9 @@ using IsAvailable = std::function<bool(const classad::Ad&)>;
 
 /// `slots` with the amounts of `resources`, which it borrows, declared as moving.
 [[nodiscard]] ads::AdList with_moving_resources(ads::AdList slots, std::span<const std::string> resources);
+
+/// For each slot that is claimed, whose usage it is.
+[[nodiscard]] plan::ValueColumn holders_of(const ads::AdList& slots);
 
 /// A slot's weight from the values of its `SlotWeight` and of `SLOT_WEIGHT`.
 [[nodiscard]] double slot_weight(const classad::Value& own, const classad::Value& configured);

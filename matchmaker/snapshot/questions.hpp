@@ -28,11 +28,12 @@ inline constexpr std::array kOfJobs = {kSubmitterUserPrio,   kSubmittorPrio,    
 
 inline constexpr classad::Name kHeld = "UpdraftSlotIsHeld";
 inline constexpr classad::Name kRemoteUserPrio = "RemoteUserPrio";
+inline constexpr classad::Name kRemoteUserFloor = "RemoteUserFloor";
 inline constexpr classad::Name kRemoteUsage = "RemoteUserResourcesInUse";
 inline constexpr classad::Name kRemoteGroup = "RemoteGroup";
 inline constexpr classad::Name kRemoteGroupQuota = "RemoteGroupQuota";
 inline constexpr classad::Name kRemoteGroupUsage = "RemoteGroupResourcesInUse";
-inline constexpr std::array kOfSlots = {kHeld,        kRemoteUserPrio,   kRemoteUsage,
+inline constexpr std::array kOfSlots = {kHeld,        kRemoteUserPrio,   kRemoteUserFloor, kRemoteUsage,
                                         kRemoteGroup, kRemoteGroupQuota, kRemoteGroupUsage};
 
 }  // namespace attribute

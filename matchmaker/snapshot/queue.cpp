@@ -101,7 +101,7 @@ class RequestMaker {
       }
       ++requests.back().count;
     }
-    if (holding.is_barred) return;
+    if (holding.bar != Bar::kNone) return;
     if (priorities.empty()) priorities.insert(policy_.uses_global_job_priorities ? INT32_MIN : 0);
     for (double seats = 0; const std::int64_t priority : priorities) {
       if (++seats > policy_.most_job_priorities) break;
@@ -128,7 +128,7 @@ class RequestMaker {
   }
 
   [[nodiscard]] Bar bar_of(std::uint32_t job, const Holding& holding) const {
-    if (holding.is_barred) return Bar::kSubmitterConstraint;
+    if (holding.bar != Bar::kNone) return holding.bar;
     return admitted_ && !(*admitted_)[job].is_true() ? Bar::kJobConstraint : Bar::kNone;
   }
 
@@ -177,7 +177,7 @@ Snapshot take_snapshot(const SavedAds& ads, const policy::Policy& policy, classa
   workers.run({[&] { autoclusters = Autoclustering(idle.copy(), snapshot.pool, policy, world).fold(workers); },
                [&] { holdings = sort_out(active, queue.census.idle, policy, world, queue.demand); },
                [&] { places = places_by_priority(idle, world); }});
-  apply_submitter_constraint(holdings, queue.demand, ads.submitters, policy, world);
+  bar_submitters(holdings, queue.demand, ads.submitters, policy, world);
   queue.autoclusters = autoclusters.classes.size();
 
   RequestMaker maker(idle, autoclusters.classes, std::move(places), policy, world);

@@ -57,6 +57,34 @@ classad::AmendedAd ad_from_jobs(const Holding& holding, const Demand& demand) {
   return ad;
 }
 
+/// For each holding, whether its submitter ad meets the condition.
+std::vector<bool> submitters_passing(const classad::Expr& condition, std::span<const Holding> holdings,
+                                     const Demand& demand, const ads::AdList& submitter_ads, classad::World world) {
+  const ValueColumn passes = plan::evaluate_each(submitter_ads, condition, world);
+  const ValueColumn names = plan::evaluate_each(submitter_ads, "Name", world);
+  const ValueColumn schedds = plan::evaluate_each(submitter_ads, "ScheddName", world);
+  // Where the jobs or the ads name no schedd, any of the submitter's ads will do.
+  std::map<std::pair<std::string_view, std::string_view>, bool> verdicts;
+  std::map<std::string_view, bool> any_passes;
+  for (std::uint32_t ad = 0; ad < submitter_ads.size(); ++ad) {
+    verdicts[{names[ad].string_or(""), schedds[ad].string_or("")}] |= passes[ad].is_true();
+    any_passes[names[ad].string_or("")] |= passes[ad].is_true();
+  }
+  classad::Evaluator evaluator(world);
+  std::vector<bool> passing;
+  for (const Holding& holding : holdings) {
+    const std::string_view name = demand.submitters[holding.submitter].name;
+    if (const auto exact = verdicts.find({name, demand.schedds[holding.schedd]}); exact != verdicts.end()) {
+      passing.push_back(exact->second);
+    } else if (any_passes.contains(name) && (demand.schedds[holding.schedd].empty() || verdicts.contains({name, ""}))) {
+      passing.push_back(any_passes[name]);
+    } else {
+      passing.push_back(evaluator.evaluate(condition, ad_from_jobs(holding, demand), classad::Ad()).is_true());
+    }
+  }
+  return passing;
+}
+
 }  // namespace
 
 ValueColumn job_weights(const ads::AdList& jobs, const policy::Policy& policy, classad::World world) {
@@ -102,31 +130,17 @@ std::vector<Holding> sort_out(const ads::AdList& jobs, std::size_t idle, const p
   return holdings;
 }
 
-void apply_submitter_constraint(std::span<Holding> holdings, const Demand& demand, const ads::AdList& submitter_ads,
-                                const policy::Policy& policy, classad::World world) {
-  if (!policy.submitter_constraint) return;
-  const classad::Expr& constraint = policy.submitter_constraint->expression.tree();
-  const ValueColumn passes = plan::evaluate_each(submitter_ads, constraint, world);
-  const ValueColumn names = plan::evaluate_each(submitter_ads, "Name", world);
-  const ValueColumn schedds = plan::evaluate_each(submitter_ads, "ScheddName", world);
-  // Where the jobs or the ads name no schedd, any of the submitter's ads will do.
-  std::map<std::pair<std::string_view, std::string_view>, bool> verdicts;
-  std::map<std::string_view, bool> any_passes;
-  for (std::uint32_t ad = 0; ad < submitter_ads.size(); ++ad) {
-    verdicts[{names[ad].string_or(""), schedds[ad].string_or("")}] |= passes[ad].is_true();
-    any_passes[names[ad].string_or("")] |= passes[ad].is_true();
-  }
-  classad::Evaluator evaluator(world);
-  for (Holding& holding : holdings) {
-    const std::string_view name = demand.submitters[holding.submitter].name;
-    if (const auto exact = verdicts.find({name, demand.schedds[holding.schedd]}); exact != verdicts.end()) {
-      holding.is_barred = !exact->second;
-    } else if (any_passes.contains(name) && (demand.schedds[holding.schedd].empty() || verdicts.contains({name, ""}))) {
-      holding.is_barred = !any_passes[name];
-    } else {
-      holding.is_barred = !evaluator.evaluate(constraint, ad_from_jobs(holding, demand), classad::Ad()).is_true();
+void bar_submitters(std::span<Holding> holdings, const Demand& demand, const ads::AdList& submitter_ads,
+                    const policy::Policy& policy, classad::World world) {
+  const auto bar_unless = [&](const classad::Expr& condition, Bar bar) {
+    const std::vector<bool> passes = submitters_passing(condition, holdings, demand, submitter_ads, world);
+    for (std::size_t i = 0; i < holdings.size(); ++i) {
+      if (!passes[i]) holdings[i].bar = bar;
     }
-  }
+  };
+  if (!submitter_ads.empty()) bar_unless(Expression("SkipMatchmaking =!= true").tree(), Bar::kSkipMatchmaking);
+  if (policy.submitter_constraint)
+    bar_unless(policy.submitter_constraint->expression.tree(), Bar::kSubmitterConstraint);
 }
 
 }  // namespace updraft::snapshot

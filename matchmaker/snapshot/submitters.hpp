@@ -15,7 +15,7 @@ struct Holding {
   std::vector<std::uint32_t> running_jobs{};
   double idle_weight = 0;
   double running_weight = 0;
-  bool is_barred = false;  ///< By the submitter constraint.
+  Bar bar = Bar::kNone;  ///< By what its submitter ad says.
 };
 
 /// As a schedd weighs a job: by `SCHEDD_SLOT_WEIGHT`, or else as a slot of just the requested size.
@@ -27,8 +27,9 @@ struct Holding {
 [[nodiscard]] std::vector<Holding> sort_out(const ads::AdList& jobs, std::size_t idle, const policy::Policy& policy,
                                             classad::World world, Demand& demand);
 
-/// Tests the submitter constraint on each holding's submitter ad or, failing that, on what its jobs tell of one.
-void apply_submitter_constraint(std::span<Holding> holdings, const Demand& demand, const ads::AdList& submitter_ads,
-                                const policy::Policy& policy, classad::World world);
+/// Tests `SkipMatchmaking` and the submitter constraint on each holding's submitter ad or, failing that, on what its
+/// jobs tell of one.
+void bar_submitters(std::span<Holding> holdings, const Demand& demand, const ads::AdList& submitter_ads,
+                    const policy::Policy& policy, classad::World world);
 
 }  // namespace updraft::snapshot

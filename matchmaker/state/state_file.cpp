@@ -25,9 +25,15 @@ CREATE TABLE history (
   time INTEGER NOT NULL, author TEXT NOT NULL, name TEXT NOT NULL, what TEXT NOT NULL,
   old TEXT NOT NULL, new TEXT NOT NULL);)";
 
+constexpr const char* kLeaseTable = R"(
+CREATE TABLE leases (
+  name TEXT NOT NULL, field TEXT NOT NULL, expires INTEGER NOT NULL, value_before REAL NOT NULL,
+  PRIMARY KEY (name, field)) WITHOUT ROWID;)";
+
 /// What each version adds to the one before.
-constexpr std::array kSchemas = {kFirstTables, kPartitionTables};
+constexpr std::array kSchemas = {kFirstTables, kPartitionTables, kLeaseTable};
 constexpr std::int64_t kVersionWithPartitions = 2;
+constexpr std::int64_t kVersionWithLeases = 3;
 
 /// Gives `use` a record's fields in the order of the table's columns.
 template <class AnyRecord, class Use>
@@ -35,6 +41,27 @@ auto with_record_columns(AnyRecord& r, const Use& use) {
   return use(r.is_group, r.real_priority, r.factor, r.ceiling, r.floor, r.in_use.slots, r.in_use.weight,
              r.subtree_in_use, r.uncharged.slots, r.uncharged.weight, r.accumulated.slots, r.accumulated.weight,
              r.usage_began, r.last_used, r.updated);
+}
+
+void read_leases(Database& database, accounting::Book& book) {
+  Statement select(database, "SELECT * FROM leases");
+  std::string name;
+  std::string leased;
+  for (accounting::Lease lease{}; select.read(name, leased, lease.expires, lease.value_before);) {
+    const auto record = book.find(name);
+    for (const auto& [field, attribute] : accounting::kLeasable) {
+      if (record != book.end() && leased == name_of(field)) record->second.leases.emplace(field, lease);
+    }
+  }
+}
+
+void write_leases(Database& database, const accounting::Book& book) {
+  database.execute("DELETE FROM leases");
+  Statement store(database, "INSERT INTO leases VALUES (?, ?, ?, ?)");
+  for (const auto& [name, record] : book) {
+    for (const auto& [field, lease] : record.leases)
+      store.run(name, std::string(name_of(field)), lease.expires, lease.value_before);
+  }
 }
 
 /// Looks at the header before SQLite does, since opening somebody else's database can rewrite it.
@@ -66,6 +93,7 @@ StateFile::StateFile(const std::string& path, Access access) : database_(ours_or
   std::string name;
   for (Record record; with_record_columns(record, [&](auto&... fields) { return select.read(name, fields...); });)
     book_.emplace(name, record);
+  if (version_ >= kVersionWithLeases) read_leases(database_, book_);
 }
 
 std::int64_t StateFile::pragma(const std::string& name) {
@@ -110,6 +138,7 @@ void StateFile::commit(const accounting::Book& book, std::span<const HistoryEntr
     if (const auto old = book_.find(entry.first); old != book_.end() && old->second == entry.second) continue;
     with_record_columns(entry.second, [&](const auto&... fields) { store.run(entry.first, fields...); });
   }
+  write_leases(database_, book);
   Statement note(database_, "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?)");
   for (const HistoryEntry& e : entries)
     note.run(e.time, e.author, e.change.name, e.change.what, e.change.from, e.change.to);

@@ -3,7 +3,9 @@
 
 #include <future>
 
+#include "kernels/cpu/cpu_backend.hpp"
 #include "matchmaker/daemon/granted_ad.hpp"
+#include "matchmaker/daemon/open_grants.hpp"
 #include "matchmaker/daemon/schedds.hpp"
 #include "matchmaker/daemon/schedule.hpp"
 #include "matchmaker/daemon/unseen_usage.hpp"
@@ -32,52 +34,170 @@ bool is_true(const char* attribute, const WireAd& ad, const classad::Ad& target 
   return definition != nullptr && classad::Evaluator(classad::Epoch{0}).evaluate(*definition, ad, target).is_true();
 }
 
-/// The cores that a schedd takes on a grant if it always picks the largest job that fits. `free` may differ from the
-/// ad.
-std::size_t taken_by_greedy_schedd(const WireAd& granted, const std::set<std::size_t, std::greater<>>& sizes,
-                                   std::size_t free) {
-  const auto first = std::ranges::find_if(
-      sizes, [&](std::size_t size) { return is_true("Requirements", granted, WireAd().set("RequestCpus", size)); });
-  std::size_t taken = *first;
-  while (true) {
-    WireAd rest;
-    rest.set("PartitionableSlot", true).set("Cpus", free - taken);
-    rest.set_expression("RestrictToAuthenticatedIdentity", granted.source("RestrictToAuthenticatedIdentity"));
-    const auto next = sizes.lower_bound(free - taken);
-    if (next == sizes.end() || is_true("RestrictToAuthenticatedIdentity", rest)) return taken;
-    taken += *next;
-  }
-}
+struct Size {
+  std::size_t cores;
+  std::size_t memory;
+};
 
-TEST(GrantedAd, KeepsAnyScheddWithinTheCeiling) {
-  std::size_t chains = 0;
-  for (std::uint64_t seed = 0; seed < testing::seeds(150); ++seed) {
-    testing::Dice dice(seed);
-    const std::size_t cores = 8 + dice.below(24);
-    const std::size_t ceiling = 1 + dice.below(cores + 3);
-    testing::PoolTexts pool;
-    pool.add_slots(1, fmt::format("Cpus = {}; PartitionableSlot = true", cores))
-        .add_record("ada", 500, fmt::format("Ceiling = {}", ceiling));
-    std::set<std::size_t, std::greater<>> sizes;
-    for (std::size_t cluster = dice.below(3); cluster < 3; ++cluster) {
-      pool.add_jobs("ada", 30, fmt::format("RequestCpus = {}", *sizes.insert(1 + dice.below(5)).first));
+/// Claims on all its grants at once, in any order of turns, each time for its first job that fits.
+class ModelSchedd {
+ public:
+  explicit ModelSchedd(std::vector<Size> queue) : queue_(std::move(queue)) {}
+
+  /// `free` may differ from the ad.
+  void receive(const WireAd& granted, Size first_job, Size free) {
+    const auto named = std::ranges::find_if(
+        queue_, [&](Size job) { return job.cores == first_job.cores && job.memory == first_job.memory; });
+    ASSERT_NE(named, queue_.end());
+    start(named, claims_.emplace_back(granted, free).second);
+  }
+
+  std::size_t cores_in_the_end(testing::Dice& dice) {
+    while (!claims_.empty()) {
+      const auto claim = claims_.begin() + static_cast<std::ptrdiff_t>(dice.below(claims_.size()));
+      Size& free = claim->second;
+      WireAd rest;
+      rest.set("PartitionableSlot", true).set("Cpus", free.cores);
+      rest.set_expression("RestrictToAuthenticatedIdentity", claim->first.source("RestrictToAuthenticatedIdentity"));
+      const auto next =
+          std::ranges::find_if(queue_, [&](Size job) { return job.cores <= free.cores && job.memory <= free.memory; });
+      if (next == queue_.end() || is_true("RestrictToAuthenticatedIdentity", rest)) {
+        claims_.erase(claim);
+      } else {
+        start(next, free);
+      }
     }
-    testing::with_cycle(pool, [&](const cycle::Inputs& inputs, const auto&, const cycle::Decisions& decisions) {
-      for (const cycle::Grant& grant : decisions.grants) {
+    return taken_;
+  }
+
+ private:
+  void start(std::vector<Size>::iterator job, Size& free) {
+    free = {free.cores - job->cores, free.memory - job->memory};
+    taken_ += job->cores;
+    queue_.erase(job);
+  }
+
+  std::vector<Size> queue_;
+  std::vector<std::pair<WireAd, Size>> claims_;
+  std::size_t taken_ = 0;
+};
+
+/// Machines of one size, and one user with a ceiling.
+struct CappedUser {
+  CappedUser(int machines, Size size, std::size_t ceiling) : machine(size) {
+    pool.add_slots(machines, fmt::format("Cpus = {}; Memory = {}; PartitionableSlot = true", size.cores, size.memory))
+        .add_record("ada", 500, fmt::format("Ceiling = {}", ceiling));
+  }
+
+  CappedUser& add_jobs(std::size_t count, Size size, std::string_view extra = "") {
+    pool.add_jobs(
+        "ada", static_cast<int>(count),
+        fmt::format(
+            "RequestCpus = {}; RequestMemory = {}; Requirements = Cpus >= RequestCpus && Memory >= RequestMemory; {}",
+            size.cores, size.memory, extra));
+    return add_unseen(count, size);
+  }
+
+  CappedUser& add_unseen(std::size_t count, Size size) {
+    queue.insert(queue.end(), count, size);
+    return *this;
+  }
+
+  /// The cores that start after one cycle, in which the schedd may have kept jobs back.
+  [[nodiscard]] std::size_t started(std::uint64_t seed = 0, std::size_t freed_since = 0) const {
+    ModelSchedd schedd(queue);
+    testing::with_cycle(pool, [&](const cycle::Inputs& saved, const auto&, const auto&) {
+      const snapshot::Demand demand{.ads = saved.demand.ads.copy(),
+                                    .submitters = saved.demand.submitters,
+                                    .schedds = saved.demand.schedds,
+                                    .may_have_unseen = true};
+      const cycle::Inputs inputs{saved.pool, demand, saved.policy, saved.ledger, saved.world};
+      kernels::Workers workers(1);
+      for (const cycle::Grant& grant :
+           cycle::negotiate(inputs, {*kernels::make_cpu_backend(workers), workers}).grants) {
         const WireAd ad = granted_ad(inputs, grant);
-        EXPECT_FALSE(is_true("RestrictToAuthenticatedIdentity", ad)) << "seed " << seed;
-        for (const std::size_t freed_since : {0U, 1U, 7U})
-          EXPECT_LE(taken_by_greedy_schedd(ad, sizes, cores + freed_since), ceiling) << "seed " << seed;
-        if (sizes.size() == 1) {
-          EXPECT_EQ(taken_by_greedy_schedd(ad, sizes, cores),
-                    std::min(ceiling, cores) / *sizes.begin() * *sizes.begin())
-              << "seed " << seed;
-        }
-        chains += grant.also_starts.size();
+        EXPECT_FALSE(is_true("RestrictToAuthenticatedIdentity", ad));
+        const ads::ListedAd job = demand.ads.ad(demand.submitters[0].requests[grant.request].ad);
+        const auto request = [&](const char* name) {
+          return static_cast<std::size_t>(job.find(name)->value.as_real());
+        };
+        schedd.receive(ad, {request("RequestCpus"), request("RequestMemory")},
+                       {machine.cores + freed_since, machine.memory});
       }
     });
+    testing::Dice dice(seed);
+    return schedd.cores_in_the_end(dice);
   }
-  EXPECT_GT(chains, 100U);
+
+  testing::PoolTexts pool;
+  Size machine;
+  std::vector<Size> queue;
+};
+
+TEST(GrantedAd, KeepsAScheddWithinTheCeilingWhateverItHasNotShown) {
+  std::size_t ceilings = 0;
+  std::size_t started = 0;
+  for (std::uint64_t seed = 0; seed < testing::seeds(200); ++seed) {
+    testing::Dice dice(seed);
+    const Size machine{8 + dice.below(24), dice.pick<std::size_t>({4096, 65'536})};
+    const std::size_t ceiling = 1 + dice.below(2 * machine.cores);
+    CappedUser user(dice.pick({1, 1, 3}), machine, ceiling);
+    const auto any_size = [&] {
+      return Size{dice.pick<std::size_t>({1, 1, 2, 3, 5, 8}), dice.pick<std::size_t>({128, 256, 1024})};
+    };
+    for (std::size_t cluster = dice.below(5); cluster < 5; ++cluster) {
+      const Size size = any_size();
+      user.add_jobs(1 + dice.below(12), size);
+    }
+    user.add_unseen(5, any_size());
+    for (const std::size_t freed_since : {1U, 7U})
+      EXPECT_LE(user.started(seed, freed_since), ceiling) << "seed " << seed;
+    const std::size_t cores = user.started(seed);
+    EXPECT_LE(cores, ceiling) << "seed " << seed;
+    ceilings += ceiling;
+    started += cores;
+  }
+  EXPECT_GT(started, ceilings / 2);
+}
+
+TEST(GrantedAd, FillsABudgetWithTheJobsThatComeFirst) {
+  constexpr Size kMachine{64, 262'144};
+  constexpr Size kSmall{1, 128};
+  constexpr Size kWide{32, 128};
+  EXPECT_EQ(CappedUser(1, kMachine, 32).add_jobs(60, kSmall).add_jobs(1, kWide).started(), 32U);
+  EXPECT_EQ(CappedUser(1, kMachine, 34).add_jobs(8, {4, 128}).add_jobs(60, kSmall).started(), 34U);
+  EXPECT_EQ(CappedUser(3, {24, 8192}, 32).add_jobs(3, {4, 128}).add_jobs(60, kSmall).add_jobs(1, {20, 128}).started(),
+            32U);
+  EXPECT_EQ(CappedUser(1, kMachine, 32).add_jobs(20, kSmall).add_unseen(1, kWide).started(), 20U);
+
+  CappedUser constrained(1, kMachine, 32);
+  constrained.pool.config = "NEGOTIATOR_JOB_CONSTRAINT = Other =!= true";
+  EXPECT_EQ(constrained.add_jobs(60, kSmall).add_jobs(1, kWide, "Other = true").started(), 32U);
+}
+
+TEST(Reasons, TellALimitThatIsReachedFromOneThatIsOnlyReserved) {
+  const auto reasons = [](int memory, const std::string& config, const char* record) {
+    testing::PoolTexts pool{.config = config};
+    pool.add_slots(3, fmt::format("Cpus = 8; Memory = {}; PartitionableSlot = true", memory));
+    pool.add_jobs("phys.ada", 30, "RequestMemory = 1024").add_record("phys.ada", 500, record);
+    return testing::negotiate(pool).idle["phys.ada"].begin()->first;
+  };
+  const std::string quota = "GROUP_NAMES = phys\nGROUP_QUOTA_phys = 8";
+  EXPECT_EQ(reasons(8192, quota, ""), "group quota phys reached");
+  EXPECT_EQ(reasons(2048, quota, ""), "group quota phys reserved for this cycle's matches");
+  EXPECT_EQ(reasons(8192, "", "Ceiling = 8"), "ceiling reached");
+  EXPECT_EQ(reasons(2048, "", "Ceiling = 8"), "ceiling reserved for this cycle's matches");
+}
+
+TEST(Schedds, PlaceTheJobsThatTheConstraintBarsAmongTheOthers) {
+  const std::vector<WireRequest> admitted = {{{1, 0}, 7, 0, 20, 0}};
+  std::vector<std::tuple<std::int64_t, std::uint32_t, bool, bool>> found;
+  for (const WireRequest& request :
+       in_queue_order({{{1, 0}, 7, 0, 5, 1}, {{2, 0}, 8, 0, 3, 2}, {{3, 0}, 7, 0, 12, 3}}, admitted))
+    found.emplace_back(request.autocluster, request.count, request.is_barred, request.may_follow_unseen);
+  using ::testing::FieldsAre;
+  EXPECT_THAT(found, ElementsAre(FieldsAre(7, 5, false, false), FieldsAre(8, 3, true, false),
+                                 FieldsAre(7, 12, false, false), FieldsAre(7, 3, false, true)));
 }
 
 TEST(GrantedAd, NeverWeakensASlotsOwnRestrictionAndAddsNoneWithoutALimit) {
@@ -111,6 +231,22 @@ Size = 2
   const Site site = site_of("NEGOTIATOR_PRE_JOB_RANK = TARGET.Urgency\nNEGOTIATOR_POST_JOB_RANK =\nPREEMPTION_RANK =");
   EXPECT_THAT(snapshot::job_attributes_for(slots, site.policy),
               ElementsAre("Length", "Owner", "RequestCpus", "RequestDisk", "RequestMemory", "Urgency", "Wish"));
+}
+
+TEST(JobAttributes, ArePrunedAsThePoolsOwnNegotiatorWould) {
+  const ads::AdList slots = testing::read_text("Requirements = KFlops + MemoryUsage + slot2_State + Wish > 0\n");
+  const auto names_with = [&](const std::string& config) {
+    snapshot::AttributeNames names = snapshot::job_attributes_for(
+        slots, site_of("NEGOTIATOR_PRE_JOB_RANK =\nNEGOTIATOR_POST_JOB_RANK =\nPREEMPTION_RANK =\n" + config).policy);
+    std::erase_if(names, [](const std::string& name) { return name.starts_with("Request"); });
+    return names;
+  };
+  const std::string newer = "UPDRAFT_CONDOR_VERSION = 25.5.1\n";
+  EXPECT_THAT(names_with(""), ElementsAre("KFlops", "MemoryUsage", "slot2_State", "Wish"));
+  EXPECT_THAT(names_with(newer), ElementsAre("Wish"));
+  EXPECT_THAT(names_with(newer + "REMOVE_SIGNIFICANT_ATTRIBUTES = wish\nREMOVE_SIGNIFICANT_ATTRIBUTES_REGEX ="),
+              ElementsAre("MemoryUsage", "slot2_State"));
+  EXPECT_THROW(names_with(newer + "REMOVE_SIGNIFICANT_ATTRIBUTES_REGEX = ("), text::InputError);
 }
 
 /// A schedd that answers a request for its list in some way.
@@ -170,20 +306,86 @@ TEST(Schedds, OneThatHangsDiesOrSendsNonsenseCostsOnlyItsOwnSubmitters) {
 TEST(UnseenUsage, CountsUntilTheAdsShowItOrItsTimeIsUp) {
   const UnseenUsage::Time start;
   UnseenUsage unseen;
-  unseen.expect({start + seconds(20), {{"ada", {3, 3}}, {"bo", {2, 2}}}, {{"matlab", 2}}, {"claim"}});
+  unseen.expect({start + seconds(20), {{"ada", {3, 3}}, {"bo", {2, 2}}}});
   const auto usage_with = [&](double of_ada, seconds after) {
     snapshot::Pool pool;
     pool.usage["ada"] = {of_ada, of_ada};
-    unseen.advance_to(start + after);
-    unseen.add_to(pool);
-    return std::array{pool.usage["ada"].weight, pool.usage["bo"].weight, pool.concurrency["matlab"]};
+    unseen.add_to(pool, start + after);
+    return std::array{pool.usage["ada"].weight, pool.usage["bo"].weight};
   };
-  EXPECT_THAT(usage_with(1, seconds(1)), ElementsAre(3, 2, 2));
-  EXPECT_THAT(usage_with(3, seconds(2)), ElementsAre(3, 2, 2));
-  EXPECT_THAT(usage_with(1, seconds(3)), ElementsAre(1, 2, 2));
-  EXPECT_TRUE(unseen.is_given_out("claim"));
-  EXPECT_THAT(usage_with(1, seconds(20)), ElementsAre(1, 0, 0));
-  EXPECT_FALSE(unseen.is_given_out("claim"));
+  EXPECT_THAT(usage_with(1, seconds(1)), ElementsAre(3, 2));
+  EXPECT_THAT(usage_with(3, seconds(2)), ElementsAre(3, 2));
+  EXPECT_THAT(usage_with(1, seconds(3)), ElementsAre(1, 2));
+  EXPECT_THAT(usage_with(1, seconds(20)), ElementsAre(1, 0));
+}
+
+/// One grant to ada of a machine with 8 free cores, where she runs two jobs already.
+class OpenGrant : public ::testing::Test {
+ protected:
+  static testing::PoolTexts machine_with(const std::vector<int>& running) {
+    testing::PoolTexts pool;
+    pool.add_slots(1, R"(Name = "slot1@a"; Cpus = 8; Memory = 65536; PartitionableSlot = true)");
+    for (const int number : running) {
+      pool.add_slots(1,
+                     fmt::format(R"(Name = "slot1_{}@a"; State = "Claimed"; RemoteUser = "ada@example.org")", number));
+    }
+    return pool;
+  }
+
+  void grant(int jobs, std::string_view record) {
+    testing::with_cycle(machine_with({1, 2}).add_jobs("ada", jobs).add_record("ada", 500, record),
+                        [&](const cycle::Inputs& inputs, const auto&, const cycle::Decisions& decisions) {
+                          ASSERT_EQ(decisions.grants.size(), 1U);
+                          open.add(inputs, decisions.rejections, {{{decisions.grants[0], "id"}}}, start);
+                        });
+  }
+
+  double usage_after(int elapsed, const std::vector<int>& running, const std::set<std::string>& unused = {}) {
+    const ads::AdList slots = testing::read_text(machine_with(running).slots);
+    snapshot::Pool pool = snapshot::survey_pool(slots, site.policy, classad::Epoch{0});
+    open.settle(pool, unused, start + seconds(elapsed));
+    return pool.usage["ada@example.org"].weight;
+  }
+
+  const Site site = site_of("");
+  const OpenGrants::Time start{seconds(1000)};
+  OpenGrants open;
+};
+
+TEST_F(OpenGrant, CountsNoLongerOnceItsClaimIdIsUsedThoughOtherJobsHaveEnded) {
+  grant(3, "");
+  EXPECT_EQ(usage_after(1, {1, 2}, {"id"}), 5);
+  EXPECT_EQ(usage_after(2, {3, 4, 5}), 3);
+  EXPECT_THAT(open.claim_ids(start), ::testing::IsEmpty());
+}
+
+TEST_F(OpenGrant, UnderACeilingCountsForWhatMayYetStart) {
+  grant(3, "Ceiling = 8");
+  EXPECT_EQ(usage_after(1, {1, 2}, {"id"}), 8);
+  EXPECT_EQ(usage_after(2, {2, 3}), 7);
+  EXPECT_EQ(usage_after(4, {2, 3, 4, 5}), 7);
+  EXPECT_TRUE(open.any_leaves_room());
+  EXPECT_EQ(usage_after(6, {2, 3, 4, 5}), 4);
+  EXPECT_FALSE(open.any_leaves_room());
+}
+
+TEST_F(OpenGrant, LapsesIfTheScheddNeverUsesIt) {
+  grant(3, "Ceiling = 5");
+  EXPECT_EQ(usage_after(19, {1, 2}, {"id"}), 5);
+  EXPECT_THAT(open.claim_ids(start + seconds(19)), ElementsAre("id"));
+  EXPECT_EQ(usage_after(20, {1, 2}), 2);
+}
+
+TEST(Schedule, FollowsUpAFewTimesAndKeepsThePace) {
+  const Settings settings = site_of("").settings;
+  const Schedule::Time start(seconds(1000));
+  Schedule schedule;
+  for (const int elapsed : {0, 2, 4, 6, 8, 10, 12, 60, 62}) {
+    if (elapsed > 0) {
+      EXPECT_EQ(schedule.next(settings), start + seconds(elapsed));
+    }
+    schedule.note_cycle(settings, start + seconds(elapsed), start + seconds(elapsed), true);
+  }
 }
 
 TEST(Schedule, KeepsTheIntervalAndTheDelayAndRetriesSoon) {
@@ -191,7 +393,7 @@ TEST(Schedule, KeepsTheIntervalAndTheDelayAndRetriesSoon) {
   const Schedule::Time start(seconds(1000));
   Schedule schedule;
   EXPECT_LE(schedule.next(settings), start);
-  schedule.note_cycle(start, start + seconds(3));
+  schedule.note_cycle(settings, start, start + seconds(3));
   EXPECT_EQ(schedule.next(settings), start + seconds(60));
   schedule.ask_for_cycle();
   EXPECT_EQ(schedule.next(settings), start + seconds(23));
@@ -205,6 +407,16 @@ TEST(Settings, KeepTheStateOutsideTheSpoolAndMetricsOff) {
   EXPECT_EQ(state_path(testing::pool_config("SPOOL = /var/spool/condor/")), "/var/spool/condor-updraft/negotiator.db");
   EXPECT_FALSE(site_of("").settings.metrics);
   EXPECT_EQ(site_of("UPDRAFT_METRICS_PORT = 9000").settings.metrics.value_or(cedar::Endpoint()).ip, "127.0.0.1");
+}
+
+TEST(Settings, NameWhatTheDaemonDoesNotDoAndTakeOnlyAttributesThatParse) {
+  EXPECT_THAT(unsupported_in(testing::pool_config("NEGOTIATOR_INFORM_STARTD = false")), ::testing::IsEmpty());
+  for (const std::string knob : {"NEGOTIATOR_INFORM_STARTD", "TCP_FORWARDING_HOST", "DAEMON_SHUTDOWN", "CCB_ADDRESS"}) {
+    EXPECT_THAT(unsupported_in(testing::pool_config(knob + " = true")),
+                ElementsAre(::testing::Field(&text::Diagnostic::cause, HasSubstr(knob + " is not supported"))));
+  }
+  EXPECT_THAT(site_of("NEGOTIATOR_ATTRS = Site, Unset, Bad\nSite = \"north\"\nBad = 1 +").settings.own_attributes,
+              ElementsAre(std::pair<const std::string, std::string>("Site", "\"north\"")));
 }
 
 TEST(Log, KeepsEachMessageOnOneLineAndRotates) {

@@ -131,7 +131,8 @@ TEST_F(Partitions, WarnWhereSlotsDoNotTellTheirProject) {
 TEST_F(Partitions, AreAddedToAStateOfTheFirstSchema) {
   EXPECT_EQ(updraft({"userprio", "--state", state, "--create", "-setceil", "ada@example.org", "2"}).status, 0);
   state::Database(state).execute(
-      "DROP TABLE partitions; DROP TABLE partition_usage; DROP TABLE standings; PRAGMA user_version = 1");
+      "DROP TABLE partitions; DROP TABLE partition_usage; DROP TABLE standings; DROP TABLE leases; PRAGMA user_version "
+      "= 1");
   EXPECT_EQ(cycle(PoolTexts{.config = kTree}.add_slots(5).add_jobs("ada", 5, R"(Owner = "ada")"), 0),
             (Weights{{"ada", 2}}));
   EXPECT_EQ(node("/ada (default)")["in_use"], 2);
@@ -165,8 +166,7 @@ TEST(Quotas, CutAGrantByTheJobsThatTheScheddWillPick) {
   EXPECT_EQ(negotiate(pool).weights, (Weights{{"ada", 12}}));
   pool.partition_ledgers["default"].turnover = 20.0 / 2 / 60;
   EXPECT_EQ(negotiate(pool).weights, (Weights{{"ada", 20}}));
-  EXPECT_EQ(negotiate(pool.add_record("ada", 500, "Ceiling = 9")).weights["ada"],
-            1);  // That must hold whichever it picks.
+  EXPECT_EQ(negotiate(pool.add_record("ada", 500, "Ceiling = 9")).weights["ada"], 9);  // The wide job is out of reach.
 }
 
 TEST(Quotas, KeepAUsersOtherProjectOffTheLeftovers) {

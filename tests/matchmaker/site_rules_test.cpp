@@ -23,6 +23,38 @@ TEST(SiteRules, ConstrainJobsAndSubmitters) {
   EXPECT_EQ(outcome.idle["bo"], (Reasons{{"left out by NEGOTIATOR_SUBMITTER_CONSTRAINT", 4}}));
 }
 
+TEST(SiteRules, LeaveOutASubmitterThatAsksToBeSkippedBeforeSharing) {
+  PoolTexts pool{.submitters = "Name = \"bo@example.org\"\nSkipMatchmaking = true\n"};
+  Outcome outcome = negotiate(pool.add_slots(4).add_jobs("ada", 9).add_jobs("bo", 9));
+  EXPECT_EQ(outcome.weights, (Weights{{"ada", 4}}));
+  EXPECT_EQ(outcome.idle["bo"], (Reasons{{"left out by SkipMatchmaking", 9}}));
+}
+
+TEST(SiteRules, ForceTheNegotiatorsSlotWeight) {
+  PoolTexts pool{.config = "SLOT_WEIGHT = Cpus + 9 * GPUs\n"};
+  pool.add_slots(4, "SlotWeight = Cpus; GPUs = 1").add_jobs("bo", 4).add_record("bo", 500, "Ceiling = 20");
+  EXPECT_EQ(negotiate(pool).matches.size(), 4U);
+  pool.config += "FORCE_NEGOTIATOR_SLOT_WEIGHT = true";
+  EXPECT_EQ(negotiate(pool).matches.size(), 2U);
+}
+
+TEST(SiteRules, ShowAHoldersFloorToThePreemptionPolicy) {
+  for (const int floor : {0, 3}) {
+    PoolTexts pool{.config = "PREEMPTION_REQUIREMENTS = RemoteUserResourcesInUse > RemoteUserFloor"};
+    pool.add_slots(4, kHeldByZed).add_jobs("ada", 2).add_record("ada", 500);
+    pool.add_record("zed", 90000, "Floor = " + std::to_string(floor));
+    EXPECT_EQ(negotiate(pool).matches.size(), floor == 0 ? 2U : 1U);
+  }
+}
+
+TEST(SiteRules, OfferNoPartitionableSlotThatItsScheddWithholds) {
+  const std::string claimed = std::string(kPartitionable) + R"(; State = "Claimed"; )";
+  PoolTexts pool;
+  pool.add_slots(1, claimed + "WantMatching = false").add_slots(1, claimed + R"(WorkingCM = "other")");
+  EXPECT_THAT(negotiate(pool.add_slots(1, claimed).add_jobs("ada", 30)).matches,
+              ElementsAre(Field(&Match::slot, "s0002")));
+}
+
 TEST(SiteRules, CountPendingPreemptionsAgainstACeiling) {
   PoolTexts pool{.config = "PREEMPTION_REQUIREMENTS = true"};
   pool.add_slots(2, std::string(kHeldByZed) + R"(; State = "Preempting"; PreemptingUser = "ada@example.org")")

@@ -93,7 +93,7 @@ TEST_F(State, CarriesUsageFromCycleToCycle) {
   cycle(86400);
   EXPECT_EQ(record("ada@example.org"), json::parse(R"({"name": "ada@example.org", "effective_priority": 5250,
       "real_priority": 5.25, "factor": 1000, "in_use": 10, "ceiling": null, "floor": null,
-      "is_group": false, "usage_hours": 240})"));
+      "is_group": false, "usage_hours": 240, "leases": {}})"));
 }
 
 TEST_F(State, EnforcesTheCeilingThatItLists) {
@@ -161,6 +161,51 @@ TEST_F(State, RefusesATimeInMilliseconds) {
   cycle(1'790'000'000);
   const accounting::Book before = book();
   EXPECT_EQ(cycle(1'790'000'060'000).status, 2);
+  EXPECT_EQ(book(), before);
+}
+
+TEST_F(State, EndsAnImportedLeaseInItsTime) {
+  const std::string log = folder.write("log", R"(107 1 CreationTimestamp 1
+101 Accountant. * *
+103 Accountant. LastUpdateTime 1000
+101 Customer.bo@example.org * *
+103 Customer.bo@example.org Ceiling 1
+103 Customer.bo@example.org CeilingPreLeaseValue -1
+103 Customer.bo@example.org CeilingLeaseExpiration 4600
+103 Customer.bo@example.org PriorityFactor 2.0
+103 Customer.bo@example.org PriorityFactorPreLeaseValue 7.5
+103 Customer.bo@example.org PriorityFactorLeaseExpiration 9000
+103 Customer.bo@example.org FloorPreLeaseValue 9
+103 Customer.bo@example.org FloorLeaseExpiration 0
+)");
+  ASSERT_EQ(userprio({"--import", log}).status, 0);
+  const accounting::Book imported = book();
+  userprio({"--export", log});
+  userprio({"--import", log});
+  EXPECT_EQ(book(), imported);
+  EXPECT_EQ(record("bo@example.org")["leases"],
+            json::parse(R"({"ceiling": {"expires": 4600, "then": null}, "factor": {"expires": 9000, "then": 7.5}})"));
+  save(PoolTexts().add_slots(6).add_jobs("bo", 6));
+  EXPECT_EQ(json::parse(cycle(4599).out)["matches"].size(), 1U);
+  EXPECT_EQ(json::parse(cycle(4600).out)["matches"].size(), 6U);
+  EXPECT_EQ(record("bo@example.org")["factor"], 2);
+  EXPECT_THAT(userprio({"--history"}).out, HasSubstr("ceiling, as its lease ends: 1 -> none"));
+}
+
+TEST_F(State, OfTheSecondSchemaOpensWholeAndTakesLeases) {
+  userprio({"-setceil", "ada@example.org", "5", "--create"});
+  const accounting::Book before = book();
+  state::Database(path).execute("DROP TABLE leases; PRAGMA user_version = 2");
+  EXPECT_EQ(book(), before);
+
+  EXPECT_THAT(userprio({"-setceil", "ada@example.org", "2", "-duration", "600"}).out,
+              HasSubstr("ceiling, for 600 seconds: 5 -> 2"));
+  EXPECT_THAT(userprio({}).out, HasSubstr("The ceiling of ada@example.org is leased until"));
+  EXPECT_THAT(userprio({"-setceil", "ada@example.org", "3", "-duration", "9"}).err, HasSubstr("-cancelceilinglease"));
+  EXPECT_THAT(userprio({"-setfloor", "ada@example.org", "3", "-duration", "0"}).err, HasSubstr("must last from 1"));
+  EXPECT_THAT(userprio({"-setprio", "ada@example.org", "3", "-duration", "9"}).err, HasSubstr("-duration goes with"));
+  EXPECT_THAT(userprio({"-cancelfloorlease", "ada@example.org"}).err, HasSubstr("has no lease"));
+  EXPECT_EQ(userprio({"-cancelceilinglease", "ada@example.org"}).status, 0);
   EXPECT_EQ(book(), before);
 }
 

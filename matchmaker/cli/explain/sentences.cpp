@@ -4,6 +4,7 @@
 
 #include "matchmaker/cli/explain/views.hpp"
 #include "matchmaker/cli/format/phrases.hpp"
+#include "matchmaker/cycle/pieces.hpp"
 #include "matchmaker/cycle/quotas.hpp"
 
 namespace updraft::cli {
@@ -68,7 +69,7 @@ class Speaker {
   [[nodiscard]] double granted(const Counts& counts) const {
     double weight = 0;
     for (const cycle::Grant& grant : decisions_.grants)
-      weight += counts(grant.submitter) ? grant.budget.value_or(grant.weight) : 0;
+      weight += counts(grant.submitter) ? expected_weight(inputs_, grant) : 0;
     return weight;
   }
 
@@ -277,6 +278,7 @@ class Speaker {
   [[nodiscard]] std::string constraint() const {
     const policy::Policy& policy = inputs_.policy;
     const std::string_view knob = explanation_.verdict.subject;
+    if (knob == "SkipMatchmaking") return "is left out, since its schedd sets SkipMatchmaking in the submitter's ad";
     const bool is_of_slots = knob == "NEGOTIATOR_SLOT_CONSTRAINT";
     const auto& expression = is_of_slots                           ? policy.slot_constraint
                              : knob == "NEGOTIATOR_JOB_CONSTRAINT" ? policy.job_constraint

@@ -44,9 +44,19 @@ class Edit {
     const std::string& name = assignment.first;
     const double value = parse_number(assignment.second, "updraft");
     if (options_.create) changes_ = create(book_, name, Site(options_.site, console_).policy().factor_function());
-    changes_.push_back(accounting::set(book_, name, field, value, options_.state));
+    if (options_.duration) {
+      const double seconds = parse_number(*options_.duration, "updraft");
+      std::ranges::move(lease(book_, name, field, value, now_, seconds, options_.state), std::back_inserter(changes_));
+    } else {
+      changes_.push_back(accounting::set(book_, name, field, value, options_.state));
+      if (book_.at(name).leases.contains(field)) remark_ = "That has a lease, whose end will undo this change.";
+    }
     std::ranges::copy_if(likely_mistakes(book_, options_.state), std::back_inserter(warnings_),
                          [&](const text::Diagnostic& doubt) { return doubt.cause.find(name) != std::string::npos; });
+  }
+
+  void cancel_lease(const std::string& name, Field field) {
+    changes_.push_back(accounting::cancel_lease(book_, name, field, options_.state));
   }
 
   void reset_usage(const std::string& name) {
@@ -94,6 +104,8 @@ class Edit {
 
 /// What the options ask to change, if anything.
 std::function<void(Edit&)> change_asked(const UserprioOptions& options, const Console& console) {
+  if (options.duration && !options.ceiling && !options.floor && !options.factor)
+    throw text::InputError(text::Diagnostic{{"updraft"}, "-duration goes with -setceil, -setfloor or -setfactor"});
   for (const auto& [assignment, field] :
        {std::pair(options.ceiling, Field::kCeiling), std::pair(options.floor, Field::kFloor),
         std::pair(options.factor, Field::kFactor), std::pair(options.priority, Field::kRealPriority)}) {
@@ -102,6 +114,11 @@ std::function<void(Edit&)> change_asked(const UserprioOptions& options, const Co
   if (options.create)
     throw text::InputError(
         text::Diagnostic{{"updraft"}, "--create goes with -setceil, -setfloor, -setfactor or -setprio"});
+  for (const auto& [holder, field] :
+       {std::pair(options.cancel_ceiling_lease, Field::kCeiling), std::pair(options.cancel_floor_lease, Field::kFloor),
+        std::pair(options.cancel_factor_lease, Field::kFactor)}) {
+    if (holder) return [name = *holder, which = field](Edit& edit) { edit.cancel_lease(name, which); };
+  }
   if (options.reset_usage) return [name = *options.reset_usage](Edit& edit) { edit.reset_usage(name); };
   if (options.reset_all) return &Edit::reset_all;
   if (options.remove) return [name = *options.remove](Edit& edit) { edit.remove(name); };

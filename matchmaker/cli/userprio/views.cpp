@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "host/text/ascii.hpp"
 #include "matchmaker/cli/format/json.hpp"
@@ -30,13 +31,35 @@ std::string floor_of(const accounting::Record& record, const char* none) {
   return record.floor > 0 ? std::to_string(record.floor) : none;
 }
 
+std::string leases_as_json(const accounting::Record& record) {
+  std::string fields;
+  for (const auto& [field, lease] : record.leases) {
+    const bool was_none =
+        field != accounting::Field::kFactor && lease.value_before < (field == accounting::Field::kFloor ? 1 : 0);
+    fields += fmt::format(R"({}"{}": {{"expires": {}, "then": {}}})", fields.empty() ? "" : ", ", name_of(field),
+                          lease.expires, was_none ? "null" : json_number(lease.value_before));
+  }
+  return '{' + fields + '}';
+}
+
+void print_leases(std::span<const Entry* const> entries, std::ostream& out) {
+  const char* gap = "\n";
+  for (const Entry* entry : entries) {
+    for (const auto& [field, lease] : entry->second.leases) {
+      out << std::exchange(gap, "")
+          << fmt::format("The {} of {} is leased until {}.\n", name_of(field), text::printable(entry->first),
+                         date(lease.expires));
+    }
+  }
+}
+
 std::string record_fields(const std::string& name, const accounting::Record& record) {
   return fmt::format(
       R"("name": {}, "is_group": {}, "effective_priority": {}, "real_priority": {}, "factor": {}, "in_use": {}, )"
-      R"("ceiling": {}, "floor": {}, "usage_hours": {})",
+      R"("ceiling": {}, "floor": {}, "usage_hours": {}, "leases": {})",
       json_string(name), record.is_group, json_number(record.effective_priority()), json_number(record.real_priority),
       json_number(record.factor), json_number(record.in_use.weight), ceiling_of(record, "null"),
-      floor_of(record, "null"), json_number(record.accumulated.weight / 3600));
+      floor_of(record, "null"), json_number(record.accumulated.weight / 3600), leases_as_json(record));
 }
 
 std::vector<std::string> record_row(const std::string& name, const accounting::Record& record) {
@@ -75,6 +98,7 @@ void print_records(const accounting::Book& book, bool json, std::ostream& out) {
   table.add({"Name", "Priority", "Real", "Factor", "In use", "Ceiling", "Floor", "Total hours", "Last used"});
   for (const Entry* entry : entries) table.add(record_row(entry->first, entry->second));
   table.print(out);
+  print_leases(entries, out);
 }
 
 void print_changes(std::span<const state::HistoryEntry> entries, bool json, std::ostream& out) {

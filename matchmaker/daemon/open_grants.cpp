@@ -1,0 +1,124 @@
+#include "matchmaker/daemon/open_grants.hpp"
+
+#include <algorithm>
+
+#include "host/plan/binder.hpp"
+#include "matchmaker/cycle/pieces.hpp"
+#include "matchmaker/daemon/granted_ad.hpp"
+
+namespace updraft::daemon {
+namespace {
+
+/// Of `slot1_7@host`, `slot1@host`.
+std::string parent_of(std::string_view slot) {
+  const std::size_t at = std::min(slot.find('@'), slot.size());
+  return std::string(slot.substr(0, std::min(at, slot.substr(0, at).rfind('_')))).append(slot.substr(at));
+}
+
+/// Under a limit, a schedd that may start jobs we have not seen counts for all that it is allowed.
+double most_weight(const cycle::Inputs& inputs, const cycle::Grant& grant, double expected) {
+  const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
+  if (!grant.is_limited || (grant.budget && !std::isfinite(grant.cores_to_go_on))) return expected;
+  return std::max(expected, grant.budget.value_or(offer.weight));
+}
+
+std::set<std::uint32_t> held_back_by_limits(std::span<const cycle::Rejection> rejections) {
+  std::set<std::uint32_t> submitters;
+  for (const cycle::Rejection& rejection : rejections) {
+    if (rejection.refusal.is_only_reserved) submitters.insert(rejection.submitter);
+  }
+  return submitters;
+}
+
+}  // namespace
+
+void OpenGrants::add(const cycle::Inputs& inputs, std::span<const cycle::Rejection> rejections,
+                     std::span<const std::pair<cycle::Grant, std::string>> with_claim_ids, Time now) {
+  std::map<Place, Open> made;
+  std::set<Place> counted_out;
+  const std::set<std::uint32_t> held_back = held_back_by_limits(rejections);
+  for (const auto& [grant, claim_id] : with_claim_ids) {
+    const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
+    const Place place(inputs.demand.submitters[grant.submitter].name, offer.name);
+    Open& open = made.try_emplace(place, Open{place, now + kLag}).first->second;
+    const double expected = expected_weight(inputs, grant);
+    open.claim_ids.insert(claim_id);
+    open.most += {1 + static_cast<double>(grant.also_starts.size()), most_weight(inputs, grant, expected)};
+    for (const auto& [limit, amount] : snapshot::parse_concurrency_limits(matched_limits(inputs, grant)))
+      open.concurrency[limit] += amount;
+    open.leaves_room = grant.is_limited && expected < grant.budget.value_or(offer.weight) &&
+                       (grant.budget || held_back.contains(grant.submitter));
+    open.is_counted_out =
+        offer.is_partitionable && (grant.is_limited || offer.has_consumption_policy || !open.concurrency.empty());
+    if (open.is_counted_out) counted_out.insert(place);
+  }
+  for (auto& [place, held] : held_at(inputs.pool, counted_out)) made.at(place).known = std::move(held);
+  for (auto& [place, open] : made) open_.push_back(std::move(open));
+}
+
+std::map<OpenGrants::Place, OpenGrants::Held> OpenGrants::held_at(const snapshot::Pool& pool,
+                                                                  const std::set<Place>& places) {
+  std::map<Place, Held> held;
+  if (places.empty()) return held;
+  constexpr classad::Epoch kWhenever{0};
+  const plan::ValueColumn holders = snapshot::holders_of(pool.all_ads);
+  const plan::ValueColumn names = plan::evaluate_each(pool.all_ads, "Name", kWhenever);
+  const plan::ValueColumn times = plan::evaluate_each(pool.all_ads, "EnteredCurrentState", kWhenever);
+  for (std::uint32_t slot = 0; slot < pool.all_ads.size(); ++slot) {
+    if (!holders[slot].is_string()) continue;
+    const std::string_view name = names[slot].string_or("");
+    const Place place(holders[slot].as_string(), parent_of(name));
+    if (places.contains(place))
+      held[place].emplace(std::pair(name, classad::truncate(times[slot].number_or(0))), pool.weights[slot]);
+  }
+  return held;
+}
+
+std::set<std::string> OpenGrants::claim_ids(Time now) const {
+  std::set<std::string> ids;
+  for (const Open& open : open_) {
+    if (open.until > now) ids.insert(open.claim_ids.begin(), open.claim_ids.end());
+  }
+  return ids;
+}
+
+bool OpenGrants::follow(Open& open, const Held& held, const std::set<std::string>& unused, Time now) {
+  // A startd tells of each claim within a second, so a schedd of which there is no news for longer has stopped.
+  constexpr std::chrono::milliseconds kQuiet{1900};
+  const bool is_used = std::ranges::none_of(open.claim_ids, [&](const std::string& id) { return unused.contains(id); });
+  if (!open.is_counted_out) return is_used || open.until <= now;
+  for (const auto& [claim, weight] : held) {
+    if (!open.known.emplace(claim, weight).second) continue;
+    open.shown += weight;
+    open.last_news = now;
+  }
+  if (open.shown >= open.most.weight) return true;
+  if (!is_used) return open.until <= now;
+  if (!open.last_news) open.last_news = now;
+  return now - *open.last_news >= kQuiet;
+}
+
+void OpenGrants::settle(snapshot::Pool& pool, const std::set<std::string>& unused, Time now) {
+  // Ads that come this late have had their time.
+  std::erase_if(open_,
+                [&](const Open& open) { return std::max(open.until, open.last_news.value_or(Time()) + kLag) <= now; });
+  std::set<Place> places;
+  for (const Open& open : open_) {
+    if (open.is_counted_out) places.insert(open.place);
+  }
+  std::map<Place, Held> held = held_at(pool, places);
+  std::vector<Open> still_open;
+  for (Open& open : open_) {
+    if (follow(open, held[open.place], unused, now)) continue;
+    const double rest = open.most.weight - open.shown;
+    pool.usage[open.place.first] +=
+        {open.shown > 0 ? open.most.slots * rest / open.most.weight : open.most.slots, rest};
+    for (const auto& [limit, amount] : open.concurrency) pool.concurrency[limit] += open.shown > 0 ? 0 : amount;
+    still_open.push_back(std::move(open));
+  }
+  open_ = std::move(still_open);
+}
+
+bool OpenGrants::any_leaves_room() const { return std::ranges::any_of(open_, &Open::leaves_room); }
+
+}  // namespace updraft::daemon
