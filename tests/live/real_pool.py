@@ -16,18 +16,22 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-ROOT = Path(os.environ.get("REFPOOL_ROOT", "/opt/refpool"))
+SERIES = os.environ.get("REFPOOL_SERIES", "25")
+ROOT = Path(os.environ.get("REFPOOL_ROOT", {"23": "/opt/refpool", "25": "/opt/refpool25"}[SERIES]))
 UPDRAFT = Path(os.environ.get("UPDRAFT", "build/updraft")).resolve()
 USERS = {"condor": 7000, "ada": 7001, "bob": 7002, "eve": 7003}
 
+# What comes after the package's own configuration, which sets the security.
 CONFIG = """
-RELEASE_DIR = /usr
-LIBEXEC = /usr/libexec/condor
+LOCAL_CONFIG_DIR =
 LOCAL_DIR = {home}
+LOG = $(LOCAL_DIR)/log
 LOCK = $(LOCAL_DIR)/lock
+RUN = $(LOCK)
+SPOOL = $(LOCAL_DIR)/spool
+EXECUTE = $(LOCAL_DIR)/execute
 SEC_PASSWORD_DIRECTORY = $(LOCAL_DIR)/passwords.d
 SEC_TOKEN_SYSTEM_DIRECTORY = $(LOCAL_DIR)/tokens.d
-use security:recommended_v9_0
 ENABLE_KERNEL_TUNING = false
 CONDOR_HOST = 127.0.0.1
 COLLECTOR_PORT = {port}
@@ -56,6 +60,8 @@ NEGOTIATOR_CYCLE_DELAY = 0
 """
 
 T = TypeVar("T")
+
+needs_25 = unittest.skipIf(SERIES == "23", "HTCondor 23 does not have this")
 
 
 def enter_namespaces() -> None:
@@ -95,6 +101,11 @@ def add_program() -> None:
             shutil.copy(library, folder)
 
 
+def packaged_config() -> str:
+    files = [ROOT / "etc/condor/condor_config", *sorted((ROOT / "etc/condor/config.d").iterdir())]
+    return "".join(f"include : /{file.relative_to(ROOT)}\n" for file in files)
+
+
 def processes() -> dict[int, str]:
     """Those of our namespace that are alive, each with its command."""
     found = {}
@@ -116,7 +127,8 @@ class Pool:
             os.chown(self.folder / part, USERS["condor"], USERS["condor"])
         for part in ("passwords.d", "tokens.d"):
             (self.folder / part).mkdir(mode=0o700)
-        (self.folder / "config").write_text(CONFIG.format(home=self.home, name=name, port=port) + settings + "\n")
+        own = CONFIG.format(home=self.home, name=name, port=port)
+        (self.folder / "config").write_text(packaged_config() + own + settings + "\n")
 
     def configure(self, settings: str) -> None:
         with (self.folder / "config").open("a") as config:
@@ -182,7 +194,8 @@ class Pool:
         )
 
     def submit(self, user: str, count: int, *settings: str, seconds: int = 1000) -> None:
-        job = ["executable=/bin/sleep", f"arguments={seconds}", "request_memory=64", "should_transfer_files=NO"]
+        job = ["executable=/bin/sleep", f"arguments={seconds}", "request_memory=64", "request_disk=1024"]
+        job.append("should_transfer_files=NO")
         self.run(f"condor_submit -terse {shlex.join([*job, *settings])} -queue {count}", user)
 
     def claimed_cores(self, constraint: str = "true") -> list[int]:

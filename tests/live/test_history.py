@@ -9,7 +9,7 @@ STOCK = "NEGOTIATOR = /usr/sbin/condor_negotiator"
 
 
 def usage(pool: Pool) -> float:
-    return float(pool.record("ada@pool.test", "WeightedAccumulatedUsage") or 0)
+    return float(pool.record("ada@pool.test", "WeightedAccumulatedUsage").replace("undefined", "") or 0)
 
 
 def switch(pool: Pool, settings: str) -> None:

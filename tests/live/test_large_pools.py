@@ -72,6 +72,13 @@ class LargePoolsTest(PoolTest):
         pool.run("condor_off -fast -negotiator")
         pool.until(lambda: re.search(r"The NEGOTIATOR .* exited with status 0", pool.log("MasterLog")), "the end")
 
+    def test_the_master_restarts_a_negotiator_that_hangs(self) -> None:
+        pool = Pool("DAEMON_LIST = MASTER COLLECTOR NEGOTIATOR\nNEGOTIATOR_NOT_RESPONDING_TIMEOUT = 10")
+        pool.start("negotiator").wait_for_cycles(1)
+        os.kill(pool.pid_of("updraft_negotiator"), signal.SIGSTOP)
+        pool.until(lambda: pool.log().count("is starting") == 2, "the restart", 150)
+        self.assertIn("appears hung", pool.log("MasterLog"))
+
     def test_a_start_that_fails_under_the_master_says_why_in_the_log(self) -> None:
         pool = Pool("DAEMON_LIST = MASTER COLLECTOR NEGOTIATOR\nNEGOTIATOR_ARGS = -f -nonsense")
         pool.run("condor_master")

@@ -31,6 +31,30 @@ class LimitsTest(PoolTest):
         pool.run("condor_release ada")
         self.assert_settles_at(pool, pool.claimed_cores, [1, 1, 1, 1])
 
+    def fills_at_once(self, settings: str, wide: str = "") -> None:
+        """More jobs than a schedd of HTCondor 25 shows, a wide one behind them, and one cycle at the usual pace."""
+        pool = Pool(f"NUM_CPUS = 48\nNEGOTIATOR_INTERVAL = 1000\nNEGOTIATOR_CYCLE_DELAY = 1000\n{settings}")
+        pool.configure("DAEMON_LIST = MASTER COLLECTOR SCHEDD STARTD")
+        pool.start("schedd", "startd")
+        pool.run(f"updraft userprio --state {pool.home}/state --create -setceil phys.ada@pool.test 100")
+        if "QUOTA" not in settings:
+            pool.run(f"updraft userprio --state {pool.home}/state -setceil phys.ada@pool.test 23")
+        pool.run(f"chown condor {pool.home} {pool.home}/state")
+        pool.submit("ada", 26, "accounting_group=phys")
+        pool.submit("ada", 1, "accounting_group=phys", "priority=-10", "request_cpus=16", *wide.split())
+        pool.until(lambda: pool.lines("condor_status -submitters -af IdleJobs") == ["27"], "the submitter's ad")
+        pool.configure(f"UPDRAFT_STATE = {pool.home}/state\nDAEMON_LIST = $(DAEMON_LIST) NEGOTIATOR")
+        pool.run("condor_reconfig -master")
+        pool.until(lambda: sum(pool.claimed_cores()) >= 23, "the budget to fill")
+        pool.until(lambda: pool.running("ada") >= 23, "the jobs")
+        self.assertEqual(pool.claimed_cores(), [1] * 23)
+
+    def test_a_quota_fills_at_once_before_a_wide_job(self) -> None:
+        self.fills_at_once("GROUP_NAMES = phys\nGROUP_QUOTA_phys = 23")
+
+    def test_a_ceiling_fills_at_once_before_a_job_that_the_constraint_bars(self) -> None:
+        self.fills_at_once("NEGOTIATOR_JOB_CONSTRAINT = Other =!= true", "MY.Other=true")
+
     def test_a_ceiling_holds_while_the_ads_lag(self) -> None:
         two_slots = "SLOT_TYPE_1 = 50%\nSLOT_TYPE_1_PARTITIONABLE = true\nNUM_SLOTS_TYPE_1 = 2\n"
         pool = Pool(two_slots + "NEGOTIATOR_INTERVAL = 0\nMAX_NEGOTIATOR_LOG = 0").start()

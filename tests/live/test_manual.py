@@ -1,6 +1,7 @@
 """The manual's commands for a running pool, as they stand there."""
 
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,7 +15,7 @@ import manual
 class ManualTest(PoolTest):
     def test_trying_it_moving_in_and_going_back(self) -> None:
         config_d = ROOT / "etc/condor/config.d"
-        subprocess.run(["mount", "-t", "tmpfs", "-o", "mode=755", "tmpfs", config_d], check=True)
+        subprocess.run(["mount", "--bind", shutil.copytree(config_d, ROOT / "tmp/config.d"), config_d], check=True)
         self.addCleanup(lambda: subprocess.run(["umount", config_d], check=True))
         (ROOT / "usr/sbin/updraft_negotiator").unlink(missing_ok=True)
         (ROOT / "usr/sbin/updraft_negotiator").symlink_to("/tmp/updraft/updraft_negotiator")
@@ -38,4 +39,6 @@ class ManualTest(PoolTest):
 
         run(go_back)
         pool.until(lambda: "CONDOR_NEGOTIATOR) STARTING UP" in pool.log().split("is stopping")[-1], "HTCondor's")
+        master_log = pool.log("MasterLog")
+        self.assertRegex(master_log, r"(?s)(DAEMON_OFF.*The NEGOTIATOR [^\n]* exited.*DAEMON_ON.*){2}")
         self.assertEqual(float(pool.until(lambda: pool.record("ada@pool.test", "PriorityFactor"), "its records")), 9)

@@ -74,6 +74,13 @@ class SecurityTest(PoolTest):
         for text in (metrics, pool.log(), pool.log("MatchLog"), pool.run("condor_status -negotiator -long")):
             self.assertNotRegex(text, r"#\[|(?!0{32})[0-9a-f]{32}")
 
+    def test_the_ads_have_what_the_tools_read(self) -> None:
+        pool = Pool('NEGOTIATOR_ATTRS = Site\nSite = "north"\nMATLAB_LIMIT = 1').start()
+        pool.submit("ada", 2, "concurrency_limits=Matlab")
+        pool.until(lambda: "ConcurrencyLimit_matlab = 1" in pool.run("condor_userprio -long -grouprollup"), "a limit")
+        pool.until(lambda: pool.record("ada@pool.test", "SubmitterLimit", "-collector") == "8.0", "the fair share")
+        self.assertEqual(pool.lines("condor_status -negotiator -af Site"), ["north"])
+
     def test_tokens_alone_are_enough(self) -> None:
         without_sessions = "SEC_USE_FAMILY_SESSION = false\nSEC_ENABLE_MATCH_PASSWORD_AUTHENTICATION = false\n"
         by_token = "NEGOTIATOR.SEC_CLIENT_AUTHENTICATION_METHODS = IDTOKENS\nUSE_SHARED_PORT = false"
