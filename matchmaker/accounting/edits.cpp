@@ -114,7 +114,7 @@ Change set(Book& book, const std::string& name, Field field, double value, const
 
 std::vector<Change> lease(Book& book, const std::string& name, Field field, double value, std::int64_t now,
                           double seconds, const std::string& file) {
-  if (!(seconds >= 1 && seconds <= INT32_MAX))
+  if (std::isnan(seconds) || seconds < 1 || seconds > INT32_MAX)
     throw text::InputError({{file}, fmt::format("a lease must last from 1 to {} seconds", INT32_MAX)});
   std::vector<Change> changes = lapse_leases(book, now);
   Record& record = existing(book, name, file);

@@ -53,14 +53,13 @@ Served serve_partitions(const Inputs& inputs, Progress& progress, const plan::En
   static const shares::Ledger kEmpty;
 
   Served all{{}, std::vector<Refusal>(inputs.demand.ads.size())};
-  Weights granted;
   for (std::size_t index = 0; index < inputs.policy.partitions.size(); ++index) {
     const policy::Partition& partition = inputs.policy.partitions[index];
     const snapshot::PoolPartition& part = inputs.pool.partitions[index];
     const bool has_ledger = inputs.partition_ledgers != nullptr && inputs.partition_ledgers->contains(partition.name);
     const PartitionInputs own{partition.rules, has_ledger ? inputs.partition_ledgers->at(partition.name) : kEmpty,
                               part.holdings};
-    const accounting::Ledger ledger = ledger_within(inputs, part.pool, own.ledger, granted);
+    const accounting::Ledger ledger = ledger_within(inputs, part.pool, own.ledger, progress.granted);
     Served served = serve_pool(
         {part.pool, inputs.demand, inputs.policy, ledger, inputs.world, nullptr, inputs.detail, inputs.watched}, &own,
         progress, engine, [&] {
@@ -68,7 +67,7 @@ Served serve_partitions(const Inputs& inputs, Progress& progress, const plan::En
         });
     for (const std::uint32_t offer : served.usable_by_watched) all.usable_by_watched.push_back(part.offers[offer]);
     for (Grant& grant : served.grants) {
-      granted[inputs.demand.submitters[grant.submitter].name] += grant.weight;
+      progress.granted[inputs.demand.submitters[grant.submitter].name] += grant.weight;
       grant.offer = part.offers[grant.offer];
       all.grants.push_back(std::move(grant));
     }

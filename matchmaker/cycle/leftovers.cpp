@@ -49,11 +49,13 @@ struct Leftovers::Terms {
 /// Fills the grants of one submitter.
 class Leftovers::Filler {
  public:
-  Filler(const Inputs& inputs, const Terms& terms, std::uint32_t submitter, std::vector<std::uint32_t>& left)
+  Filler(const Inputs& inputs, const Terms& terms, std::uint32_t submitter, std::vector<std::uint32_t>& left,
+         double granted_before)
       : inputs_(inputs),
         terms_(terms),
         requests_(inputs.demand.submitters[submitter].requests),
         left_(left),
+        granted_before_(granted_before),
         pieces_(inputs),
         evaluator_(terms.binder.market()),
         sizes_(requests_.size(), inputs.pool.resources.size(), fixed_needs()) {}
@@ -62,13 +64,7 @@ class Leftovers::Filler {
   void know_of(std::span<Grant* const> grants) { grants_ = grants; }
 
   void fill(Grant& grant, const ShareBounds* share) {
-    const ads::ListedAd whole = inputs_.pool.ads.ad(grant.offer);
-    Rest rest{inputs_.pool.offers[grant.offer], grant.offer, classad::AmendedAd(whole), grant.cores.value_or(0),
-              grant.budget.value_or(HUGE_VAL)};
-    for (const std::uint32_t resource : rest.offer.resources) {
-      rest.amounts.push_back(pieces_.value_of(pieces_.name_of(resource), whole, classad::Ad()).number_or(0));
-    }
-    show(rest);
+    Rest rest = whole_slot_of(grant);
     const auto weight_of = [&](std::uint32_t request) {
       return pieces_.piece(rest.offer, inputs_.demand.ads.ad(requests_[request].ad), rest.ad).weight;
     };
@@ -104,6 +100,7 @@ class Leftovers::Filler {
     classad::AmendedAd ad;
     double cores;
     double weight;
+    double disk_step;
     std::vector<double> amounts{};
   };
 
@@ -115,6 +112,20 @@ class Leftovers::Filler {
   };
 
   enum class Clauses : bool { kFixed, kMoving };
+
+  Rest whole_slot_of(const Grant& grant) {
+    const snapshot::Offer& offer = inputs_.pool.offers[grant.offer];
+    Rest rest{offer,
+              grant.offer,
+              classad::AmendedAd(whole_.emplace(inputs_.pool.ads.ad(grant.offer))),
+              grant.cores.value_or(0),
+              grant.budget.value_or(HUGE_VAL),
+              pieces_.disk_step_of(*whole_)};
+    for (const std::uint32_t resource : offer.resources)
+      rest.amounts.push_back(pieces_.value_of(pieces_.name_of(resource), *whole_, classad::Ad()).number_or(0));
+    show(rest);
+    return rest;
+  }
 
   [[nodiscard]] std::vector<double> fixed_needs() const {
     std::vector<double> needs;
@@ -169,16 +180,20 @@ class Leftovers::Filler {
            holds(least, job, Clauses::kMoving);
   }
 
+  /// The most cores that the submitter may start in this cycle beside `own` weight of this grant.
+  double within_ceiling_but_for(const Grant& grant, double own) {
+    const std::string& name = inputs_.demand.submitters[grant.submitter].name;
+    const auto usage = inputs_.pool.usage.find(name);
+    const double room = standing_of(inputs_, name).ceiling.value_or(HUGE_VAL) -
+                        (usage != inputs_.pool.usage.end() ? usage->second.weight : 0);
+    return pieces_.piece(grant, grant.request).cores_within(granted_before_ + room - own);
+  }
+
   /// The most cores that the submitter's other grants at the same schedd may start.
   double taken_elsewhere(const Grant& grant, const ShareBounds* share) {
-    if (share != nullptr) {  // The others are not all made yet, and have only the ceiling to bound them.
-      const std::string& name = inputs_.demand.submitters[grant.submitter].name;
-      const auto usage = inputs_.pool.usage.find(name);
-      const double room = standing_of(inputs_, name).ceiling.value_or(HUGE_VAL) -
-                          (usage != inputs_.pool.usage.end() ? usage->second.weight : 0);
-      return pieces_.piece(grant, grant.request).cores_within(room - share->reserved_by(grant));
-    }
-    double cores = 0;
+    // Under a share, the others are not all made yet.
+    if (share != nullptr) return within_ceiling_but_for(grant, share->reserved_by(grant));
+    double cores = granted_before_ > 0 ? pieces_.piece(grant, grant.request).cores_within(granted_before_) : 0;
     for (const Grant* other : grants_) {
       if (other != &grant && requests_[other->request].schedd == requests_[grant.request].schedd)
         cores += std::max(1.0, other->cores.value_or(inputs_.pool.offers[other->offer].cores));
@@ -219,7 +234,9 @@ class Leftovers::Filler {
   }
 
   double amount(const Rest& rest, std::uint32_t resource, std::uint32_t job) {
-    if (const std::vector<double>& fixed = terms_.fixed_requests[resource]; !fixed.empty()) return fixed[job];
+    if (const std::vector<double>& fixed = terms_.fixed_requests[resource]; !fixed.empty())
+      return rest.disk_step == kUsualDiskStep ? fixed[job]
+                                              : rounded_up(pieces_.name_of(resource), fixed[job], rest.disk_step);
     return pieces_.taken(rest.offer, resource, inputs_.demand.ads.ad(job), rest.ad);
   }
 
@@ -276,14 +293,17 @@ class Leftovers::Filler {
   const Terms& terms_;
   const std::vector<snapshot::Request>& requests_;
   std::vector<std::uint32_t>& left_;
+  double granted_before_;
   Pieces pieces_;
   plan::TermEvaluator evaluator_;
   SizeIndex sizes_;
   std::vector<double> room_;
+  std::optional<ads::ListedAd> whole_;  // Of the grant in hand.
   std::span<Grant* const> grants_;
 };
 
-Leftovers::Leftovers(const Inputs& inputs, JobsLeft& left) : inputs_(inputs), left_(left), fillers_(left.size()) {
+Leftovers::Leftovers(const Inputs& inputs, JobsLeft& left, const std::map<std::string, double>& granted_before)
+    : inputs_(inputs), left_(left), granted_before_(granted_before), fillers_(left.size()) {
   if (inputs.policy.schedds_claim_leftovers && std::ranges::any_of(inputs.pool.offers, can_leave_some)) {
     terms_ = std::make_unique<Terms>(inputs);
   }
@@ -293,7 +313,10 @@ Leftovers::~Leftovers() = default;
 
 Leftovers::Filler& Leftovers::filler_of(std::uint32_t submitter) {
   std::unique_ptr<Filler>& filler = fillers_[submitter];
-  if (!filler) filler = std::make_unique<Filler>(inputs_, *terms_, submitter, left_[submitter]);
+  if (filler) return *filler;
+  const auto granted = granted_before_.find(inputs_.demand.submitters[submitter].name);
+  filler = std::make_unique<Filler>(inputs_, *terms_, submitter, left_[submitter],
+                                    granted != granted_before_.end() ? granted->second : 0);
   return *filler;
 }
 

@@ -32,8 +32,8 @@ class Leftovers {
 
   class Filler;
 
-  /// It takes the jobs that will start from `left`.
-  Leftovers(const Inputs& inputs, JobsLeft& left);
+  /// It takes the jobs that will start from `left`. It borrows what each submitter was granted in other partitions.
+  Leftovers(const Inputs& inputs, JobsLeft& left, const std::map<std::string, double>& granted_before);
   Leftovers(const Leftovers&) = delete;
   Leftovers& operator=(const Leftovers&) = delete;
   ~Leftovers();
@@ -47,6 +47,7 @@ class Leftovers {
 
   const Inputs& inputs_;
   JobsLeft& left_;
+  const std::map<std::string, double>& granted_before_;
   std::unique_ptr<Terms> terms_;                  // Null if no slot can have leftovers.
   std::vector<std::unique_ptr<Filler>> fillers_;  // By submitter, once they are needed.
 };

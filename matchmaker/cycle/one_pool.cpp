@@ -46,7 +46,7 @@ class PoolCycle {
       : inputs_(inputs), progress_(progress), engine_(engine) {
     engine.workers.run(
         {[&] { picker_ = std::make_unique<SlotPicker>(inputs, accounts_, ads_, progress.concurrency, engine); },
-         [&] { leftovers_ = std::make_unique<Leftovers>(inputs, progress.left); }});
+         [&] { leftovers_ = std::make_unique<Leftovers>(inputs, progress.left, progress.granted); }});
   }
 
   Served serve(const PartitionInputs* partition) {

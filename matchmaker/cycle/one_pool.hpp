@@ -8,6 +8,7 @@ namespace updraft::cycle {
 struct Progress {
   JobsLeft left;
   snapshot::ConcurrencyDemand concurrency;
+  std::map<std::string, double> granted{};  ///< Weights, by submitter.
 };
 
 /// A partition as a pool of its own.

@@ -6,10 +6,10 @@ namespace updraft::cycle {
 
 using classad::Value;
 
-double rounded_up(const classad::Name& resource, double amount) {
+double rounded_up(const classad::Name& resource, double amount, double disk_step) {
   static constexpr classad::Name kMemory = "Memory";
   static constexpr classad::Name kDisk = "Disk";
-  const double step = resource == kMemory ? 128 : resource == kDisk ? 1024 : 1;
+  const double step = resource == kMemory ? 128 : resource == kDisk ? disk_step : 1;
   return std::max(std::ceil(amount / step), resource == kMemory || resource == kDisk ? 1.0 : 0.0) * step;
 }
 
@@ -36,10 +36,16 @@ double Pieces::requested(std::uint32_t resource, const classad::Ad& job, const c
 
 double Pieces::taken(const snapshot::Offer& offer, std::uint32_t resource, const classad::Ad& job,
                      const classad::Ad& slot) {
-  if (!offer.has_consumption_policy) return rounded_up(names_[resource], requested(resource, job, slot));
+  if (!offer.has_consumption_policy)
+    return rounded_up(names_[resource], requested(resource, job, slot), disk_step_of(slot));
   classad::AmendedAd requesting(job);
   if (job.find(requests_[resource]) == nullptr) requesting.set(requests_[resource], Value::integer(0));
   return value_of(std::string_view("Consumption" + inputs_.pool.resources[resource]), slot, requesting).number_or(0);
+}
+
+double Pieces::disk_step_of(const classad::Ad& slot) {
+  static constexpr classad::Name kDiskQuantum = "DiskQuantum";
+  return std::max(1.0, value_of(kDiskQuantum, slot, classad::Ad()).number_or(kUsualDiskStep));
 }
 
 double Pieces::weight_of(const classad::Ad& slot) {

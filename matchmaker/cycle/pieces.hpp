@@ -29,6 +29,7 @@ class Pieces {
   [[nodiscard]] double taken(const snapshot::Offer& offer, std::uint32_t resource, const classad::Ad& job,
                              const classad::Ad& slot);
   [[nodiscard]] Piece piece(const snapshot::Offer& offer, const classad::Ad& job, const classad::Ad& slot);
+  [[nodiscard]] double disk_step_of(const classad::Ad& slot);
   [[nodiscard]] double weight_of(const classad::Ad& slot);
   [[nodiscard]] classad::Value value_of(const classad::Name& name, const classad::Ad& my, const classad::Ad& target);
 
@@ -53,8 +54,10 @@ class Pieces {
   std::vector<classad::Name> requests_;
 };
 
+inline constexpr double kUsualDiskStep = 1024;
+
 /// A startd rounds a request up to these steps, unless its `MODIFY_REQUEST_EXPR_*` knobs say otherwise.
-[[nodiscard]] double rounded_up(const classad::Name& resource, double amount);
+[[nodiscard]] double rounded_up(const classad::Name& resource, double amount, double disk_step = kUsualDiskStep);
 
 /// The weight of the slots that will be claimed on a grant, if the jobs stay as they are.
 [[nodiscard]] double expected_weight(const Inputs& inputs, const Grant& grant);

@@ -17,7 +17,7 @@ class LiveCycles {
 
   /// `match_log` may be null. If it throws, nothing has been granted or charged.
   [[nodiscard]] CycleReport run(const Site& site, Log* match_log);
-  /// Whether a ceiling or a quota will have room again once the ads show what became of the grants.
+  /// Whether a limit or a machine will have room again once the ads show what became of the grants.
   [[nodiscard]] bool has_room_to_hand_on() const { return open_grants_.any_leaves_room(); }
 
  private:

@@ -22,13 +22,27 @@ double most_weight(const cycle::Inputs& inputs, const cycle::Grant& grant, doubl
   return std::max(expected, grant.budget.value_or(offer.weight));
 }
 
-std::set<std::uint32_t> held_back_by_limits(std::span<const cycle::Rejection> rejections) {
-  std::set<std::uint32_t> submitters;
-  for (const cycle::Rejection& rejection : rejections) {
-    if (rejection.refusal.is_only_reserved) submitters.insert(rejection.submitter);
+/// The submitters that have jobs left.
+struct Waiting {
+  explicit Waiting(std::span<const cycle::Rejection> rejections) {
+    using enum cycle::Cause;
+    for (const auto& [submitter, request, jobs, refusal] : rejections) {
+      if (refusal.is_only_reserved) for_their_limit.insert(submitter);
+      if (refusal.cause == kNoMatch || refusal.cause == kSubmitterLimit || refusal.cause == kGroupQuota ||
+          refusal.cause == kPreemptionRequirements)
+        for_slots.insert(submitter);
+    }
   }
-  return submitters;
-}
+
+  /// Whether a grant that starts `expected` leaves some of its limit, or of its machine, that one of them could use.
+  [[nodiscard]] bool could_use_rest_of(const cycle::Grant& grant, const snapshot::Offer& offer, double expected) const {
+    if (!grant.budget) return grant.is_limited && expected < offer.weight && for_their_limit.contains(grant.submitter);
+    return expected < *grant.budget || for_slots.size() > for_slots.count(grant.submitter);
+  }
+
+  std::set<std::uint32_t> for_their_limit;
+  std::set<std::uint32_t> for_slots;
+};
 
 }  // namespace
 
@@ -36,7 +50,7 @@ void OpenGrants::add(const cycle::Inputs& inputs, std::span<const cycle::Rejecti
                      std::span<const std::pair<cycle::Grant, std::string>> with_claim_ids, Time now) {
   std::map<Place, Open> made;
   std::set<Place> counted_out;
-  const std::set<std::uint32_t> held_back = held_back_by_limits(rejections);
+  const Waiting waiting(rejections);
   for (const auto& [grant, claim_id] : with_claim_ids) {
     const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
     const Place place(inputs.demand.submitters[grant.submitter].name, offer.name);
@@ -46,8 +60,7 @@ void OpenGrants::add(const cycle::Inputs& inputs, std::span<const cycle::Rejecti
     open.most += {1 + static_cast<double>(grant.also_starts.size()), most_weight(inputs, grant, expected)};
     for (const auto& [limit, amount] : snapshot::parse_concurrency_limits(matched_limits(inputs, grant)))
       open.concurrency[limit] += amount;
-    open.leaves_room = grant.is_limited && expected < grant.budget.value_or(offer.weight) &&
-                       (grant.budget || held_back.contains(grant.submitter));
+    open.leaves_room = waiting.could_use_rest_of(grant, offer, expected);
     open.is_counted_out =
         offer.is_partitionable && (grant.is_limited || offer.has_consumption_policy || !open.concurrency.empty());
     if (open.is_counted_out) counted_out.insert(place);

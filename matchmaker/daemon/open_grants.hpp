@@ -25,7 +25,7 @@ class OpenGrants {
   /// ids that the slots still offer.
   void settle(snapshot::Pool& pool, const std::set<std::string>& unused, Time now);
 
-  /// Whether an open grant will leave some of a ceiling or a quota that waiting jobs could use.
+  /// Whether an open grant will leave some of a ceiling, a quota or a machine that waiting jobs could use.
   [[nodiscard]] bool any_leaves_room() const;
 
  private:

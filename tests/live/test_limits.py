@@ -55,6 +55,16 @@ class LimitsTest(PoolTest):
     def test_a_ceiling_fills_at_once_before_a_job_that_the_constraint_bars(self) -> None:
         self.fills_at_once("NEGOTIATOR_JOB_CONSTRAINT = Other =!= true", "MY.Other=true")
 
+    def test_what_a_ceiling_leaves_of_a_machine_goes_to_others_at_once(self) -> None:
+        pool = Pool("NEGOTIATOR_INTERVAL = 1000\nNEGOTIATOR_CYCLE_DELAY = 1000").start()
+        pool.run("condor_userprio -setceil ada@pool.test 3")
+        pool.run("condor_userprio -setfactor ada@pool.test 1")
+        for user in ("ada", "bob"):
+            pool.submit(user, 10)
+        pool.until(lambda: pool.lines("condor_status -submitters -af IdleJobs") == ["10", "10"], "both ads")
+        pool.run("condor_restart -negotiator")
+        pool.until(lambda: (pool.running("ada"), pool.running("bob")) == (3, 5), "a full machine")
+
     def test_a_ceiling_holds_while_the_ads_lag(self) -> None:
         two_slots = "SLOT_TYPE_1 = 50%\nSLOT_TYPE_1_PARTITIONABLE = true\nNUM_SLOTS_TYPE_1 = 2\n"
         pool = Pool(two_slots + "NEGOTIATOR_INTERVAL = 0\nMAX_NEGOTIATOR_LOG = 0").start()

@@ -141,7 +141,7 @@ TEST(GrantedAd, KeepsAScheddWithinTheCeilingWhateverItHasNotShown) {
     testing::Dice dice(seed);
     const Size machine{8 + dice.below(24), dice.pick<std::size_t>({4096, 65'536})};
     const std::size_t ceiling = 1 + dice.below(2 * machine.cores);
-    CappedUser user(dice.pick({1, 1, 3}), machine, ceiling);
+    CappedUser user(dice.pick({1, 3, 6}), machine, ceiling);
     const auto any_size = [&] {
       return Size{dice.pick<std::size_t>({1, 1, 2, 3, 5, 8}), dice.pick<std::size_t>({128, 256, 1024})};
     };

@@ -55,6 +55,13 @@ TEST(SiteRules, OfferNoPartitionableSlotThatItsScheddWithholds) {
               ElementsAre(Field(&Match::slot, "s0002")));
 }
 
+TEST(SiteRules, RoundDiskToTheSlotsOwnQuantum) {
+  PoolTexts pool;
+  pool.add_slots(1, std::string(kPartitionable) + "; Disk = 12288; DiskQuantum = 4096")
+      .add_jobs("ada", 8, "RequestDisk = 10");
+  EXPECT_THAT(negotiate(pool).matches, ElementsAre(Field(&Match::also_starts, 2)));
+}
+
 TEST(SiteRules, CountPendingPreemptionsAgainstACeiling) {
   PoolTexts pool{.config = "PREEMPTION_REQUIREMENTS = true"};
   pool.add_slots(2, std::string(kHeldByZed) + R"(; State = "Preempting"; PreemptingUser = "ada@example.org")")
