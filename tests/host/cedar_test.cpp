@@ -5,7 +5,9 @@
 
 #include "host/cedar/ad_stream.hpp"
 #include "host/cedar/error.hpp"
+#include "host/cedar/methods.hpp"
 #include "host/cedar/wire_ad.hpp"
+#include "tests/support/files.hpp"
 #include "tests/support/peers.hpp"
 
 namespace updraft::cedar {
@@ -147,6 +149,27 @@ TEST(Cedar, TakesRootForCondorWhereThePoolsVersionDoes) {
 TEST(Cedar, KnowsALocalUserByAFolder) {
   const Peer server(security_of(std::string(kOpen) + "SEC_DEFAULT_AUTHENTICATION = REQUIRED"), telling_who());
   EXPECT_EQ(ask_who(server, ""), testing::pool_config("").value("USERNAME") + "@pool.test");
+}
+
+TEST(Cedar, NamesTheSharedPortInAFolderOnlyToServersThatTakeThat) {
+  const testing::TempFolder folder;
+  const auto challenge = [&](const Call& call) {
+    call.channel.put(folder / "FS_test_").send();
+    static_cast<void>(call.channel.get_integer());
+    const std::string suffix(call.channel.get_string());
+    call.channel.finish_reading();
+    call.channel.put(0).send();
+    call.channel.put(suffix).send();
+  };
+  const Peer server(security_of(kOpen), {{kWho, {{Level::kRead}, challenge}}});
+  const Address behind_shared_port = Address::parse(server.address().text + "?sock=schedd");
+  const auto suffix_for = [&](const config::Version& version) {
+    Channel channel = Client(security_of("")).start(server.address(), kWho, kPatience);
+    EXPECT_TRUE(std::holds_alternative<Proved>(make_folder_for(channel, {behind_shared_port, {}, version})));
+    return std::string(channel.get_string());
+  };
+  EXPECT_EQ(suffix_for({25, 0, 13}), server.address().text);
+  EXPECT_EQ(suffix_for({25, 14, 1}), behind_shared_port.text);
 }
 
 TEST(Cedar, TakesOnlyTokensThatAreGenuineAndCurrent) {
