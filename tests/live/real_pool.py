@@ -174,7 +174,9 @@ class Pool:
     def start(self, *kinds: str) -> "Pool":
         self.run("condor_master")
         for kind in kinds or ("negotiator", "schedd", "startd"):
-            self.until(lambda: self.lines(f"condor_status -{kind} -af Name"), f"the {kind}'s ad")  # noqa: B023
+            # In HTCondor 25, -startd asks for an ad that the first update may lack.
+            query = "condor_status -af Name" + ("" if kind == "startd" else f" -{kind}")
+            self.until(lambda: self.lines(query), f"the {kind}'s ad")  # noqa: B023
         return self
 
     def log(self, name: str = "NegotiatorLog") -> str:

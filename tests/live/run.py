@@ -4,7 +4,6 @@
 They mostly wait, so several run at once, each in namespaces of its own. Needs root; see scripts/test-live.
 """
 
-import os
 import subprocess
 import sys
 import time
@@ -15,7 +14,7 @@ from pathlib import Path
 
 from real_pool import SERIES, enter_namespaces
 
-AT_ONCE = 2 * (os.cpu_count() or 1)
+AT_ONCE = 4
 
 
 def names_in(suite: unittest.TestSuite) -> Iterator[str]:
