@@ -4,6 +4,7 @@
 
 #include "matchmaker/cycle/pieces.hpp"
 #include "matchmaker/cycle/size_index.hpp"
+#include "matchmaker/cycle/stop_rule.hpp"
 
 namespace updraft::cycle {
 namespace {
@@ -48,23 +49,22 @@ struct Leftovers::Terms {
 /// Fills the grants of one submitter.
 class Leftovers::Filler {
  public:
-  Filler(const Inputs& inputs, const Terms& terms, std::uint32_t submitter, std::vector<std::uint32_t>& left)
+  Filler(const Inputs& inputs, const Terms& terms, std::uint32_t submitter, std::vector<std::uint32_t>& left,
+         double granted_before)
       : inputs_(inputs),
         terms_(terms),
         requests_(inputs.demand.submitters[submitter].requests),
         left_(left),
+        granted_before_(granted_before),
         pieces_(inputs),
         evaluator_(terms.binder.market()),
         sizes_(requests_.size(), inputs.pool.resources.size(), fixed_needs()) {}
 
+  /// `grants` are all that the submitter gets in this cycle, and must outlive the calls of `fill`.
+  void know_of(std::span<Grant* const> grants) { grants_ = grants; }
+
   void fill(Grant& grant, const ShareBounds* share) {
-    const ads::ListedAd whole = inputs_.pool.ads.ad(grant.offer);
-    Rest rest{inputs_.pool.offers[grant.offer], grant.offer, classad::AmendedAd(whole), grant.cores.value_or(0),
-              grant.budget.value_or(HUGE_VAL)};
-    for (const std::uint32_t resource : rest.offer.resources) {
-      rest.amounts.push_back(pieces_.value_of(pieces_.name_of(resource), whole, classad::Ad()).number_or(0));
-    }
-    show(rest);
+    Rest rest = whole_slot_of(grant);
     const auto weight_of = [&](std::uint32_t request) {
       return pieces_.piece(rest.offer, inputs_.demand.ads.ad(requests_[request].ad), rest.ad).weight;
     };
@@ -72,7 +72,7 @@ class Leftovers::Filler {
     bool is_cut = share != nullptr && std::max(share->weight, share->slack) < rest.offer.weight;
     take(rest, requests_[grant.request].ad);
     Search search{requests_[grant.request].schedd};
-    if (grant.budget) grant.cores_to_go_on = cores_to_go_on(rest, search.schedd);
+    if (grant.budget) grant.cores_to_go_on = cores_to_go_on(rest, grant, taken_elsewhere(grant, share));
     while (rest.cores > 0 && (!grant.budget || cores_of(rest) >= grant.cores_to_go_on)) {
       const std::optional<std::uint32_t> request = first_to_start(rest, search);
       if (!request) break;
@@ -100,6 +100,7 @@ class Leftovers::Filler {
     classad::AmendedAd ad;
     double cores;
     double weight;
+    double disk_step;
     std::vector<double> amounts{};
   };
 
@@ -111,6 +112,20 @@ class Leftovers::Filler {
   };
 
   enum class Clauses : bool { kFixed, kMoving };
+
+  Rest whole_slot_of(const Grant& grant) {
+    const snapshot::Offer& offer = inputs_.pool.offers[grant.offer];
+    Rest rest{offer,
+              grant.offer,
+              classad::AmendedAd(whole_.emplace(inputs_.pool.ads.ad(grant.offer))),
+              grant.cores.value_or(0),
+              grant.budget.value_or(HUGE_VAL),
+              pieces_.disk_step_of(*whole_)};
+    for (const std::uint32_t resource : offer.resources)
+      rest.amounts.push_back(pieces_.value_of(pieces_.name_of(resource), *whole_, classad::Ad()).number_or(0));
+    show(rest);
+    return rest;
+  }
 
   [[nodiscard]] std::vector<double> fixed_needs() const {
     std::vector<double> needs;
@@ -131,22 +146,59 @@ class Leftovers::Filler {
                : 0;
   }
 
-  /// A schedd can be told when to stop, but not which job to pick. So the largest and the heaviest job that it might
-  /// pick must still be within the budget.
-  double cores_to_go_on(const Rest& rest, std::uint32_t schedd) {
-    if (rest.weight <= 0 || inputs_.policy.job_constraint) return HUGE_VAL;  // That hides jobs from a live cycle.
-    const double cores = cores_of(rest);
-    double largest = 1;
-    double within_budget = cores;
-    for (const snapshot::Request& request : requests_) {
-      if (request.schedd != schedd || !holds(rest, request.ad, Clauses::kFixed)) continue;
-      const Piece piece = pieces_.piece(rest.offer, inputs_.demand.ads.ad(request.ad), rest.ad);
-      if (piece.cores > cores) continue;
-      if (!(piece.cores >= 1)) return HUGE_VAL;  // It would take weight and leave the cores as they are.
-      largest = std::max(largest, std::ceil(piece.cores));
-      within_budget = std::min(within_budget, piece.cores_within(rest.weight));
+  double cores_to_go_on(const Rest& rest, const Grant& grant, double elsewhere) {
+    const std::uint32_t schedd = requests_[grant.request].schedd;
+    // Beside other grants, the schedd may give this one to another job than we name.
+    const bool knows_first = elsewhere == 0;
+    StopRule rule(
+        {cores_of(rest), rest.weight, rest.amounts, knows_first ? 0 : elsewhere + rest.offer.cores - cores_of(rest)});
+    std::vector<double> needs(rest.amounts.size());
+    for (std::uint32_t index = 0; index < requests_.size() && !rule.is_settled(); ++index) {
+      const snapshot::Request& request = requests_[index];
+      if (request.schedd != schedd) continue;
+      if (request.may_follow_unseen) rule.add_unseen();
+      if (request.bar == snapshot::Bar::kRunaway) {
+        rule.add_unseen();
+      } else if (holds(rest, request.ad, Clauses::kFixed)) {
+        for (std::size_t i = 0; i < needs.size(); ++i) needs[i] = amount(rest, rest.offer.resources[i], request.ad);
+        if (!std::ranges::equal(needs, rest.amounts, std::not_fn(std::greater()))) continue;
+        rule.add({pieces_.piece(rest.offer, inputs_.demand.ads.ad(request.ad), rest.ad), needs,
+                  request.count - (knows_first && index == grant.request ? 1.0 : 0.0),
+                  is_sure(rest, request.ad, needs)});
+      }
     }
-    return cores - within_budget + largest;
+    if (inputs_.demand.may_have_unseen) rule.add_unseen();
+    return rule.cores_to_go_on();
+  }
+
+  /// Whether a job matches all that may be left of the slot, down to just what it needs.
+  bool is_sure(const Rest& rest, std::uint32_t job, const std::vector<double>& needs) {
+    Rest least = rest;
+    least.amounts = needs;
+    show(least);
+    return terms_.limits[job].string_or("").empty() && holds(rest, job, Clauses::kMoving) &&
+           holds(least, job, Clauses::kMoving);
+  }
+
+  /// The most cores that the submitter may start in this cycle beside `own` weight of this grant.
+  double within_ceiling_but_for(const Grant& grant, double own) {
+    const std::string& name = inputs_.demand.submitters[grant.submitter].name;
+    const auto usage = inputs_.pool.usage.find(name);
+    const double room = standing_of(inputs_, name).ceiling.value_or(HUGE_VAL) -
+                        (usage != inputs_.pool.usage.end() ? usage->second.weight : 0);
+    return pieces_.piece(grant, grant.request).cores_within(granted_before_ + room - own);
+  }
+
+  /// The most cores that the submitter's other grants at the same schedd may start.
+  double taken_elsewhere(const Grant& grant, const ShareBounds* share) {
+    // Under a share, the others are not all made yet.
+    if (share != nullptr) return within_ceiling_but_for(grant, share->reserved_by(grant));
+    double cores = granted_before_ > 0 ? pieces_.piece(grant, grant.request).cores_within(granted_before_) : 0;
+    for (const Grant* other : grants_) {
+      if (other != &grant && requests_[other->request].schedd == requests_[grant.request].schedd)
+        cores += std::max(1.0, other->cores.value_or(inputs_.pool.offers[other->offer].cores));
+    }
+    return cores;
   }
 
   std::span<const double> room_of(const Rest& rest) {
@@ -182,7 +234,9 @@ class Leftovers::Filler {
   }
 
   double amount(const Rest& rest, std::uint32_t resource, std::uint32_t job) {
-    if (const std::vector<double>& fixed = terms_.fixed_requests[resource]; !fixed.empty()) return fixed[job];
+    if (const std::vector<double>& fixed = terms_.fixed_requests[resource]; !fixed.empty())
+      return rest.disk_step == kUsualDiskStep ? fixed[job]
+                                              : rounded_up(pieces_.name_of(resource), fixed[job], rest.disk_step);
     return pieces_.taken(rest.offer, resource, inputs_.demand.ads.ad(job), rest.ad);
   }
 
@@ -239,13 +293,17 @@ class Leftovers::Filler {
   const Terms& terms_;
   const std::vector<snapshot::Request>& requests_;
   std::vector<std::uint32_t>& left_;
+  double granted_before_;
   Pieces pieces_;
   plan::TermEvaluator evaluator_;
   SizeIndex sizes_;
   std::vector<double> room_;
+  std::optional<ads::ListedAd> whole_;  // Of the grant in hand.
+  std::span<Grant* const> grants_;
 };
 
-Leftovers::Leftovers(const Inputs& inputs, JobsLeft& left) : inputs_(inputs), left_(left), fillers_(left.size()) {
+Leftovers::Leftovers(const Inputs& inputs, JobsLeft& left, const std::map<std::string, double>& granted_before)
+    : inputs_(inputs), left_(left), granted_before_(granted_before), fillers_(left.size()) {
   if (inputs.policy.schedds_claim_leftovers && std::ranges::any_of(inputs.pool.offers, can_leave_some)) {
     terms_ = std::make_unique<Terms>(inputs);
   }
@@ -253,11 +311,18 @@ Leftovers::Leftovers(const Inputs& inputs, JobsLeft& left) : inputs_(inputs), le
 
 Leftovers::~Leftovers() = default;
 
+Leftovers::Filler& Leftovers::filler_of(std::uint32_t submitter) {
+  std::unique_ptr<Filler>& filler = fillers_[submitter];
+  if (filler) return *filler;
+  const auto granted = granted_before_.find(inputs_.demand.submitters[submitter].name);
+  filler = std::make_unique<Filler>(inputs_, *terms_, submitter, left_[submitter],
+                                    granted != granted_before_.end() ? granted->second : 0);
+  return *filler;
+}
+
 bool Leftovers::fill(Grant& grant, const ShareBounds* share) {
   if (!terms_ || !can_leave_some(inputs_.pool.offers[grant.offer])) return false;
-  std::unique_ptr<Filler>& filler = fillers_[grant.submitter];
-  if (!filler) filler = std::make_unique<Filler>(inputs_, *terms_, grant.submitter, left_[grant.submitter]);
-  filler->fill(grant, share);
+  filler_of(grant.submitter).fill(grant, share);
   return true;
 }
 
@@ -267,8 +332,11 @@ void Leftovers::fill(kernels::Workers& workers, std::span<Grant> grants) {
   for (Grant& grant : grants) by_submitter[grant.submitter].push_back(&grant);
   std::erase_if(by_submitter, [](const auto& own) { return own.empty(); });
   workers.for_each(by_submitter.size(), [&](std::size_t index) {
-    for (Grant* grant : by_submitter[index]) fill(*grant);
-    fillers_[by_submitter[index].front()->submitter].reset();
+    const std::vector<Grant*>& own = by_submitter[index];
+    if (std::ranges::any_of(own, [](const Grant* grant) { return grant->budget.has_value(); }))
+      filler_of(own.front()->submitter).know_of(own);
+    for (Grant* grant : own) fill(*grant);
+    fillers_[own.front()->submitter].reset();
   });
 }
 

@@ -12,6 +12,10 @@ struct ShareBounds {
   /// Whether the jobs of one of the demand's ads count for the same share.
   std::function<bool(std::uint32_t)> includes;
 
+  /// A grant whose budget the share does not cut keeps all of it from later grants.
+  [[nodiscard]] double reserved_by(const Grant& grant) const {
+    return grant.budget <= weight ? grant.budget.value_or(0) : 0;
+  }
   /// Whether a job of that ad may bring the grant to the weight `total`.
   [[nodiscard]] bool admits(std::uint32_t ad, double total) const {
     return total <= slack || (total <= weight && includes(ad));
@@ -28,8 +32,8 @@ class Leftovers {
 
   class Filler;
 
-  /// It takes the jobs that will start from `left`.
-  Leftovers(const Inputs& inputs, JobsLeft& left);
+  /// It takes the jobs that will start from `left`. It borrows what each submitter was granted in other partitions.
+  Leftovers(const Inputs& inputs, JobsLeft& left, const std::map<std::string, double>& granted_before);
   Leftovers(const Leftovers&) = delete;
   Leftovers& operator=(const Leftovers&) = delete;
   ~Leftovers();
@@ -39,8 +43,11 @@ class Leftovers {
   void fill(kernels::Workers& workers, std::span<Grant> grants);
 
  private:
+  Filler& filler_of(std::uint32_t submitter);
+
   const Inputs& inputs_;
   JobsLeft& left_;
+  const std::map<std::string, double>& granted_before_;
   std::unique_ptr<Terms> terms_;                  // Null if no slot can have leftovers.
   std::vector<std::unique_ptr<Filler>> fillers_;  // By submitter, once they are needed.
 };
