@@ -22,6 +22,7 @@ class Schedule {
   bool is_asked_ = true;
   std::optional<Time> last_start_;  // Of a cycle at the usual pace.
   Time last_usual_end_;
+  Time latest_start_;  // Of any cycle.
   Time last_end_;
   std::optional<Time> follow_up_;
   std::size_t follow_ups_ = 0;  // Since then.

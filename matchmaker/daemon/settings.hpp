@@ -17,6 +17,7 @@ struct Settings {
   Duration interval;
   Duration least_interval;
   Duration cycle_delay;
+  bool is_paced_by_site;            ///< It has set one of those two, which then bind follow-up cycles as well.
   Duration update_interval;         ///< Of our own ad.
   Duration startd_update_interval;  ///< How long a new collector takes to hear of every slot.
   Duration longest_hang;            ///< After which `condor_master` ends us.

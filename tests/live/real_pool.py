@@ -54,10 +54,8 @@ MASTER_BACKOFF_CEILING = 2
 UPDATE_INTERVAL = 2
 SCHEDD_INTERVAL = 2
 SCHEDD_MIN_INTERVAL = 1
-NEGOTIATOR_INTERVAL = 1
-NEGOTIATOR_MIN_INTERVAL = 0
-NEGOTIATOR_CYCLE_DELAY = 0
 """
+QUICK_PACE = "NEGOTIATOR_INTERVAL = 1\nNEGOTIATOR_MIN_INTERVAL = 0\nNEGOTIATOR_CYCLE_DELAY = 0\n"
 
 T = TypeVar("T")
 
@@ -118,7 +116,7 @@ def processes() -> dict[int, str]:
 
 
 class Pool:
-    def __init__(self, settings: str = "", name: str = "pool.test", port: int = 9618):
+    def __init__(self, settings: str = "", name: str = "pool.test", port: int = 9618, pace: str = QUICK_PACE):
         self.folder = Path(tempfile.mkdtemp(dir=ROOT / "tmp"))
         self.folder.chmod(0o755)
         self.home = f"/tmp/{self.folder.name}"  # As the daemons see it.
@@ -128,7 +126,7 @@ class Pool:
         for part in ("passwords.d", "tokens.d"):
             (self.folder / part).mkdir(mode=0o700)
         own = CONFIG.format(home=self.home, name=name, port=port)
-        (self.folder / "config").write_text(packaged_config() + own + settings + "\n")
+        (self.folder / "config").write_text(packaged_config() + own + pace + settings + "\n")
 
     def configure(self, settings: str) -> None:
         with (self.folder / "config").open("a") as config:

@@ -1,5 +1,7 @@
 """Ceilings and quotas on a real partitionable slot, whose leftovers the schedd claims by itself."""
 
+from datetime import datetime
+
 from real_pool import Pool, PoolTest
 
 
@@ -31,9 +33,15 @@ class LimitsTest(PoolTest):
         pool.run("condor_release ada")
         self.assert_settles_at(pool, pool.claimed_cores, [1, 1, 1, 1])
 
+    def assert_matched_within_one_usual_cycle(self, pool: Pool) -> None:
+        """At HTCondor's pace, the next cycle could start no sooner than 20 s after the first has ended."""
+        log = pool.log().rpartition("is starting as the negotiator")[2]
+        times = [datetime.strptime(line[:17], "%m/%d/%y %H:%M:%S") for line in log.splitlines() if "Matched" in line]
+        self.assertLess((times[-1] - times[0]).total_seconds(), 20)
+
     def fills_at_once(self, settings: str, wide: str = "") -> None:
         """More jobs than a schedd of HTCondor 25 shows, a wide one behind them, and one cycle at the usual pace."""
-        pool = Pool(f"NUM_CPUS = 48\nNEGOTIATOR_INTERVAL = 1000\nNEGOTIATOR_CYCLE_DELAY = 1000\n{settings}")
+        pool = Pool(f"NUM_CPUS = 48\n{settings}", pace="")
         pool.configure("DAEMON_LIST = MASTER COLLECTOR SCHEDD STARTD")
         pool.start("schedd", "startd")
         pool.run(f"updraft userprio --state {pool.home}/state --create -setceil phys.ada@pool.test 100")
@@ -48,6 +56,7 @@ class LimitsTest(PoolTest):
         pool.until(lambda: sum(pool.claimed_cores()) >= 23, "the budget to fill")
         pool.until(lambda: pool.running("ada") >= 23, "the jobs")
         self.assertEqual(pool.claimed_cores(), [1] * 23)
+        self.assert_matched_within_one_usual_cycle(pool)
 
     def test_a_quota_fills_at_once_before_a_wide_job(self) -> None:
         self.fills_at_once("GROUP_NAMES = phys\nGROUP_QUOTA_phys = 23")
@@ -56,7 +65,7 @@ class LimitsTest(PoolTest):
         self.fills_at_once("NEGOTIATOR_JOB_CONSTRAINT = Other =!= true", "MY.Other=true")
 
     def test_what_a_ceiling_leaves_of_a_machine_goes_to_others_at_once(self) -> None:
-        pool = Pool("NEGOTIATOR_INTERVAL = 1000\nNEGOTIATOR_CYCLE_DELAY = 1000").start()
+        pool = Pool(pace="").start()
         pool.run("condor_userprio -setceil ada@pool.test 3")
         pool.run("condor_userprio -setfactor ada@pool.test 1")
         for user in ("ada", "bob"):
@@ -64,6 +73,7 @@ class LimitsTest(PoolTest):
         pool.until(lambda: pool.lines("condor_status -submitters -af IdleJobs") == ["10", "10"], "both ads")
         pool.run("condor_restart -negotiator")
         pool.until(lambda: (pool.running("ada"), pool.running("bob")) == (3, 5), "a full machine")
+        self.assert_matched_within_one_usual_cycle(pool)
 
     def test_a_ceiling_holds_while_the_ads_lag(self) -> None:
         two_slots = "SLOT_TYPE_1 = 50%\nSLOT_TYPE_1_PARTITIONABLE = true\nNUM_SLOTS_TYPE_1 = 2\n"

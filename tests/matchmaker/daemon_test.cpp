@@ -388,6 +388,18 @@ TEST(Schedule, FollowsUpAFewTimesAndKeepsThePace) {
   }
 }
 
+TEST(Schedule, FollowsUpNoSoonerThanTheSiteAllows) {
+  const Settings settings = site_of("NEGOTIATOR_CYCLE_DELAY = 25").settings;
+  const Schedule::Time start(seconds(1000));
+  Schedule schedule;
+  for (const int elapsed : {0, 25, 50, 75}) {
+    if (elapsed > 0) {
+      EXPECT_EQ(schedule.next(settings), start + seconds(elapsed));
+    }
+    schedule.note_cycle(settings, start + seconds(elapsed), start + seconds(elapsed), true);
+  }
+}
+
 TEST(Schedule, KeepsTheIntervalAndTheDelayAndRetriesSoon) {
   const Settings settings = site_of("").settings;
   const Schedule::Time start(seconds(1000));
