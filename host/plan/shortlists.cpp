@@ -75,8 +75,8 @@ bool Shortlists::is_provided_for(std::uint32_t job, const SlotSet& among, Order 
 Shortlists::Shape Shortlists::next_shape(std::uint32_t job, const SlotSet& among, Order order) {
   const kernels::BatchSize size = matrix_.batch_size();
   const std::uint32_t least_depth = order == Order::kAny ? size.depth / 2 : size.depth;
-  // Lists as deep as a batch is long outlast it, even if all of its jobs want the same slots.
-  const auto most_depth = std::clamp<std::uint32_t>(size.least_rows, size.depth, kernels::kMaxTop);
+  // Deep lists spare calls but make each row dearer, which pays only where a call costs as much as many rows.
+  const auto most_depth = std::clamp<std::uint32_t>(size.least_rows / 2, size.depth, kernels::kMaxTop);
   const auto within_bounds = [&](std::uint32_t rows, std::uint32_t depth) {
     return Shape{std::clamp(rows, size.least_rows, size.most_rows), std::clamp(depth, least_depth, most_depth)};
   };
