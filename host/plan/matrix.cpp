@@ -140,17 +140,13 @@ std::vector<kernels::Ranked> Matrix::ranked(std::uint32_t job, const SlotSet& sl
   return result;
 }
 
-void Matrix::top(std::span<const std::uint32_t> jobs, const SlotSet& among, kernels::Lists lists) {
+void Matrix::top(std::span<const std::uint32_t> jobs, const SlotSet& among, kernels::Lists lists, Order order) {
   std::vector<kernels::Query> queries;
   queries.reserve(jobs.size());
-  for (const std::uint32_t job : jobs) queries.push_back({plan_.filters[kMatches][job], order_of(job).kernel_keys});
-  solver_->top(queries, among, lists);
-}
-
-void Matrix::first_passing(std::span<const std::uint32_t> jobs, const SlotSet& among, kernels::Lists lists) {
-  std::vector<kernels::Query> queries;
-  queries.reserve(jobs.size());
-  for (const std::uint32_t job : jobs) queries.push_back({plan_.filters[kMatches][job], {}});
+  for (const std::uint32_t job : jobs) {
+    queries.push_back(
+        {plan_.filters[kMatches][job], order == Order::kAny ? kernels::Range() : order_of(job).kernel_keys});
+  }
   solver_->top(queries, among, lists);
 }
 

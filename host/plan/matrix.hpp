@@ -19,6 +19,9 @@ struct Engine {
 /// Lays the present values of the moving attributes over the ad at an index of one side.
 using Amend = std::function<void(Side, std::uint32_t, classad::AmendedAd&)>;
 
+/// Which of a job's matching slots a list is to start with.
+enum class Order : bool { kAny, kBestFirst };
+
 /// Answers the questions for the pairs of a market, a job at a time and only when asked.
 ///
 /// Callers are expected to go through the jobs mostly in order: the kernels work ahead in batches, which grow for as
@@ -55,10 +58,9 @@ class Matrix {
   [[nodiscard]] std::vector<kernels::Ranked> ranked(std::uint32_t job, const kernels::SlotSet& slots);
 
   /// The best of the matching slots in `among`, for each job. The kernels alone do this, so deferred clauses are not
-  /// tested, and no job may have a deferred key. A list has the first key that varies.
-  void top(std::span<const std::uint32_t> jobs, const kernels::SlotSet& among, kernels::Lists lists);
-  /// The same without keys.
-  void first_passing(std::span<const std::uint32_t> jobs, const kernels::SlotSet& among, kernels::Lists lists);
+  /// tested, and no job may have a deferred key. A list has the first key that varies. `kAny` spares the keys.
+  void top(std::span<const std::uint32_t> jobs, const kernels::SlotSet& among, kernels::Lists lists,
+           Order order = Order::kBestFirst);
 
   [[nodiscard]] const kernels::SlotSet& all_slots() const { return all_slots_; }
 

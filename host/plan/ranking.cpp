@@ -6,7 +6,7 @@ namespace updraft::plan {
 namespace {
 
 using kernels::SlotSet;
-using enum Shortlists::Order;
+using enum Order;
 
 Ranking::Slots copy_of(Shortlists::List list) {
   return std::make_shared<std::vector<std::uint32_t>>(list.begin(), list.end());
@@ -46,7 +46,8 @@ Ranking::Slots Ranking::best_first(std::uint32_t job, const SlotSet& candidates,
   }
   if (matrix_.order_of(job).any_deferred || wanted > kernels::kMaxTop) return sorted(job, candidates);
   if (suits_a_batch(wanted)) {
-    if (!lists_.known(job, candidates, kBestFirst)) static_cast<void>(lists_.find(job, likely, kBestFirst));
+    if (const auto list = lists_.known(job, candidates, kBestFirst)) return copy_of(*list);
+    static_cast<void>(lists_.find(job, likely, kBestFirst));
     if (const auto list = lists_.known(job, candidates, kBestFirst)) return copy_of(*list);
   }
   return top_of_one(job, candidates, wanted);

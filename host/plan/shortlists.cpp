@@ -107,13 +107,9 @@ void Shortlists::fetch(std::uint32_t first_job, const SlotSet& among, Order orde
   for (; next < end && jobs.size() < shape.rows; ++next) {
     if (will_ask_(next) && !is_provided_for(next, among, order, shape.depth)) jobs.push_back(next);
   }
-  Batch batch{among, order, first_job, next, shape.rows, shape.depth};
+  Batch batch{among, order, next, shape.rows, shape.depth};
   batch.slots.resize(jobs.size() * shape.depth);
-  if (order == Order::kBestFirst) {
-    matrix_.top(jobs, among, {shape.depth, batch.slots});
-  } else {
-    matrix_.first_passing(jobs, among, {shape.depth, batch.slots});
-  }
+  matrix_.top(jobs, among, {shape.depth, batch.slots}, order);
   for (std::uint32_t row = 0; row < jobs.size(); ++row) {
     const auto index = static_cast<std::uint32_t>(entries_.size());
     entries_.push_back({static_cast<std::uint32_t>(batches_.size()), row, std::exchange(newest_[jobs[row]], index)});

@@ -10,7 +10,6 @@ namespace updraft::plan {
 /// had room to spare. So neither bit rows nor ranks have to leave the back end.
 class Shortlists {
  public:
-  enum class Order : bool { kAny, kBestFirst };
   /// It has a slot that was asked for, and maybe others. It is empty if the filter passes none of them. It lives until
   /// the next fetch.
   using List = std::span<const std::uint32_t>;
@@ -30,7 +29,6 @@ class Shortlists {
   struct Batch {
     kernels::SlotSet among;
     Order order;
-    std::uint32_t first_job;
     std::uint32_t end_job;
     std::uint32_t rows;
     std::uint32_t depth;

@@ -1,7 +1,6 @@
 #include "kernels/cuda/cuda_backend.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <mutex>
 
 #include "kernels/cuda/launches.hpp"

@@ -376,11 +376,12 @@ TEST_F(OpenGrant, LapsesIfTheScheddNeverUsesIt) {
   EXPECT_EQ(usage_after(20, {1, 2}), 2);
 }
 
-TEST(Schedule, FollowsUpAFewTimesAndKeepsThePace) {
-  const Settings settings = site_of("").settings;
+/// Cycles that take no time, and that all ask for a follow-up, are due at these seconds.
+void expect_cycles_at(const char* config, std::initializer_list<int> times) {
+  const Settings settings = site_of(config).settings;
   const Schedule::Time start(seconds(1000));
   Schedule schedule;
-  for (const int elapsed : {0, 2, 4, 6, 8, 10, 12, 60, 62}) {
+  for (const int elapsed : times) {
     if (elapsed > 0) {
       EXPECT_EQ(schedule.next(settings), start + seconds(elapsed));
     }
@@ -388,17 +389,9 @@ TEST(Schedule, FollowsUpAFewTimesAndKeepsThePace) {
   }
 }
 
-TEST(Schedule, FollowsUpNoSoonerThanTheSiteAllows) {
-  const Settings settings = site_of("NEGOTIATOR_CYCLE_DELAY = 25").settings;
-  const Schedule::Time start(seconds(1000));
-  Schedule schedule;
-  for (const int elapsed : {0, 25, 50, 75}) {
-    if (elapsed > 0) {
-      EXPECT_EQ(schedule.next(settings), start + seconds(elapsed));
-    }
-    schedule.note_cycle(settings, start + seconds(elapsed), start + seconds(elapsed), true);
-  }
-}
+TEST(Schedule, FollowsUpAFewTimesAndKeepsThePace) { expect_cycles_at("", {0, 2, 4, 6, 8, 10, 12, 60, 62}); }
+
+TEST(Schedule, FollowsUpNoSoonerThanTheSiteAllows) { expect_cycles_at("NEGOTIATOR_CYCLE_DELAY = 25", {0, 25, 50, 75}); }
 
 TEST(Schedule, KeepsTheIntervalAndTheDelayAndRetriesSoon) {
   const Settings settings = site_of("").settings;
