@@ -4,6 +4,7 @@
 
 #include "host/plan/best_matches.hpp"
 #include "matchmaker/cycle/cycle.hpp"
+#include "matchmaker/snapshot/pool_time.hpp"
 #include "matchmaker/snapshot/queue.hpp"
 
 namespace updraft::bench {
@@ -35,7 +36,9 @@ class PreparedPool {
   accounting::Ledger ledger_;
   std::shared_ptr<const ads::Table> slots_ = read("slots.ads");
   std::shared_ptr<const ads::Table> jobs_ = read("jobs.ads");
-  classad::Epoch now_ = snapshot::time_of(ads::AdList(slots_), ads::AdList(jobs_)).value_or(classad::Epoch{0});
+  std::vector<text::Diagnostic> warnings_;
+  classad::Epoch now_ =
+      snapshot::time_of(ads::AdList(slots_), ads::AdList(jobs_), warnings_).value_or(classad::Epoch{0});
   snapshot::Snapshot taken_ = take_snapshot();
 };
 

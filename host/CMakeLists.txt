@@ -6,7 +6,7 @@ updraft_library(classad SOURCES ${sources} USES text PRIVATE fmt::fmt PkgConfig:
 target_compile_definitions(updraft_classad PRIVATE PCRE2_CODE_UNIT_WIDTH=8)
 
 file(GLOB sources CONFIGURE_DEPENDS ads/*.cpp)
-updraft_library(ads SOURCES ${sources} USES classad workers PRIVATE Boost::headers fmt::fmt pugixml::pugixml simdjson::simdjson)
+updraft_library(ads SOURCES ${sources} USES classad workers PRIVATE Boost::headers EXPAT::EXPAT fmt::fmt simdjson::simdjson)
 
 file(GLOB sources CONFIGURE_DEPENDS config/*.cpp)
 updraft_library(config SOURCES ${sources} USES classad PRIVATE fmt::fmt)

@@ -219,3 +219,4 @@ RequestCpus = 1
 RequestMemory = 2048
 Rank = 0.0
 Requirements = TARGET.Cpus >= RequestCpus && TARGET.Memory >= RequestMemory
+

@@ -183,3 +183,4 @@ Rank = 0.0
 CurrentRank = 0.0
 MyCurrentTime = 1790000000
 GPUs = 1
+

@@ -10,3 +10,4 @@ Name = "biology.di@example.org"
 Priority = 800.0
 PriorityFactor = 1000.0
 Ceiling = 2
+

@@ -5,6 +5,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
 #include <numeric>
+#include <unordered_set>
 #include <utility>
 
 namespace updraft::ads {
@@ -43,8 +44,13 @@ struct AdList::Added {
 };
 
 struct AdList::Rows {
-  Rows(std::shared_ptr<const Table> of, std::vector<std::uint32_t> rows)
-      : table(std::move(of)), in_table(std::move(rows)), gathered(table->attributes().size()) {}
+  Rows(std::shared_ptr<const Table> of, std::vector<std::uint32_t> rows, std::shared_ptr<const Rows> selected_from = {},
+       std::vector<std::uint32_t> indices = {})
+      : table(std::move(of)),
+        in_table(std::move(rows)),
+        parent(std::move(selected_from)),
+        in_parent(std::move(indices)),
+        gathered(table->attributes().size()) {}
 
   const Column& column(std::size_t attribute) {
     return gathered[attribute].get([&] {
@@ -54,9 +60,9 @@ struct AdList::Rows {
   }
 
   std::shared_ptr<const Table> table;
-  std::vector<std::uint32_t> in_table;
+  Selection in_table;
   std::shared_ptr<const Rows> parent;  ///< That these were selected from.
-  std::vector<std::uint32_t> in_parent;
+  Selection in_parent;
   std::vector<LazyColumn> gathered;
   LazyColumn identity;
   std::unique_ptr<Added> kept = std::make_unique<Added>();
@@ -81,7 +87,7 @@ AdList::AdList(const std::shared_ptr<const Table>& table)
     : AdList(std::make_shared<Rows>(table, all_indices(table->size()))) {}
 AdList::AdList(std::shared_ptr<Rows> rows)
     : rows_(std::move(rows)),
-      size_(static_cast<std::uint32_t>(rows_->in_table.size())),
+      size_(static_cast<std::uint32_t>(rows_->in_table.items().size())),
       added_(std::make_unique<Added>()) {}
 AdList::AdList(AdList&&) noexcept = default;
 AdList& AdList::operator=(AdList&&) noexcept = default;
@@ -89,21 +95,18 @@ AdList::~AdList() = default;
 
 AdList AdList::select(std::span<const std::uint32_t> indices) const {
   std::vector<std::uint32_t> in_table(indices.size());
-  std::ranges::transform(indices, in_table.begin(), [&](std::uint32_t index) { return rows_->in_table[index]; });
-  if (in_table == rows_->in_table) return copy();
-  auto rows = std::make_shared<Rows>(rows_->table, std::move(in_table));
-  rows->parent = rows_;
-  rows->in_parent.assign(indices.begin(), indices.end());
+  std::ranges::transform(indices, in_table.begin(), [&](std::uint32_t index) { return row_in_table(index); });
+  if (in_table == rows_->in_table.items()) return copy();
+  auto rows =
+      std::make_shared<Rows>(rows_->table, std::move(in_table), rows_, std::vector(indices.begin(), indices.end()));
   for (const auto& [name, column] : rows_->kept->columns)
-    rows->kept->columns[name] = std::make_unique<Column>(*column, indices);
+    rows->kept->columns[name] = std::make_unique<Column>(*column, rows->in_parent);
   return AdList(std::move(rows));
 }
 
 void AdList::keep_added() {
   if (added_->columns.empty()) return;
-  auto rows = std::make_shared<Rows>(rows_->table, rows_->in_table);
-  rows->parent = rows_;
-  rows->in_parent = all_indices(size());
+  auto rows = std::make_shared<Rows>(rows_->table, rows_->in_table.items(), rows_, all_indices(size()));
   rows->kept = std::exchange(added_, std::make_unique<Added>());
   for (const auto& [name, column] : rows_->kept->columns)
     rows->kept->columns.try_emplace(name, std::make_unique<Column>(*column));
@@ -112,17 +115,46 @@ void AdList::keep_added() {
 
 const Table& AdList::table() const { return *rows_->table; }
 
+std::uint32_t AdList::row_in_table(std::uint32_t index) const { return rows_->in_table.items()[index]; }
+
+std::vector<AdFault> AdList::faults() const {
+  std::unordered_set<classad::Name, classad::Name::Hash> attributes;
+  for (const Segment::Fault& fault : table().faults()) attributes.insert(fault.attribute);
+  std::vector<const Column*> columns;
+  for (const classad::Name& attribute : attributes) {
+    const Column* found = column(attribute);
+    if (found == nullptr) continue;
+    columns.push_back(found);
+    // Another segment may hold the same text, and an ad's fate must not depend on which has been parsed.
+    for (Code code = 1; code < found->code_count(); ++code) static_cast<void>(found->definition(code));
+  }
+  std::ranges::sort(columns, {}, [](const Column* found) { return found->name().spelling(); });
+  std::unordered_map<const classad::Expr*, std::shared_ptr<const Segment::Fault>> by_stand_in;
+  for (const Segment::Fault& fault : table().faults())
+    by_stand_in.emplace(fault.stand_in, std::make_shared<Segment::Fault>(fault));
+  std::vector<AdFault> found;
+  for (const Column* faulty : columns) {
+    faulty->codes().for_each_present([&](std::uint32_t index, Code code) {
+      const auto fault = by_stand_in.find(faulty->definition(code));
+      if (fault != by_stand_in.end()) found.push_back({index, fault->second});
+    });
+  }
+  std::ranges::stable_sort(found, {}, &AdFault::index);
+  found.erase(std::ranges::unique(found, {}, &AdFault::index).begin(), found.end());
+  return found;
+}
+
 void AdList::for_each_text(std::uint32_t index,
                            const std::function<void(const classad::Name&, std::string_view)>& take) const {
-  const std::size_t segment = table().segment_of(rows_->in_table[index]);
-  const std::uint32_t row = rows_->in_table[index] - table().first_row(segment);
+  const std::size_t segment = table().segment_of(row_in_table(index));
+  const std::uint32_t row = row_in_table(index) - table().first_row(segment);
   for (const Segment::Column& column : table().segment(segment).columns) {
     const Code code = std::prev(std::ranges::upper_bound(column.runs, row, {}, &Segment::Run::first_row))->code;
     if (code != kAbsent) take(column.name, column.texts[code].source);
   }
 }
 
-text::Location AdList::location(std::uint32_t index) const { return rows_->table->location(rows_->in_table[index]); }
+text::Location AdList::location(std::uint32_t index) const { return rows_->table->location(row_in_table(index)); }
 
 bool AdList::may_have(const classad::Name& name) const { return rows_->table->find(name).has_value(); }
 
@@ -135,12 +167,12 @@ void AdList::add(classad::Name name, std::vector<Code> codes, std::span<const cl
 }
 
 void AdList::add(classad::Name name, std::vector<Code> codes, std::span<const classad::Expr* const> definitions) {
-  added_->columns[name] = std::make_unique<Column>(name, std::move(codes), definitions, Column::Motion::kFixed);
+  added_->columns[name] = std::make_unique<Column>(name, Codes(std::move(codes)), definitions, Column::Motion::kFixed);
 }
 
 void AdList::add_moving(classad::Name name, std::vector<Code> codes) {
   const std::vector stand_ins(codes.empty() ? 0 : std::ranges::max(codes), &kStandIn);
-  added_->columns[name] = std::make_unique<Column>(name, std::move(codes), stand_ins, Column::Motion::kMoving);
+  added_->columns[name] = std::make_unique<Column>(name, Codes(std::move(codes)), stand_ins, Column::Motion::kMoving);
 }
 
 void AdList::add(classad::Name name, const classad::Expr& definition) {
@@ -166,7 +198,7 @@ const Column& AdList::identity() const {
   return rows_->identity.get([&] {
     std::vector<Code> codes(size());
     std::iota(codes.begin(), codes.end(), 1);
-    return Column("", std::move(codes), std::vector(size(), &kStandIn), Column::Motion::kFixed);
+    return Column("", Codes(std::move(codes)), std::vector(size(), &kStandIn), Column::Motion::kFixed);
   });
 }
 

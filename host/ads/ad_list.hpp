@@ -25,6 +25,12 @@ class ListedAd final : public classad::Ad {
   std::uint32_t index_;
 };
 
+/// An ad with an attribute that has been used, and is malformed or past a limit.
+struct AdFault {
+  std::uint32_t index;
+  std::shared_ptr<const Segment::Fault> fault;
+};
+
 /// Some ads of a table, in some order, perhaps with attributes added. A column is gathered when it is first asked
 /// for, and keeps its address. The const functions are safe from several threads.
 class AdList {
@@ -72,6 +78,9 @@ class AdList {
   void for_each_text(std::uint32_t index,
                      const std::function<void(const classad::Name&, std::string_view)>& take) const;
   [[nodiscard]] const Table& table() const;
+  [[nodiscard]] std::uint32_t row_in_table(std::uint32_t index) const;
+  /// Those that have come to light so far, by index and one for each ad. Texts are parsed only once they are used.
+  [[nodiscard]] std::vector<AdFault> faults() const;
   /// Includes every attribute that some ad has.
   [[nodiscard]] std::vector<classad::Name> names() const;
 

@@ -25,32 +25,85 @@ std::size_t end_of_quoted(std::string_view source, std::size_t start) {
   return start;
 }
 
-std::vector<std::string_view> cut_into_ads(const std::string& file, std::string_view source,
-                                           const BracketedForm& form) {
-  const auto fail = [&](std::size_t offset, const std::string& cause, const char* remedy) {
-    const std::size_t line = LineCounter(source.data()).line_at(source.data() + offset) + 1;
-    const std::string_view rest = source.substr(offset);
-    throw text::InputError({{file, line}, cause, remedy, std::string(rest.substr(0, rest.find('\n')))});
-  };
-  constexpr const char* kCutOff = "the file may be cut off: save it again";
-  std::vector<std::string_view> ads;
-  std::size_t open_list = kNowhere;
-  for (std::size_t at = skip_filler(source, 0); at < source.size(); at = skip_filler(source, at + 1)) {
-    if (source[at] == form.ad_brackets[0]) {
-      const std::size_t end = find_at_top_level(source, at + 1, "");
-      if (end == kNowhere) fail(at, "the ad that starts here never ends", kCutOff);
-      if (source[end] != form.ad_brackets[1]) fail(end, "this bracket closes nothing", "");
-      ads.push_back(source.substr(at, end + 1 - at));
-      at = end;
-    } else if (source[at] == form.list_brackets[open_list == kNowhere ? 0 : 1]) {
-      open_list = open_list == kNowhere ? at : kNowhere;
-    } else if (source[at] != ',') {
-      fail(at, fmt::format("expected an ad, which starts with '{}'", form.ad_brackets[0]), "");
+/// Goes through a file's ads from its start, and reads those that begin within a range of its bytes.
+class AdCutter {
+ public:
+  AdCutter(const std::string& file, const BracketedForm& form, Fill fill)
+      : file_(file), form_(form), window_(std::move(fill)), builder_(file, classad::Syntax::kNew) {}
+
+  Part read(std::size_t first, std::size_t end) {
+    read_on();
+    at_ = window_.text().size() - text::without_byte_order_mark(window_.text()).size();
+    while (!builder_.gave_up()) {
+      const std::string_view ad = next_ad();
+      const std::size_t start = window_.offset() + at_ - ad.size();
+      if (ad.empty() || start >= end) break;
+      if (start < first) continue;
+      form_.read_ad(ad, builder_, lines_);
+      builder_.end_ad();
+    }
+    return builder_.finish(0);
+  }
+
+ private:
+  static constexpr const char* kCutOff = "the file may be cut off: save it again";
+
+  /// Empty at the end of the file.
+  std::string_view next_ad() {
+    constexpr std::size_t kLongestStartOfFiller = 32;  // With less in hand, a heading could not be told.
+    while (!builder_.gave_up()) {
+      const std::string_view source = window_.text();
+      const std::size_t start = skip_filler(source, at_);
+      const bool is_ad = start < source.size() && source[start] == form_.ad_brackets[0];
+      const std::size_t last = is_ad ? find_at_top_level(source, start + 1, "") : start;
+      if (!window_.is_last() && (last == kNowhere || start + kLongestStartOfFiller > source.size())) {
+        read_on();
+        continue;
+      }
+      if (start == source.size()) break;
+      if (last == kNowhere) fail(start, "the ad that starts here never ends", kCutOff);
+      if (is_ad && source[last] != form_.ad_brackets[1]) fail(last, "this bracket closes nothing", "");
+      at_ = last + 1;
+      if (is_ad) return source.substr(start, at_ - start);
+      pass_punctuation(start);
+    }
+    if (open_list_ && !builder_.gave_up())
+      throw text::InputError(
+          {{file_, *open_list_ + std::size_t{1}}, "the list of ads that starts here never ends", kCutOff});
+    return {};
+  }
+
+  void pass_punctuation(std::size_t offset) {
+    const char mark = window_.text()[offset];
+    if (mark == form_.list_brackets[open_list_ ? 1 : 0]) {
+      open_list_ = open_list_ ? std::nullopt : std::optional(line_at(offset));
+    } else if (mark != ',') {
+      fail(offset, fmt::format("expected an ad, which starts with '{}'", form_.ad_brackets[0]), "");
     }
   }
-  if (open_list != kNowhere) fail(open_list, "the list of ads that starts here never ends", kCutOff);
-  return ads;
-}
+
+  void read_on() {
+    const std::uint32_t line = line_at(at_);
+    if (!window_.advance(std::exchange(at_, 0))) builder_.refuse_as_endless(line);
+    lines_ = {window_.text().data(), line};
+  }
+
+  std::uint32_t line_at(std::size_t offset) { return lines_.line_at(window_.text().data() + offset); }
+
+  [[noreturn]] void fail(std::size_t offset, const std::string& cause, const char* remedy) {
+    const std::string_view rest = window_.text().substr(offset);
+    throw text::InputError(
+        {{file_, line_at(offset) + std::size_t{1}}, cause, remedy, std::string(rest.substr(0, rest.find('\n')))});
+  }
+
+  const std::string& file_;
+  const BracketedForm& form_;
+  Window window_;
+  SegmentBuilder builder_;
+  LineCounter lines_{window_.text().data(), 0};
+  std::size_t at_ = 0;                      // In the window.
+  std::optional<std::uint32_t> open_list_;  // The line where it starts.
+};
 
 }  // namespace
 
@@ -102,20 +155,14 @@ std::size_t skip_filler(std::string_view source, std::size_t start) {
   return source.size();
 }
 
-std::vector<Part> read_bracketed(const std::string& file, std::string_view source, const BracketedForm& form,
-                                 kernels::Workers& workers) {
-  const std::vector<std::string_view> ads = cut_into_ads(file, source, form);
-  std::vector<Part> parts(std::min(ads.size(), workers.size()));
+/// An ad's start cannot be told from the middle of a file, so each thread skims the ads that come before its own.
+std::vector<Part> read_bracketed(text::InputFile& file, const BracketedForm& form, kernels::Workers& workers) {
+  const std::size_t size = file.size().value_or(SIZE_MAX);
+  std::vector<Part> parts(parts_for(file, workers.size()));
   workers.for_each(parts.size(), [&](std::size_t part) {
-    const std::size_t first = ads.size() * part / parts.size();
-    const std::size_t end = ads.size() * (part + 1) / parts.size();
-    SegmentBuilder builder(file, classad::Syntax::kNew);
-    LineCounter lines(part == 0 ? source.data() : ads[first].data());
-    for (std::size_t ad = first; ad < end && !builder.gave_up(); ++ad) {
-      form.read_ad(ads[ad], builder, lines);
-      builder.end_ad();
-    }
-    parts[part] = builder.finish(end < ads.size() ? lines.line_at(ads[end].data()) : 0);
+    const std::size_t length = size / parts.size();
+    AdCutter cutter(file.name(), form, file.size() ? range_of(file, 0, size) : in_order(file));
+    parts[part] = cutter.read(part * length, part + 1 < parts.size() ? (part + 1) * length : SIZE_MAX);
   });
   return parts;
 }

@@ -1,8 +1,9 @@
-// What the new form and JSON share: each ad stands between brackets, so a file is first cut into ads.
+// What the new form and JSON share: each ad stands between brackets, so a file is cut into ads as it is read.
 #pragma once
 
 #include <string_view>
 
+#include "host/ads/blocks.hpp"
 #include "host/ads/segment_builder.hpp"
 #include "kernels/workers.hpp"
 
@@ -11,12 +12,12 @@ namespace updraft::ads {
 /// Tells the line of each of a rising series of addresses in a text.
 class LineCounter {
  public:
-  explicit LineCounter(const char* start) : position_(start) {}
+  LineCounter(const char* start, std::uint32_t line) : position_(start), line_(line) {}
   std::uint32_t line_at(const char* position);
 
  private:
   const char* position_;
-  std::uint32_t line_ = 0;
+  std::uint32_t line_;
 };
 
 /// The offset of the first of `stops` that is outside strings, comments and brackets opened since `start`. Failing
@@ -44,12 +45,9 @@ struct BracketedForm {
   void (*read_ad)(std::string_view ad, SegmentBuilder& builder, LineCounter& lines);
 };
 
-/// JSON's parser reads this far past the end of an ad, so as many bytes must be readable behind `source`.
-inline constexpr std::size_t kReadAheadBytes = 64;
-
 /// Reads ads that stand alone or in lists, of which a file may have several.
-[[nodiscard]] std::vector<Part> read_bracketed(const std::string& file, std::string_view source,
-                                               const BracketedForm& form, kernels::Workers& workers);
+[[nodiscard]] std::vector<Part> read_bracketed(text::InputFile& file, const BracketedForm& form,
+                                               kernels::Workers& workers);
 
 /// `{ [ Name = expression; ... ], ... }`
 extern const BracketedForm kNewForm;

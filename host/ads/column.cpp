@@ -45,7 +45,52 @@ class Column::Gatherer {
     return {start + runs[run_].first_row, end_of(run_) - runs[run_].first_row, translate(*column, runs[run_].code)};
   }
 
+  /// Whether the whole table has the attribute in few rows, beside those that are wanted.
+  [[nodiscard]] bool is_rare() const {
+    std::size_t present = 0;
+    return for_each_run([&](std::size_t, const Segment::Run&, std::uint32_t length) {
+      return Codes::are_few(present += length, rows_);
+    });
+  }
+
+  /// Goes through the attribute's runs, and not through all rows.
+  Codes gather_rare(const Selection& rows) {
+    std::vector<Codes::Entry> present;
+    for_each_run([&](std::size_t segment, const Segment::Run& run, std::uint32_t length) {
+      const std::uint32_t first = table_.first_row(segment) + run.first_row;
+      for (const std::uint32_t place : rows.places_of(first, first + length)) present.push_back({place, kAbsent});
+      return true;
+    });
+    std::ranges::sort(present, {}, &Codes::Entry::index);
+    for (auto& [index, code] : present) code = stretch_at(rows.items()[index]).code;
+    return {rows_, std::move(present)};
+  }
+
+  Codes gather(std::span<const std::uint32_t> rows) {
+    std::vector<Code> codes(rows.size());
+    for (std::size_t i = 0; i < rows.size();) {
+      const Stretch stretch = stretch_at(rows[i]);
+      for (; i < rows.size() && stretch.holds(rows[i]); ++i) codes[i] = stretch.code;
+    }
+    return Codes(std::move(codes));
+  }
+
  private:
+  /// Calls `visit(segment, run, length)` for the runs that have the attribute, until that returns false.
+  template <class Visit>
+  bool for_each_run(const Visit& visit) const {  // NOLINT(modernize-use-nodiscard)
+    for (std::size_t segment = 0; segment < attribute_.columns.size(); ++segment) {
+      if (attribute_.columns[segment] == nullptr) continue;
+      const std::vector<Segment::Run>& runs = attribute_.columns[segment]->runs;
+      const auto size = static_cast<std::uint32_t>(table_.segment(segment).size());
+      for (std::size_t run = 0; run < runs.size(); ++run) {
+        const std::uint32_t end = run + 1 < runs.size() ? runs[run + 1].first_row : size;
+        if (runs[run].code != kAbsent && !visit(segment, runs[run], end - runs[run].first_row)) return false;
+      }
+    }
+    return true;
+  }
+
   Code translate(const Segment::Column& column, Code local) {
     if (local == kAbsent) return kAbsent;
     std::vector<Code>& translation = translations_[segment_];
@@ -86,40 +131,41 @@ class Column::Gatherer {
   std::size_t run_ = 0;
 };
 
-Column::Column(const Table& table, const Table::Attribute& attribute, std::span<const std::uint32_t> rows,
-               std::optional<char> cut_at)
-    : name_(attribute.name), codes_(rows.size()) {
-  Gatherer gatherer(table, attribute, origins_, rows.size(), cut_at);
-  for (std::size_t i = 0; i < rows.size();) {
-    const Gatherer::Stretch stretch = gatherer.stretch_at(rows[i]);
-    any_absent_ = any_absent_ || stretch.code == kAbsent;
-    for (; i < rows.size() && stretch.holds(rows[i]); ++i) codes_[i] = stretch.code;
-  }
+Column::Column(const Table& table, const Table::Attribute& attribute, const Selection& rows, std::optional<char> cut_at)
+    : name_(attribute.name) {
+  Gatherer gatherer(table, attribute, origins_, rows.items().size(), cut_at);
+  codes_ = gatherer.is_rare() ? gatherer.gather_rare(rows) : gatherer.gather(rows.items());
   definitions_.resize(origins_.size());
 }
 
-Column::Column(const Column& whole, std::span<const std::uint32_t> indices)
-    : name_(whole.name_), codes_(indices.size()), definitions_{nullptr} {
+Column::Column(const Column& whole, const Selection& indices) : name_(whole.name_), definitions_{nullptr} {
   std::vector<Code> translation(whole.code_count());
-  for (std::size_t i = 0; i < indices.size(); ++i) {
-    const Code code = whole.codes_[indices[i]];
-    any_absent_ = any_absent_ || code == kAbsent;
+  const auto translated = [&](Code code) {
     if (code != kAbsent && translation[code] == kAbsent) {
       translation[code] = static_cast<Code>(origins_.size());
       origins_.push_back(whole.origins_[code]);
       definitions_.push_back(std::atomic_ref(whole.definitions_[code]).load(std::memory_order_acquire));
     }
-    codes_[i] = translation[code];
+    return translation[code];
+  };
+  const std::vector<std::uint32_t>& items = indices.items();
+  if (!whole.codes_.is_sparse() || !Codes::are_few(whole.codes_.present().size(), items.size())) {
+    std::vector<Code> codes(items.size());
+    for (std::size_t i = 0; i < items.size(); ++i) codes[i] = translated(whole.codes_[items[i]]);
+    codes_ = Codes(std::move(codes));
+    return;
   }
+  std::vector<Codes::Entry> present;
+  for (const auto [index, code] : whole.codes_.present()) {
+    for (const std::uint32_t place : indices.places_of(index, index + 1)) present.push_back({place, code});
+  }
+  std::ranges::sort(present, {}, &Codes::Entry::index);
+  for (Codes::Entry& entry : present) entry.code = translated(entry.code);
+  codes_ = {items.size(), std::move(present)};
 }
 
-Column::Column(classad::Name name, std::vector<Code> codes, std::span<const classad::Expr* const> definitions,
-               Motion motion)
-    : name_(name),
-      codes_(std::move(codes)),
-      definitions_{nullptr},
-      any_absent_(std::ranges::find(codes_, kAbsent) != codes_.end()),
-      motion_(motion) {
+Column::Column(classad::Name name, Codes codes, std::span<const classad::Expr* const> definitions, Motion motion)
+    : name_(name), codes_(std::move(codes)), definitions_{nullptr}, motion_(motion) {
   origins_.resize(definitions.size() + 1);
   definitions_.insert(definitions_.end(), definitions.begin(), definitions.end());
 }

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "host/ads/codes.hpp"
 #include "host/ads/table.hpp"
 
 namespace updraft::ads {
@@ -15,25 +16,25 @@ class Column {
 
   /// Gathers `rows` of an attribute of `table`. With `cut_at`, texts that agree up to that character share a code,
   /// and the first of them stands for all.
-  Column(const Table& table, const Table::Attribute& attribute, std::span<const std::uint32_t> rows,
+  Column(const Table& table, const Table::Attribute& attribute, const Selection& rows,
          std::optional<char> cut_at = std::nullopt);
 
   /// The same from a column that has been gathered for more ads, which spares comparing the texts.
-  Column(const Column& whole, std::span<const std::uint32_t> indices);
+  Column(const Column& whole, const Selection& indices);
 
   /// `definitions[code - 1]` defines the attribute for that code. They are borrowed.
-  Column(classad::Name name, std::vector<Code> codes, std::span<const classad::Expr* const> definitions, Motion motion);
+  Column(classad::Name name, Codes codes, std::span<const classad::Expr* const> definitions, Motion motion);
 
   [[nodiscard]] const classad::Name& name() const { return name_; }
-  [[nodiscard]] std::span<const Code> codes() const { return codes_; }
+  [[nodiscard]] const Codes& codes() const { return codes_; }
   /// One more than the highest code.
   [[nodiscard]] Code code_count() const { return static_cast<Code>(definitions_.size()); }
-  [[nodiscard]] bool any_absent() const { return any_absent_; }
+  [[nodiscard]] bool any_absent() const { return codes_.any_absent(); }
   /// Whether all ads have one text.
-  [[nodiscard]] bool is_uniform() const { return code_count() == 2 && !any_absent_; }
+  [[nodiscard]] bool is_uniform() const { return code_count() == 2 && !any_absent(); }
   [[nodiscard]] bool is_moving() const { return motion_ == Motion::kMoving; }
 
-  /// Null for `kAbsent`. Throws `text::InputError` if the text is malformed. Safe from several threads.
+  /// Null for `kAbsent`. A malformed text is `error`: see `AdList::faults`. Safe from several threads.
   [[nodiscard]] const classad::Expr* definition(Code code) const;
 
  private:
@@ -45,10 +46,9 @@ class Column {
   class Gatherer;
 
   classad::Name name_;
-  std::vector<Code> codes_;
+  Codes codes_;
   std::vector<Origin> origins_{Origin()};
   mutable std::vector<const classad::Expr*> definitions_;  // Filled on demand, through `std::atomic_ref`.
-  bool any_absent_ = false;
   Motion motion_ = Motion::kFixed;
 };
 

@@ -9,7 +9,7 @@ namespace {
 
 namespace json = simdjson::ondemand;
 
-static_assert(kReadAheadBytes >= simdjson::SIMDJSON_PADDING);
+static_assert(Window::kReadAheadBytes >= simdjson::SIMDJSON_PADDING);
 
 void append(std::string& out, json::value value, int depth);
 
@@ -60,7 +60,7 @@ void append(std::string& out, json::value value, int depth) {
       out += token;
       break;
     case json::json_type::null:
-      if (token != "null") throw MalformedValue("this value is not JSON");
+      if (token != "null") throw simdjson::simdjson_error(simdjson::N_ATOM_ERROR);
       out += "undefined";
   }
 }
@@ -69,14 +69,19 @@ void read_json_ad(std::string_view ad, SegmentBuilder& builder, LineCounter& lin
   thread_local json::parser parser;
   std::uint32_t line = lines.line_at(ad.data());
   try {
-    json::document document = parser.iterate(ad.data(), ad.size(), ad.size() + kReadAheadBytes);
+    json::document document = parser.iterate(ad.data(), ad.size(), ad.size() + Window::kReadAheadBytes);
     std::string source;
     for (auto field : document.get_object()) {
       const std::string_view name = field.unescaped_key();
       json::value value = field.value();
       line = lines.line_at(value.raw_json_token().data());
       source.clear();
-      append(source, value, 0);
+      try {
+        append(source, value, 0);
+      } catch (const std::runtime_error& error) {  // Not one of JSON's own, so the rest of the ad can be read.
+        builder.set_malformed(builder.column(name), error.what(), line);
+        continue;
+      }
       if (source.starts_with(R"("/Expr()") && classad::Name(name) == "Requirements") {
         builder.report(
             line,
@@ -87,8 +92,6 @@ void read_json_ad(std::string_view ad, SegmentBuilder& builder, LineCounter& lin
     }
   } catch (const simdjson::simdjson_error& error) {
     builder.report(line, std::string("malformed JSON on or after this line: ") + error.what());
-  } catch (const std::runtime_error& error) {
-    builder.report(line, error.what());
   }
 }
 

@@ -1,22 +1,16 @@
 #include "host/ads/long_reader.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cstring>
 #include <functional>
 #include <utility>
 
+#include "host/ads/blocks.hpp"
 #include "host/classad/parser.hpp"
 
 namespace updraft::ads {
 namespace {
 
-constexpr std::size_t kBlockBytes = std::size_t{128} << 10U;  // Stays in the cache between the copy and the scan.
-constexpr std::size_t kLeastPartBytes = std::size_t{64} << 10U;
-
 using ColumnId = SegmentBuilder::ColumnId;
-using Fill = std::function<std::size_t(std::span<char>)>;
 
 /// An empty line, a banner of `condor_history` or a heading of `condor_q`.
 bool separates_ads(std::string_view line) {
@@ -28,21 +22,13 @@ bool separates_ads(std::string_view line) {
 /// False if a line is too long.
 template <class Take>
 bool for_each_block(const Fill& fill, const Take& take) {
-  std::vector<char> buffer(kBlockBytes);
-  std::size_t kept = 0;
-  while (kept <= kMaxLineBytes) {
-    if (kept > buffer.size() / 2) buffer.resize(buffer.size() * 2);
-    const std::size_t count = fill(std::span(buffer).subspan(kept));
-    if (count == 0) {
-      buffer[kept] = '\n';
-      take(std::string_view(buffer.data(), kept == 0 ? 0 : kept + 1), kept > 0);
-      return true;
-    }
-    const std::string_view filled(buffer.data(), kept + count);
-    const std::size_t whole = filled.rfind('\n') + 1;
-    if (!take(filled.substr(0, whole), false)) return true;
-    kept = filled.size() - whole;
-    std::memmove(buffer.data(), buffer.data() + whole, kept);
+  Window window(fill);
+  for (std::size_t whole = 0; window.advance(whole);) {
+    whole = window.text().rfind('\n') + 1;
+    if (!take(window.text().substr(0, whole), false)) return true;
+    if (!window.is_last()) continue;
+    if (whole < window.text().size()) take(std::string(window.text().substr(whole)) + '\n', true);
+    return true;
   }
   return false;
 }
@@ -55,24 +41,26 @@ class LineScanner {
   Part read(const Fill& fill, bool starts_file) {
     bool ends_in_line = false;
     const bool whole = for_each_block(fill, [&](std::string_view lines, bool lacks_end) {
-      if (std::exchange(starts_file, false)) lines = text::without_byte_order_mark(lines);
+      if (!lines.empty() && std::exchange(starts_file, false)) lines = text::without_byte_order_mark(lines);
       if (lacks_end && is_cut_off(lines)) {
         complain(lines, "the file is cut off in this line", "save it again");
         return false;
       }
       ad_bytes_ += lines.size();
       scan(lines);
-      if (ad_bytes_ > SegmentBuilder::kMaxAdBytes) builder_.refuse_as_too_large(line_ - 1);
+      if (ad_bytes_ > SegmentBuilder::kMaxBytesWithoutEnd) builder_.refuse_as_endless(line_ - 1);
       ends_in_line = lacks_end;
       return !builder_.gave_up();
     });
-    if (!whole) builder_.report(line_, fmt::format("this line is longer than {} MiB", kMaxLineBytes >> 20U));
-    const bool ends_early = last_ad_ends_early();
-    constexpr const char* kCause = "the file seems to be cut off: its last ad stops where the one before goes on";
-    constexpr const char* kRemedy = "save it again or, if it is whole, add an empty line";
-    if (ends_early && ends_in_line) builder_.report(line_ - 1, kCause, kRemedy);
+    if (!whole) builder_.refuse_as_endless(line_);
+    constexpr const char* kRemedy = "save it again or, if it is whole, add an empty line at its end";
+    // HTCondor's tools end each ad with an empty line. People need not, but their ads are short.
+    if (last_ad_lacks(ends_in_line ? 3 : 20))
+      builder_.report(line_ - 1, "the file is cut off: its last ad stops where the one before goes on", kRemedy);
     Part part = builder_.finish(line_);
-    if (ends_early) part.doubt = {{part.segment->file, line_ - 1}, kCause, kRemedy};
+    if (latest_ != 0)
+      part.open_end = {
+          {part.segment->file, line_ - 1}, "the file may be cut off: no empty line ends its last ad", kRemedy};
     return part;
   }
 
@@ -96,11 +84,10 @@ class LineScanner {
     return true;
   }
 
-  /// HTCondor's tools end each ad with an empty line, but people need not.
-  [[nodiscard]] bool last_ad_ends_early() const {
-    constexpr int kLinesMissing = 3;
+  /// Whether the ad before went on for so many lines, with attributes that the last one does not have.
+  [[nodiscard]] bool last_ad_lacks(int lines) const {
     std::uint32_t entry = latest_;
-    for (int missing = 0; missing < kLinesMissing; ++missing) {
+    for (int missing = 0; missing < lines; ++missing) {
       entry = entry != 0 ? memories_[entry].next : 0;
       if (entry == 0 || builder_.has(entry - 1)) return false;
     }
@@ -164,7 +151,7 @@ class LineScanner {
       complain(line, "this attribute has no value", "write 'undefined' for none");
       return;
     }
-    builder_.set(column, source, line_);
+    if (!builder_.set(column, source, line_)) return;
     if (column + 1 >= memories_.size()) memories_.resize(column + 2);
     memories_[latest_].next = column + 1;
     latest_ = column + 1;
@@ -182,14 +169,6 @@ class LineScanner {
   std::uint32_t line_ = 0;
   std::size_t ad_bytes_ = 0;  // Of the whole blocks since the last gap.
 };
-
-Fill range_of(const text::InputFile& file, std::size_t first, std::size_t end) {
-  return [&file, position = first, end](std::span<char> buffer) mutable {
-    const std::size_t count = file.read_at(position, buffer.first(std::min(buffer.size(), end - position)));
-    position += count;
-    return count;
-  };
-}
 
 /// The offset behind the first gap between ads that starts after `offset`, or else `size`.
 std::size_t next_boundary(const text::InputFile& file, std::size_t offset, std::size_t size) {
@@ -212,15 +191,13 @@ std::size_t next_boundary(const text::InputFile& file, std::size_t offset, std::
 }  // namespace
 
 std::vector<Part> read_long_form(text::InputFile& file, kernels::Workers& workers) {
-  file.require_line_feeds();
   const std::optional<std::size_t> size = file.size();
-  std::vector<Part> parts(std::clamp<std::size_t>(size.value_or(0) / kLeastPartBytes, 1, workers.size()));
-  const Fill in_order = [&](std::span<char> buffer) { return file.read(buffer); };
+  std::vector<Part> parts(parts_for(file, workers.size()));
   workers.for_each(parts.size(), [&](std::size_t part) {
     const auto start_of = [&](std::size_t index) {
       return index == 0 ? 0 : next_boundary(file, *size * index / parts.size(), *size);
     };
-    const Fill fill = size ? range_of(file, start_of(part), start_of(part + 1)) : in_order;
+    const Fill fill = size ? range_of(file, start_of(part), start_of(part + 1)) : in_order(file);
     parts[part] = LineScanner(file.name()).read(fill, part == 0);
   });
   return parts;

@@ -7,9 +7,6 @@
 
 namespace updraft::ads {
 
-inline constexpr std::size_t kMaxLineBytes = std::size_t{16} << 20U;
-
-/// A pipe takes one thread. Only a block a thread is in memory.
 [[nodiscard]] std::vector<Part> read_long_form(text::InputFile& file, kernels::Workers& workers);
 
 }  // namespace updraft::ads

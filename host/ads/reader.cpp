@@ -15,17 +15,13 @@ std::vector<Part> read_parts(text::InputFile& file, kernels::Workers& workers) {
   const std::string_view first = head.substr(start, 1);
   const std::string_view second = head.substr(skip_filler(head, start + 1), 1);
   if (first != "<" && first != "[" && first != "{") return read_long_form(file, workers);
-  std::string content = file.read_all(text::InputFile::kMaxLargeBytes);
-  const std::size_t size = content.size();
-  content.append(kReadAheadBytes, ' ');
-  const std::string_view source = text::without_byte_order_mark({content.data(), size});
   if (first == "<") {
     std::vector<Part> parts;
-    parts.push_back(read_xml(file.name(), source));
+    parts.push_back(read_xml(file));
     return parts;
   }
   const bool is_json = first == "[" ? second == "{" || second == "]" : second != "[" && second != "}";
-  return read_bracketed(file.name(), source, is_json ? kJsonForm : kNewForm, workers);
+  return read_bracketed(file, is_json ? kJsonForm : kNewForm, workers);
 }
 
 /// Gives each part its place in the file, and reports what the parts found there.
@@ -42,7 +38,7 @@ void place_and_report(std::span<Part> parts, std::vector<text::Diagnostic>& warn
     for (const text::Diagnostic& error : part.errors) {
       if (errors.size() < SegmentBuilder::kMaxErrors) errors.push_back(placed(error));
     }
-    if (part.doubt) warnings.push_back(placed(*part.doubt));
+    if (part.open_end) part.open_end = placed(*part.open_end);
     if (!redefinition && part.first_redefinition) redefinition = placed(*part.first_redefinition);
     redefinitions += part.redefinitions;
     part.segment->first_line = first_line;
@@ -54,29 +50,54 @@ void place_and_report(std::span<Part> parts, std::vector<text::Diagnostic>& warn
   warnings.push_back(*redefinition);
 }
 
-void append_segments(text::InputFile& file, kernels::Workers& workers, std::vector<text::Diagnostic>& warnings,
-                     std::vector<std::unique_ptr<Segment>>& segments) {
+/// Returns the doubt about the file's end, if there is one.
+std::optional<text::Diagnostic> append_segments(text::InputFile& file, kernels::Workers& workers,
+                                                std::vector<text::Diagnostic>& warnings,
+                                                std::vector<std::unique_ptr<Segment>>& segments) {
   std::vector<Part> parts = read_parts(file, workers);
   place_and_report(parts, warnings);
-  for (Part& part : parts) segments.push_back(std::move(part.segment));
+  std::optional<text::Diagnostic> open_end;
+  for (Part& part : parts) {
+    segments.push_back(std::move(part.segment));
+    if (part.open_end) open_end = part.open_end;
+  }
+  return open_end;
 }
 
 }  // namespace
 
+void doubt_end(text::Diagnostic doubt, Purpose purpose, std::vector<text::Diagnostic>& warnings) {
+  if (purpose == Purpose::kLook) {
+    warnings.push_back(std::move(doubt));
+    return;
+  }
+  doubt.cause += ", so the state is left as it is";
+  throw text::InputError(doubt);
+}
+
 std::shared_ptr<const Table> read_ads(std::span<const std::string> paths, kernels::Workers& workers,
-                                      std::vector<text::Diagnostic>& warnings) {
+                                      std::vector<text::Diagnostic>& warnings, Purpose purpose) {
   std::vector<std::unique_ptr<Segment>> segments;
   for (const std::string& path : paths) {
     text::InputFile file(path);
-    append_segments(file, workers, warnings, segments);
+    if (const auto open_end = append_segments(file, workers, warnings, segments))
+      doubt_end(*open_end, purpose, warnings);
   }
   return std::make_shared<Table>(std::move(segments));
 }
 
 std::shared_ptr<const Table> read_ads(text::InputFile& file, std::vector<text::Diagnostic>& warnings) {
+  std::optional<text::Diagnostic> open_end;
+  std::shared_ptr<const Table> table = read_ads(file, warnings, open_end);
+  if (open_end) warnings.push_back(*open_end);
+  return table;
+}
+
+std::shared_ptr<const Table> read_ads(text::InputFile& file, std::vector<text::Diagnostic>& warnings,
+                                      std::optional<text::Diagnostic>& open_end) {
   kernels::Workers one_thread(1);
   std::vector<std::unique_ptr<Segment>> segments;
-  append_segments(file, one_thread, warnings, segments);
+  open_end = append_segments(file, one_thread, warnings, segments);
   return std::make_shared<Table>(std::move(segments));
 }
 

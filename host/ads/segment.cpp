@@ -7,11 +7,19 @@ namespace updraft::ads {
 const classad::Expr& Segment::expr(const Column& column, Code code) const {
   const Text& text = column.texts[code];
   const std::scoped_lock lock(parsing);
+  if (text.parsed != nullptr) return *text.parsed;
+  const auto give_up = [&](text::Diagnostic diagnostic) {
+    text.parsed = arena.keep(classad::Expr{.value = classad::Value::error()});
+    faults.push_back({column.name, text.parsed, std::move(diagnostic)});
+  };
   try {
-    const auto parse = forgives_malformed ? classad::parse_or_error : classad::parse;
-    if (text.parsed == nullptr) text.parsed = &parse(text.source, syntax, arena);
+    if (text.source.starts_with(kFaultMark)) {
+      give_up({location(text.line), std::string(text.source.substr(1))});
+    } else {
+      text.parsed = &classad::parse(text.source, syntax, arena);
+    }
   } catch (const classad::SyntaxError& error) {
-    throw text::InputError(classad::describe(error, column.name.spelling(), text.source, location(text.line)));
+    give_up(classad::describe(error, column.name.spelling(), text.source, location(text.line)));
   }
   return *text.parsed;
 }

@@ -17,6 +17,9 @@ namespace updraft::ads {
 using Code = std::uint32_t;
 inline constexpr Code kAbsent = 0;
 
+/// Stands for an ad as a whole. An ad that is past a limit has this attribute, with a fault for its text.
+inline constexpr classad::Name kWholeAd = "(whole ad)";
+
 /// A text as a key of a dictionary. It is hashed once, when it is read.
 struct HashedText {
   std::string_view source;
@@ -46,19 +49,30 @@ struct Segment {
     std::vector<Run> runs{};          ///< They cover every row, in order.
   };
 
+  /// A text that has been used, and is malformed or past a limit.
+  struct Fault {
+    classad::Name attribute;
+    const classad::Expr* stand_in;  ///< The literal `error` that `expr` gives for it.
+    text::Diagnostic diagnostic;
+  };
+
+  /// A text that starts with this is no expression. The rest says why its reader could not keep it.
+  static constexpr char kFaultMark = '\x01';
+
   std::string file;
   classad::Syntax syntax = classad::Syntax::kLong;
-  bool forgives_malformed = false;  ///< Such a text is then `error`.
   std::size_t first_line = 1;
   std::vector<std::uint32_t> ad_lines;
   std::vector<Column> columns;
   mutable text::Arena arena;
   mutable std::mutex parsing;
+  mutable std::vector<Fault> faults;  ///< Guarded by `parsing`.
 
   [[nodiscard]] std::size_t size() const { return ad_lines.size(); }
   [[nodiscard]] text::Location location(std::uint32_t line) const { return {file, first_line + line}; }
 
-  /// Parses a text on first use, for good. Throws `text::InputError` if it is malformed. Safe from several threads.
+  /// Parses a text on first use, for good. A malformed one is `error`, and is added to `faults`. Safe from several
+  /// threads.
   [[nodiscard]] const classad::Expr& expr(const Column& column, Code code) const;
 };
 

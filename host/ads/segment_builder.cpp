@@ -25,15 +25,15 @@ SegmentBuilder::~SegmentBuilder() = default;
 SegmentBuilder::ColumnId SegmentBuilder::column(std::string_view name) {
   const auto found = dictionaries_->columns.find(name);
   if (found != dictionaries_->columns.end()) return found->second;
-  if (cursors_.size() == kMaxNames) {
-    const std::vector<std::uint32_t>& starts = part_.segment->ad_lines;
-    refuse(starts.empty() ? 0 : starts.back(),
-           fmt::format("with this ad, the file has over {} names of attributes", kMaxNames));
-    return 0;
-  }
   new_bytes_ += name.size();
+  if (++new_names_ > kMaxNewNames) passed_limit_ = "it has over 100000 attributes";
+  return add_column(passed_limit_ != nullptr ? kWholeAd : classad::Name(name));
+}
+
+SegmentBuilder::ColumnId SegmentBuilder::add_column(const classad::Name& name) {
+  if (const auto found = dictionaries_->columns.find(name); found != dictionaries_->columns.end()) return found->second;
   const auto id = static_cast<ColumnId>(cursors_.size());
-  const classad::Name kept = part_.segment->arena.keep_text(name);
+  const classad::Name kept = part_.segment->arena.keep_text(name.spelling());
   dictionaries_->columns.emplace(kept, id);
   dictionaries_->codes.emplace_back();
   part_.segment->columns.push_back({kept});
@@ -41,16 +41,28 @@ SegmentBuilder::ColumnId SegmentBuilder::column(std::string_view name) {
   return id;
 }
 
-void SegmentBuilder::set(ColumnId column, std::string_view source, std::uint32_t line) {
-  if (is_past_limit_) return;
+bool SegmentBuilder::set(ColumnId column, std::string_view source, std::uint32_t line) {
+  constexpr std::size_t kShortValue = 256;  // Such as a job's id, by which it will be named.
   begin_ad(line);
+  if (new_bytes_ + source.size() > kMaxAdBytes) passed_limit_ = "it is larger than 64 MiB";
+  if (passed_limit_ != nullptr &&
+      (source.size() > kShortValue || has(column) || part_.segment->columns[column].name == kWholeAd))
+    return false;
+  intern(column, source, line);
+  return true;
+}
+
+void SegmentBuilder::set_malformed(ColumnId column, std::string_view cause, std::uint32_t line) {
+  set(column, Segment::kFaultMark + std::string(cause), line);
+}
+
+void SegmentBuilder::intern(ColumnId column, std::string_view source, std::uint32_t line) {
   auto& codes = dictionaries_->codes[column];
   HashedText key{source};
   auto found = codes.find(key);
   if (found == codes.end()) {
     auto& texts = part_.segment->columns[column].texts;
     new_bytes_ += source.size();
-    if (new_bytes_ > kMaxAdBytes) refuse_as_too_large(line);
     key.source = part_.segment->arena.keep_text(source);
     texts.push_back({key.source, key.hash, line});
     found = codes.emplace(key, static_cast<Code>(texts.size() - 1)).first;
@@ -58,20 +70,24 @@ void SegmentBuilder::set(ColumnId column, std::string_view source, std::uint32_t
   put(column, found->second, line);
 }
 
+void SegmentBuilder::mark_as_too_large() {
+  const std::string text = Segment::kFaultMark + std::string(std::exchange(passed_limit_, nullptr));
+  if (in_ad_) intern(add_column(kWholeAd), text, part_.segment->ad_lines.back());
+}
+
 void SegmentBuilder::start_ad(std::uint32_t line) {
   if (row_ == kMaxAds) refuse(line, fmt::format("the file has over {} ads", kMaxAds));
   part_.segment->ad_lines.push_back(line);
   in_ad_ = true;
-  new_bytes_ = 0;
 }
 
-void SegmentBuilder::refuse_as_too_large(std::uint32_t line) {
-  refuse(line, fmt::format("this ad is larger than {} MiB", kMaxAdBytes >> 20U));
+void SegmentBuilder::refuse_as_endless(std::uint32_t line) {
+  refuse(line, fmt::format("this ad has not ended after {} MiB", kMaxBytesWithoutEnd >> 20U));
 }
 
 void SegmentBuilder::refuse(std::uint32_t line, std::string cause) {
   report(line, std::move(cause));
-  is_past_limit_ = true;
+  has_refused_ = true;
 }
 
 void SegmentBuilder::put(ColumnId column, Code code, std::uint32_t line) {

@@ -20,7 +20,8 @@ struct Part {
   std::unique_ptr<Segment> segment;
   std::size_t lines = 0;
   std::vector<text::Diagnostic> errors;
-  std::optional<text::Diagnostic> doubt;
+  /// Of the long form: its last ad is not followed by an empty line, and may be cut off.
+  std::optional<text::Diagnostic> open_end;
   std::optional<text::Diagnostic> first_redefinition;
   std::size_t redefinitions = 0;
 };
@@ -32,8 +33,11 @@ class SegmentBuilder {
 
   /// A reader gives up after this many errors: the file is then probably not ads at all.
   static constexpr std::size_t kMaxErrors = 5;
+  // An ad past one of these two gets the fault `kWholeAd`, and only its short values of known attributes are kept.
   static constexpr std::size_t kMaxAdBytes = std::size_t{64} << 20U;
-  static constexpr std::size_t kMaxNames = 100'000;
+  static constexpr std::size_t kMaxNewNames = 100'000;
+  /// A reader that has not found an ad's end after this much refuses the file.
+  static constexpr std::size_t kMaxBytesWithoutEnd = std::size_t{256} << 20U;
   static constexpr std::uint32_t kMaxAds = 20'000'000;
 
   SegmentBuilder(const std::string& file, classad::Syntax syntax);
@@ -45,7 +49,10 @@ class SegmentBuilder {
   [[nodiscard]] ColumnId column(std::string_view name);
 
   /// Sets an attribute of the current ad. If the ad has it already, the last text wins, as in HTCondor.
-  void set(ColumnId column, std::string_view source, std::uint32_t line);
+  /// False if the text is not kept, because the ad is past a limit.
+  bool set(ColumnId column, std::string_view source, std::uint32_t line);
+  /// Sets it to a value that is malformed for this reason, which matters only if something uses it.
+  void set_malformed(ColumnId column, std::string_view cause, std::uint32_t line);
 
   /// Sets an attribute to the text that it had last, at almost no cost if the ad before had it too.
   void repeat(ColumnId column, std::uint32_t line) {
@@ -67,12 +74,14 @@ class SegmentBuilder {
 
   /// Does nothing if no attribute was set since the last call.
   void end_ad() {
+    if (passed_limit_ != nullptr) mark_as_too_large();
     if (std::exchange(in_ad_, false)) ++row_;
+    new_bytes_ = new_names_ = 0;
   }
 
   void report(std::uint32_t line, std::string cause, std::string remedy = "", std::string_view excerpt = "");
-  void refuse_as_too_large(std::uint32_t line);
-  [[nodiscard]] bool gave_up() const { return is_past_limit_ || part_.errors.size() >= kMaxErrors; }
+  void refuse_as_endless(std::uint32_t line);
+  [[nodiscard]] bool gave_up() const { return has_refused_ || part_.errors.size() >= kMaxErrors; }
 
   [[nodiscard]] Part finish(std::size_t lines);
 
@@ -83,6 +92,9 @@ class SegmentBuilder {
   };
   struct Dictionaries;
 
+  [[nodiscard]] ColumnId add_column(const classad::Name& name);
+  void intern(ColumnId column, std::string_view source, std::uint32_t line);
+  void mark_as_too_large();
   void start_ad(std::uint32_t line);
   void refuse(std::uint32_t line, std::string cause);
   void put(ColumnId column, Code code, std::uint32_t line);
@@ -92,9 +104,12 @@ class SegmentBuilder {
   std::unique_ptr<Dictionaries> dictionaries_;
   std::vector<Cursor> cursors_;
   std::uint32_t row_ = 0;
-  std::size_t new_bytes_ = 0;  // Of the current ad, without what earlier ones had.
+  // Of the current ad, without what earlier ones had.
+  std::size_t new_bytes_ = 0;
+  std::size_t new_names_ = 0;
+  const char* passed_limit_ = nullptr;
   bool in_ad_ = false;
-  bool is_past_limit_ = false;
+  bool has_refused_ = false;
 };
 
 }  // namespace updraft::ads

@@ -24,6 +24,15 @@ std::size_t Table::segment_of(std::uint32_t row) const {
   return static_cast<std::size_t>(std::ranges::upper_bound(starts_, row) - starts_.begin()) - 1;
 }
 
+std::vector<Segment::Fault> Table::faults() const {
+  std::vector<Segment::Fault> all;
+  for (const std::unique_ptr<Segment>& segment : segments_) {
+    const std::scoped_lock lock(segment->parsing);
+    all.insert(all.end(), segment->faults.begin(), segment->faults.end());
+  }
+  return all;
+}
+
 text::Location Table::location(std::uint32_t row) const {
   const std::size_t index = segment_of(row);
   return segments_[index]->location(segments_[index]->ad_lines[row - starts_[index]]);

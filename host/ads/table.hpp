@@ -28,6 +28,9 @@ class Table {
   [[nodiscard]] const Segment& segment(std::size_t index) const { return *segments_[index]; }
   [[nodiscard]] std::uint32_t first_row(std::size_t segment) const { return starts_[segment]; }
 
+  /// Of all segments, so far.
+  [[nodiscard]] std::vector<Segment::Fault> faults() const;
+
   /// Where an ad starts.
   [[nodiscard]] text::Location location(std::uint32_t row) const;
 

@@ -1,8 +1,9 @@
 #include "host/ads/xml_reader.hpp"
 
+#include <expat.h>
 #include <fmt/core.h>
 
-#include <pugixml.hpp>
+#include <exception>
 
 #include "host/ads/bracketed.hpp"
 #include "host/classad/unparse.hpp"
@@ -10,11 +11,7 @@
 namespace updraft::ads {
 namespace {
 
-bool is(pugi::xml_node node, std::string_view tag) { return node.name() == tag; }
-
-pugi::xml_node value_in(pugi::xml_node attribute) {
-  return attribute.find_child([](pugi::xml_node child) { return child.type() == pugi::node_element; });
-}
+constexpr const char* kNoValue = "this attribute has no value that HTCondor writes";
 
 /// HTCondor leaves the backslashes of the new syntax in, but for those before quotes.
 std::string in_quotes(std::string_view content) {
@@ -27,83 +24,216 @@ std::string in_quotes(std::string_view content) {
   return literal + ((literal.size() - 1 - literal.find_last_not_of('\\')) % 2 == 1 ? "\\\"" : "\"");
 }
 
-std::string source_of(pugi::xml_node value, int depth);
-
-std::string source_of_compound(pugi::xml_node value, int depth) {
-  check_value_depth(depth + 1);
-  std::string items;
-  for (const pugi::xml_node child : value.children()) {
-    if (child.type() != pugi::node_element) continue;
-    const classad::Expr name{.kind = classad::Expr::Kind::kReference, .name = child.attribute("n").value()};
-    items += is(value, "l") ? fmt::format("{}{}", items.empty() ? "" : ",", source_of(child, depth + 1))
-                            : fmt::format("{}={};", unparse(name), source_of(value_in(child), depth + 1));
+std::string_view xml_attribute(const char** pairs, std::string_view name) {
+  for (; *pairs != nullptr; pairs += 2) {
+    if (*pairs == name) return pairs[1];
   }
-  return is(value, "l") ? fmt::format("{{{}}}", items) : fmt::format("[{}]", items);
+  return "";
 }
 
-std::string source_of(pugi::xml_node value, int depth) {
-  const std::string_view content = value.child_value();
+/// `content` is the element's text or, of a boolean, its `v`.
+std::string scalar_source(std::string_view tag, std::string_view content, bool is_item) {
   const std::string_view word = text::trim(content);
-  if (is(value, "s")) return in_quotes(content);
-  if (is(value, "l") || is(value, "c")) return source_of_compound(value, depth);
-  if (is(value, "b")) return value.attribute("v").as_bool() ? "true" : "false";
-  if (is(value, "un") || is(value, "er")) return is(value, "un") ? "undefined" : "error";
-  if (is(value, "at") || is(value, "rt"))
-    return fmt::format("{}Time({})", is(value, "at") ? "abs" : "rel", in_quotes(word));
-  if (is(value, "r") && word.find('N') != std::string_view::npos) return fmt::format("real({})", in_quotes(word));
-  if (word.empty() || !(is(value, "i") || is(value, "r") || is(value, "e")))
-    throw MalformedValue("this attribute has no value that HTCondor writes");
-  const std::string source = is(value, "r") && word.find_first_of(".eE") == std::string_view::npos
-                                 ? std::string(word) + ".0"
-                                 : std::string(word);
-  return depth == 0 ? source : as_item(source);
+  if (tag == "s") return in_quotes(content);
+  if (tag == "b") return word.find_first_of("tT1") == 0 ? "true" : "false";
+  if (tag == "un" || tag == "er") return tag == "un" ? "undefined" : "error";
+  if (tag == "at" || tag == "rt") return fmt::format("{}Time({})", tag == "at" ? "abs" : "rel", in_quotes(word));
+  if (tag == "r" && word.find('N') != std::string_view::npos) return fmt::format("real({})", in_quotes(word));
+  if (word.empty() || (tag != "i" && tag != "r" && tag != "e")) throw MalformedValue(kNoValue);
+  std::string source(word);
+  if (tag == "r" && word.find_first_of(".eE") == std::string_view::npos) source += ".0";
+  return is_item ? as_item(source) : source;
 }
 
-/// A heading has the schedd's address in angle brackets.
-std::string with_blank_remarks(std::string_view source) {
-  std::string kept;
-  while (!source.empty()) {
-    const std::string_view line = text::take_line(source);
-    is_remark(text::trim(line)) ? kept.append(line.size(), ' ') : kept.append(line);
-    kept += '\n';
+/// Turns the elements within one `<a>` of an ad into the text of its value.
+class XmlValue {
+ public:
+  void restart() {
+    source_.clear();
+    fault_.clear();
+    depth_ = 0;
   }
-  return kept;
-}
+
+  void open(std::string_view tag, const char** attributes) {
+    content_ = tag == "b" ? xml_attribute(attributes, "v") : "";
+    guard([&] {
+      if (tag == "a") {
+        source_ +=
+            unparse(classad::Expr{.kind = classad::Expr::Kind::kReference, .name = xml_attribute(attributes, "n")}) +
+            '=';
+        return;
+      }
+      if (depth_ > 0 && !source_.ends_with('{') && !source_.ends_with('=')) source_ += ',';
+      if (tag != "l" && tag != "c") return;
+      check_value_depth(++depth_);
+      source_ += tag == "l" ? '{' : '[';
+    });
+  }
+
+  void add_text(std::string_view text) { content_ += text; }
+
+  void close(std::string_view tag) {
+    guard([&] {
+      if (tag == "l" || tag == "c") --depth_;
+      source_ += tag == "a" ? ";" : tag == "l" ? "}" : tag == "c" ? "]" : scalar_source(tag, content_, depth_ > 0);
+    });
+  }
+
+  void store(SegmentBuilder& builder, SegmentBuilder::ColumnId column, std::uint32_t line) const {
+    if (fault_.empty() && !source_.empty()) {
+      builder.set(column, source_, line);
+    } else {
+      builder.set_malformed(column, fault_.empty() ? kNoValue : fault_, line);
+    }
+  }
+
+ private:
+  template <class Step>
+  void guard(const Step& step) try {
+    if (fault_.empty()) step();
+  } catch (const std::runtime_error& error) {
+    fault_ = error.what();
+  }
+
+  std::string source_;
+  std::string content_;
+  std::string fault_;
+  int depth_ = 0;
+};
+
+/// Feeds Expat one document after another. It loads no DTD and no outside entity.
+class XmlReader {
+ public:
+  explicit XmlReader(text::InputFile& file)
+      : file_(file.name()), window_(in_order(file)), builder_(file.name(), classad::Syntax::kNew) {}
+
+  Part read() {
+    read_on();
+    at_ = window_.text().size() - text::without_byte_order_mark(window_.text()).size();
+    while (!builder_.gave_up() && find_document()) read_document();
+    return builder_.finish(0);
+  }
+
+ private:
+  /// How deep an element stands.
+  enum Level : std::uint8_t { kDocument = 1, kAd, kAttribute };
+
+  [[nodiscard]] std::string_view rest() const { return window_.text().substr(at_); }
+
+  void pass(std::size_t bytes) {
+    line_ += static_cast<std::uint32_t>(std::ranges::count(rest().substr(0, bytes), '\n'));
+    at_ += bytes;
+  }
+
+  void read_on() {
+    if (!window_.advance(std::exchange(at_, 0))) builder_.refuse_as_endless(line_);
+  }
+
+  /// Passes the headings of `condor_q`, which stand between documents.
+  bool find_document() {
+    constexpr std::size_t kLongestStartOfFiller = 32;
+    while (!window_.is_last() && !builder_.gave_up() && skip_filler(rest(), 0) + kLongestStartOfFiller > rest().size())
+      read_on();
+    pass(skip_filler(rest(), 0));
+    return !rest().empty() && !builder_.gave_up();
+  }
+
+  void read_document() {
+    parser_.reset(XML_ParserCreate(nullptr));
+    if (!parser_) throw std::bad_alloc();
+    XML_SetUserData(parser_.get(), this);
+    XML_SetElementHandler(parser_.get(), handler<&XmlReader::open>, handler<&XmlReader::close>);
+    XML_SetCharacterDataHandler(parser_.get(), handler<&XmlReader::add_text>);
+    const std::size_t start = window_.offset() + at_;
+    first_line_ = line_;
+    document_end_.reset();
+    ad_start_ = 0;
+    while (true) {
+      const XML_Status status =
+          XML_Parse(parser_.get(), rest().data(), static_cast<int>(rest().size()), window_.is_last() ? 1 : 0);
+      if (failure_) std::rethrow_exception(failure_);
+      if (document_end_) break;
+      if (status != XML_STATUS_OK)
+        fail(fmt::format("malformed XML: {}", XML_ErrorString(XML_GetErrorCode(parser_.get()))),
+             "the file may be cut off: save it again");
+      pass(rest().size());
+      if (window_.offset() + at_ - start - ad_start_ > SegmentBuilder::kMaxBytesWithoutEnd)
+        builder_.refuse_as_endless(line_);
+      if (builder_.gave_up()) return;
+      read_on();
+    }
+    pass(std::max(start + *document_end_, window_.offset() + at_) - window_.offset() - at_);
+  }
+
+  /// An exception must not pass through Expat.
+  template <auto kMember, class... Arguments>
+  static void handler(void* data, Arguments... arguments) {
+    auto& reader = *static_cast<XmlReader*>(data);
+    try {
+      if (!reader.failure_) (reader.*kMember)(arguments...);
+    } catch (const std::exception&) {
+      reader.failure_ = std::current_exception();
+      XML_StopParser(reader.parser_.get(), XML_FALSE);
+    }
+  }
+
+  void open(const char* element, const char** attributes) {
+    const std::string_view tag = element;
+    if (++level_ == kDocument && tag != "classads") fail("this XML has no <classads>", "save ads with -long or -xml");
+    if (level_ == kAd) ad_start_ = position();
+    if (level_ > kAttribute && column_) value_.open(tag, attributes);
+    if (level_ != kAttribute || tag != "a") return;
+    column_ = builder_.column(xml_attribute(attributes, "n"));
+    value_line_ = present_line();
+    value_.restart();
+  }
+
+  void add_text(const char* text, int length) {
+    if (level_ > kAttribute) value_.add_text({text, static_cast<std::size_t>(length)});
+  }
+
+  void close(const char* element) {
+    const std::size_t level = level_--;
+    if (level > kAttribute && column_) value_.close(element);
+    if (level == kAttribute && column_) value_.store(builder_, *column_, value_line_);
+    if (level == kAttribute) column_.reset();
+    if (level == kAd) builder_.end_ad();
+    if (level != kDocument) return;
+    document_end_ = position() + static_cast<std::size_t>(XML_GetCurrentByteCount(parser_.get()));
+    XML_StopParser(parser_.get(), XML_FALSE);
+  }
+
+  [[nodiscard]] std::size_t position() const {
+    return static_cast<std::size_t>(XML_GetCurrentByteIndex(parser_.get()));
+  }
+  [[nodiscard]] std::uint32_t present_line() const {
+    return first_line_ + static_cast<std::uint32_t>(XML_GetCurrentLineNumber(parser_.get())) - 1;
+  }
+
+  [[noreturn]] void fail(const std::string& cause, const char* remedy) const {
+    throw text::InputError({{file_, present_line() + std::size_t{1}}, cause, remedy});
+  }
+
+  const std::string& file_;
+  Window window_;
+  SegmentBuilder builder_;
+  std::size_t at_ = 0;      // In the window.
+  std::uint32_t line_ = 0;  // There.
+  std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser_{nullptr, XML_ParserFree};
+  std::exception_ptr failure_;
+  // Of the document in hand. Positions count its bytes.
+  std::uint32_t first_line_ = 0;
+  std::size_t ad_start_ = 0;
+  std::optional<std::size_t> document_end_;
+  std::size_t level_ = 0;
+  // Of the attribute in hand.
+  std::optional<SegmentBuilder::ColumnId> column_;
+  std::uint32_t value_line_ = 0;
+  XmlValue value_;
+};
 
 }  // namespace
 
-Part read_xml(const std::string& file, std::string_view source) {
-  std::string buffer = with_blank_remarks(source);
-  pugi::xml_document document;
-  const pugi::xml_parse_result parsed = document.load_buffer_inplace(
-      buffer.data(), buffer.size(),
-      pugi::parse_cdata | pugi::parse_escapes | pugi::parse_ws_pcdata_single | pugi::parse_fragment,
-      pugi::encoding_utf8);
-  LineCounter lines(source.data());
-  const auto line_at = [&](std::ptrdiff_t offset) {
-    return lines.line_at(source.data() + std::clamp<std::ptrdiff_t>(offset, 0, std::ssize(source)));
-  };
-  if (!parsed)
-    throw text::InputError({{file, line_at(parsed.offset) + std::size_t{1}},
-                            fmt::format("malformed XML: {}", parsed.description()),
-                            "the file may be cut off: save it again"});
-  if (document.child("classads").empty())
-    throw text::InputError({{file}, "this XML has no <classads>", "save ads with -long or -xml"});
-  SegmentBuilder builder(file, classad::Syntax::kNew);
-  for (const pugi::xml_node list : document.children("classads")) {
-    for (const pugi::xml_node ad : list.children("c")) {
-      for (const pugi::xml_node attribute : ad.children("a")) {
-        const std::uint32_t line = line_at(attribute.offset_debug());
-        try {
-          builder.set(builder.column(attribute.attribute("n").value()), source_of(value_in(attribute), 0), line);
-        } catch (const std::runtime_error& error) {
-          builder.report(line, error.what());
-        }
-      }
-      builder.end_ad();
-    }
-  }
-  return builder.finish(0);
-}
+Part read_xml(text::InputFile& file) { return XmlReader(file).read(); }
 
 }  // namespace updraft::ads

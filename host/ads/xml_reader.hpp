@@ -2,10 +2,11 @@
 #pragma once
 
 #include "host/ads/segment_builder.hpp"
+#include "host/text/input_file.hpp"
 
 namespace updraft::ads {
 
 /// Several documents may follow each other. Each value is stored as the text of the same value in the new syntax.
-[[nodiscard]] Part read_xml(const std::string& file, std::string_view source);
+[[nodiscard]] Part read_xml(text::InputFile& file);
 
 }  // namespace updraft::ads

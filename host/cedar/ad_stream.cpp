@@ -16,21 +16,22 @@ void AdStream::read(Channel& channel) {
 /// An ad mostly repeats its neighbour's lines in the same order, so each is guessed before it is taken apart.
 void AdStream::add(std::string_view line) {
   std::uint32_t entry = memories_[latest_].next;
-  if (entry == 0 || !line.starts_with(std::string_view(memories_[entry].line).substr(0, memories_[entry].lead))) {
+  const std::string_view guessed = std::string_view(memories_[entry].line).substr(0, memories_[entry].lead);
+  if (guessed.empty() || !line.starts_with(guessed)) {
     const std::string_view name = Attribute::parse(line).name;
     if (is_private(name)) return;
     entry = entry_of(name);
     memories_[latest_].next = entry;
   }
   Memory& memory = memories_[latest_ = entry];
-  memory.ad = ads_;
   if (line == memory.line) {
+    memory.ad = ads_;
     builder_.repeat(entry - 1, ads_ - 1);
     return;
   }
-  memory.line = line;
-  memory.lead = line.find('=') + 1;
-  builder_.set(entry - 1, text::trim(line.substr(memory.lead)), ads_ - 1);
+  const std::size_t lead = line.find('=') + 1;
+  if (!builder_.set(entry - 1, text::trim(line.substr(lead)), ads_ - 1)) return;
+  memory = {std::string(line), lead, memory.next, ads_};
 }
 
 std::uint32_t AdStream::entry_of(std::string_view name) {
@@ -44,11 +45,7 @@ std::string_view AdStream::latest(std::string_view name) {
   return memory.ad == ads_ ? text::trim(std::string_view(memory.line).substr(memory.lead)) : "";
 }
 
-std::unique_ptr<ads::Segment> AdStream::finish() {
-  std::unique_ptr<ads::Segment> segment = builder_.finish(ads_).segment;
-  segment->forgives_malformed = true;
-  return segment;
-}
+std::unique_ptr<ads::Segment> AdStream::finish() { return builder_.finish(ads_).segment; }
 
 ads::AdList list_of(std::vector<std::unique_ptr<ads::Segment>> segments) {
   return ads::AdList(std::make_shared<ads::Table>(std::move(segments)));

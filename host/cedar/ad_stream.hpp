@@ -8,7 +8,7 @@ namespace updraft::cedar {
 
 /// Reads ads from a channel straight into the columns of a segment.
 ///
-/// Private attributes are dropped on arrival. A malformed expression is `error`, so that it fails only its own ad.
+/// Private attributes are dropped on arrival.
 class AdStream {
  public:
   /// `origin` stands for a file's name in messages.

@@ -35,7 +35,11 @@ struct Socket::State {
     std::optional<error_code> outcome;
     start([&](const error_code& error) { outcome = error; });
     context.restart();
-    context.run_until(std::min(patience.deadline, Clock::now() + patience.each_wait));
+    {
+      const std::stop_callback on_stop(patience.stop != nullptr ? *patience.stop : std::stop_token(),
+                                       [&] { context.stop(); });
+      context.run_until(std::min(patience.deadline, Clock::now() + patience.each_wait));
+    }
     if (outcome) return *outcome;
     error_code ignored;
     socket.close(ignored);  // NOLINT(bugprone-unused-return-value,cert-err33-c)

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <memory>
 #include <span>
+#include <stop_token>
 #include <string>
 
 #include "host/cedar/address.hpp"
@@ -15,6 +16,7 @@ using Clock = std::chrono::steady_clock;
 struct Patience {
   Clock::duration each_wait;
   Clock::time_point deadline = Clock::time_point::max();
+  const std::stop_token* stop = nullptr;  ///< Ends a wait at once. It is borrowed.
 };
 
 /// One end of a connection.

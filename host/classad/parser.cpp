@@ -91,9 +91,32 @@ class Parser {
     for (const Spelling* next = find(kBinary); next != nullptr && next->precedence >= least_precedence;
          next = find(kBinary)) {
       advance();
-      left = operation(next->op, {left, binary(next->precedence + 1)});
+      const Expr* right = binary(next->precedence + 1);
+      const bool is_logical = next->op == Operator::kAnd || next->op == Operator::kOr;
+      left = is_logical && find(kBinary) == next ? logical_chain(*next, {left, right})
+                                                 : operation(next->op, {left, right});
     }
     return left;
+  }
+
+  /// `&&` and `||` give the same value however a chain of them is grouped. So a long one, such as a list of hosts to
+  /// avoid, becomes a balanced tree, and never reaches `kMaxHeight`.
+  const Expr* logical_chain(const Spelling& link, Nodes operands) {
+    constexpr std::size_t kLongestPlainChain = 64;
+    while (find(kBinary) == &link) {
+      advance();
+      operands.push_back(binary(link.precedence + 1));
+    }
+    if (operands.size() > kLongestPlainChain) return balanced(link.op, operands);
+    const Expr* tree = operands.front();
+    for (const Expr* operand : std::span(operands).subspan(1)) tree = operation(link.op, {tree, operand});
+    return tree;
+  }
+
+  const Expr* balanced(Operator op, std::span<const Expr* const> operands) {
+    if (operands.size() == 1) return operands.front();
+    const std::size_t half = operands.size() / 2;
+    return operation(op, {balanced(op, operands.first(half)), balanced(op, operands.subspan(half))});
   }
 
   const Expr* unary() {

@@ -1,7 +1,9 @@
 #include "host/plan/autoclusters.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <map>
+#include <set>
 
 #include "host/plan/binder.hpp"
 
@@ -13,8 +15,49 @@ constexpr std::array<classad::Name, 3> kOwnExpressions = {"Requirements", "Rank"
 /// The columns that the texts of one of a job's own expressions read.
 struct OwnReads {
   const ads::Column* own;
-  std::map<const ads::Column*, std::vector<bool>> is_read_by_code{};
+  std::map<const ads::Column*, std::vector<ads::Code>> readers{};  ///< The rising codes of the texts that read each.
 };
+
+/// The codes of `column` for the jobs whose own expressions read it.
+ads::Codes where_read(const ads::Column& column, std::span<const OwnReads> own_reads) {
+  const ads::Codes& codes = column.codes();
+  std::vector<ads::Codes::Entry> present(codes.present().begin(), codes.present().end());
+  std::vector<ads::Code> all(codes.all().size());
+  std::vector<bool> is_kept(present.size());
+  for (const auto& [own, readers_by_column] : own_reads) {
+    const auto readers = readers_by_column.find(&column);
+    if (readers == readers_by_column.end()) continue;
+    for (std::size_t i = 0; i < present.size(); ++i)
+      is_kept[i] = is_kept[i] || std::ranges::binary_search(readers->second, own->codes()[present[i].index]);
+    if (codes.is_sparse()) continue;
+    std::vector<bool> reads_it(own->code_count());
+    for (const ads::Code code : readers->second) reads_it[code] = true;
+    for (std::size_t job = 0; job < all.size(); ++job)
+      all[job] = reads_it[own->codes()[job]] ? codes.all()[job] : all[job];
+  }
+  if (!codes.is_sparse()) return ads::Codes(std::move(all));
+  std::erase_if(present, [&](const ads::Codes::Entry& entry) {
+    return !is_kept[static_cast<std::size_t>(&entry - present.data())];
+  });
+  return {codes.size(), std::move(present)};
+}
+
+/// The columns that only some jobs' own expressions read.
+std::set<const ads::Column*> read_by_some(std::span<const OwnReads> own_reads, const Reads& everywhere) {
+  std::set<const ads::Column*> columns;
+  for (const OwnReads& entry : own_reads) {
+    for (const auto& [column, readers] : entry.readers) {
+      if (!std::ranges::binary_search(everywhere[Side::kJob], column)) columns.insert(column);
+    }
+  }
+  return columns;
+}
+
+MergedCodes merge_all(const std::deque<ads::Codes>& sparse, std::size_t jobs) {
+  std::vector<const ads::Codes*> columns(sparse.size());
+  std::ranges::transform(sparse, columns.begin(), [](const ads::Codes& codes) { return &codes; });
+  return {columns, jobs};
+}
 
 /// Tells which columns expressions read. One thread each.
 class ReadsFinder {
@@ -41,9 +84,7 @@ class ReadsFinder {
       OwnReads& entry = found.emplace_back(OwnReads{own});
       for (ads::Code code = 1; code < own->code_count(); ++code) {
         const Reads reads = of(Side::kJob, *own->definition(code));
-        for (const ads::Column* column : reads[Side::kJob]) {
-          entry.is_read_by_code.try_emplace(column, own->code_count()).first->second[code] = true;
-        }
+        for (const ads::Column* column : reads[Side::kJob]) entry.readers[column].push_back(code);
       }
     }
     return found;
@@ -86,21 +127,32 @@ bool is_removed(const ads::Column& column, const Significance& significance) {
 }  // namespace
 
 std::vector<Splitter> splitters_of(const Market& market, const Questions& questions, const Significance& significance) {
+  constexpr std::size_t kMostRareOnes = 64;
+  static constexpr classad::Expr kStandIn;
   ReadsFinder finder(market, significance);
-  std::map<const ads::Column*, std::vector<ads::Code>> codes_by_column;
   const Reads everywhere = finder.everywhere(questions);
-  for (const ads::Column* column : everywhere[Side::kJob])
-    codes_by_column[column].assign(column->codes().begin(), column->codes().end());
-  for (const auto& [own, is_read_by_code] : finder.of_own_expressions()) {
-    for (const auto& [column, is_read] : is_read_by_code) {
-      std::vector<ads::Code>& codes = codes_by_column.try_emplace(column, market.jobs.size()).first->second;
-      for (std::size_t job = 0; job < codes.size(); ++job)
-        codes[job] = is_read[own->codes()[job]] ? column->codes()[job] : codes[job];
-    }
-  }
+  const std::vector<OwnReads> own_reads = finder.of_own_expressions();
   std::vector<Splitter> splitters;
-  for (auto& [column, codes] : codes_by_column) {
-    if (!column->is_moving() && !is_removed(*column, significance)) splitters.push_back({column, std::move(codes)});
+  std::vector<const ads::Column*> rare_columns;
+  std::deque<ads::Codes> rare;
+  const auto add = [&](const ads::Column* column, ads::Codes codes) {
+    if (column->is_moving() || is_removed(*column, significance)) return;
+    if (!codes.is_sparse()) {
+      splitters.push_back({column, codes.expanded()});
+      return;
+    }
+    rare_columns.push_back(column);
+    rare.push_back(std::move(codes));
+  };
+  for (const ads::Column* column : everywhere[Side::kJob]) add(column, column->codes());
+  for (const ads::Column* column : read_by_some(own_reads, everywhere)) add(column, where_read(*column, own_reads));
+  if (rare.size() > kMostRareOnes) {
+    const MergedCodes all = merge_all(rare, market.jobs.size());
+    auto column = std::make_shared<ads::Column>(
+        "(rare attributes)", all.codes, std::vector(all.code_count - 1, &kStandIn), ads::Column::Motion::kFixed);
+    splitters.push_back({column.get(), all.codes.expanded(), column});
+  } else {
+    for (std::size_t i = 0; i < rare.size(); ++i) splitters.push_back({rare_columns[i], rare[i].expanded()});
   }
   std::ranges::sort(splitters, {}, [](const Splitter& splitter) { return splitter.column->name().spelling(); });
   return splitters;
@@ -111,28 +163,26 @@ Autoclusters autoclusters(const Market& market, const Questions& questions, cons
   Partition classes(market.jobs.size());
   Reads everywhere;
   std::vector<OwnReads> own_reads;
+  std::deque<ads::Codes> rare;  // A pass over all jobs for each of these could take long.
   workers.run({[&] {
                  everywhere = ReadsFinder(market, significance).everywhere(questions);
                  for (const ads::Column* column : everywhere[Side::kJob]) {
-                   if (!is_removed(*column, significance)) classes.refine(*column);
+                   if (is_removed(*column, significance)) continue;
+                   column->codes().is_sparse() ? rare.push_back(column->codes()) : classes.refine(*column);
                  }
                },
                [&] { own_reads = ReadsFinder(market, significance).of_own_expressions(); }});
 
-  Reads all = everywhere;
-  std::vector<ads::Code> codes(market.jobs.size());
-  for (const auto& [own, is_read_by_code] : own_reads) {
-    for (const auto& [column, is_read] : is_read_by_code) {
-      if (is_removed(*column, significance) || std::ranges::binary_search(everywhere[Side::kJob], column)) continue;
-      for (std::size_t job = 0; job < codes.size(); ++job) {
-        codes[job] = is_read[own->codes()[job]] ? column->codes()[job] : ads::kAbsent;
-      }
-      classes.refine(codes, column->code_count());
-      all.add(Side::kJob, *column);
-    }
+  std::vector<classad::Name> significant(everywhere[Side::kJob].size());
+  std::ranges::transform(everywhere[Side::kJob], significant.begin(), &ads::Column::name);
+  for (const ads::Column* column : read_by_some(own_reads, everywhere)) {
+    if (is_removed(*column, significance)) continue;
+    significant.push_back(column->name());
+    ads::Codes codes = where_read(*column, own_reads);
+    codes.is_sparse() ? rare.push_back(std::move(codes)) : classes.refine(codes.all(), column->code_count());
   }
-  std::vector<classad::Name> significant(all[Side::kJob].size());
-  std::ranges::transform(all[Side::kJob], significant.begin(), &ads::Column::name);
+  const MergedCodes all_rare = merge_all(rare, market.jobs.size());
+  if (all_rare.code_count > 1) classes.refine(all_rare.codes.expanded(), all_rare.code_count);
   return {std::move(classes), std::move(significant)};
 }
 

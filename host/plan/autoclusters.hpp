@@ -30,10 +30,11 @@ struct Autoclusters {
 [[nodiscard]] Autoclusters autoclusters(const Market& market, const Questions& questions,
                                         const Significance& significance, kernels::Workers& workers);
 
-/// One significant attribute.
+/// One significant attribute or, where there are very many that few jobs have, all of those.
 struct Splitter {
   const ads::Column* column;
-  std::vector<ads::Code> codes;  ///< The column's, or `kAbsent` for a job of which nothing reads it.
+  std::vector<ads::Code> codes;                 ///< The column's, or `kAbsent` for a job of which nothing reads it.
+  std::shared_ptr<const ads::Column> merged{};  ///< Owns `column` if that stands for many.
 };
 
 /// Jobs are in one autocluster if they agree on all of these.

@@ -1,6 +1,7 @@
 #include "host/plan/binder.hpp"
 
 #include "host/classad/function.hpp"
+#include "host/plan/string_sets.hpp"
 
 namespace updraft::plan {
 namespace {
@@ -132,7 +133,7 @@ const Term* Binder::operation(const Expr& expr, Side side) {
     term.children.push_back(decided ? pool_.constant(Value::boolean(expr.op == Operator::kOr))
                                     : bind(expr.child(1), side));
   }
-  return folded(std::move(term));
+  return as_look_up(folded(std::move(term)), pool_);
 }
 
 const Term* Binder::conditional(const Expr& expr, Side side, Term shape) {

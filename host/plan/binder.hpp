@@ -16,7 +16,6 @@ class Binder {
   explicit Binder(const Market& market) : market_(market), evaluator_(market) {}
 
   /// `expr` stands in the ads of `side`. It must outlive the term, which lives as long as the binder.
-  /// Throws `text::InputError` if a live branch uses a malformed attribute.
   [[nodiscard]] const Term* bind(const classad::Expr& expr, Side side);
 
   /// `MY.name` in the ads of `side`.

@@ -4,6 +4,8 @@
 #include <map>
 #include <unordered_set>
 
+#include "host/plan/string_sets.hpp"
+
 namespace updraft::plan {
 namespace {
 
@@ -89,7 +91,9 @@ std::vector<const Term*> Factoring::split(const Term* term) {
     const Term* next = pending.back();
     pending.pop_back();
     if (!seen.insert(next).second || (next->is(Kind::kConstant) && next->value.is_true())) continue;
-    if (next->is(Kind::kOperation) && next->op == classad::Operator::kAnd) {
+    // Each clause that reads only one side takes a column, so a long chain of those stays whole.
+    const bool stays_whole = !next->is_mixed() && next->steps >= kStepsOfALongChain;
+    if (next->is(Kind::kOperation) && next->op == classad::Operator::kAnd && !stays_whole) {
       pending.insert(pending.end(), next->children.rbegin(), next->children.rend());
     } else if (!next->is(Kind::kChoice) || next->reads.only(next->side)) {
       found.push_back(factored(next));

@@ -1,5 +1,6 @@
 #include "host/plan/partition.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <boost/unordered/unordered_flat_map.hpp>
 
@@ -51,12 +52,36 @@ void Partition::refine(std::span<const std::uint32_t> codes, std::size_t code_co
 }
 
 void Partition::refine(const ads::Column& column) {
-  if (!column.is_uniform()) refine(column.codes(), column.code_count());
+  if (column.is_uniform()) return;
+  const ads::Codes& codes = column.codes();
+  codes.is_sparse() ? refine(codes.expanded(), column.code_count()) : refine(codes.all(), column.code_count());
 }
 
 void Partition::refine(const ads::Column& column, std::span<const std::uint32_t> indices) {
   if (column.is_uniform()) return;
-  split(column.code_count(), [&, codes = column.codes()](std::uint32_t item) { return codes[indices[item]]; });
+  if (const ads::Codes& codes = column.codes(); codes.is_sparse()) {
+    split(column.code_count(), [&](std::uint32_t item) { return codes[indices[item]]; });
+  } else {
+    split(column.code_count(), [&, all = codes.all()](std::uint32_t item) { return all[indices[item]]; });
+  }
+}
+
+MergedCodes::MergedCodes(std::span<const ads::Codes* const> columns, std::size_t ads) {
+  boost::unordered_flat_map<std::uint32_t, ads::Code> code_of_ad;
+  for (const ads::Codes* column : columns) {
+    boost::unordered_flat_map<Key, ads::Code, HashKey> successors;
+    for (const auto [index, code] : column->present()) {
+      ads::Code& merged = code_of_ad[index];
+      const auto [successor, added] = successors.try_emplace({merged, code}, code_count);
+      if (added) ++code_count;
+      merged = successor->second;
+    }
+  }
+  std::vector<ads::Codes::Entry> present;
+  present.reserve(code_of_ad.size());
+  for (const auto& [index, code] : code_of_ad) present.push_back({index, code});
+  std::ranges::sort(present, {}, &ads::Codes::Entry::index);
+  codes = {ads, std::move(present)};
 }
 
 void Partition::refine(std::span<const double> numbers) {

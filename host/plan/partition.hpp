@@ -36,4 +36,12 @@ class Partition {
   std::vector<std::uint32_t> firsts_;
 };
 
+/// One sparse column whose codes are equal just where those of all these sparse columns are.
+struct MergedCodes {
+  MergedCodes(std::span<const ads::Codes* const> columns, std::size_t ads);
+
+  ads::Codes codes;
+  ads::Code code_count = 1;
+};
+
 }  // namespace updraft::plan

@@ -22,14 +22,14 @@ struct HashTerm {
       hash = mix_hash(hash, term->is(Kind::kCall) ? hash_value(term->expr->name) : hash_tree(*term->expr));
     for (const Term* child : term->children) hash = mix_hash(hash, std::bit_cast<std::size_t>(child));
     for (const Term::Case& option : term->cases) hash = mix_hash(hash, option.code);
-    return hash;
+    return term->strings.empty() ? hash : mix_hash(hash, std::hash<std::string_view>()(term->strings.front()));
   }
 };
 
 struct SameTerm {
   bool operator()(const Term* left, const Term* right) const {
     const auto fields = [](const Term* t) {
-      return std::tie(t->kind, t->side, t->op, t->is_guard, t->value, t->column, t->children, t->cases);
+      return std::tie(t->kind, t->side, t->op, t->is_guard, t->value, t->column, t->children, t->cases, t->strings);
     };
     if (fields(left) != fields(right)) return false;
     if (left->is(Kind::kCall)) return left->expr->name.spelling() == right->expr->name.spelling();
@@ -77,6 +77,18 @@ std::size_t Term::child_for(ads::Code code) const {
   const auto found = std::ranges::lower_bound(cases, code, {}, &Case::code);
   if (found != cases.end() && found->code == code) return found->child;
   return is_guard ? children.size() : 0;
+}
+
+bool precedes_in_look_up(std::string_view left, std::string_view right) {
+  const int order = text::compare_ignoring_case(left, right);
+  return order != 0 ? order < 0 : left < right;
+}
+
+classad::Value Term::string_like(const classad::Value& value) const {
+  const std::string_view wanted = value.string_or("");
+  const auto next = std::ranges::lower_bound(strings, wanted, precedes_in_look_up);
+  const bool is_like_next = next != strings.end() && text::equal_ignoring_case(*next, wanted);
+  return classad::Value::string(is_like_next || next == strings.begin() ? *next : *std::prev(next));
 }
 
 struct TermPool::Index {

@@ -27,6 +27,7 @@ struct Term {
     kOperation,  ///< `op` on the children.
     kCall,       ///< The function of `expr` on the children, called in the ad of `side`.
     kChoice,     ///< One of the children, picked by the ad's code in `column` of `side`.
+    kLookUp,     ///< A long chain that compares the only child with each of `strings` by `op`: see `string_sets.hpp`.
   };
 
   struct Case {
@@ -46,6 +47,7 @@ struct Term {
   std::vector<const Term*> children{};
   std::vector<Case> cases{};  ///< By rising code.
   Reads reads{};
+  std::vector<std::string_view> strings{};  ///< Sorted by `precedes_in_look_up`.
 
   // The pool fills these in.
   Outcomes outcomes{};
@@ -56,7 +58,12 @@ struct Term {
   [[nodiscard]] bool is_mixed() const { return !reads.only(Side::kJob) && !reads.only(Side::kSlot); }
   /// Of a choice: the index of the child for `code`, or `children.size()` where a guard is simply true.
   [[nodiscard]] std::size_t child_for(ads::Code code) const;
+  /// Of a look-up: the string that is most like `value`. Comparing with it alone gives what the whole chain would.
+  [[nodiscard]] classad::Value string_like(const classad::Value& value) const;
 };
+
+/// Without regard to case, and then with.
+[[nodiscard]] bool precedes_in_look_up(std::string_view left, std::string_view right);
 
 /// One case of a choice, while it is being built.
 struct Alternative {

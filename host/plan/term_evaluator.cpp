@@ -2,7 +2,10 @@
 
 #include <boost/unordered/unordered_flat_set.hpp>
 
+#include <algorithm>
+
 #include "host/classad/function.hpp"
+#include "host/classad/operators.hpp"
 
 namespace updraft::plan {
 
@@ -67,13 +70,27 @@ Value TermEvaluator::walk(const Term& term) {
       const std::size_t index = term.child_for(term.column->codes()[pair_[term.side]]);
       return index < term.children.size() ? child(index) : Value::boolean(true);
     }
+    case Term::Kind::kLookUp: {
+      const Value value = child(0);
+      return value.is_aborted() ? value : apply(term.op, value, term.string_like(value));
+    }
     default: return evaluator_.operate(term.op, term.children.size(), child);
   }
 }
 
 Partition classes_by(const Reads& reads, Side side, std::span<const std::uint32_t> indices) {
   Partition classes(indices.size());
-  for (const ads::Column* column : reads[side]) classes.refine(*column, indices);
+  std::vector<const ads::Codes*> sparse;
+  for (const ads::Column* column : reads[side]) {
+    const ads::Codes& codes = column->codes();
+    codes.is_sparse() && codes.present().size() < indices.size() ? sparse.push_back(&codes)
+                                                                 : classes.refine(*column, indices);
+  }
+  if (sparse.empty()) return classes;
+  const MergedCodes merged(sparse, sparse.front()->size());
+  std::vector<ads::Code> codes(indices.size());
+  std::ranges::transform(indices, codes.begin(), [&](std::uint32_t index) { return merged.codes[index]; });
+  classes.refine(codes, merged.code_count);
   return classes;
 }
 

@@ -35,16 +35,14 @@ InputFile::InputFile(int descriptor, std::string name)
   constexpr std::size_t kHeadBytes = 4096;
   head_.resize(kHeadBytes);
   head_.resize(fill(head_));
-  if (whole_file && ::gzdirect(stream_.get()) != 0) size_ = static_cast<std::size_t>(status.st_size);
+  has_lone_returns_ = head_.find('\n') == std::string::npos && std::ranges::count(head_, '\r') > 1;
+  if (has_lone_returns_) std::ranges::replace(head_, '\r', '\n');
+  if (whole_file && !has_lone_returns_ && ::gzdirect(stream_.get()) != 0)
+    size_ = static_cast<std::size_t>(status.st_size);
   if (head_.find('\0') == std::string::npos) return;
   throw InputError({{name_},
                     "this is not plain text: it may be in UTF-16, or compressed otherwise than by gzip",
                     "convert it to UTF-8, or unpack it; a pipe such as <(xzcat FILE) works too"});
-}
-
-void InputFile::require_line_feeds() const {
-  if (head_.find('\n') != std::string::npos || std::ranges::count(head_, '\r') < 2) return;
-  throw InputError({{name_}, "its lines end in a carriage return alone", R"(convert it, as with tr '\r' '\n')"});
 }
 
 std::size_t InputFile::read(std::span<char> buffer) {
@@ -61,6 +59,7 @@ std::size_t InputFile::fill(std::span<char> buffer) {
   if (error != Z_OK)
     throw InputError(
         {{name_}, error == Z_BUF_ERROR ? "this gzip file is cut off" : "this gzip file is damaged", "save it again"});
+  if (has_lone_returns_) std::ranges::replace(buffer.first(count), '\r', '\n');
   return count;
 }
 

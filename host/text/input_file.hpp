@@ -25,14 +25,11 @@ class InputFile {
   /// What messages call it.
   [[nodiscard]] const std::string& name() const { return name_; }
 
-  /// Empty for a pipe or gzip, which can be read only in order.
+  /// Empty for a file that can be read only in order, such as a pipe or gzip.
   [[nodiscard]] std::optional<std::size_t> size() const { return size_; }
 
   /// The first few kilobytes, to tell the format by. They are still to be read.
   [[nodiscard]] std::string_view head() const { return head_; }
-
-  /// For a reader that goes by lines.
-  void require_line_feeds() const;
 
   /// Fills `buffer` with the next bytes and counts them. Falls short only at the end.
   std::size_t read(std::span<char> buffer);
@@ -52,6 +49,7 @@ class InputFile {
   std::optional<std::size_t> size_;
   std::string head_;
   std::size_t head_read_ = 0;
+  bool has_lone_returns_ = false;  // Its lines end in a carriage return alone, which is read as a line feed.
 };
 
 /// The first bytes of a file that need not be text, or as many as it has.

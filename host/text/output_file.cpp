@@ -10,7 +10,7 @@
 
 namespace updraft::text {
 
-void replace_file(const std::string& path, std::string_view content) {
+void replace_file(const std::string& path, std::string_view content, const std::string& model) {
   struct stat old{};
   const bool exists = ::stat(path.c_str(), &old) == 0;
   const bool in_place = exists && !S_ISREG(old.st_mode);  // A device or a pipe must not be renamed over.
@@ -22,8 +22,9 @@ void replace_file(const std::string& path, std::string_view content) {
                  std::fflush(file.get()) == 0;
   if (written && !in_place) {
     const int descriptor = ::fileno(file.get());
-    const bool like_old = !exists || ((::fchown(descriptor, old.st_uid, old.st_gid) == 0 || errno == EPERM) &&
-                                      ::fchmod(descriptor, old.st_mode) == 0);
+    const bool has_model = (!model.empty() && ::stat(model.c_str(), &old) == 0) || exists;
+    const bool like_old = !has_model || ((::fchown(descriptor, old.st_uid, old.st_gid) == 0 || errno == EPERM) &&
+                                         ::fchmod(descriptor, old.st_mode) == 0);
     written = like_old && ::fsync(descriptor) == 0 && std::rename(draft.c_str(), target.c_str()) == 0;
   }
   if (written) return;

@@ -57,8 +57,7 @@ bool is_accountant_log(std::string_view head) {
   return verb.size() == 3 && verb >= kNewAd && verb <= kHeader;
 }
 
-LoggedAds replay_log(text::InputFile& file, std::vector<text::Diagnostic>& warnings) {
-  file.require_line_feeds();
+LoggedAds replay_log(text::InputFile& file, std::vector<text::Diagnostic>& warnings, ads::Purpose purpose) {
   const std::string content = file.read_all(text::InputFile::kMaxLargeBytes);
   LoggedAds ads;
   std::vector<Entry> pending;  // The open transaction.
@@ -72,9 +71,13 @@ LoggedAds replay_log(text::InputFile& file, std::vector<text::Diagnostic>& warni
       throw text::InputError(
           {{file.name(), number}, "this is not a line of an Accountantnew.log", "", std::string(line)});
     }
-    if (!is_ended && pending.empty())
-      warnings.push_back(
-          {{file.name(), number}, "the last line has no end, so its value may be cut off", "", std::string(line)});
+    if (!is_ended && pending.empty()) {
+      doubt_end({{file.name(), number},
+                 "the last line has no end, and its value may be cut off",
+                 "copy the log again or, if it is whole, end that line",
+                 std::string(line)},
+                purpose, warnings);
+    }
     pending.push_back(entry);
     if (pending.front().verb == kBegin && entry.verb != kCommit) continue;
     for (const Entry& committed : pending) apply(committed, ads);

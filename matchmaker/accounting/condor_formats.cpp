@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "host/ads/ad_list.hpp"
-#include "host/ads/reader.hpp"
 #include "host/classad/evaluator.hpp"
 #include "host/classad/parser.hpp"
 #include "matchmaker/accounting/accountant_log.hpp"
@@ -63,8 +62,7 @@ Record record_from(const std::string& name, const NumberOf& number, const Factor
           .leases = leases_from(number, factor_for(name))};
 }
 
-Book from_log(text::InputFile& file, const FactorFor& factor_for, std::vector<text::Diagnostic>& warnings) {
-  LoggedAds ads = replay_log(file, warnings);
+Book from_log(LoggedAds ads, const text::InputFile& file, const FactorFor& factor_for) {
   const auto numbers_of = [&](const std::map<std::string, LoggedValue>& ad) {
     return [&](const std::string& attribute) -> std::optional<double> {
       const auto found = ad.find(text::lower(attribute));
@@ -135,6 +133,24 @@ class ListingAd {
   classad::Evaluator evaluator_{classad::Epoch{0}};
 };
 
+enum class Ending : std::uint8_t { kWhole, kCutOff, kNotKnown };
+
+/// `condor_userprio` ends its last ad with no empty line. But it sorts the attributes, so a record is whole if it has
+/// the last of them.
+Ending ending_of(const classad::Ad& last) {
+  const auto is_whole = [&](const std::string& suffix) {
+    const classad::Expr* usage = last.find(std::string_view("WeightedResourcesUsed" + suffix));
+    return usage != nullptr && usage->value.is(classad::Type::kReal);
+  };
+  const classad::Expr* count = last.find("NumSubmittors");
+  if (count == nullptr) return is_whole("") ? Ending::kWhole : Ending::kNotKnown;
+  if (last.find("AccumulatedUsage1") == nullptr) return Ending::kNotKnown;  // Typed.
+  for (std::int64_t record = classad::truncate(count->value.number_or(0)); record > 0; --record) {
+    if (!is_whole(std::to_string(record))) return Ending::kCutOff;
+  }
+  return Ending::kWhole;
+}
+
 std::string log_entries(const std::string& name, const Record& record) {
   if (name.find_first_of(text::kBlanks) != std::string::npos) {
     throw text::InputError({{"updraft"},
@@ -174,15 +190,25 @@ std::string log_entries(const std::string& name, const Record& record) {
 
 }  // namespace
 
-Book read_condor_records(const std::string& path, const FactorFor& factor_for,
-                         std::vector<text::Diagnostic>& warnings) {
+Book read_condor_records(const std::string& path, const FactorFor& factor_for, std::vector<text::Diagnostic>& warnings,
+                         ads::Purpose purpose) {
   text::InputFile file(path);
-  if (is_accountant_log(file.head())) return from_log(file, factor_for, warnings);
+  if (is_accountant_log(file.head())) return from_log(replay_log(file, warnings, purpose), file, factor_for);
   if (text::trim(file.head()).starts_with("Last Priority Update")) {
     throw text::InputError(
         {{file.name()}, "this is condor_userprio's table, which rounds its figures", kListingRemedy});
   }
-  return records_in(ads::AdList(ads::read_ads(file, warnings)), factor_for);
+  std::optional<text::Diagnostic> open_end;
+  const ads::AdList listing(ads::read_ads(file, warnings, open_end));
+  if (listing.empty())
+    throw text::InputError(
+        {{file.name()}, "there are no records in this file, so it would lift every ceiling", kListingRemedy});
+  const Ending ending = ending_of(listing.ad(listing.size() - 1));
+  if (ending == Ending::kCutOff && open_end) {
+    throw text::InputError({open_end->where, "the file is cut off: some of its records stop short", open_end->remedy});
+  }
+  if (ending == Ending::kNotKnown && open_end) doubt_end(*open_end, purpose, warnings);
+  return records_in(listing, factor_for);
 }
 
 Book records_in(const ads::AdList& listing, const FactorFor& factor_for) {

@@ -2,13 +2,16 @@
 #pragma once
 
 #include "host/ads/ad_list.hpp"
+#include "host/ads/reader.hpp"
 #include "matchmaker/accounting/record.hpp"
 
 namespace updraft::accounting {
 
-/// Reads an `Accountantnew.log`, or either long form of `condor_userprio`. What is malformed is a `text::InputError`.
+/// Reads an `Accountantnew.log`, or either long form of `condor_userprio`. One that is empty, cut off or malformed is a
+/// `text::InputError`.
 [[nodiscard]] Book read_condor_records(const std::string& path, const FactorFor& factor_for,
-                                       std::vector<text::Diagnostic>& warnings);
+                                       std::vector<text::Diagnostic>& warnings,
+                                       ads::Purpose purpose = ads::Purpose::kLook);
 
 /// The same from the ads of such a listing.
 [[nodiscard]] Book records_in(const ads::AdList& listing, const FactorFor& factor_for);

@@ -58,6 +58,9 @@ void run_eval(const EvalOptions& options, const Console& console) {
   const classad::Match match(my.empty() ? empty : my_ad, target.empty() ? empty : target_ad);
   classad::Evaluator evaluator(options.now ? classad::Epoch{*options.now} : clock_time());
   const Value value = evaluator.evaluate(expression.tree(), classad::Context::of(match.first()));
+  for (const ads::AdList* ad : {&my, &target}) {
+    if (const auto faults = ad->table().faults(); !faults.empty()) throw text::InputError(faults.front().diagnostic);
+  }
   console.out << (options.json ? as_json(value) : for_people(value)) << '\n';
 }
 

@@ -8,6 +8,7 @@
 #include "matchmaker/cli/run.hpp"
 #include "matchmaker/cycle/partition_ledgers.hpp"
 #include "matchmaker/snapshot/observations.hpp"
+#include "matchmaker/state/clock_steps.hpp"
 
 namespace updraft::cli {
 
@@ -38,7 +39,15 @@ void Records::open_state(std::int64_t now, StateFile::Access access) {
   before_ = after_ = file_->book();
   partition_ledgers_ = file_->partition_ledgers();
   if (access == StateFile::Access::kRead) file_.reset();
-  if (const std::int64_t updated = last_update(before_).value_or(now); updated > now) {
+  constexpr std::int64_t kTolerance = 600;
+  const std::int64_t present = static_cast<std::int64_t>(clock_time()) + kTolerance;
+  const std::int64_t updated = last_update(before_).value_or(now);
+  if (updated > present && now <= present) {
+    state::take_present_time(after_, partition_ledgers_, now, INT64_MAX);
+    warn(console_, {{options_.state},
+                    fmt::format("the state is as of {}, which is yet to come, so it goes on from this cycle's time",
+                                date(updated))});
+  } else if (updated > now) {
     warn(console_, {{options_.state},
                     fmt::format("the state is as of {}, later than this cycle, so it is neither charged nor decayed",
                                 date(updated))});

@@ -1,5 +1,6 @@
 #include "matchmaker/cli/rehearsal.hpp"
 
+#include "matchmaker/snapshot/faults.hpp"
 #include "matchmaker/snapshot/owners.hpp"
 #include "matchmaker/snapshot/runaways.hpp"
 
@@ -23,10 +24,13 @@ ads::AdList read_submitters(Run& run, const NegotiateOptions& options, const Sit
 
 }  // namespace
 
-Rehearsal::Rehearsal(const NegotiateOptions& options, const Console& console)
-    : run(options.pool, console, {options.site.config, options.userprio, options.submitters}),
+Rehearsal::Rehearsal(const NegotiateOptions& options, const Console& console, state::StateFile::Access access)
+    : run(options.pool, console, {options.site.config, options.userprio, options.submitters},
+          access == state::StateFile::Access::kWrite && !options.state.empty() ? ads::Purpose::kChangeState
+                                                                               : ads::Purpose::kLook),
       site(options.site, console),
-      records(options, policy, console) {
+      records(options, policy, console),
+      access_(access) {
   run.read_pool([&] { return site.config(); }, options.reads_whole_ads ? nullptr : &policy);
   const ads::AdList submitters = read_submitters(run, options, site, console);
   if (run.onlooker() != nullptr) records.take_from(*run.onlooker());
@@ -34,13 +38,14 @@ Rehearsal::Rehearsal(const NegotiateOptions& options, const Console& console)
   moment = run.moment();
   taken = snapshot::take_snapshot({run.slots(), run.jobs(), submitters}, policy, world(), run.engine().workers);
   run.end_phase(&Seconds::autocluster);
-  warn(console, warnings_of(taken.queue.demand.runaways, taken.queue.demand.ads));
+  warn(console, warnings_of(taken.queue.demand));
+  warn(console, snapshot::warnings_of(taken.pool.faults, taken.pool.all_ads));
   warn(console, snapshot::doubts_about_partitions(taken.pool, taken.queue.demand, policy));
 }
 
-cycle::Inputs Rehearsal::open_cycle(state::StateFile::Access access) {
-  ledger_ =
-      records.open(taken.pool, taken.queue.demand, static_cast<std::int64_t>(moment.now), access, run.engine().backend);
+cycle::Inputs Rehearsal::open_cycle() {
+  ledger_ = records.open(taken.pool, taken.queue.demand, static_cast<std::int64_t>(moment.now), access_,
+                         run.engine().backend);
   run.end_phase(&Seconds::negotiate);
   return {taken.pool, taken.queue.demand, policy, ledger_, world(), &records.partition_ledgers()};
 }

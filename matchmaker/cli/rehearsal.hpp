@@ -9,10 +9,11 @@ namespace updraft::cli {
 /// The inputs of `negotiate` and its kin, read and ready for one cycle.
 class Rehearsal {
  public:
-  Rehearsal(const NegotiateOptions& options, const Console& console);
+  Rehearsal(const NegotiateOptions& options, const Console& console,
+            state::StateFile::Access access = state::StateFile::Access::kRead);
 
   /// Brings the records up to the cycle's time. The result borrows from this.
-  [[nodiscard]] cycle::Inputs open_cycle(state::StateFile::Access access);
+  [[nodiscard]] cycle::Inputs open_cycle();
   [[nodiscard]] classad::World world() const { return {moment.now, &policy.user_maps}; }
 
   Run run;
@@ -23,6 +24,7 @@ class Rehearsal {
   snapshot::Snapshot taken;
 
  private:
+  state::StateFile::Access access_;
   accounting::Ledger ledger_;
 };
 

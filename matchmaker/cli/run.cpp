@@ -7,13 +7,14 @@
 #include <ostream>
 #include <utility>
 
-#include "host/ads/reader.hpp"
 #include "host/config/reader.hpp"
 #include "kernels/auto/auto_backend.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
 #include "kernels/cuda/cuda_backend.hpp"
+#include "matchmaker/cli/format/phrases.hpp"
 #include "matchmaker/cli/timed_backend.hpp"
 #include "matchmaker/snapshot/identity.hpp"
+#include "matchmaker/snapshot/pool_time.hpp"
 
 namespace updraft::cli {
 namespace {
@@ -59,16 +60,18 @@ void warn(const Console& console, const text::Diagnostic& warning) {
   console.err << text::format(warning, text::Severity::kWarning) << '\n';
 }
 
-ads::AdList read_and_warn(std::span<const std::string> paths, kernels::Workers& workers, const Console& console) {
+ads::AdList read_and_warn(std::span<const std::string> paths, kernels::Workers& workers, const Console& console,
+                          ads::Purpose purpose) {
   std::vector<text::Diagnostic> warnings;
-  ads::AdList list(ads::read_ads(paths, workers, warnings));
+  ads::AdList list(ads::read_ads(paths, workers, warnings, purpose));
   warn(console, warnings);
   return list;
 }
 
-Run::Run(const PoolOptions& options, const Console& console, std::vector<std::string> other_files)
+Run::Run(const PoolOptions& options, const Console& console, std::vector<std::string> other_files, ads::Purpose purpose)
     : options_(options),
       console_(console),
+      purpose_(purpose),
       workers_(options.engine.threads.value_or(kernels::Workers::available())),
       backend_(
           make_backend(options.engine.backend, workers_,
@@ -106,8 +109,20 @@ void Run::flush_warnings() { warn(console_, std::exchange(warnings_, {})); }
 Moment Run::moment() const {
   if (options_.now) return {classad::Epoch{*options_.now}, Moment::Source::kOption};
   if (onlooker_) return {clock_time(), Moment::Source::kPool};
-  if (const auto saved = snapshot::time_of(slots_, jobs_)) return {*saved, Moment::Source::kAds};
-  return {clock_time(), Moment::Source::kClock};
+  std::vector<text::Diagnostic> warnings;
+  const std::optional<classad::Epoch> saved = snapshot::time_of(slots_, jobs_, warnings);
+  warn(console_, warnings);
+  if (!saved) return {clock_time(), Moment::Source::kClock};
+  constexpr std::int64_t kMostLead = 86'400;
+  if (purpose_ == ads::Purpose::kChangeState &&
+      static_cast<std::int64_t>(*saved) - kMostLead > static_cast<std::int64_t>(clock_time())) {
+    throw text::InputError(
+        {{options_.slots},
+         fmt::format("the ads' time, {}, is over a day ahead of this machine's clock, so the state is left as it is",
+                     date(static_cast<std::int64_t>(*saved))),
+         "give the right time with --now"});
+  }
+  return {*saved, Moment::Source::kAds};
 }
 
 void Run::end_phase(double Seconds::* phase) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/ads/reader.hpp"
 #include "host/plan/matrix.hpp"
 #include "host/text/stopwatch.hpp"
 #include "matchmaker/cli/options.hpp"
@@ -37,7 +38,7 @@ void warn(const Console& console, std::span<const text::Diagnostic> warnings);
 void warn(const Console& console, const text::Diagnostic& warning);
 
 [[nodiscard]] ads::AdList read_and_warn(std::span<const std::string> paths, kernels::Workers& workers,
-                                        const Console& console);
+                                        const Console& console, ads::Purpose purpose = ads::Purpose::kLook);
 
 /// `on_fallback` is told when the CPU takes over from a device.
 [[nodiscard]] std::unique_ptr<kernels::Backend> make_backend(std::string_view name, kernels::Workers& workers,
@@ -47,10 +48,11 @@ void warn(const Console& console, const text::Diagnostic& warning);
 class Run {
  public:
   /// `other_files` are the command's own inputs, of which at most one in all may be standard input.
-  Run(const PoolOptions& options, const Console& console, std::vector<std::string> other_files = {});
+  Run(const PoolOptions& options, const Console& console, std::vector<std::string> other_files = {},
+      ads::Purpose purpose = ads::Purpose::kLook);
 
   [[nodiscard]] ads::AdList read(std::span<const std::string> paths) {
-    return read_and_warn(paths, workers_, console_);
+    return read_and_warn(paths, workers_, console_, purpose_);
   }
   /// From the files, or from the running pool. With a `policy`, only what a cycle under it needs has to be fetched.
   void read_pool(const std::function<config::Config()>& site_config, const policy::Policy* policy = nullptr);
@@ -72,6 +74,7 @@ class Run {
  private:
   const PoolOptions& options_;
   const Console& console_;
+  ads::Purpose purpose_;
   text::Stopwatch stopwatch_;
   Seconds seconds_;
   double kernel_seconds_ = 0;

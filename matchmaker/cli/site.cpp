@@ -52,9 +52,10 @@ policy::Policy Site::policy() const {
   return policy;
 }
 
-accounting::Book read_records(const std::string& path, const policy::Policy& policy, const Console& console) {
+accounting::Book read_records(const std::string& path, const policy::Policy& policy, const Console& console,
+                              ads::Purpose purpose) {
   std::vector<text::Diagnostic> warnings;
-  accounting::Book book = accounting::read_condor_records(path, policy.factor_function(), warnings);
+  accounting::Book book = accounting::read_condor_records(path, policy.factor_function(), warnings, purpose);
   warn(console, warnings);
   return book;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/ads/reader.hpp"
 #include "matchmaker/accounting/record.hpp"
 #include "matchmaker/cli/options.hpp"
 #include "matchmaker/policy/policy.hpp"
@@ -29,6 +30,6 @@ class Site {
 
 /// HTCondor's records from a file, with their warnings printed.
 [[nodiscard]] accounting::Book read_records(const std::string& path, const policy::Policy& policy,
-                                            const Console& console);
+                                            const Console& console, ads::Purpose purpose = ads::Purpose::kLook);
 
 }  // namespace updraft::cli

@@ -33,6 +33,10 @@ std::vector<std::uint32_t> fitting_when_drained(const Inputs& inputs, std::vecto
   return fitting;
 }
 
+Gap gap_for(Cause limit) {
+  return limit == Cause::kCeiling ? Gap::kCeiling : limit == Cause::kCap ? Gap::kCap : Gap::kConcurrencyLimit;
+}
+
 struct Prospects {
   bool has_free_offer;
   bool has_held_offer;
@@ -109,10 +113,9 @@ std::vector<shares::Standing> Claimants::standings(const Inputs& inputs, const P
     const Claimant& claimant = all[of_ad[request.ad]];
     const bool may_wait = claimant.has_room_later || (is_blind && !partition.holdings.empty()) ||
                           (claimant.held > 0 && !inputs.policy.considers_preemption);
-    positions[of_ad[request.ad]].obstacle =
-        claimant.limit ? (claimant.limit == Cause::kCeiling ? Gap::kCeiling : Gap::kConcurrencyLimit)
-        : may_wait     ? Gap::kNone
-                       : Gap::kJobsFitNothing;
+    positions[of_ad[request.ad]].obstacle = claimant.limit ? gap_for(*claimant.limit)
+                                            : may_wait     ? Gap::kNone
+                                                           : Gap::kJobsFitNothing;
   });
   std::vector<std::uint32_t> stuck;
   for_each_waiting(inputs.demand, left, [&](AccountId, std::uint32_t, const snapshot::Request& request) {

@@ -14,7 +14,7 @@ struct Claimant {
   std::vector<std::uint32_t> requests{};  ///< Those that some free offer would take, in their order.
   double reach = 0;                       ///< The weight of those offers.
   bool has_room_later = false;            ///< Whether some slot might take one of its jobs, once that is free.
-  std::optional<Cause> limit{};           ///< A ceiling or a concurrency limit that it has met.
+  std::optional<Cause> limit{};           ///< A ceiling, a cap or a concurrency limit that it has met.
 
   [[nodiscard]] bool competes() const { return held > 0 || reach > 0; }
 };

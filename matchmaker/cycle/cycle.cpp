@@ -24,6 +24,7 @@ void note_start(const Inputs& inputs, Decisions& decisions) {
 
 Refusal refusal_for(snapshot::Bar bar) {
   if (bar == snapshot::Bar::kRunaway) return {Cause::kRunaway};
+  if (bar == snapshot::Bar::kMalformed) return {Cause::kMalformed};
   if (bar == snapshot::Bar::kSkipMatchmaking) return {Cause::kConstraint, "SkipMatchmaking"};
   return {Cause::kConstraint,
           bar == snapshot::Bar::kJobConstraint ? "NEGOTIATOR_JOB_CONSTRAINT" : "NEGOTIATOR_SUBMITTER_CONSTRAINT"};

@@ -7,7 +7,7 @@ namespace updraft::cycle {
 const char* name_of(Cause cause) {
   constexpr std::array kNames = {
       "no-match",   "fair-share", "group-quota", "ceiling", "concurrency-limit", "preemption-requirements",
-      "constraint", "runaway"};
+      "constraint", "runaway",    "malformed",   "cap"};
   return kNames[static_cast<std::size_t>(cause)];
 }
 
@@ -21,6 +21,8 @@ std::string Refusal::reason() const {
     case Cause::kPreemptionRequirements: return "PREEMPTION_REQUIREMENTS == False";
     case Cause::kConstraint: return "left out by " + subject;
     case Cause::kRunaway: return "runaway expression";
+    case Cause::kMalformed: return "malformed or oversized ad";
+    case Cause::kCap: return "fair-share cap " + subject + " reached";
     default: return "no match found";
   }
 }

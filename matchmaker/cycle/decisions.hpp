@@ -39,6 +39,8 @@ enum class Cause : std::uint8_t {
   kPreemptionRequirements,
   kConstraint,
   kRunaway,
+  kMalformed,
+  kCap,
 };
 
 /// Such as "fair-share", for programs.
@@ -46,7 +48,7 @@ enum class Cause : std::uint8_t {
 
 struct Refusal {
   Cause cause = Cause::kNoMatch;
-  std::string subject{};  ///< The concurrency limit, the group or the constraint at fault.
+  std::string subject{};  ///< The concurrency limit, the group, the cap or the constraint at fault.
 
   bool is_certain = false;  ///< A slot that matches is still free, so nothing else is in the way.
   /// The ceiling or the quota is used up by what this cycle's grants are charged, but not by the jobs that they start.

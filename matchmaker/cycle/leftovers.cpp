@@ -157,7 +157,7 @@ class Leftovers::Filler {
       const snapshot::Request& request = requests_[index];
       if (request.schedd != schedd) continue;
       if (request.may_follow_unseen) rule.add_unseen();
-      if (request.bar == snapshot::Bar::kRunaway) {
+      if (request.is_unknown()) {
         rule.add_unseen();
       } else if (holds(rest, request.ad, Clauses::kFixed)) {
         for (std::size_t i = 0; i < needs.size(); ++i) needs[i] = amount(rest, rest.offer.resources[i], request.ad);
@@ -223,8 +223,7 @@ class Leftovers::Filler {
     const std::span<const double> room = room_of(rest);
     while ((search.next = sizes_.next_fitting(search.next, room)) < requests_.size()) {
       const auto request = static_cast<std::uint32_t>(search.next++);
-      if (left_[request] == 0 || requests_[request].schedd != search.schedd ||
-          requests_[request].bar == snapshot::Bar::kRunaway ||
+      if (left_[request] == 0 || requests_[request].schedd != search.schedd || requests_[request].is_unknown() ||
           !terms_.limits[requests_[request].ad].string_or("").empty() || !passes(request, Clauses::kFixed))
         continue;
       search.still_open.push_back(request);

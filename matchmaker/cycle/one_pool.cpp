@@ -131,7 +131,7 @@ class PoolCycle {
       for (const snapshot::Request& request : inputs_.demand.submitters[id].requests) {
         Refusal& refusal = by_ad[request.ad] =
             turns.refusal_of(request.ad).value_or(obstacles[request.ad].value_or(limit));
-        if (limits.empty() || refusal.cause == Cause::kConcurrencyLimit) continue;
+        if (limits.empty() || refusal.cause == Cause::kConcurrencyLimit || refusal.cause == Cause::kCap) continue;
         refusal = limits[request.ad].value_or(refusal.cause == Cause::kSubmitterLimit ? limit : refusal);
       }
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "matchmaker/shares/caps.hpp"
 #include "matchmaker/shares/division.hpp"
 
 namespace updraft::cycle {
@@ -26,6 +27,7 @@ class QuotaTurns {
         claimants_(claimants),
         turns_(turns),
         slack_(slack_for(inputs, partition.ledger)),
+        caps_(partition.rules, partition.ledger, partition.holdings, static_cast<double>(inputs.policy.interval)),
         leaf_of_(claimants.all.size()) {
     std::vector<const shares::Account*> accounts;
     for (Claimant& claimant : claimants.all) {
@@ -160,16 +162,27 @@ class QuotaTurns {
   }
 
   /// A job that is too large for the room lets no later one pass it, since that would keep it out for good.
-  const Grant* serve_next_job(Member& member, const Room& room) {
+  const Grant* serve_next_job(Member& member, Room room) {
     Claimant& claimant = *member.claimant;
+    const shares::Caps::Room capped = caps_.room_for(*claimant.account);
+    const bool is_capped =
+        capped.cap != nullptr && (room.fit != Room::Fit::kWithin || capped.weight <= room.share.weight);
+    if (is_capped) room = {{capped.weight, 0, room.share.includes}, Room::Fit::kWithin};
+    room.share.slack = std::min(room.share.slack, capped.weight);
     for (; !member.is_spent(); ++member.next) {
       const std::variant<const Grant*, Cause> outcome =
           turns_.take_one(claimant.submitter, claimant.requests[member.next], room);
       if (const auto* grant = std::get_if<const Grant*>(&outcome)) {
         claimants_.credit(inputs_, **grant);
+        caps_.take(*claimant.account, (*grant)->weight);
         return *grant;
       }
       const Cause cause = std::get<Cause>(outcome);
+      if (cause == Cause::kSubmitterLimit && is_capped) {
+        turns_.refuse(claimant.submitter, claimant.requests[member.next], {Cause::kCap, capped.cap->text});
+        claimant.limit = Cause::kCap;
+        continue;
+      }
       if (cause == Cause::kSubmitterLimit) return nullptr;
       if (cause == Cause::kCeiling || cause == Cause::kConcurrencyLimit) claimant.limit = cause;
     }
@@ -180,6 +193,7 @@ class QuotaTurns {
   Claimants& claimants_;
   Turns& turns_;
   double slack_;
+  shares::Caps caps_;
   std::vector<NodeId> leaf_of_;  // By claimant.
   std::vector<Member> members_;
   shares::Tree tree_;

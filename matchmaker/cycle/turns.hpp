@@ -49,6 +49,11 @@ class Turns {
   [[nodiscard]] std::variant<const Grant*, Cause> take_one(AccountId submitter, std::uint32_t request,
                                                            const Room& room);
 
+  /// For a request that `take_one` found too large for its room.
+  void refuse(AccountId submitter, std::uint32_t request, Refusal refusal) {
+    refusals_[ad_of(submitter, request)] = std::move(refusal);
+  }
+
   [[nodiscard]] bool any_offer() const { return picker_.any_offer(); }
   [[nodiscard]] bool any_partitionable_offer() const { return picker_.any_partitionable_offer(); }
 

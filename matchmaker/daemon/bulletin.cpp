@@ -48,7 +48,7 @@ void Bulletin::publish_self() {
 void Bulletin::publish_records() {
   const std::scoped_lock lock(mutex_);
   if (!site_->settings.advertises_accounting) return;
-  accounting::Book book = books_.read();
+  accounting::Book book = store_.book();
   const accounting::Book& before = published_ ? *published_ : book;
   const Listing listing{*site_, book, *last_cycle_};
   std::vector<Update> updates;

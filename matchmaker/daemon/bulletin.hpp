@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matchmaker/daemon/books.hpp"
+#include "matchmaker/daemon/accountant_store.hpp"
 #include "matchmaker/daemon/listings.hpp"
 #include "matchmaker/daemon/publisher.hpp"
 
@@ -9,7 +9,7 @@ namespace updraft::daemon {
 /// Keeps what the daemon shows of itself, and keeps the collectors' copies of it true. Safe from several threads.
 class Bulletin {
  public:
-  Bulletin(Books& books, Log& log) : books_(books), log_(log) {}
+  Bulletin(AccountantStore& store, Log& log) : store_(store), log_(log) {}
 
   /// Call it first, and after each reconfiguration.
   void set_site(const std::shared_ptr<const Site>& site, std::string address);
@@ -27,7 +27,7 @@ class Bulletin {
  private:
   void withdraw_locked();
 
-  Books& books_;
+  AccountantStore& store_;
   Log& log_;
   std::int64_t started_ = std::time(nullptr);
   std::mutex mutex_;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <future>
 
 #include "host/cedar/error.hpp"
 #include "host/cedar/hosts.hpp"
@@ -41,41 +40,40 @@ std::optional<std::int64_t> start_of(const live::AdSource& collector, Log& log) 
 
 }  // namespace
 
-Gathered Gatherer::gather_from(const live::AdSource& collector, const Site& site, Log& log,
+Gathered Gatherer::gather_from(const live::AdSource& collector, const std::shared_ptr<const Site>& site, Log& log,
                                Clock::time_point deadline) {
   text::Stopwatch stopwatch;
   Gathered gathered;
   gathered.collector_started = start_of(collector, log);
-  gathered.schedds = std::make_unique<Schedds>(site, fetch_submitters(collector, site, log), silences_, log);
-  const auto take_requests = [&](const snapshot::AttributeNames& names) {
-    gathered.schedds->take_requests(fmt::to_string(fmt::join(names, ",")),
-                                    std::min(deadline, Clock::now() + site.settings.most_per_spin));
+  gathered.schedds = std::make_unique<Schedds>(site, fetch_submitters(collector, *site, log), slow_schedds_, log);
+  const auto ask = [&](const snapshot::AttributeNames& names) {
+    gathered.schedds->ask_for_requests(fmt::to_string(fmt::join(names, ",")),
+                                       std::min(deadline, Clock::now() + site->settings.most_per_spin));
   };
-  std::future<void> early;
-  if (job_attributes_) early = std::async(std::launch::async, take_requests, *job_attributes_);
+  if (job_attributes_) ask(*job_attributes_);
 
   gathered.claims = Claims(collector);
-  gathered.slots = slot_fetcher_.fetch(collector, &site.policy);
+  gathered.slots = slot_fetcher_.fetch(collector, &site->policy);
   gathered.seconds_at_collector = stopwatch.lap();
   log.say("Phase 2:  Taking the schedds' requests, for {} slots from {} ...", gathered.slots.size(),
           collector.address().text);
-  snapshot::AttributeNames needed = snapshot::job_attributes_for(gathered.slots, site.policy);
-  if (early.valid()) early.get();
+  snapshot::AttributeNames needed = snapshot::job_attributes_for(gathered.slots, site->policy);
+  if (job_attributes_) gathered.schedds->wait_for_requests();
   if (!job_attributes_ || !std::ranges::includes(*job_attributes_, needed, needed.key_comp())) {
-    take_requests(job_attributes_.emplace(std::move(needed)));
+    ask(job_attributes_.emplace(std::move(needed)));
+    gathered.schedds->wait_for_requests();
   }
-  silences_ = gathered.schedds->silences_after(std::move(silences_));
   return gathered;
 }
 
-Gathered Gatherer::gather(const Site& site, Log& log) {
-  const Clock::time_point deadline = Clock::now() + site.settings.most_per_cycle;
+Gathered Gatherer::gather(const std::shared_ptr<const Site>& site, Log& log) {
+  const Clock::time_point deadline = Clock::now() + site->settings.most_per_cycle;
   std::optional<Gathered> empty_pool;
-  for (std::size_t tried = 0; tried < site.collectors.size(); ++tried) {
-    const std::size_t index = (last_collector_ + tried) % site.collectors.size();
+  for (std::size_t tried = 0; tried < site->collectors.size(); ++tried) {
+    const std::size_t index = (last_collector_ + tried) % site->collectors.size();
     try {
-      const live::AdSource collector(site.client, live::located(site.collectors[index], site.config),
-                                     {site.settings.collector_timeout, deadline});
+      const live::AdSource collector(site->client, live::located(site->collectors[index], site->config),
+                                     {site->settings.collector_timeout, deadline});
       Gathered gathered = gather_from(collector, site, log, deadline);
       if (gathered.slots.empty()) {
         empty_pool = std::move(gathered);
@@ -84,7 +82,7 @@ Gathered Gatherer::gather(const Site& site, Log& log) {
       last_collector_ = index;
       return gathered;
     } catch (const cedar::WireError& error) {
-      log.say("ERROR: the collector {} failed: {}.", site.collectors[index].text, error.what());
+      log.say("ERROR: the collector {} failed: {}.", site->collectors[index].text, error.what());
     }
   }
   if (!empty_pool && Clock::now() >= deadline)

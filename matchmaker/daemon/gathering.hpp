@@ -20,13 +20,15 @@ struct Gathered {
 class Gatherer {
  public:
   /// Throws `cedar::WireError` if no collector answers.
-  [[nodiscard]] Gathered gather(const Site& site, Log& log);
+  [[nodiscard]] Gathered gather(const std::shared_ptr<const Site>& site, Log& log);
+  [[nodiscard]] bool has_late_answer() { return slow_schedds_.look_at_calls(); }
 
  private:
-  Gathered gather_from(const live::AdSource& collector, const Site& site, Log& log, cedar::Clock::time_point deadline);
+  Gathered gather_from(const live::AdSource& collector, const std::shared_ptr<const Site>& site, Log& log,
+                       cedar::Clock::time_point deadline);
 
   live::SlotFetcher slot_fetcher_;
-  Schedds::Silences silences_;
+  SlowSchedds slow_schedds_;
   std::size_t last_collector_ = 0;  // That served us, and is tried first.
   /// Those that the schedds were last asked for. They seldom change, so the schedds need not wait for the slots.
   std::optional<snapshot::AttributeNames> job_attributes_;

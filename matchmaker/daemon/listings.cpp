@@ -1,9 +1,11 @@
 #include "matchmaker/daemon/listings.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
+#include <fstream>
 
 namespace updraft::daemon {
 namespace {
@@ -64,6 +66,26 @@ WireAd figures_of(const CycleFigures& cycle, std::int64_t previous_end) {
   set("Rejections", rejections);
   set("SubmittersFailed", fmt::to_string(fmt::join(cycle.failed_submitters, ", ")));
   return ad;
+}
+
+/// Those of DaemonCore's statistics that sites watch. The duty cycle is the part of the time that cycles take.
+void add_own_statistics(WireAd& ad, std::int64_t started, const std::deque<CycleFigures>& cycles) {
+  const std::int64_t now = std::time(nullptr);
+  const auto percent_of_age = 100.0 / static_cast<double>(std::max<std::int64_t>(now - started, 1));
+  std::int64_t image_pages = 0;
+  std::int64_t resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> image_pages >> resident_pages;
+  const std::int64_t page_kib = ::sysconf(_SC_PAGESIZE) / 1024;
+  ad.set("MonitorSelfTime", now).set("MonitorSelfAge", now - started);
+  ad.set("MonitorSelfCPUUsage", static_cast<double>(std::clock()) / CLOCKS_PER_SEC * percent_of_age);
+  ad.set("MonitorSelfImageSize", image_pages * page_kib).set("MonitorSelfResidentSetSize", resident_pages * page_kib);
+  double busy = 0;
+  for (const CycleFigures& cycle : cycles) {
+    for (const auto& [phase, seconds] : cycle.seconds) busy += seconds;
+  }
+  const std::int64_t since = cycles.empty() ? started : cycles.back().start;
+  ad.set("RecentDaemonCoreDutyCycle",
+         std::min(1.0, busy / static_cast<double>(std::max<std::int64_t>(now - since, 1))));
 }
 
 }  // namespace
@@ -129,6 +151,7 @@ WireAd negotiator_ad(const Site& site, const std::string& address, std::int64_t 
   ad.set("MyAddress", address).set("NegotiatorIpAddr", address).set("DaemonStartTime", started);
   ad.set("CondorVersion", cedar::kVersion).set("CondorPlatform", "$CondorPlatform: X86_64-Updraft $");
   ad.set("MyCurrentTime", std::time(nullptr)).set("UpdraftVersion", UPDRAFT_RELEASE);
+  add_own_statistics(ad, started, cycles);
   for (std::size_t age = 0; age < std::min(cycles.size(), site.settings.cycles_in_ad); ++age) {
     add_numbered(ad, figures_of(cycles[age], age + 1 < cycles.size() ? cycles[age + 1].end : 0), age);
   }

@@ -6,6 +6,7 @@
 #include "matchmaker/cycle/quotas.hpp"
 #include "matchmaker/daemon/granted_ad.hpp"
 #include "matchmaker/daemon/verdicts.hpp"
+#include "matchmaker/snapshot/faults.hpp"
 #include "matchmaker/snapshot/observations.hpp"
 #include "matchmaker/snapshot/owners.hpp"
 #include "matchmaker/snapshot/runaways.hpp"
@@ -27,7 +28,7 @@ snapshot::Demand demand_of(Schedds& schedds, const snapshot::Pool& pool, const p
                            classad::World world, Log& log) {
   snapshot::Demand demand = schedds.make_demand();
   bar_runaways(demand, demand.ads.names(), pool.ads, world);
-  for (const text::Diagnostic& warning : warnings_of(demand.runaways, demand.ads))
+  for (const text::Diagnostic& warning : warnings_of(demand))
     log.once("at " + warning.where.file + ", " + warning.cause);
   if (!policy.partitions.empty()) demand.accounts = accounts_of(demand, world);
   for (const text::Diagnostic& doubt : doubts_about_partitions(pool, demand, policy))
@@ -113,6 +114,7 @@ snapshot::Pool LiveCycles::survey(const Site& site, Gathered& gathered, const ac
   snapshot::Pool pool = snapshot::survey_pool(gathered.slots, site.policy, world, [&](const classad::Ad& slot) {
     return is_supported(slot, log_) && gathered.claims.has_any(slot);
   });
+  for (const text::Diagnostic& warning : snapshot::warnings_of(pool.faults, pool.all_ads)) log_.once(warning.cause);
   open_grants_.settle(pool, unused, now);
   unseen_.add_to(pool, now);
   return pool;
@@ -120,47 +122,46 @@ snapshot::Pool LiveCycles::survey(const Site& site, Gathered& gathered, const ac
 
 void LiveCycles::end_leases(classad::Epoch now) {
   std::vector<accounting::Change> changes;
-  books_.change("a cycle",
+  store_.change("a cycle",
                 [&](accounting::Book& book) { return changes = lapse_leases(book, static_cast<std::int64_t>(now)); });
   for (const accounting::Change& change : changes)
     log_.say("{}: {}: {} -> {}", change.name, change.what, change.from, change.to);
 }
 
 /// As in HTCondor, a match counts as usage from now on, so a job that ends before the next cycle is charged too.
-void LiveCycles::charge(const Inputs& inputs, std::span<const Grant> sent,
-                        const shares::Ledgers& partition_ledgers) try {
+void LiveCycles::charge(const Inputs& inputs, std::span<const Grant> sent, const shares::Ledgers& partition_ledgers) {
   std::map<std::string, accounting::Usage> usage = inputs.pool.usage;
   for (const Grant& grant : sent) {
     const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
     usage[inputs.demand.submitters[grant.submitter].name] += {1, grant.weight};
     if (!offer.holder.empty() && !offer.charged_to.empty()) usage[offer.charged_to] += {-1, -offer.weight};
   }
-  books_.change(
+  store_.change(
       "",
       [&](accounting::Book& book) {
         advance(book, usage, inputs.demand, inputs.policy, inputs.world.now, engine_.backend);
         return std::vector<accounting::Change>();
       },
       &partition_ledgers);
-} catch (const std::exception& error) {
-  log_.error(fmt::format("{}\nThe next cycle will charge this one's time too.", error.what()));
 }
 
-CycleReport LiveCycles::run(const Site& site, Log* match_log) {
+CycleReport LiveCycles::run(const std::shared_ptr<const Site>& shared_site, Log* match_log) {
+  const Site& site = *shared_site;
   text::Stopwatch stopwatch;
   CycleReport report{{.start = std::time(nullptr)}};
   std::map<std::string, double>& seconds = report.figures.seconds;
   log_.say("Phase 1:  Obtaining ads from collector ...");
-  Gathered gathered = gatherer_.gather(site, log_);
+  Gathered gathered = gatherer_.gather(shared_site, log_);
   seconds["collector"] = gathered.seconds_at_collector;
   seconds["requests"] = stopwatch.lap() - gathered.seconds_at_collector;
 
-  const classad::World world(classad::Epoch{std::time(nullptr)}, &site.policy.user_maps);
-  accounting::Book book = books_.read();
+  store_.keep_up();
+  const classad::World world(classad::Epoch{store_.now()}, &site.policy.user_maps);
+  accounting::Book book = store_.book();
   if (!lapse_leases(book, static_cast<std::int64_t>(world.now)).empty()) end_leases(world.now);
   const snapshot::Pool pool = survey(site, gathered, book, world);
   const snapshot::Demand demand = demand_of(*gathered.schedds, pool, site.policy, world, log_);
-  shares::Ledgers partition_ledgers = books_.partition_ledgers();
+  shares::Ledgers partition_ledgers = store_.partition_ledgers();
   cycle::advance_ledgers(partition_ledgers, pool, site.policy, static_cast<std::int64_t>(world.now));
   advance(book, pool.usage, demand, site.policy, world.now, engine_.backend);
   const accounting::Ledger ledger = ledger_of(book);

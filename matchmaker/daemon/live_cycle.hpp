@@ -1,7 +1,7 @@
 #pragma once
 
 #include "matchmaker/cycle/cycle.hpp"
-#include "matchmaker/daemon/books.hpp"
+#include "matchmaker/daemon/accountant_store.hpp"
 #include "matchmaker/daemon/cycle_report.hpp"
 #include "matchmaker/daemon/gathering.hpp"
 #include "matchmaker/daemon/open_grants.hpp"
@@ -13,10 +13,13 @@ namespace updraft::daemon {
 class LiveCycles {
  public:
   /// It borrows all of them.
-  LiveCycles(Books& books, Log& log, const plan::Engine& engine) : books_(books), log_(log), engine_(engine) {}
+  LiveCycles(AccountantStore& store, Log& log, const plan::Engine& engine)
+      : store_(store), log_(log), engine_(engine) {}
 
   /// `match_log` may be null. If it throws, nothing has been granted or charged.
-  [[nodiscard]] CycleReport run(const Site& site, Log* match_log);
+  [[nodiscard]] CycleReport run(const std::shared_ptr<const Site>& site, Log* match_log);
+  /// Whether a schedd that a cycle went on without has answered since the last call.
+  [[nodiscard]] bool has_late_answer() { return gatherer_.has_late_answer(); }
   /// Whether a limit or a machine will have room again once the ads show what became of the grants.
   [[nodiscard]] bool has_room_to_hand_on() const { return open_grants_.any_leaves_room(); }
 
@@ -27,7 +30,7 @@ class LiveCycles {
   void charge(const cycle::Inputs& inputs, std::span<const cycle::Grant> sent,
               const shares::Ledgers& partition_ledgers);
 
-  Books& books_;
+  AccountantStore& store_;
   Log& log_;
   plan::Engine engine_;
   Gatherer gatherer_;

@@ -122,6 +122,7 @@ class Metrics::State {
 Metrics::Metrics() : state_(std::make_unique<State>()) {
   for (const auto start : {add_cycles, add_matches, add_failed_cycles, add_fallbacks, add_refused_calls})
     start(*state_->counters, 0);
+  show_unwritten_state(std::nullopt);
 }
 
 Metrics::~Metrics() = default;
@@ -137,6 +138,11 @@ void Metrics::count_cycle(const CycleReport& report, const accounting::Book& boo
         {{"reason", name_of(cause)}});
   }
   state_->show(gauges_of(report, book, backend));
+}
+
+void Metrics::show_unwritten_state(std::optional<std::int64_t> seconds) {
+  show(*state_->counters, "state_unwritten_seconds", "For how long the state file has lacked a change, or 0",
+       seconds ? std::max<std::int64_t>(*seconds, 1) : 0);
 }
 
 void Metrics::count_failed_cycle() { add_failed_cycles(*state_->counters, 1); }

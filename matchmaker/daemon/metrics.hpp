@@ -20,6 +20,8 @@ class Metrics {
   void expose(const std::optional<cedar::Endpoint>& where);
 
   void count_cycle(const CycleReport& report, const accounting::Book& book, std::string_view backend);
+  /// `seconds` are those since the oldest change that is not yet stored.
+  void show_unwritten_state(std::optional<std::int64_t> seconds);
   void count_failed_cycle();
   void count_fallback();
   void count_refused_call();

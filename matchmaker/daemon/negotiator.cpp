@@ -1,6 +1,7 @@
 #include "matchmaker/daemon/negotiator.hpp"
 
 #include <malloc.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "host/config/reader.hpp"
@@ -46,6 +47,14 @@ LogFile log_for(const Launch& launch, const config::Config& config) {
   return file;
 }
 
+/// Each schedd takes a few descriptors, and all are called at once.
+void allow_many_connections() {
+  rlimit descriptors{};
+  if (::getrlimit(RLIMIT_NOFILE, &descriptors) != 0) return;
+  descriptors.rlim_cur = descriptors.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &descriptors);
+}
+
 class Negotiator {
  public:
   Negotiator(const Process& process, std::shared_ptr<const Site> site)
@@ -54,10 +63,10 @@ class Negotiator {
         site_(std::move(site)),
         workers_(process.launch.threads),
         backend_(process.launch.make_backend(workers_, [this](const std::string& cause) { note_fallback(cause); })),
-        books_(state_path(site_->config), *site_, log_),
-        bulletin_(books_, log_),
-        door_(*site_, process.inheritance, process.launch.port, {books_, bulletin_, events_, log_}, metrics_),
-        cycles_(books_, log_, {*backend_, workers_}) {
+        store_(state_path(site_->config), *site_, log_),
+        bulletin_(store_, log_),
+        door_(*site_, process.inheritance, process.launch.port, {store_, bulletin_, events_, log_}, metrics_),
+        cycles_(store_, log_, {*backend_, workers_}) {
     adopt_site();
     door_.open();
     if (const std::string& file = process.launch.pid_file; !file.empty()) {
@@ -73,10 +82,12 @@ class Negotiator {
           events_.take(std::min(schedule_.next(site_->settings), Clock::now() + kLookAtState));
       if (events.contains(Event::kStop) || events.contains(Event::kStopFast)) break;
       if (events.contains(Event::kReconfigure)) reconfigure();
-      if (events.contains(Event::kReschedule)) schedule_.ask_for_cycle();
+      if (cycles_.has_late_answer() || events.contains(Event::kReschedule)) schedule_.ask_for_cycle();
       if (Clock::now() >= schedule_.next(site_->settings)) run_cycle();
       keep_collectors_current();
     }
+    store_.keep_up();
+    if (store_.unwritten_for()) log_.error("The latest changes and usage could not be written, and are lost.");
     bulletin_.withdraw();
     log_.say("**** Updraft (pid {}) is stopping", ::getpid());
   }
@@ -119,7 +130,7 @@ class Negotiator {
       std::vector<text::Diagnostic> warnings;
       config::Config config = read_config(process_.launch, warnings);
       log_.move_to(log_for(process_.launch, config));
-      if (state_path(config) != books_.path()) log_.once("the state moves only when the negotiator is restarted");
+      if (state_path(config) != store_.path()) log_.once("the state moves only when the negotiator is restarted");
       if (!process_.keys.reads_as(config))
         log_.once("keys and tokens are looked for in new places only when the negotiator is restarted");
       site_ = process_.site_of(std::move(config), std::move(warnings));
@@ -133,7 +144,7 @@ class Negotiator {
     const Clock::time_point start = Clock::now();
     log_.say("---------- Started Negotiation Cycle ----------");
     CycleReport report;
-    if (!attempt([&] { report = cycles_.run(*site_, match_log_.get()); })) {
+    if (!attempt([&] { report = cycles_.run(site_, match_log_.get()); })) {
       metrics_.count_failed_cycle();
       schedule_.note_failure(Clock::now());
       return;
@@ -142,7 +153,7 @@ class Negotiator {
     attempt([&] {
       bulletin_.add_cycle(std::move(report));
       bulletin_.publish_records();
-      metrics_.count_cycle(*bulletin_.last_cycle(), books_.read(), backend_->name());
+      metrics_.count_cycle(*bulletin_.last_cycle(), store_.book(), backend_->name());
     });
     log_.say("---------- Finished Negotiation Cycle ----------");
     schedule_.note_cycle(site_->settings, start, Clock::now(), cycles_.has_room_to_hand_on());
@@ -158,7 +169,9 @@ class Negotiator {
   }
 
   void keep_collectors_current() {
-    if (books_.was_changed_by_others()) attempt([&] { bulletin_.publish_records(); });
+    store_.keep_up();
+    metrics_.show_unwritten_state(store_.unwritten_for());
+    if (store_.was_changed_by_others()) attempt([&] { bulletin_.publish_records(); });
     if (Clock::now() < next_update_) return;
     bulletin_.publish_self();
     next_update_ = Clock::now() + site_->settings.update_interval;
@@ -171,7 +184,7 @@ class Negotiator {
   std::shared_ptr<const Site> site_;
   kernels::Workers workers_;
   std::unique_ptr<kernels::Backend> backend_;
-  Books books_;
+  AccountantStore store_;
   Bulletin bulletin_;
   FrontDoor door_;
   LiveCycles cycles_;
@@ -185,6 +198,7 @@ class Negotiator {
 
 void serve(const Launch& launch) {
   Events::block_own_signals();
+  allow_many_connections();
   const Inheritance inheritance(config::process_environment());
   inheritance.drop_the_rest();
   std::vector<text::Diagnostic> warnings;

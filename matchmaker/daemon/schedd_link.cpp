@@ -39,23 +39,6 @@ WireRequest latest_request(cedar::AdStream& ads) {
           ads.size() - 1};
 }
 
-std::vector<WireRequest> read_requests(Channel& channel, cedar::AdStream& ads) {
-  const std::int64_t most = std::max<std::int64_t>(1, kMostRequests - ads.size());
-  channel.put(Command::kSendRequestList).put(most).send();
-  std::vector<WireRequest> requests;
-  for (bool goes_on = true; goes_on && std::ssize(requests) < most; channel.finish_reading()) {
-    const std::int64_t reply = channel.get_integer();
-    goes_on = reply == number_of(Command::kJobInfo);
-    if (!goes_on && reply != number_of(Command::kNoMoreJobs))
-      throw cedar::WireError(fmt::format("it answered {} in the place of a request", reply));
-    if (!goes_on) continue;
-    ads.read(channel);
-    requests.push_back(latest_request(ads));
-  }
-  if (!requests.empty()) channel.put(Command::kEndNegotiate).send();  // An empty list has ended the round.
-  return requests;
-}
-
 void write_verdicts(Channel& channel, const std::vector<Verdict>& verdicts) {
   for (const Verdict& verdict : verdicts) {
     const WireRequest& request = *verdict.request;
@@ -96,23 +79,74 @@ std::vector<WireRequest> in_queue_order(std::vector<WireRequest> all, std::span<
   return all;
 }
 
-ScheddLink::ScheddLink(const Site& site, std::span<const SubmitterAd> submitters, Log& log, Duration first_wait)
-    : site_(site), submitters_(submitters), log_(log), longest_silence_(first_wait) {}
+ScheddLink::ScheddLink(std::shared_ptr<const Site> site, std::vector<SubmitterAd> submitters, Log& log)
+    : site_(std::move(site)),
+      submitters_(std::move(submitters)),
+      log_(log),
+      requests_(submitters_.size()),
+      ads_(cedar::AdStream(submitters_.front().schedd_name).finish()) {
+  for (const SubmitterAd& submitter : submitters_) {
+    if (submitter.has_idle_jobs) failed_.insert(submitter.name);
+  }
+}
+
+void ScheddLink::start_taking_requests(const std::string& attributes, Clock::time_point deadline) {
+  if (std::ranges::none_of(submitters_, &SubmitterAd::has_idle_jobs)) return;
+  attributes_ = attributes;
+  last_answer_ = Clock::now();
+  std::packaged_task<void(std::stop_token)> task([this, deadline](std::stop_token stop) {
+    stop_ = std::move(stop);
+    take_requests(deadline);
+  });
+  end_ = task.get_future();
+  thread_ = std::jthread(std::move(task));
+}
+
+bool ScheddLink::wait(Duration longest_silence) {
+  while (end_.valid() && end_.wait_until(last_answer_.load() + longest_silence) != std::future_status::ready) {
+    if (Clock::now() >= last_answer_.load() + longest_silence) return false;
+  }
+  if (end_.valid()) end_.get();
+  return true;
+}
+
+void ScheddLink::note_answer() {
+  const Clock::time_point now = Clock::now();
+  longest_silence_ = std::max(longest_silence_, now - last_answer_.exchange(now));
+}
+
+std::vector<WireRequest> ScheddLink::read_requests(Channel& channel, cedar::AdStream& ads) {
+  const std::int64_t most = std::max<std::int64_t>(1, kMostRequests - ads.size());
+  channel.put(Command::kSendRequestList).put(most).send();
+  std::vector<WireRequest> requests;
+  for (bool goes_on = true; goes_on && std::ssize(requests) < most; channel.finish_reading()) {
+    const std::int64_t reply = channel.get_integer();
+    note_answer();
+    goes_on = reply == number_of(Command::kJobInfo);
+    if (!goes_on && reply != number_of(Command::kNoMoreJobs))
+      throw cedar::WireError(fmt::format("it answered {} in the place of a request", reply));
+    if (!goes_on) continue;
+    ads.read(channel);
+    requests.push_back(latest_request(ads));
+  }
+  if (!requests.empty()) channel.put(Command::kEndNegotiate).send();  // An empty list has ended the round.
+  return requests;
+}
 
 void ScheddLink::start_phase(Clock::time_point deadline) {
-  deadline_ = std::min(deadline, Clock::now() + site_.settings.most_per_schedd);
+  deadline_ = std::min(deadline, Clock::now() + site_->settings.most_per_schedd);
   if (channel_) channel_->allow_bytes(kMostBytes);
 }
 
 Channel& ScheddLink::open_round(const SubmitterAd& submitter) {
-  const cedar::Patience patience{longest_silence_,
-                                 std::min(deadline_, Clock::now() + site_.settings.most_per_submitter)};
+  const cedar::Patience patience{site_->settings.schedd_timeout,
+                                 std::min(deadline_, Clock::now() + site_->settings.most_per_submitter), &stop_};
   if (channel_ && channel_->socket().is_quiet()) {
     channel_->socket().set_patience(patience);
     return channel_->put(Command::kNegotiate);
   }
   Channel& channel =
-      channel_.emplace(site_.client.start(submitter.schedd, Command::kNegotiate, patience, submitter.capability));
+      channel_.emplace(site_->client.start(submitter.schedd, Command::kNegotiate, patience, submitter.capability));
   channel.allow_bytes(kMostBytes >> failures_);
   return channel;
 }
@@ -120,21 +154,22 @@ Channel& ScheddLink::open_round(const SubmitterAd& submitter) {
 bool ScheddLink::hold_round(const SubmitterAd& submitter, Jobs jobs, const std::function<void(Channel&)>& talk) {
   cedar::WireAd header;
   header.set("Owner", submitter.name_at_schedd).set("SubmitterTag", submitter.tag).set("AutoClusterAttrs", attributes_);
-  header.set("NegotiatorName", site_.settings.name);
-  if (site_.policy.job_constraint && jobs == Jobs::kAdmitted)
-    header.set_expression("NegotiatorJobConstraint", site_.policy.job_constraint->source);
+  header.set("NegotiatorName", site_->settings.name);
+  if (site_->policy.job_constraint && jobs == Jobs::kAdmitted)
+    header.set_expression("NegotiatorJobConstraint", site_->policy.job_constraint->source);
   try {
     if (!is_given_up_) {
       Channel& channel = open_round(submitter);
       header.write(channel).send();
       talk(channel);
-      longest_silence_ = site_.settings.schedd_timeout;
       return true;
     }
   } catch (const cedar::WireError& error) {
     is_unresponsive_ = dynamic_cast<const cedar::Unresponsive*>(&error) != nullptr;
     is_given_up_ = is_unresponsive_ || !channel_ || ++failures_ == kMostFailures;
     channel_.reset();
+    note_answer();
+    if (stop_.stop_requested()) return false;
     log_.say("ERROR: the schedd {} {} failed for {}: {}.{}", submitter.schedd_name, submitter.schedd.text,
              submitter.name, error.what(), is_given_up_ ? " Its submitters wait for the next cycle." : "");
   }
@@ -142,8 +177,8 @@ bool ScheddLink::hold_round(const SubmitterAd& submitter, Jobs jobs, const std::
   return false;
 }
 
-void ScheddLink::take_requests(const std::string& attributes, Clock::time_point deadline) {
-  attributes_ = attributes;
+void ScheddLink::take_requests(Clock::time_point deadline) {
+  failed_.clear();
   start_phase(deadline);
   cedar::AdStream ads(submitters_.front().schedd_name);
   requests_.assign(submitters_.size(), {});
@@ -151,7 +186,7 @@ void ScheddLink::take_requests(const std::string& attributes, Clock::time_point 
     if (!submitters_[index].has_idle_jobs) continue;
     std::vector<WireRequest>& requests = requests_[index];
     hold_round(submitters_[index], Jobs::kAdmitted, [&](Channel& channel) { requests = read_requests(channel, ads); });
-    if (!site_.policy.job_constraint || requests.empty()) continue;
+    if (!site_->policy.job_constraint || requests.empty()) continue;
     std::vector<WireRequest> all;
     hold_round(submitters_[index], Jobs::kAll, [&](Channel& channel) { all = read_requests(channel, ads); });
     requests = in_queue_order(std::move(all), requests);

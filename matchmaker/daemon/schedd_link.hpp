@@ -1,5 +1,10 @@
 #pragma once
 
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "host/cedar/ad_stream.hpp"
 #include "matchmaker/daemon/submitter_ads.hpp"
 #include "matchmaker/snapshot/identity.hpp"
 
@@ -33,11 +38,14 @@ struct Verdict {
 /// No failure of the schedd's is thrown. It costs the submitters that it hits, and goes to the log.
 class ScheddLink {
  public:
-  /// It borrows all three. `submitters` are at one schedd, which has `first_wait` to show that it is alive.
-  ScheddLink(const Site& site, std::span<const SubmitterAd> submitters, Log& log, Duration first_wait);
+  /// `submitters` are at one schedd. They have no requests, and count as failed, until those have been taken.
+  ScheddLink(std::shared_ptr<const Site> site, std::vector<SubmitterAd> submitters, Log& log);
 
-  /// `attributes` are those by which the schedd must tell jobs apart. It may be called again.
-  void take_requests(const std::string& attributes, cedar::Clock::time_point deadline);
+  /// On a thread of its own. `attributes` are those by which the schedd must tell jobs apart. Once the thread has
+  /// ended it may be called again. Until then, only `wait` and `address` may.
+  void start_taking_requests(const std::string& attributes, cedar::Clock::time_point deadline);
+  /// True once the thread has ended. False as soon as the schedd has been silent for `longest_silence`.
+  [[nodiscard]] bool wait(Duration longest_silence);
   /// By submitter. Returns for each whether they were sent.
   [[nodiscard]] std::vector<bool> deliver(std::span<const std::vector<Verdict>> verdicts);
 
@@ -46,21 +54,26 @@ class ScheddLink {
     return requests_[submitter];
   }
   [[nodiscard]] std::unique_ptr<ads::Segment> take_ads() { return std::move(ads_); }
+  [[nodiscard]] const std::string& address() const { return submitters_.front().schedd.text; }
+  /// While its requests were last taken.
+  [[nodiscard]] Duration longest_silence() const { return longest_silence_; }
   [[nodiscard]] bool is_unresponsive() const { return is_unresponsive_; }
   [[nodiscard]] const std::set<std::string>& failed() const { return failed_; }
 
  private:
   enum class Jobs : bool { kAll, kAdmitted };
 
+  void take_requests(cedar::Clock::time_point deadline);
+  [[nodiscard]] std::vector<WireRequest> read_requests(cedar::Channel& channel, cedar::AdStream& ads);
+  void note_answer();
   /// Starts a round for one submitter, and lets `talk` go on with it. False if that fails.
   bool hold_round(const SubmitterAd& submitter, Jobs jobs, const std::function<void(cedar::Channel&)>& talk);
   cedar::Channel& open_round(const SubmitterAd& submitter);
   void start_phase(cedar::Clock::time_point deadline);
 
-  const Site& site_;
-  std::span<const SubmitterAd> submitters_;
+  std::shared_ptr<const Site> site_;
+  std::vector<SubmitterAd> submitters_;
   Log& log_;
-  Duration longest_silence_;
   std::string attributes_;
   std::optional<cedar::Channel> channel_;
   cedar::Clock::time_point deadline_;
@@ -70,6 +83,11 @@ class ScheddLink {
   std::vector<std::vector<WireRequest>> requests_;
   std::unique_ptr<ads::Segment> ads_;
   std::set<std::string> failed_;
+  Duration longest_silence_{};
+  std::atomic<cedar::Clock::time_point> last_answer_;
+  std::future<void> end_;
+  std::stop_token stop_;
+  std::jthread thread_;  // The last member, so that it ends before the others do.
 };
 
 }  // namespace updraft::daemon

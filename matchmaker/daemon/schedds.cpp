@@ -3,54 +3,68 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "kernels/workers.hpp"
+
 namespace updraft::daemon {
-namespace {
 
-/// They mostly wait. With fewer, schedds that hang would use up the time of those behind them.
-constexpr std::size_t kMostAtOnce = 200;
-
-/// A schedd that hangs must not hold up each cycle, and one that is only slow must get its turn.
-Duration first_wait(const Site& site, std::size_t silent_cycles) {
-  constexpr std::size_t kCyclesBetweenFullWaits = 5;
-  constexpr std::chrono::seconds kShortWait{2};
-  return silent_cycles % kCyclesBetweenFullWaits == 0 ? site.settings.schedd_timeout
-                                                      : std::min<Duration>(site.settings.schedd_timeout, kShortWait);
-}
-
-}  // namespace
-
-Schedds::Schedds(const Site& site, std::vector<SubmitterAd> submitters, const Silences& silences, Log& log)
-    : site_(site), submitters_(std::move(submitters)) {
-  for (auto first = submitters_.begin(); first != submitters_.end();) {
-    const auto end = std::find_if(first, submitters_.end(), [&](const SubmitterAd& ad) {
+Schedds::Schedds(std::shared_ptr<const Site> site, const std::vector<SubmitterAd>& submitters, SlowSchedds& slow,
+                 Log& log)
+    : site_(std::move(site)), slow_(slow), log_(log) {
+  std::set<std::string> addresses;
+  for (auto first = submitters.begin(); first != submitters.end();) {
+    const auto end = std::find_if(first, submitters.end(), [&](const SubmitterAd& ad) {
       return ad.schedd.text != first->schedd.text || ad.schedd_name != first->schedd_name;
     });
-    const Duration wait = first_wait(site, silences.contains(first->schedd.text) ? silences.at(first->schedd.text) : 0);
-    verdicts_.emplace_back(links_.emplace_back(site, std::span(first, end), log, wait).submitters().size());
+    links_.push_back(std::make_unique<ScheddLink>(site_, std::vector(first, end), log));
+    verdicts_.emplace_back(links_.back()->submitters().size());
+    addresses.insert(first->schedd.text);
     first = end;
   }
-  threads_ = std::make_unique<kernels::Workers>(std::min(kMostAtOnce, links_.size()));
+  slow_.look_at_calls();
+  slow_.keep_only(addresses);
 }
 
-void Schedds::take_requests(const std::string& attributes, cedar::Clock::time_point deadline) {
-  threads_->for_each(links_.size(), [&](std::size_t schedd) { links_[schedd].take_requests(attributes, deadline); });
+void Schedds::ask_for_requests(const std::string& attributes, cedar::Clock::time_point deadline) {
+  for (const std::unique_ptr<ScheddLink>& link : links_) {
+    if (!slow_.is_being_called(link->address())) link->start_taking_requests(attributes, deadline);
+  }
+}
+
+void Schedds::wait_for_requests() {
+  // Those that hang come last, so that they have had all the time that the others took.
+  std::vector<std::uint32_t> order = ads::all_indices(links_.size());
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](std::uint32_t schedd) { return slow_.patience_with(links_[schedd]->address()); });
+  for (const std::uint32_t schedd : order) {
+    std::unique_ptr<ScheddLink>& link = links_[schedd];
+    const Duration patience = slow_.patience_with(link->address());
+    if (link->wait(patience)) {
+      if (!slow_.is_being_called(link->address())) slow_.learn_from(*link);
+      continue;
+    }
+    const std::vector submitters(link->submitters().begin(), link->submitters().end());
+    if (patience > Duration())
+      log_.say("The schedd {} {} is silent. The cycle goes on without it.", submitters.front().schedd_name,
+               link->address());
+    slow_.keep_calling(std::exchange(link, std::make_unique<ScheddLink>(site_, submitters, log_)));
+  }
 }
 
 /// The first request of an autocluster speaks for the rest.
 void Schedds::add_seat(const Origin& seat, std::uint32_t first_row, snapshot::Submitter& submitter,
                        std::vector<std::uint32_t>& rows) {
   const auto schedd = static_cast<std::uint32_t>(seat.schedd);
-  const bool has_failed = links_[schedd].failed().contains(seat.ad->name);
+  const bool has_failed = links_[schedd]->failed().contains(seat.ad->name);
   for (const std::int64_t priority : seat.ad->job_priorities) {
     submitter.seats.push_back({schedd, seat.ad->demand, seat.ad->has_idle_jobs && !has_failed, priority});
   }
   std::unordered_map<std::int64_t, std::uint32_t> ad_of_autocluster;
-  for (const WireRequest& request : links_[schedd].requests_of(seat.submitter)) {
+  for (const WireRequest& request : links_[schedd]->requests_of(seat.submitter)) {
     const std::int64_t key = request.autocluster >= 0 ? request.autocluster : -1 - std::int64_t{request.row};
     const auto [entry, added] = ad_of_autocluster.try_emplace(key, rows.size());
     if (added) rows.push_back(first_row + request.row);
     submitter.requests.push_back(
-        {entry->second, request.count, schedd, site_.policy.uses_global_job_priorities ? request.priority : 0,
+        {entry->second, request.count, schedd, site_->policy.uses_global_job_priorities ? request.priority : 0,
          request.is_barred ? snapshot::Bar::kJobConstraint : snapshot::Bar::kNone, request.may_follow_unseen});
     origins_.back().push_back({seat.schedd, seat.submitter, seat.ad, &request});
   }
@@ -63,11 +77,11 @@ snapshot::Demand Schedds::make_demand() {
   std::vector<std::unique_ptr<ads::Segment>> segments;
   std::vector<std::uint32_t> first_rows{0};
   for (std::size_t schedd = 0; schedd < links_.size(); ++schedd) {
-    const std::span<const SubmitterAd> ads = links_[schedd].submitters();
+    const std::span<const SubmitterAd> ads = links_[schedd]->submitters();
     for (std::size_t index = 0; index < ads.size(); ++index)
       seats_by_name[ads[index].name].push_back({schedd, index, &ads[index], nullptr});
     demand.schedds.push_back(ads.front().schedd_name);
-    segments.push_back(links_[schedd].take_ads());
+    segments.push_back(links_[schedd]->take_ads());
     first_rows.push_back(first_rows.back() + static_cast<std::uint32_t>(segments.back()->size()));
   }
   std::vector<std::uint32_t> rows;
@@ -82,23 +96,16 @@ snapshot::Demand Schedds::make_demand() {
 
 void Schedds::deliver() {
   is_sent_.resize(links_.size());
-  threads_->for_each(links_.size(),
-                     [&](std::size_t schedd) { is_sent_[schedd] = links_[schedd].deliver(verdicts_[schedd]); });
+  constexpr std::size_t kMostAtOnce = 200;  // They mostly wait.
+  kernels::Workers(std::min(kMostAtOnce, links_.size())).for_each(links_.size(), [&](std::size_t schedd) {
+    is_sent_[schedd] = links_[schedd]->deliver(verdicts_[schedd]);
+  });
 }
 
 std::set<std::string> Schedds::failed_submitters() const {
   std::set<std::string> names;
-  for (const ScheddLink& link : links_) names.insert(link.failed().begin(), link.failed().end());
+  for (const std::unique_ptr<ScheddLink>& link : links_) names.insert(link->failed().begin(), link->failed().end());
   return names;
-}
-
-Schedds::Silences Schedds::silences_after(Silences before) const {
-  Silences after;
-  for (const ScheddLink& link : links_) {
-    const std::string& address = link.submitters().front().schedd.text;
-    if (link.is_unresponsive()) after[address] = before[address] + 1;
-  }
-  return after;
 }
 
 }  // namespace updraft::daemon

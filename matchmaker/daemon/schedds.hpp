@@ -1,9 +1,7 @@
 #pragma once
 
-#include <deque>
-
-#include "kernels/workers.hpp"
 #include "matchmaker/daemon/schedd_link.hpp"
+#include "matchmaker/daemon/slow_schedds.hpp"
 #include "matchmaker/snapshot/demand.hpp"
 
 namespace updraft::daemon {
@@ -19,13 +17,13 @@ class Schedds {
     const WireRequest* request;
   };
 
-  /// By a schedd's address, for how many cycles in a row it has not answered.
-  using Silences = std::map<std::string, std::size_t>;
+  /// It borrows `slow` and `log`.
+  Schedds(std::shared_ptr<const Site> site, const std::vector<SubmitterAd>& submitters, SlowSchedds& slow, Log& log);
 
-  /// It borrows `site` and `log`.
-  Schedds(const Site& site, std::vector<SubmitterAd> submitters, const Silences& silences, Log& log);
-
-  void take_requests(const std::string& attributes, cedar::Clock::time_point deadline);
+  /// Asks them all at once. After `wait_for_requests` it may be called again.
+  void ask_for_requests(const std::string& attributes, cedar::Clock::time_point deadline);
+  /// Until each has answered or failed, or has been silent for too long.
+  void wait_for_requests();
   /// Call it once, after the requests have been taken.
   [[nodiscard]] snapshot::Demand make_demand();
   /// By the indices that the demand has.
@@ -40,16 +38,15 @@ class Schedds {
   [[nodiscard]] bool was_delivered(const Origin& origin) const { return is_sent_[origin.schedd][origin.submitter]; }
 
   [[nodiscard]] std::set<std::string> failed_submitters() const;
-  [[nodiscard]] Silences silences_after(Silences before) const;
 
  private:
   void add_seat(const Origin& seat, std::uint32_t first_row, snapshot::Submitter& submitter,
                 std::vector<std::uint32_t>& rows);
 
-  const Site& site_;
-  std::vector<SubmitterAd> submitters_;
-  std::deque<ScheddLink> links_;
-  std::unique_ptr<kernels::Workers> threads_;
+  std::shared_ptr<const Site> site_;
+  SlowSchedds& slow_;
+  Log& log_;
+  std::vector<std::unique_ptr<ScheddLink>> links_;
   std::vector<std::vector<Origin>> origins_;
   std::vector<std::vector<std::vector<Verdict>>> verdicts_;
   std::vector<std::vector<bool>> is_sent_;

@@ -22,16 +22,10 @@ using cedar::WireAd;
 double as_typed(double arrived) { return std::strtod(fmt::format("{:.8g}", arrived).c_str(), nullptr); }
 
 /// Returns why nothing was changed, or else nothing. Only one command can pass that on to its caller.
-std::string apply(const Desk& desk, const Call& call, const Books::Edit& edit) try {
+std::string apply(const Desk& desk, const Call& call, const AccountantStore::Edit& edit) try {
   const std::string author = fmt::format("{} from {}", call.caller.user, call.channel.socket().far().ip);
-  constexpr std::chrono::seconds kLongestWait{15};  // A caller gives up after 20.
-  const cedar::Clock::time_point deadline = cedar::Clock::now() + kLongestWait;
   std::vector<Change> changes;
-  desk.books.change(author, [&](Book& book) {
-    if (cedar::Clock::now() > deadline)
-      throw text::InputError({{desk.books.path()}, "the state was locked for too long, so nothing is changed"});
-    return changes = edit(book);
-  });
+  desk.store.change(author, [&](Book& book) { return changes = edit(book); });
   desk.bulletin.publish_records();
   for (const Change& change : changes)
     desk.log.say("{} changes the {} of {} from {} to {}", author, change.what, change.name, change.from, change.to);
@@ -47,7 +41,7 @@ std::string set_field(const Desk& desk, const Call& call, const std::string& nam
   return apply(desk, call, [&](Book& book) {
     std::vector<Change> changes = create(book, name, site->policy.factor_function());
     const std::vector<std::string> near = changes.empty() ? std::vector<std::string>() : near_matches(book, name);
-    changes.push_back(accounting::set(book, name, field, value, desk.books.path()));
+    changes.push_back(accounting::set(book, name, field, value, desk.store.path()));
     if (!near.empty()) desk.log.say("WARNING: there was no record of {}; was {} meant?", name, fmt::join(near, " or "));
     return changes;
   });
@@ -100,7 +94,7 @@ std::vector<Change> manage_lease(const Desk& desk, const WireAd& request, Field 
                                  Book& book) {
   const std::string name = request.string("Submitter");
   const std::string action = text::lower(request.string("Action"));
-  if (action == "cancel") return {cancel_lease(book, name, field, desk.books.path())};
+  if (action == "cancel") return {cancel_lease(book, name, field, desk.store.path())};
   const std::optional<double> value = request.number(attribute);
   const std::optional<double> seconds = request.number("Duration");
   if (action != "set" || !value || !seconds) {
@@ -108,7 +102,7 @@ std::vector<Change> manage_lease(const Desk& desk, const WireAd& request, Field 
         {"updraft"}, fmt::format("a lease needs the Action cancel, or set with {} and Duration", attribute)});
   }
   std::vector<Change> changes = create(book, name, desk.bulletin.site()->policy.factor_function());
-  std::ranges::move(lease(book, name, field, *value, std::time(nullptr), *seconds, desk.books.path()),
+  std::ranges::move(lease(book, name, field, *value, std::time(nullptr), *seconds, desk.store.path()),
                     std::back_inserter(changes));
   return changes;
 }
@@ -154,7 +148,7 @@ void answer_query(cedar::Channel& channel, const std::vector<WireAd>& ads) {
 
 cedar::Service lister(const Desk& desk, void (*answer)(cedar::Channel&, const Listing&)) {
   return {{Level::kRead}, [=](const Call& call) {
-            answer(call.channel, {*desk.bulletin.site(), desk.books.read(), *desk.bulletin.last_cycle()});
+            answer(call.channel, {*desk.bulletin.site(), desk.store.book(), *desk.bulletin.last_cycle()});
           }};
 }
 
@@ -182,7 +176,7 @@ cedar::Service order(const Desk& desk, Event event) {
 cedar::Service editor(const Desk& desk, Change (*edit)(Book&, const std::string& name, const std::string& file)) {
   return {{Level::kAdministrator}, [=](const Call& call) {
             const std::string name = only_name(call.channel);
-            apply(desk, call, [&](Book& book) { return std::vector{edit(book, name, desk.books.path())}; });
+            apply(desk, call, [&](Book& book) { return std::vector{edit(book, name, desk.store.path())}; });
           }};
 }
 
@@ -194,7 +188,7 @@ Change reset_one(Book& book, const std::string& name, const std::string& file) {
 
 cedar::Services negotiator_services(const Desk& desk) {
   const auto reset_all_usage = [=](const Call& call) {
-    apply(desk, call, [&](Book& book) { return reset_all(book, desk.books.path()); });
+    apply(desk, call, [&](Book& book) { return reset_all(book, desk.store.path()); });
   };
   return {
       {Command::kGetPriority, lister(desk, list_numbered<Listing::Groups::kApart>)},

@@ -8,7 +8,7 @@ namespace updraft::daemon {
 
 /// What commands act on.
 struct Desk {
-  Books& books;
+  AccountantStore& store;
   Bulletin& bulletin;
   Events& events;
   Log& log;

@@ -23,6 +23,8 @@ Verdict verdict_for(const Inquiry& inquiry, const cycle::Rejection& rejection) {
     case cycle::Cause::kConcurrencyLimit: return {Cause::kConcurrencyLimit, refusal.subject};
     case cycle::Cause::kConstraint: return {Cause::kConstraint, refusal.subject};
     case cycle::Cause::kRunaway: return {Cause::kNoSlotFits, kRunaway};
+    case cycle::Cause::kMalformed: return {Cause::kNoSlotFits, kMalformed};
+    case cycle::Cause::kCap: return {Cause::kCap, refusal.subject};
     case cycle::Cause::kPreemptionRequirements:
     case cycle::Cause::kNoMatch: break;
   }
@@ -142,8 +144,9 @@ class Search {
 }  // namespace
 
 const char* name_of(Cause cause) {
-  constexpr std::array kNames = {"matched",    "not-idle", "no-slot-fits", "slots-refuse",      "slots-busy",
-                                 "fair-share", "ceiling",  "group-quota",  "concurrency-limit", "constraint"};
+  constexpr std::array kNames = {"matched",           "not-idle",   "no-slot-fits", "slots-refuse",
+                                 "slots-busy",        "fair-share", "ceiling",      "group-quota",
+                                 "concurrency-limit", "constraint", "cap"};
   return kNames[static_cast<std::size_t>(cause)];
 }
 

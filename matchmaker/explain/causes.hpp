@@ -16,17 +16,20 @@ enum class Cause : std::uint8_t {
   kCeiling,
   kGroupQuota,
   kConcurrencyLimit,
-  kConstraint
+  kConstraint,
+  kCap
 };
 
 /// Such as "slots-busy".
 [[nodiscard]] const char* name_of(Cause cause);
 
 inline constexpr std::string_view kRunaway = "runaway expression";
+inline constexpr std::string_view kMalformed = "malformed or oversized ad";
 
 struct Verdict {
   Cause cause = Cause::kNoSlotFits;
-  std::string_view subject{};  ///< The group, the concurrency limit, the constraint's knob, or `kRunaway`.
+  std::string_view
+      subject{};  ///< The group, the concurrency limit, the cap, the constraint's knob, or one of the above.
 
   friend auto operator<=>(const Verdict&, const Verdict&) = default;
 };

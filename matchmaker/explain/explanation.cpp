@@ -111,7 +111,7 @@ Explanation::Explanation(const Inquiry& inquiry, std::uint32_t row)
   find_verdict(*this, inquiry, row);
   follow_offers(*this, inquiry);
   count_holders(*this, inquiry.inputs.demand.submitters[submitter].name);
-  if (verdict.subject == kRunaway) return;
+  if (verdict.subject == kRunaway || verdict.subject == kMalformed) return;
   if (verdict.cause == Cause::kSlotsBusy && funnel.matching.empty())
     to_drain = slots_to_drain(market, funnel.conditions);
   if (verdict.cause == Cause::kSlotsBusy || (verdict.cause == Cause::kFairShare && !usable.intersects(still_free)))

@@ -5,6 +5,7 @@
 #include "host/ads/reader.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
 #include "matchmaker/snapshot/all_matches.hpp"
+#include "matchmaker/snapshot/pool_time.hpp"
 
 namespace updraft {
 
@@ -14,20 +15,23 @@ std::vector<Match> match(const std::string& slots_file, const std::string& jobs_
   const auto read = [&](const std::string& file) { return ads::AdList(ads::read_ads({&file, 1}, workers, warnings)); };
   const ads::AdList all_slots = snapshot::slots_among(read(slots_file), warnings);
   const ads::AdList jobs = snapshot::jobs_among(read(jobs_file), warnings);
-  const classad::Epoch now = settings.now
-                                 ? classad::Epoch{*settings.now}
-                                 : snapshot::time_of(all_slots, jobs).value_or(classad::Epoch{std::time(nullptr)});
+  const classad::Epoch now =
+      settings.now ? classad::Epoch{*settings.now}
+                   : snapshot::time_of(all_slots, jobs, warnings).value_or(classad::Epoch{std::time(nullptr)});
   const snapshot::NamedSlots slots = snapshot::sorted_by_name(all_slots, ads::all_indices(all_slots.size()));
   std::vector<Match> matches;
   if (settings.top == 0) return matches;
-  snapshot::AllMatches({jobs, slots.ads, now}, workers)
-      .list(settings.top, {*kernels::make_cpu_backend(workers), workers},
-            [&](std::span<const snapshot::JobMatches> batch) {
-              for (const auto& [job, schedd, picks] : batch) {
-                for (const plan::Pick& pick : picks)
-                  matches.push_back({job.text(), std::string(schedd), slots.names[pick.slot], pick.key});
-              }
-            });
+  const snapshot::AllMatches all({jobs, slots.ads, now}, workers);
+  for (const ads::AdList* list : {&slots.ads, &jobs}) {  // This function has no way to warn.
+    if (const auto faults = list->table().faults(); !faults.empty()) throw text::InputError(faults.front().diagnostic);
+  }
+  all.list(settings.top, {*kernels::make_cpu_backend(workers), workers},
+           [&](std::span<const snapshot::JobMatches> batch) {
+             for (const auto& [job, schedd, picks] : batch) {
+               for (const plan::Pick& pick : picks)
+                 matches.push_back({job.text(), std::string(schedd), slots.names[pick.slot], pick.key});
+             }
+           });
   return matches;
 }
 

@@ -59,8 +59,8 @@ const Kind& own_or_default(const Rules& rules) {
 }  // namespace
 
 const char* words_for(Gap gap) {
-  constexpr std::array kWords = {"",           "no demand", "jobs fit nothing", "ceiling", "concurrency limit",
-                                 "slots busy", "past usage"};
+  constexpr std::array kWords = {
+      "", "no demand", "jobs fit nothing", "ceiling", "concurrency limit", "slots busy", "past usage", "cap"};
   return kWords[static_cast<std::size_t>(gap)];
 }
 

@@ -23,7 +23,8 @@ enum class Gap : std::uint8_t {
   kCeiling,
   kConcurrencyLimit,
   kSlotsBusy,
-  kPastUsage
+  kPastUsage,
+  kCap
 };
 
 [[nodiscard]] const char* words_for(Gap gap);

@@ -95,8 +95,14 @@ class MauiReader {
     const std::string pairs = tightened(line.value);
     for (std::string_view pair : text::list_items(pairs, text::kBlanks)) {
       const std::string key = text::upper(pair.substr(0, pair.find('=')));
-      if (key != "FSTARGET" || pair.ends_with('^') || pair.ends_with('%')) {
-        ignored_.push_back(fmt::format("{}CFG {}", kind.name, key == "FSTARGET" ? "FSTARGET with ^ or %" : key));
+      if (key != "FSTARGET") {
+        ignored_.push_back(fmt::format("{}CFG {}", kind.name, key));
+        continue;
+      }
+      if (pair.ends_with('^') || pair.ends_with('%')) {
+        const std::string_view most = pair.substr(key.size() + 1, pair.size() - key.size() - 2);
+        rules_.caps.push_back({kind.level.credential, text::equal_ignoring_case(name, "DEFAULT") ? "" : name,
+                               line.number(most, 0), pair.ends_with('%'), fmt::format("{} {}", line.key, pair)});
         continue;
       }
       const Target::Bound bound = pair.ends_with('+')   ? Target::Bound::kFloor
@@ -115,6 +121,10 @@ class MauiReader {
   /// One tree cannot add up several kinds of credential, so they are nested, the weightiest on top.
   void choose_levels() {
     std::erase_if(kinds_, [](const Kind& kind) { return !kind.has_targets(); });
+    if (kinds_.empty() && !rules_.caps.empty()) {
+      rules_.levels.push_back({.credential = &Account::user, .of_others = Target{1}});  // Users share alike.
+      return;
+    }
     if (kinds_.empty())
       throw text::InputError({{path_}, "there is no FSTARGET of a user, a group or an account in this file"});
     std::ranges::stable_sort(kinds_, std::greater(), &Kind::weight);

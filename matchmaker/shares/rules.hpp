@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 #include <optional>
+#include <span>
 #include <variant>
 #include <vector>
 
@@ -47,10 +49,26 @@ struct TargetRules {
     std::optional<Target> of_others{};
   };
 
+  /// A target with `^` or `%`: it adds no priority, and keeps jobs from starting above it.
+  struct Cap {
+    std::string Account::* credential;
+    std::string name;  ///< Empty for each that has no `FSTARGET` of its own.
+    double most;
+    bool is_percent;   ///< Of all usage. Otherwise it is in seconds of weight.
+    std::string text;  ///< As `maui.cfg` has it.
+  };
+
+  std::vector<Cap> caps;
   std::vector<Level> levels;  ///< From the top of the tree down.
   std::int64_t window_seconds = 43'200;
   std::size_t windows = 8;
   double window_decay = 1;
+
+  /// The usage in an account's windows, with the older ones decayed.
+  [[nodiscard]] double remembered(std::span<const double> usage) const {
+    return std::accumulate(usage.rbegin(), usage.rend(), 0.0,
+                           [&](double older, double window) { return window + older * window_decay; });
+  }
 };
 
 using Rules = std::variant<CondorRules, TreeRules, TargetRules>;

@@ -43,7 +43,6 @@ void SettingLine::fail(const std::string& cause, const std::string& remedy) cons
 
 std::vector<SettingLine> read_setting_lines(const std::string& path) {
   text::InputFile file(path);
-  file.require_line_feeds();
   const std::string content = file.read_all();
   std::vector<SettingLine> lines;
   std::string pending;

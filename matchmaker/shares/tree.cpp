@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <unordered_map>
 
 #include "kernels/decay.hpp"
@@ -107,12 +106,8 @@ class TargetGrower : Grower {
 
   Tree grow(const Ledger& ledger, std::span<const Account* const> active) {
     for (const Account* account : active) tree.leaf_of.push_back(place(*account, Growth::kAsNeeded));
-    for (const auto& [account, usage] : ledger.accounts) {
-      const double amount =
-          std::accumulate(usage.windows.rbegin(), usage.windows.rend(), 0.0,
-                          [&](double older, double window) { return window + older * rules_.window_decay; });
-      charge(place(account, Growth::kNone), amount);
-    }
+    for (const auto& [account, usage] : ledger.accounts)
+      charge(place(account, Growth::kNone), rules_.remembered(usage.windows));
     for (const auto& [id, bound] : bounds_) {
       Node& node = tree.nodes[id];
       const double at_target = node.shares / 100 * tree.nodes[kRoot].usage;

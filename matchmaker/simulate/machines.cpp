@@ -35,6 +35,8 @@ Machines::Machines(const snapshot::Pool& empty, const policy::Policy& policy, cl
   }
   for (const snapshot::Offer& offer : empty.offers) cores_ += offer.cores;
   free_cores_ = cores_;
+  for (std::uint32_t machine = 0; machine < empty.ads.size(); ++machine)
+    machine_of_row_[empty.ads.row_in_table(machine)] = machine;
 }
 
 snapshot::Pool Machines::survey(classad::World world) const {
@@ -55,10 +57,8 @@ snapshot::Pool Machines::survey(classad::World world) const {
 }
 
 std::optional<Claim> Machines::claim(const cycle::Inputs& inputs, plan::Pair pair, const shares::Account& account) {
-  const auto found =
-      std::ranges::lower_bound(empty_.offers, inputs.pool.offers[pair.slot].name, {}, &snapshot::Offer::name);
-  Claim claim{static_cast<std::uint32_t>(found - empty_.offers.begin()), &account};
-  const snapshot::Offer& offer = *found;
+  Claim claim{machine_of_row_.at(inputs.pool.ads.row_in_table(pair.slot)), &account};
+  const snapshot::Offer& offer = empty_.offers[claim.machine];
   const ads::ListedAd job = inputs.demand.ads.ad(pair.job);
   const ads::ListedAd slot = inputs.pool.ads.ad(pair.slot);
   const cycle::Inputs with_all_resources{empty_, inputs.demand, policy_, inputs.ledger, inputs.world};

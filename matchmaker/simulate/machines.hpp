@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_map>
+
 #include "matchmaker/cycle/pieces.hpp"
 
 namespace updraft::simulate {
@@ -53,6 +55,7 @@ class Machines {
   const policy::Policy& policy_;
   std::vector<std::vector<double>> amounts_;  // By the pool's resource and by machine, what is left. NaN for none.
   std::vector<bool> is_claimed_;              // By machine, if it is static.
+  std::unordered_map<std::uint32_t, std::uint32_t> machine_of_row_;  // Names may repeat.
   double cores_ = 0;
   double free_cores_ = 0;
   Claims all_;

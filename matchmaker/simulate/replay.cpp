@@ -1,11 +1,14 @@
 #include "matchmaker/simulate/replay.hpp"
 
 #include <algorithm>
+#include <queue>
 
 #include "matchmaker/cycle/cycle.hpp"
 #include "matchmaker/simulate/job_queue.hpp"
 #include "matchmaker/simulate/machines.hpp"
+#include "matchmaker/snapshot/faults.hpp"
 #include "matchmaker/snapshot/observations.hpp"
+#include "matchmaker/snapshot/runaways.hpp"
 
 namespace updraft::simulate {
 namespace {
@@ -27,12 +30,11 @@ class Replay {
     for (std::optional<std::int64_t> next = start_; next; next = next_tick()) {
       now_ = *next;
       const bool has_ended = end_jobs();
-      for (; arrived_ < arrivals_.size() && timing_of(arrivals_[arrived_]).submitted <= now_; ++arrived_)
-        queue_.submit(arrivals_[arrived_]);
+      for (; next_arrival() <= now_; arrivals_.pop(), ++arrived_) queue_.submit(arrivals_.top().second);
       has_started_ = false;
       if (has_ended || is_worth_a_cycle()) run_cycle();
       on_progress(static_cast<double>(arrived_ - queue_.idle_jobs()) /
-                  static_cast<double>(std::max<std::size_t>(arrivals_.size(), 1)));
+                  static_cast<double>(std::max<std::size_t>(result_.jobs.size(), 1)));
     }
     for (const shares::Account& account : result_.accounts) {
       const auto record = setting_.book.find(account.submitter);
@@ -47,23 +49,34 @@ class Replay {
   [[nodiscard]] const Timing& timing_of(std::uint32_t job) const { return setting_.trace.timings[job]; }
   [[nodiscard]] bool is_worth_a_cycle() const { return queue_.idle_jobs() > 0 && machines_.any_free(); }
 
+  [[nodiscard]] std::int64_t next_arrival() const { return arrivals_.empty() ? INT64_MAX : arrivals_.top().first; }
+
   void list_jobs() {
-    std::erase_if(arrivals_, [&](std::uint32_t job) { return !queue_.takes(job); });
-    std::ranges::stable_sort(arrivals_, {}, [&](std::uint32_t job) { return timing_of(job).submitted; });
+    std::vector<std::uint32_t> jobs = ads::all_indices(fate_of_.size());
+    std::erase_if(jobs, [&](std::uint32_t job) { return !queue_.takes(job); });
+    std::ranges::stable_sort(jobs, {}, [&](std::uint32_t job) { return timing_of(job).submitted; });
+    std::vector<bool> follows_another(fate_of_.size());
+    for (const Dependency& dependency : setting_.trace.dependencies) {
+      follows_another[dependency.job] = true;
+      followers_.emplace(dependency.preceding, &dependency);
+    }
     std::map<shares::Account, std::uint32_t> numbers;
-    for (const std::uint32_t job : arrivals_) {
+    for (const std::uint32_t job : jobs) {
+      if (!follows_another[job]) arrivals_.emplace(timing_of(job).submitted, job);
       const auto [number, added] = numbers.try_emplace(queue_.account_of(job), numbers.size());
       if (added) result_.accounts.push_back(number->first);
       fate_of_[job] = result_.jobs.size();
       result_.jobs.push_back({number->second, timing_of(job).submitted - start_, timing_of(job).duration});
     }
-    result_.jobs_skipped = fate_of_.size() - arrivals_.size();
+    result_.jobs_skipped = fate_of_.size() - jobs.size();
     result_.cores = machines_.cores();
+    result_.warnings = warnings_of(whole_.queue.demand);
+    std::ranges::move(snapshot::warnings_of(whole_.pool.faults, whole_.pool.all_ads),
+                      std::back_inserter(result_.warnings));
   }
 
   [[nodiscard]] std::optional<std::int64_t> next_tick() const {
-    std::int64_t due = INT64_MAX;
-    if (arrived_ < arrivals_.size()) due = timing_of(arrivals_[arrived_]).submitted;
+    std::int64_t due = next_arrival();
     if (!running_.empty()) due = std::min(due, running_.begin()->first);
     if (is_worth_a_cycle() && now_ - last_change_ < kLastChance)
       due = std::min(due, now_ + (has_started_ ? 0 : kQuietInterval));
@@ -78,7 +91,7 @@ class Replay {
       queue_.end(entry->second.job);
       machines_.release(entry->second.claim);
     }
-    if (any || (arrived_ < arrivals_.size() && timing_of(arrivals_[arrived_]).submitted <= now_)) last_change_ = now_;
+    if (any || next_arrival() <= now_) last_change_ = now_;
     return any;
   }
 
@@ -119,6 +132,12 @@ class Replay {
     fate.partition = machines_.partition_of(*claim);
     running_.emplace(now_ + fate.duration, Running{job, *std::move(claim)});
     has_started_ = true;
+    for (auto [entry, end] = followers_.equal_range(job); entry != end; ++entry) {
+      const Dependency& next = *entry->second;
+      const std::int64_t time = std::max(timing_of(next.job).submitted, now_ + fate.duration + next.think_time);
+      result_.jobs[fate_of_[next.job]].submitted = time - start_;
+      arrivals_.emplace(time, next.job);
+    }
   }
 
   struct Running {
@@ -136,11 +155,13 @@ class Replay {
       snapshot::take_snapshot({setting_.slots, setting_.trace.jobs, ads::AdList()}, policy_, world(), engine_.workers);
   Machines machines_{whole_.pool, policy_, world()};
   JobQueue queue_{whole_.queue, setting_.trace.jobs, policy_, world()};
-  std::vector<std::uint32_t> arrivals_ = ads::all_indices(setting_.trace.jobs.size());
+  using Arrival = std::pair<std::int64_t, std::uint32_t>;  // A time and a job.
+  std::priority_queue<Arrival, std::vector<Arrival>, std::greater<>> arrivals_;
+  std::multimap<std::uint32_t, const Dependency*> followers_;  // By the job that must end first.
   std::size_t arrived_ = 0;
-  std::vector<std::size_t> fate_of_ = std::vector<std::size_t>(arrivals_.size());  // By job.
-  std::multimap<std::int64_t, Running> running_;                                   // By their ends.
-  bool has_started_ = false;                                                       // A job, in the last cycle.
+  std::vector<std::size_t> fate_of_ = std::vector<std::size_t>(setting_.trace.jobs.size());  // By job.
+  std::multimap<std::int64_t, Running> running_;                                             // By their ends.
+  bool has_started_ = false;  // A job, in the last cycle.
   Replayed result_;
 };
 

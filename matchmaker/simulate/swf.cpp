@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <unordered_map>
 
 #include "host/ads/segment_builder.hpp"
 
@@ -19,6 +20,7 @@ using Record = std::array<std::int64_t, kFields>;
 
 /// The places of the fields that matter here. Each is -1 where it is not known.
 enum Field : std::uint8_t {
+  kNumber = 0,
   kSubmitted = 1,
   kDuration = 3,
   kCores = 4,
@@ -26,20 +28,32 @@ enum Field : std::uint8_t {
   kUser = 11,
   kGroup = 12,
   kQueue = 14,
-  kPartition = 15
+  kPartition = 15,
+  kPreceding = 16,
+  kThinkTime = 17
 };
 
-bool starts_with_number(std::string_view line) { return !line.empty() && text::is_digit(line.front()); }
+/// Whether a line is mostly numbers, unlike a title or the columns' names. A site may add columns of its own.
+bool is_a_job(std::string_view line) {
+  std::vector<std::string_view> words = text::split(line, kSeparators);
+  words.resize(std::min(words.size(), kFields));
+  const auto is_number = [](std::string_view word) {
+    return word.find_first_not_of("0123456789.+-eE") == std::string_view::npos;
+  };
+  const bool counts_columns =
+      words.size() == kFields && words[kPreceding] == "17" && words[kThinkTime] == "18" && words[kSubmitted] == "2";
+  return words.size() > 1 && !counts_columns && 3 * std::ranges::count_if(words, is_number) > 2 * std::ssize(words);
+}
 
 Record record_in(std::string_view line, const text::Location& where) {
   const std::vector<std::string_view> words = text::split(line, kSeparators);
-  if (words.size() != kFields) {
+  if (words.size() < kFields) {
     throw text::InputError(
         {where, fmt::format("this job has {} fields, and the Standard Workload Format has {}", words.size(), kFields),
          "if it is the last, the file may be cut off"});
   }
   Record record{};
-  std::ranges::transform(words, record.begin(), [&](std::string_view word) {
+  std::ranges::transform(std::span(words).first(kFields), record.begin(), [&](std::string_view word) {
     double number = 0;
     const auto [end, error] = std::from_chars(word.begin(), word.end(), number);
     if (error == std::errc() && end == word.end() && std::abs(number) < 1e15) return std::llround(number);
@@ -75,27 +89,30 @@ void add_job(ads::SegmentBuilder& builder, const Record& record, std::uint32_t l
 
 bool is_swf(std::string_view head) {
   return std::ranges::any_of(text::list_items(text::without_byte_order_mark(head), "\n"), [](std::string_view line) {
-    return line.starts_with(';') || (starts_with_number(line) && text::split(line, kSeparators).size() > 1 &&
-                                     line.find_first_not_of("0123456789.+-eE \t,;") == std::string_view::npos);
+    return line.starts_with(';') || (text::is_digit(line.front()) && is_a_job(line));
   });
 }
 
-ads::AdList read_swf(text::InputFile& file) {
-  file.require_line_feeds();
+ads::AdList read_swf(text::InputFile& file, std::vector<Dependency>& dependencies) {
   const std::string content = file.read_all(text::InputFile::kMaxLargeBytes);
   ads::SegmentBuilder builder(file.name(), classad::Syntax::kLong);
   std::uint32_t number = 0;
-  bool has_jobs = false;
+  std::uint32_t jobs = 0;
+  std::unordered_map<std::int64_t, std::uint32_t> job_numbered;
   for (std::string_view rest = text::without_byte_order_mark(content); !rest.empty(); ++number) {
     const std::string_view line = text::trim(text::take_line(rest));
     const bool is_filler =
         line.find_first_not_of(kSeparators) == std::string_view::npos || line.starts_with(';') || line.starts_with('#');
-    if (is_filler || (!has_jobs && !starts_with_number(line))) continue;  // A title, or the columns' names.
+    if (is_filler || (jobs == 0 && !is_a_job(line))) continue;
     if (builder.gave_up())
       throw text::InputError(
           {{file.name(), number + 1}, fmt::format("the trace has over {} jobs", ads::SegmentBuilder::kMaxAds)});
-    add_job(builder, record_in(line, {file.name(), number + 1}), number);
-    has_jobs = true;
+    const Record record = record_in(line, {file.name(), number + 1});
+    add_job(builder, record, number);
+    if (const auto before = job_numbered.find(record[kPreceding]);
+        record[kPreceding] > 0 && before != job_numbered.end())
+      dependencies.push_back({jobs, before->second, std::clamp<std::int64_t>(record[kThinkTime], 0, INT32_MAX)});
+    job_numbered[record[kNumber]] = jobs++;
   }
   std::vector<std::unique_ptr<ads::Segment>> segments;
   segments.push_back(builder.finish(number).segment);

@@ -3,6 +3,7 @@
 
 #include "host/ads/ad_list.hpp"
 #include "host/text/input_file.hpp"
+#include "matchmaker/simulate/trace.hpp"
 
 namespace updraft::simulate {
 
@@ -10,6 +11,6 @@ namespace updraft::simulate {
 [[nodiscard]] bool is_swf(std::string_view head);
 
 /// A job's ad for each record. Users and groups are named by their numbers.
-[[nodiscard]] ads::AdList read_swf(text::InputFile& file);
+[[nodiscard]] ads::AdList read_swf(text::InputFile& file, std::vector<Dependency>& dependencies);
 
 }  // namespace updraft::simulate

@@ -49,8 +49,8 @@ Trace read_trace(const std::string& path, std::vector<text::Diagnostic>& warning
   static const Expression kIdle("1");
   text::InputFile file(path);
   Trace trace;
-  trace.jobs =
-      is_swf(file.head()) ? read_swf(file) : snapshot::jobs_among(ads::AdList(ads::read_ads(file, warnings)), warnings);
+  trace.jobs = is_swf(file.head()) ? read_swf(file, trace.dependencies)
+                                   : snapshot::jobs_among(ads::AdList(ads::read_ads(file, warnings)), warnings);
   if (trace.jobs.empty()) throw text::InputError({{file.name()}, "there are no jobs in this file"});
   trace.timings = timings_of(trace.jobs, warnings);
   trace.jobs.add("JobStatus", kIdle.tree());

@@ -10,10 +10,18 @@ struct Timing {
   std::int64_t duration;
 };
 
+/// A job that is submitted only after an earlier one of the trace has ended.
+struct Dependency {
+  std::uint32_t job;
+  std::uint32_t preceding;
+  std::int64_t think_time;  ///< Seconds between the two.
+};
+
 /// Past jobs, as ads of idle ones.
 struct Trace {
   ads::AdList jobs;
   std::vector<Timing> timings;  ///< By job.
+  std::vector<Dependency> dependencies;
 };
 
 /// A file in the Standard Workload Format, or the ads of `condor_history`. What is malformed, and a file without a

@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "host/plan/autoclusters.hpp"
+#include "matchmaker/snapshot/faults.hpp"
 #include "matchmaker/snapshot/runaways.hpp"
 
 namespace updraft::snapshot {
 
 AllMatches::AllMatches(const plan::Market& market, kernels::Workers& workers)
-    : slots_(market.slots), world_(market.world), ids_(job_ids(market.jobs)) {
+    : slots_(market.slots.copy()), world_(market.world), ids_(job_ids(market.jobs)) {
   std::vector<std::uint32_t> order = ads::all_indices(market.jobs.size());
   sort_by_id(market.jobs, ids_, order);
   std::ranges::sort(ids_);
@@ -18,7 +19,13 @@ AllMatches::AllMatches(const plan::Market& market, kernels::Workers& workers)
   plan::Autoclusters found = plan::autoclusters({jobs, slots_, world_}, plan::plain_match(), {}, workers);
   autoclusters_ = std::move(found.classes);
   representatives_ = jobs.select(autoclusters_.firsts());
-  warnings_ = warnings_of(defuse_runaways(representatives_, found.significant, slots_, world_), representatives_);
+  for (ads::AdList* list : {&representatives_, &slots_}) {
+    const std::vector<ads::AdFault> faults = list->faults();
+    std::ranges::move(warnings_of(faults, *list), std::back_inserter(warnings_));
+    *list = with_unmatchable(*list, faults);
+  }
+  std::ranges::move(warnings_of(defuse_runaways(representatives_, found.significant, slots_, world_), representatives_),
+                    std::back_inserter(warnings_));
 }
 
 std::size_t AllMatches::list(std::size_t k, const plan::Engine& engine,

@@ -14,7 +14,6 @@ struct JobMatches {
 /// The slots that each job matches, whatever its status and theirs.
 class AllMatches {
  public:
-  /// It borrows the market's slots.
   AllMatches(const plan::Market& market, kernels::Workers& workers);
 
   /// Gives `take` the jobs by id, with the best `k` slots of each. They come in batches, since there may be more pairs
@@ -25,7 +24,7 @@ class AllMatches {
   [[nodiscard]] const std::vector<text::Diagnostic>& warnings() const { return warnings_; }
 
  private:
-  const ads::AdList& slots_;
+  ads::AdList slots_;
   classad::World world_;
   std::vector<JobId> ids_;  // Sorted, as are the jobs from here on.
   Names schedds_{{}, {}};

@@ -10,7 +10,7 @@
 namespace updraft::snapshot {
 
 /// What keeps jobs from the negotiator, if anything.
-enum class Bar : std::uint8_t { kNone, kJobConstraint, kSubmitterConstraint, kSkipMatchmaking, kRunaway };
+enum class Bar : std::uint8_t { kNone, kJobConstraint, kSubmitterConstraint, kSkipMatchmaking, kRunaway, kMalformed };
 
 /// A job's expression that does not end in good time.
 struct Runaway {
@@ -29,6 +29,9 @@ struct Request {
   std::int64_t job_priority = 0;  ///< Only with `USE_GLOBAL_JOB_PRIOS`.
   Bar bar = Bar::kNone;
   bool may_follow_unseen = false;  ///< Jobs that its schedd has not shown may stand before it.
+
+  /// Whether the cycle cannot tell what its jobs match.
+  [[nodiscard]] bool is_unknown() const { return bar == Bar::kRunaway || bar == Bar::kMalformed; }
 };
 
 /// A submitter at one schedd, for which the collector has a submitter ad. Each gets its own turns.
@@ -52,6 +55,7 @@ struct Demand {
   std::vector<std::string> schedds;   ///< By name.
   std::vector<shares::Account> accounts{};  ///< By ad, if the policy has partitions.
   std::vector<Runaway> runaways{};
+  std::vector<ads::AdFault> faults{};
   bool may_have_unseen = false;  ///< Schedds may have more jobs than they have shown, behind those.
 };
 

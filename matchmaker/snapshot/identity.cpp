@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/classad/parser.hpp"
+#include "matchmaker/snapshot/faults.hpp"
 
 namespace updraft::snapshot {
 namespace {
@@ -57,34 +58,51 @@ void warn_if_no_requirements(const ads::AdList& ads, std::string_view noun, std:
   warnings.push_back({ads.location(0), fmt::format("no {} has Requirements, so nothing matches", noun)});
 }
 
-/// Like the collector, this takes slots of one name at two addresses for two slots.
-void refuse_repeated_slots(const ads::AdList& slots) {
+/// Slots of one name at two addresses are two slots. Of two ads of one slot, the later counts, as in a collector.
+ads::AdList without_repeats(const ads::AdList& slots, std::vector<text::Diagnostic>& warnings) {
   const ads::Column* names = slots.column("Name");
-  if (names == nullptr || names->code_count() > slots.size()) return;
-  const std::vector<std::uint32_t> all = ads::all_indices(slots.size());
-  plan::Partition distinct(slots.size());
-  distinct.refine(*names);
-  if (const ads::Column* addresses = slots.column("MyAddress")) distinct.refine(*addresses);
-  for (const std::uint32_t slot : all) {
-    const std::uint32_t first = distinct.firsts()[distinct.class_of()[slot]];
-    if (first == slot || names->codes()[slot] == ads::kAbsent) continue;
-    given_twice(slots, first, slot, "the slot " + string_of(slots, slot, "Name"));
-  }
+  if (names == nullptr || names->code_count() > slots.size()) return slots.copy();
+  plan::Partition alike(slots.size());
+  const auto repeats_by = [&](const char* attribute) {
+    if (const ads::Column* column = slots.column(attribute)) alike.refine(*column);
+    std::vector<std::uint32_t> repeats;
+    std::vector<bool> comes_later(alike.size());
+    for (std::uint32_t slot = slots.size(); slot-- > 0; comes_later[alike.class_of()[slot]] = true) {
+      if (comes_later[alike.class_of()[slot]] && names->codes()[slot] != ads::kAbsent) repeats.push_back(slot);
+    }
+    return repeats;
+  };
+  const auto warn = [&](std::span<const std::uint32_t> repeats, std::string_view outcome) {
+    warnings.push_back({slots.location(repeats.back()),
+                        fmt::format("a later ad has the Name and MyAddress of this {}, {} ({} such in all)",
+                                    name_of_ad(slots, repeats.back()), outcome, repeats.size())});
+  };
+  alike.refine(*names);
+  const std::vector<std::uint32_t> namesakes = repeats_by("MyAddress");
+  const std::vector<std::uint32_t> repeats = repeats_by("StartdIpAddr");
+  std::vector<std::uint32_t> others;
+  std::ranges::set_difference(namesakes, repeats, std::back_inserter(others), std::greater());
+  if (!others.empty()) warn(others, "but another StartdIpAddr, so both count");
+  if (!repeats.empty()) warn(repeats, "and takes its place");
+  std::vector<std::uint32_t> kept = ads::all_indices(slots.size());
+  std::erase_if(kept, [&](std::uint32_t slot) { return std::ranges::binary_search(repeats, slot, std::greater()); });
+  return slots.select(kept);
 }
 
 }  // namespace
 
 ads::AdList slots_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings) {
   const auto is_slot = [](std::string_view type) { return type == "machine" || type == "slot"; };
-  ads::AdList slots = of_type(ads, "slot", is_slot, warnings);
+  ads::AdList slots = of_type(without_unreadable(ads, {"MyType", "Name"}, warnings), "slot", is_slot, warnings);
   if (!slots.empty() && !slots.may_have("Name") && slots.may_have("ProcId")) refuse_as_swapped(slots, "jobs");
-  refuse_repeated_slots(slots);
   warn_if_no_requirements(slots, "slot", warnings);
-  return slots;
+  return without_repeats(slots, warnings);
 }
 
 ads::AdList jobs_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings) {
-  ads::AdList jobs = of_type(ads, "job", [](std::string_view type) { return type == "job"; }, warnings);
+  const ads::AdList readable = without_unreadable(
+      ads, {"MyType", "ClusterId", "ProcId", "JobStatus", "Owner", "User", "AccountingGroup"}, warnings);
+  ads::AdList jobs = of_type(readable, "job", [](std::string_view type) { return type == "job"; }, warnings);
   if (!jobs.empty() && !jobs.may_have("ProcId") && jobs.may_have("Name")) refuse_as_swapped(jobs, "slots");
   warn_if_no_requirements(jobs, "job", warnings);
   return jobs;
@@ -108,7 +126,7 @@ Names::Names(std::span<const std::string> by_class, std::span<const std::uint32_
 Names schedds_of(const ads::AdList& jobs) {
   const std::optional<ads::Column> starts = jobs.column_of_starts("GlobalJobId", '#');
   plan::Partition distinct(jobs.size());
-  if (starts) distinct.refine(starts->codes(), starts->code_count());
+  if (starts) distinct.refine(*starts);
   std::vector<std::string> names;
   for (const std::uint32_t job : distinct.firsts()) {
     const classad::Expr* id = starts ? starts->definition(starts->codes()[job]) : nullptr;
@@ -127,7 +145,10 @@ NamedSlots sorted_by_name(const ads::AdList& slots, std::span<const std::uint32_
   }
   std::ranges::sort(order, [&](std::uint32_t a, std::uint32_t b) {
     if (names.codes[a] != names.codes[b]) return names[a].as_string() < names[b].as_string();
-    return string_of(slots, indices[a], "MyAddress") < string_of(slots, indices[b], "MyAddress");
+    const auto addresses = [&](std::uint32_t i) {
+      return std::pair(string_of(slots, indices[i], "MyAddress"), string_of(slots, indices[i], "StartdIpAddr"));
+    };
+    return addresses(a) < addresses(b);
   });
   NamedSlots sorted;
   for (const std::uint32_t i : order) {
@@ -161,19 +182,6 @@ void sort_by_id(const ads::AdList& jobs, std::span<const JobId> ids, std::span<s
     return ids[a] == ids[b] && !global_id(a).empty() && global_id(a) == global_id(b);
   });
   if (twin != indices.end()) given_twice(jobs, twin[0], twin[1], "the job " + global_id(*twin));
-}
-
-std::optional<classad::Epoch> time_of(const ads::AdList& slots, const ads::AdList& jobs) {
-  std::optional<classad::Epoch> newest;
-  const classad::Expression of_slot("(MyCurrentTime > LastHeardFrom + 600) =?= true ? LastHeardFrom : MyCurrentTime");
-  const classad::Expression of_job("ServerTime");
-  for (const auto& [list, saved] : {std::pair(&slots, &of_slot), std::pair(&jobs, &of_job)}) {
-    const plan::ValueColumn times = plan::evaluate_each(*list, saved->tree(), kAnyTime);
-    for (const classad::Value& time : times.values) {
-      if (time.is(classad::Type::kInteger)) newest = std::max(newest, std::optional(classad::Epoch{time.as_integer()}));
-    }
-  }
-  return newest;
 }
 
 }  // namespace updraft::snapshot

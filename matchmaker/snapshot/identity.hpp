@@ -1,4 +1,4 @@
-// Which ads are slots and jobs, what they are called, and when they were saved.
+// Which ads are slots and jobs, and what they are called.
 #pragma once
 
 #include <optional>
@@ -16,8 +16,8 @@ struct JobId {
   [[nodiscard]] std::string text() const { return std::to_string(cluster) + '.' + std::to_string(proc); }
 };
 
-/// Leaves out, with a warning, ads whose `MyType` is that of something else. If none is left, the file is probably
-/// the wrong one, which is a `text::InputError`. So is a slot that stands there twice.
+/// Leaves out, with a warning, ads that cannot be read and those whose `MyType` is that of something else. If all are
+/// of another type, the file is probably the wrong one, which is a `text::InputError`.
 [[nodiscard]] ads::AdList slots_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings);
 [[nodiscard]] ads::AdList jobs_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings);
 
@@ -51,9 +51,5 @@ struct NamedSlots {
 /// Sorts the `indices` of jobs by id. Jobs of several schedds may share one, and `GlobalJobId` then decides.
 /// If that is the same too, the job was given twice, which is a `text::InputError`.
 void sort_by_id(const ads::AdList& jobs, std::span<const JobId> ids, std::span<std::uint32_t> indices);
-
-/// The newest `MyCurrentTime` of the slots or `ServerTime` of the jobs. A slot whose clock is far ahead of the
-/// collector's counts with the collector's, so that one machine cannot move the whole pool's time.
-[[nodiscard]] std::optional<classad::Epoch> time_of(const ads::AdList& slots, const ads::AdList& jobs);
 
 }  // namespace updraft::snapshot

@@ -54,9 +54,7 @@ class Finder {
 
   void add(const ads::Column& column) {
     std::vector<std::vector<std::uint32_t>> holders(column.code_count());
-    for (std::uint32_t slot = 0; slot < slots_.size(); ++slot) {
-      if (column.codes()[slot] != ads::kAbsent) holders[column.codes()[slot]].push_back(slot);
-    }
+    column.codes().for_each_present([&](std::uint32_t slot, ads::Code code) { holders[code].push_back(slot); });
     for (ads::Code code = 1; code < column.code_count(); ++code) add(*column.definition(code), holders[code]);
   }
 

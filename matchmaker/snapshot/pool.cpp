@@ -217,6 +217,10 @@ class Survey {
 
   void list_offers(Pool& pool, const IsAvailable& is_available) const {
     std::vector<std::uint32_t> offered = slots_on_offer();
+    pool.faults = slots_.faults();
+    std::erase_if(offered, [&](std::uint32_t slot) {
+      return std::ranges::binary_search(pool.faults, slot, {}, &ads::AdFault::index);
+    });
     if (is_available) std::erase_if(offered, [&](std::uint32_t slot) { return !is_available(slots_.ad(slot)); });
     NamedSlots offers = sorted_by_name(slots_, offered);
     const ValueColumn preemptors = each(offers.ads, kPreemptor);
@@ -284,7 +288,7 @@ ads::AdList with_moving_resources(ads::AdList slots, std::span<const std::string
     const ads::Column* column = slots.column(resource);
     if (column == nullptr) continue;
     std::vector<ads::Code> present(slots.size());
-    std::ranges::transform(column->codes(), present.begin(), [](ads::Code code) { return code != ads::kAbsent; });
+    column->codes().for_each_present([&](std::uint32_t slot, ads::Code) { present[slot] = 1; });
     slots.add_moving(resource, std::move(present));
   }
   return slots;

@@ -42,6 +42,7 @@ struct Pool {
   std::map<std::string, accounting::Usage> usage;  ///< By submitter.
   std::map<std::string, double> awaited;  ///< By submitter, the weight of slots whose jobs are being evicted for it.
   ConcurrencyDemand concurrency;          ///< What running jobs hold.
+  std::vector<ads::AdFault> faults;       ///< Among `all_ads`. Those slots are not offered.
   std::vector<PoolPartition> partitions;  ///< Those of the policy.
 };
 

@@ -70,6 +70,14 @@ Indices places_by_priority(const ads::AdList& jobs, classad::World world) {
   return places;
 }
 
+/// So that a job with a fault speaks for none without, and the other way round.
+void set_apart(std::span<const ads::AdFault> faults, plan::Partition& autoclusters) {
+  if (faults.empty()) return;
+  Indices has_fault(autoclusters.class_of().size());
+  for (const ads::AdFault& fault : faults) has_fault[fault.index] = 1;
+  autoclusters.refine(has_fault, 2);
+}
+
 /// Turns the idle jobs into requests, one holding after another.
 class RequestMaker {
  public:
@@ -177,6 +185,9 @@ Snapshot take_snapshot(const SavedAds& ads, const policy::Policy& policy, classa
   workers.run({[&] { autoclusters = Autoclustering(idle.copy(), snapshot.pool, policy, world).fold(workers); },
                [&] { holdings = sort_out(active, queue.census.idle, policy, world, queue.demand); },
                [&] { places = places_by_priority(idle, world); }});
+  // Folding has parsed all that the cycle will read.
+  if (!ads.slots.table().faults().empty()) snapshot.pool = survey_pool(ads.slots, policy, world);
+  set_apart(idle.faults(), autoclusters.classes);
   bar_submitters(holdings, queue.demand, ads.submitters, policy, world);
   queue.autoclusters = autoclusters.classes.size();
 

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 
 #include "host/classad/function.hpp"
 #include "host/classad/references.hpp"
 #include "host/plan/loose_reads.hpp"
 #include "host/plan/term_evaluator.hpp"
+#include "matchmaker/snapshot/faults.hpp"
 
 namespace updraft::snapshot {
 namespace {
@@ -31,11 +31,9 @@ class Bounds {
  public:
   explicit Bounds(const ads::AdList& jobs) : jobs_(jobs) {}
 
-  double of(const ads::Column& column, ads::Code code) try {
+  double of(const ads::Column& column, ads::Code code) {
     const Expr* definition = column.definition(code);
     return definition != nullptr ? of(*definition) : 0;
-  } catch (const text::InputError&) {
-    return 0;  // Whoever uses it will say so.
   }
 
   double of(const ads::Column& column) {
@@ -97,7 +95,7 @@ class Trials {
   void defuse(const ads::Column& column, ads::AdList& jobs) {
     static const Expr kError{.value = classad::Value::error()};
     if (is_small(bounds_.of(column))) return;
-    std::vector<ads::Code> codes(column.codes().begin(), column.codes().end());
+    std::vector<ads::Code> codes = column.codes().expanded();
     std::vector<const Expr*> definitions(column.code_count(), &kError);
     for (std::uint32_t job = 0; job < codes.size(); ++job) {
       if (is_too_long_[job] && !is_small(bounds_.of(column, codes[job]))) codes[job] = column.code_count();
@@ -128,16 +126,14 @@ class Trials {
     }
   }
 
-  plan::Reads reads_of(const Expr& part) try {
+  plan::Reads reads_of(const Expr& part) {
     plan::LooseReads loose(market_, arena_);
     loose.add(part);
     return loose.close();
-  } catch (const text::InputError&) {
-    return {};
   }
 
   /// Nothing if it ends in good time.
-  std::optional<Runaway::Kind> kind_of(const Expr& part, std::uint32_t job) try {
+  std::optional<Runaway::Kind> kind_of(const Expr& part, std::uint32_t job) {
     constexpr std::uint32_t kSlotsTried = 8;
     std::optional<Runaway::Kind> kind;
     const ads::ListedAd job_ad = market_.jobs.ad(job);
@@ -150,8 +146,6 @@ class Trials {
       if (evaluator_.steps_left() < 0) return Runaway::Kind::kTooLong;
     }
     return kind;
-  } catch (const text::InputError&) {
-    return std::nullopt;
   }
 
   plan::Market market_;
@@ -186,15 +180,25 @@ std::vector<Runaway> defuse_runaways(ads::AdList& jobs, std::span<const classad:
 
 void bar_runaways(Demand& demand, std::span<const classad::Name> attributes, const ads::AdList& slots,
                   classad::World world) {
+  const ads::AdList as_given = demand.ads.copy();
   demand.runaways = defuse_runaways(demand.ads, attributes, slots, world);
-  std::set<std::uint32_t> barred;
+  demand.faults = as_given.faults();
+  std::map<std::uint32_t, Bar> bars;
   for (const Runaway& runaway : demand.runaways) {
-    if (runaway.kind == Runaway::Kind::kTooLong) barred.insert(runaway.ad);
+    if (runaway.kind == Runaway::Kind::kTooLong) bars[runaway.ad] = Bar::kRunaway;
   }
-  if (barred.empty()) return;
+  for (const ads::AdFault& fault : demand.faults) bars[fault.index] = Bar::kMalformed;
+  if (bars.empty()) return;
   for (Submitter& submitter : demand.submitters) {
-    for (Request& request : submitter.requests) request.bar = barred.contains(request.ad) ? Bar::kRunaway : request.bar;
+    for (Request& request : submitter.requests)
+      request.bar = bars.contains(request.ad) ? bars[request.ad] : request.bar;
   }
+}
+
+std::vector<text::Diagnostic> warnings_of(const Demand& demand) {
+  std::vector<text::Diagnostic> warnings = warnings_of(demand.runaways, demand.ads);
+  std::ranges::move(warnings_of(demand.faults, demand.ads), std::back_inserter(warnings));
+  return warnings;
 }
 
 std::vector<text::Diagnostic> warnings_of(std::span<const Runaway> runaways, const ads::AdList& jobs) {
@@ -202,15 +206,11 @@ std::vector<text::Diagnostic> warnings_of(std::span<const Runaway> runaways, con
   std::vector<text::Diagnostic> warnings;
   for (const Runaway& runaway : runaways.first(std::min(runaways.size(), kMostWarnings))) {
     const auto [ad, attribute, kind] = runaway;
-    const auto number = [&, listed = jobs.ad(ad)](const char* name) {
-      return listed.find(name) != nullptr ? listed.find(name)->value.number_or(0) : 0;
-    };
-    warnings.push_back(
-        {jobs.location(ad),
-         fmt::format("the {} of job {:.0f}.{:.0f} {}", attribute.spelling(), number("ClusterId"), number("ProcId"),
-                     kind == Runaway::Kind::kCircular
-                         ? "refers to itself without end, so it is an error"
-                         : fmt::format("takes over {} steps, so it is an error", kMostStepsOfAJob))});
+    warnings.push_back({jobs.location(ad),
+                        fmt::format("the {} of {} {}", attribute.spelling(), name_of_ad(jobs, ad),
+                                    kind == Runaway::Kind::kCircular
+                                        ? "refers to itself without end, so it is an error"
+                                        : fmt::format("takes over {} steps, so it is an error", kMostStepsOfAJob))});
   }
   return warnings;
 }

@@ -14,11 +14,14 @@ inline constexpr std::int64_t kMostStepsOfAJob = 50'000;
 [[nodiscard]] std::vector<Runaway> defuse_runaways(ads::AdList& jobs, std::span<const classad::Name> attributes,
                                                    const ads::AdList& slots, classad::World world);
 
-/// The same for a demand, whose requests with a defused attribute are barred.
+/// The same for a demand, whose requests with a defused or malformed attribute are barred.
 void bar_runaways(Demand& demand, std::span<const classad::Name> attributes, const ads::AdList& slots,
                   classad::World world);
 
 /// One for each of the first few.
 [[nodiscard]] std::vector<text::Diagnostic> warnings_of(std::span<const Runaway> runaways, const ads::AdList& jobs);
+
+/// Of its runaways and its faults.
+[[nodiscard]] std::vector<text::Diagnostic> warnings_of(const Demand& demand);
 
 }  // namespace updraft::snapshot

@@ -55,7 +55,7 @@ shares::Ledgers read_ledgers(Database& database) {
   for (Standing standing;
        with_columns(standing, [&](auto&... fields) { return standings.read(partition, fields..., gap); });) {
     standing.gap =
-        static_cast<shares::Gap>(std::clamp<std::int64_t>(gap, 0, static_cast<std::int64_t>(shares::Gap::kPastUsage)));
+        static_cast<shares::Gap>(std::clamp<std::int64_t>(gap, 0, static_cast<std::int64_t>(shares::Gap::kCap)));
     ledgers[partition].standings.push_back(standing);
   }
   return ledgers;

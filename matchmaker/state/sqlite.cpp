@@ -5,18 +5,26 @@
 #include <filesystem>
 
 #include "host/text/diagnostic.hpp"
+#include "matchmaker/state/backup.hpp"
 
 namespace updraft::state {
 
-Database::Database(const std::string& path) : path_(path), handle_(nullptr, sqlite3_close) {
-  constexpr int kWaitMilliseconds = 60'000;
+Database::Database(const std::string& path, std::chrono::milliseconds wait)
+    : path_(path), handle_(nullptr, sqlite3_close) {
   sqlite3* opened = nullptr;
   // An absolute path cannot be taken for ":memory:" or a URI.
-  const int status = sqlite3_open_v2(std::filesystem::absolute(path).c_str(), &opened,
+  const int status = sqlite3_open_v2(path.empty() ? ":memory:" : std::filesystem::absolute(path).c_str(), &opened,
                                      SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
   handle_.reset(opened);
   check(status);
-  sqlite3_busy_timeout(handle(), kWaitMilliseconds);
+  sqlite3_busy_timeout(handle(), static_cast<int>(wait.count()));
+}
+
+std::string Database::content() const {
+  sqlite3_int64 size = 0;
+  const std::unique_ptr<unsigned char, void (*)(void*)> bytes(sqlite3_serialize(handle(), "main", &size, 0),
+                                                              sqlite3_free);
+  return bytes ? std::string(bytes.get(), bytes.get() + size) : "";
 }
 
 void Database::execute(const std::string& sql) const {
@@ -26,8 +34,8 @@ void Database::execute(const std::string& sql) const {
 void Database::check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
   const std::string cause = sqlite3_errmsg(handle());
-  if (status == SQLITE_CANTOPEN || status == SQLITE_NOTADB || status == SQLITE_CORRUPT)
-    throw text::InputError({{path_}, cause});
+  if (status == SQLITE_NOTADB || status == SQLITE_CORRUPT) throw DamagedState(path_, cause);
+  if (status == SQLITE_CANTOPEN) throw text::InputError({{path_}, cause});
   throw std::runtime_error(path_ + ": " + cause + "; the state is as it was");
 }
 

@@ -1,6 +1,7 @@
 // The little of SQLite that the state needs. A failure is a `std::runtime_error` that names the file.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -13,8 +14,14 @@ namespace updraft::state {
 
 class Database {
  public:
-  /// Makes the file if there is none. Closing rolls back what was not committed.
-  explicit Database(const std::string& path);
+  static constexpr std::chrono::seconds kUsualWait{60};
+
+  /// Makes the file if there is none, or with an empty path keeps none. Closing rolls back what was not committed.
+  /// `wait` is for the locks of others.
+  explicit Database(const std::string& path, std::chrono::milliseconds wait = kUsualWait);
+
+  /// The bytes that the file has now.
+  [[nodiscard]] std::string content() const;
 
   void execute(const std::string& sql) const;
   /// Throws unless `status` is one of success.

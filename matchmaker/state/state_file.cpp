@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "host/text/input_file.hpp"
+#include "matchmaker/state/backup.hpp"
 #include "matchmaker/state/partition_tables.hpp"
 
 namespace updraft::state {
@@ -65,14 +66,19 @@ void write_leases(Database& database, const accounting::Book& book) {
 }
 
 /// Looks at the header before SQLite does, since opening somebody else's database can rewrite it.
-std::string ours_or_new(const std::string& path) {
+std::string ours_or_new(const std::string& path, StateFile::Access access) {
   constexpr std::size_t kMarkOffset = 68;
   std::error_code missing;
   const std::filesystem::file_status status = std::filesystem::status(path, missing);
-  if (!exists(status) && path != "-") return path;
+  if (!exists(status) && path != "-") {
+    if (access == StateFile::Access::kRead) return "";
+    std::filesystem::rename(backup_of(path), backup_of(path) + ".old", missing);  // Of a state that was deleted.
+    return path;
+  }
   if (is_regular_file(status)) {
     const std::string head = text::first_bytes_of(path, kMarkOffset + kMark.size());
     if (head.empty() || head.substr(std::min(kMarkOffset, head.size())).starts_with(kMark)) return path;
+    if (std::filesystem::exists(backup_of(path), missing)) throw DamagedState(path, "its start is not that of a state");
   }
   throw text::InputError({{path},
                           "this is not a state file of Updraft's, and is left as it is",
@@ -81,19 +87,38 @@ std::string ours_or_new(const std::string& path) {
 
 }  // namespace
 
-StateFile::StateFile(const std::string& path, Access access) : database_(ours_or_new(path)) {
+StateFile::StateFile(const std::string& path, Access access, std::chrono::milliseconds wait)
+    : path_(path), database_(ours_or_new(path, access), wait) {
   database_.execute(access == Access::kWrite ? "BEGIN IMMEDIATE" : "BEGIN");
   version_ = pragma("user_version");
   if (version_ < 0 || version_ > std::ssize(kSchemas)) {
     throw text::InputError(
         {{path}, "this state has schema " + std::to_string(version_) + ", from a newer Updraft, and is left as it is"});
   }
+  was_new_ = version_ == 0;
+  check_for_damage();
   if (is_new()) return;
   Statement select(database_, "SELECT * FROM accounts");
   std::string name;
   for (Record record; with_record_columns(record, [&](auto&... fields) { return select.read(name, fields...); });)
     book_.emplace(name, record);
   if (version_ >= kVersionWithLeases) read_leases(database_, book_);
+}
+
+/// SQLite reads the missing end of a file as zeros, and an empty file as a new one.
+void StateFile::check_for_damage() {
+  std::error_code missing;
+  const std::uintmax_t size = std::filesystem::file_size(path_, missing);
+  if (missing) return;
+  if (is_new()) {
+    if (std::filesystem::exists(backup_of(path_), missing)) throw DamagedState(path_, "it is empty");
+    return;
+  }
+  const auto whole_size = static_cast<std::uintmax_t>(pragma("page_count") * pragma("page_size"));
+  if (size < whole_size) throw DamagedState(path_, "it lacks its last " + std::to_string(whole_size - size) + " bytes");
+  std::string verdict;
+  Statement(database_, "PRAGMA integrity_check(1)").read(verdict);
+  if (verdict != "ok") throw DamagedState(path_, "it fails SQLite's check of integrity");
 }
 
 std::int64_t StateFile::pragma(const std::string& name) {
@@ -143,6 +168,8 @@ void StateFile::commit(const accounting::Book& book, std::span<const HistoryEntr
   for (const HistoryEntry& e : entries)
     note.run(e.time, e.author, e.change.name, e.change.what, e.change.from, e.change.to);
   database_.execute("COMMIT");
+  if (entries.empty() && !is_backup_due(path_)) return;
+  if (const std::string content = database_.content(); !content.empty()) write_backup(path_, content);
 }
 
 }  // namespace updraft::state

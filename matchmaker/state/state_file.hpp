@@ -16,14 +16,15 @@ struct HistoryEntry {
 /// The accountant's book and the history of its changes, in one SQLite file, for the length of one transaction.
 ///
 /// A writer holds the lock from the start, and others wait for it, so no update is lost. Nothing changes before
-/// `commit`. A file that is not ours, or has a newer schema, is a `text::InputError` and is not touched.
+/// `commit`. A file that is not ours, or has a newer schema, is a `text::InputError` and is not touched. So is a
+/// damaged one, as a `DamagedState`.
 class StateFile {
  public:
   enum class Access : bool { kRead, kWrite };
 
-  StateFile(const std::string& path, Access access);
+  StateFile(const std::string& path, Access access, std::chrono::milliseconds wait = Database::kUsualWait);
 
-  [[nodiscard]] bool is_new() const { return version_ == 0; }
+  [[nodiscard]] bool is_new() const { return was_new_; }
   [[nodiscard]] const accounting::Book& book() const { return book_; }
   [[nodiscard]] std::vector<HistoryEntry> history();
 
@@ -31,15 +32,18 @@ class StateFile {
 
   /// They are stored with the next `commit`.
   void put(const shares::Ledgers& ledgers);
-  /// Stores `book` and adds to the history, all or nothing. It ends the transaction.
+  /// Stores `book` and adds to the history, all or nothing. It ends the transaction, and keeps the backup recent.
   void commit(const accounting::Book& book, std::span<const HistoryEntry> entries = {});
 
  private:
   [[nodiscard]] std::int64_t pragma(const std::string& name);
+  void check_for_damage();
   void update_schema();
 
+  std::string path_;
   Database database_;
   std::int64_t version_ = 0;
+  bool was_new_ = false;
   accounting::Book book_;
 };
 

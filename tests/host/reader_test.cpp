@@ -1,6 +1,6 @@
 #include "host/ads/reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <unistd.h>
 
@@ -30,7 +30,11 @@ std::vector<Attributes> contents(const AdList& list) {
 }
 
 std::string error_of(std::string_view content, std::size_t threads = 1) {
-  return testing::input_error_of([&] { return contents(read_text(content, threads)); });
+  return testing::input_error_of([&] {
+    const AdList list = read_text(content, threads);
+    static_cast<void>(contents(list));
+    if (!list.faults().empty()) throw text::InputError(list.faults().front().fault->diagnostic);
+  });
 }
 
 TEST(Reader, ReadsTheSameAdsFromAllFourForms) {
@@ -57,6 +61,7 @@ TEST(Reader, TakesFilesAsPeopleSaveThem) {
            "A = 1\nB = \"x\\y\"\n\nA = 2\nC = {a + 1, undefined}\n\n",
            "\xEF\xBB\xBF"
            "A = 1\r\nB = \"x\\y\"\r\n\r\nA = 2\r\nC = {a + 1, undefined}",
+           "A = 1\rB = \"x\\y\"\r\rA = 2\rC = {a + 1, undefined}\r",
            "\n\n  a=1  \n\tB\t=\t\"x\\y\"\n \t\n\n\n# a note\nA = 2\n'C' = {a + 1, undefined}\n",
            "-- Schedd: ap1 : <10.0.0.1:9618?a=b>\nA = 1\nB = \"x\\y\"\n*** Offset = 0\nA = 2\nC = {a + 1, "
            "undefined}\n*** Offset = 9\n",
@@ -117,18 +122,16 @@ TEST(Reader, NamesTheLineAndCauseOfAFault) {
       {"[\n{\"A\": 1},\n{\"A\": 2,\n\"B\": tru}]", ":4: error: malformed JSON"},
       {R"([{"A": 1 "B": 2}])", ":1: error: malformed JSON"},
       {R"([{"A": ["\/Expr(1, 2)\/"]}])", ":1: error: expected an operator"},
-      {"A = 1\rB = 2\r", ": error: its lines end in a carriage return alone"},
       {"<html></html>", ": error: this XML has no <classads>"},
       {"<classads>\n<c><a n=\"A\"><i>1", ":2: error: malformed XML"},
       {"<classads><c>\n<a n=\"A\"><x/></a></c></classads>", ":2: error: this attribute has no value"},
       {"Name   OpSys  Arch\n\nslot1  LINUX  X86_64\n",
        ":1: error: this line is not of the form 'Name = value': it looks like a table"},
-      {"A = 1\nB = 2\nC = 3\nD = 4\nE = 5\n\nA = 1\nB = 2", ":8: error: the file seems to be cut off"},
+      {"A = 1\nB = 2\nC = 3\nD = 4\nE = 5\n\nA = 1\nB = 2", ":8: error: the file is cut off"},
       {std::string("\xFF\xFE"
                    "A\0",
                    4),
        ": error: this is not plain text"},
-      {"A = \"" + std::string(std::size_t{40} << 20U, 'x'), ":1: error: this line is longer than 16 MiB"},
   };
   for (const auto& [content, message] : faults) EXPECT_THAT(error_of(content), HasSubstr(message));
   EXPECT_THAT(error_of("x\nA = 1\ny\n"), AllOf(HasSubstr(":1: error"), HasSubstr(":3: error")));
@@ -140,7 +143,7 @@ TEST(Reader, ParsesOnlyWhatIsUsed) {
 }
 
 TEST(Reader, WarnsOfARedefinitionAndTakesTheLastValue) {
-  const testing::TempFile file("A = 1\nB = 1\n\nA = 1\nB = 2\na = 3\nB = 1\n\nA = 3\n");
+  const testing::TempFile file("A = 1\nB = 1\n\nA = 1\nB = 2\na = 3\nB = 1\n\nA = 3\n\n");
   kernels::Workers workers(1);
   std::vector<text::Diagnostic> warnings;
   const AdList list(read_ads({&file.path(), 1}, workers, warnings));
@@ -180,6 +183,60 @@ TEST(Reader, GivesOneResultForAnyNumberOfThreads) {
     EXPECT_EQ(contents(read_text(file.text, threads)), file.ads);
     EXPECT_THAT(error_of(file.text + "oops\n", threads), HasSubstr(fmt::format(":{}: error", file.lines + 1)));
     EXPECT_THAT(error_of(file.text + "N = )\n", threads), HasSubstr(fmt::format(":{}: error", file.lines + 1)));
+  }
+}
+
+TEST(Reader, TakesLargeFilesOfEveryFormInBlocks) {
+  const LargeFile file(3);
+  std::string json;
+  std::string new_form;
+  std::string xml;
+  for (std::size_t index = 0; index < file.ads.size(); ++index) {
+    const bool starts_list = index % 100 == 0;
+    const std::string heading = fmt::format("\n-- Schedd: ap{} : <10.0.0.1:9618>\n", index);
+    if (starts_list) json += (index > 0 ? "]" : "") + heading + '[';
+    if (starts_list) xml += (index > 0 ? "</classads>" : "") + heading + "<?xml version=\"1.0\"?>\n<classads>";
+    std::vector<std::string> fields;
+    new_form += "/* [ */ [";
+    xml += "<c>";
+    for (const auto& [name, value] : file.ads[index]) {
+      fields.push_back(fmt::format(R"("{}": {})", name, value));
+      new_form += fmt::format("{} = {};", name, value);
+      xml += fmt::format(R"(<a n="{}"><e>{}</e></a>)", name, value);
+    }
+    json += fmt::format("{{{}}},\n", fmt::join(fields, ","));
+    new_form += "]\n";
+    xml += "</c>\n";
+  }
+  for (const std::string& text : {json + ']', new_form, xml + "</classads>"}) {
+    for (const std::size_t threads : {1U, 5U}) EXPECT_EQ(contents(read_text(text, threads)), file.ads);
+    EXPECT_THAT(error_of(text + "\n?", 5), HasSubstr(fmt::format(":{}: error", std::ranges::count(text, '\n') + 2)));
+  }
+}
+
+TEST(Columns, StoreRareAttributesSparselyAndGiveTheSameAds) {
+  testing::Dice dice(4);
+  std::vector<Attributes> ads(600);
+  std::string text;
+  for (Attributes& ad : ads) {
+    ad["common"] = std::to_string(dice.below(3));
+    if (dice.one_in(4)) ad[fmt::format("rare{}", dice.below(40))] = std::to_string(dice.below(2));
+    for (const auto& [name, value] : ad) text += fmt::format("{} = {}\n", name, value);
+    text += '\n';
+  }
+  for (const bool gathers_first : {false, true}) {
+    const AdList all = read_text(text);
+    if (gathers_first) {
+      EXPECT_EQ(contents(all), ads);
+      EXPECT_TRUE(all.column("rare7")->codes().is_sparse());
+    }
+    for (const std::size_t count : {5U, 900U}) {
+      std::vector<std::uint32_t> indices(count);
+      std::vector<Attributes> selected;
+      for (std::uint32_t& index : indices)
+        selected.push_back(ads[index = static_cast<std::uint32_t>(dice.below(ads.size()))]);
+      EXPECT_EQ(contents(all.select(indices)), selected);
+    }
   }
 }
 

@@ -1,7 +1,11 @@
 """Usage and limits outlive every daemon, and move between the two negotiators."""
 
+import contextlib
+import json
 import os
 import signal
+import sqlite3
+import subprocess
 
 from real_pool import Pool, PoolTest
 
@@ -40,6 +44,46 @@ class HistoryTest(PoolTest):
             self.assert_settles_at(pool, lambda: (pool.running("ada"), pool.claimed_cores()), (3, [1, 1, 1]))
         self.assertIn("no collector answers", pool.log())
         self.assertEqual(pool.log().count("and is new"), 1)
+
+    def test_a_full_disk_and_an_emptied_state_lose_nothing(self) -> None:
+        pool = Pool("UPDRAFT_STATE = $(LOCAL_DIR)/disk/state\nUPDRAFT_METRICS_PORT = 9100")
+        disk = pool.folder / "disk"
+        disk.mkdir()
+        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m,mode=777", "tmpfs", disk], check=True)
+        pool.start().submit("ada", 2)
+        pool.until(lambda: usage(pool) > 0, "usage")
+        with contextlib.suppress(OSError):
+            (disk / "filler").write_bytes(bytes(2 << 20))
+        with contextlib.suppress(OSError):  # What a cycle's journal held a moment ago.
+            pool.wait_for_cycles(1)
+            (disk / "more").write_bytes(bytes(2 << 20))
+        pool.run("condor_userprio -setceil ada@pool.test 3")
+        pool.submit("ada", 5)
+        self.assert_settles_at(pool, lambda: pool.running("ada"), 3)
+        self.assertRegex(pool.metrics(9100), r"\nupdraft_state_unwritten_seconds [1-9]")
+        self.assertIn("stay in force", pool.log())
+        charged = usage(pool)
+
+        (disk / "filler").unlink()
+        pool.until(lambda: "\nupdraft_state_unwritten_seconds 0" in pool.metrics(9100), "room")
+        (disk / "state").write_text("")
+        pool.until(lambda: "it is written anew" in pool.log(), "the repair")
+        pool.wait_for_cycles(1)
+        record = next(r for r in json.loads(pool.run("updraft userprio --json")) if r["name"] == "ada@pool.test")
+        self.assertEqual(record["ceiling"], 3)
+        self.assertGreaterEqual(3600 * record["usage_hours"], charged)
+
+    def test_records_from_the_future_go_on_from_the_present(self) -> None:
+        pool = Pool().start()
+        pool.submit("ada", 2)
+        pool.until(lambda: usage(pool) > 0, "usage")
+        stop(pool)
+        with contextlib.closing(sqlite3.connect(pool.folder / "spool-updraft/negotiator.db")) as state, state:
+            state.execute("UPDATE accounts SET updated = updated + 31536000")
+        switch(pool, "")
+        before = usage(pool)
+        pool.until(lambda: usage(pool) > before, "more usage", 20)
+        self.assertEqual(pool.log().count("after the present time"), 1)
 
     def test_moving_in_and_out(self) -> None:
         pool = Pool(STOCK).start()

@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import socket
 import time
 
 from real_pool import Pool, PoolTest
@@ -50,6 +51,28 @@ class LargePoolsTest(PoolTest):
         pool.until(lambda: re.search("the schedd away.test .* took too long", pool.log()), "the time limit")
         pool.submit("ada", 3)
         pool.until(lambda: pool.running("ada") == 3, "the jobs of the other schedd")
+
+    def test_hundreds_of_schedds_that_hang_hold_up_no_cycle(self) -> None:
+        pool = Pool("NEGOTIATOR_TIMEOUT = 600\nNEGOTIATOR_DEBUG = D_SUB_SECOND").start()
+        with socket.create_server(("127.0.0.1", 0), backlog=1000) as deaf:
+            ad = 'MyType = "Submitter"\nName = "u{0}@pool.test"\nScheddName = "s{0}"\nIdleJobs = 1\n'
+            ad += 'MyAddress = "<127.0.0.1:{1}?sock=s{0}>"\nScheddIpAddr = "<127.0.0.1:{1}?sock=s{0}>"\n'
+            (pool.folder / "ads").write_text("\n".join(ad.format(n, deaf.getsockname()[1]) for n in range(450)))
+            pool.run(f"condor_advertise -multiple UPDATE_SUBMITTOR_AD {pool.home}/ads")
+            pool.until(lambda: pool.log().count("The cycle goes on without it") == 450, "the cycle that leaves them")
+            pool.submit("ada", 3)
+            self.assert_settles_at(pool, lambda: pool.running("ada"), 3)
+            self.assertEqual(pool.log().count("The cycle goes on without it"), 450)
+            print(re.findall(r"requests [0-9.]+", pool.log()))
+
+    def test_slots_that_ask_for_what_is_not_supported_are_named(self) -> None:
+        pool = Pool("DAEMON_LIST = MASTER COLLECTOR NEGOTIATOR").start("negotiator")
+        ad = 'MyType = "Machine"\nName = "slot1@a"\nMyAddress = "<127.0.0.1:1>"\nState = "Claimed"\n'
+        (pool.folder / "ad").write_text(ad + 'PartitionableSlot = true\nRemoteScheddName = "s"\nGhostMultiplier = 2\n')
+        pool.run(f"condor_advertise UPDATE_STARTD_AD {pool.home}/ad")
+        for warning in ("that a schedd has claimed whole", "some slots have GhostMultiplier"):
+            pool.until(lambda: warning in pool.log(), warning)  # noqa: B023
+        self.assertGreater(int(pool.run("condor_status -negotiator -af MonitorSelfResidentSetSize")), 1000)
 
     def test_the_pace_follows_the_knobs(self) -> None:
         pool = Pool("NEGOTIATOR_INTERVAL = 1000").start()

@@ -122,7 +122,6 @@ TEST(NegotiateCommand, ExitsWith2AndTheCauseForBadInput) {
   };
   const std::vector<std::pair<PoolTexts, std::string>> faults = {
       {{sound().jobs, sound().slots}, "expected slot ads"},
-      {{sound().slots + sound().slots, sound().jobs}, "the slot s0000 is given twice"},
       {{sound().slots, sound().jobs + sound().jobs}, "the job ap#1.0#1 is given twice"},
       {sound().add_slots(1, "Name = 7"), "this slot has no Name"},
       {sound().add_jobs("ada", 1, "ProcId = undefined"), "lacks an integer ClusterId or ProcId"},

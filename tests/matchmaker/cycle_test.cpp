@@ -134,12 +134,10 @@ TEST(Cycle, SeesABranchThatOnlyTheNegotiatorsAttributesOpen) {
   EXPECT_EQ(negotiate(pool).weights["ada"], 1);
 }
 
-TEST(Cycle, RefusesAMalformedExpressionOnlyIfItIsUsed) {
+TEST(Cycle, LeavesOutASlotForAMalformedExpressionOnlyIfItIsUsed) {
   EXPECT_EQ(negotiate(PoolTexts().add_slots(1, "Note = (").add_jobs("ada", 1)).matches.size(), 1U);
-  EXPECT_THAT(input_error_of([] {
-                return negotiate(PoolTexts().add_slots(1, "Note = (; Requirements = Note").add_jobs("ada", 1));
-              }),
-              HasSubstr("Note = ("));
+  EXPECT_TRUE(
+      negotiate(PoolTexts().add_slots(1, "Note = (; Requirements = Note =!= 1").add_jobs("ada", 1)).matches.empty());
 }
 
 }  // namespace

@@ -24,9 +24,10 @@ using std::chrono::seconds;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-Site site_of(std::string_view config) {
+std::shared_ptr<const Site> site_of(std::string_view config) {
   std::vector<text::Diagnostic> warnings;
-  return {testing::pool_config(config), [] { return cedar::Credentials(); }, std::nullopt, warnings};
+  return std::make_shared<Site>(
+      testing::pool_config(config), [] { return cedar::Credentials(); }, std::nullopt, warnings);
 }
 
 bool is_true(const char* attribute, const WireAd& ad, const classad::Ad& target = {}) {
@@ -228,8 +229,9 @@ Offered = {Wish, "Quoted"}
 Requirements = Size > 1
 Size = 2
 )");
-  const Site site = site_of("NEGOTIATOR_PRE_JOB_RANK = TARGET.Urgency\nNEGOTIATOR_POST_JOB_RANK =\nPREEMPTION_RANK =");
-  EXPECT_THAT(snapshot::job_attributes_for(slots, site.policy),
+  const std::shared_ptr<const Site> site =
+      site_of("NEGOTIATOR_PRE_JOB_RANK = TARGET.Urgency\nNEGOTIATOR_POST_JOB_RANK =\nPREEMPTION_RANK =");
+  EXPECT_THAT(snapshot::job_attributes_for(slots, site->policy),
               ElementsAre("Length", "Owner", "RequestCpus", "RequestDisk", "RequestMemory", "Urgency", "Wish"));
 }
 
@@ -237,7 +239,7 @@ TEST(JobAttributes, ArePrunedAsThePoolsOwnNegotiatorWould) {
   const ads::AdList slots = testing::read_text("Requirements = KFlops + MemoryUsage + slot2_State + Wish > 0\n");
   const auto names_with = [&](const std::string& config) {
     snapshot::AttributeNames names = snapshot::job_attributes_for(
-        slots, site_of("NEGOTIATOR_PRE_JOB_RANK =\nNEGOTIATOR_POST_JOB_RANK =\nPREEMPTION_RANK =\n" + config).policy);
+        slots, site_of("NEGOTIATOR_PRE_JOB_RANK =\nNEGOTIATOR_POST_JOB_RANK =\nPREEMPTION_RANK =\n" + config)->policy);
     std::erase_if(names, [](const std::string& name) { return name.starts_with("Request"); });
     return names;
   };
@@ -286,14 +288,15 @@ TEST(Schedds, OneThatHangsDiesOrSendsNonsenseCostsOnlyItsOwnSubmitters) {
   }
   const testing::TempFile file("");
   Log log({file.path()});
-  const Site site = site_of("NEGOTIATOR_MAX_TIME_PER_SUBMITTER = 1");
-  Schedds schedds(site, submitters, {}, log);
-  schedds.take_requests("", cedar::Clock::time_point::max());
+  SlowSchedds slow;
+  Schedds schedds(site_of("NEGOTIATOR_MAX_TIME_PER_SUBMITTER = 1"), submitters, slow, log);
+  schedds.ask_for_requests("", cedar::Clock::time_point::max());
+  schedds.wait_for_requests();
   done.set_value();
 
   EXPECT_THAT(schedds.failed_submitters(), ElementsAre("0", "1", "2", "3"));
-  const std::string& hanging = peers[0].address().text;
-  EXPECT_EQ(schedds.silences_after({{hanging, 2}, {peers[4].address().text, 1}}), (Schedds::Silences{{hanging, 3}}));
+  EXPECT_EQ(slow.patience_with(peers[0].address().text), Duration());
+  EXPECT_GT(slow.patience_with(peers[4].address().text), Duration());
   const snapshot::Demand demand = schedds.make_demand();
   ASSERT_EQ(demand.ads.size(), 2U);
   EXPECT_TRUE(demand.ads.ad(0).find("Requirements")->value.is_error());
@@ -301,6 +304,39 @@ TEST(Schedds, OneThatHangsDiesOrSendsNonsenseCostsOnlyItsOwnSubmitters) {
   EXPECT_THAT(demand.submitters[4].requests, ElementsAre(of_ad(0), of_ad(1), of_ad(0)));
   EXPECT_THAT(testing::content_of(file.path()),
               AllOf(HasSubstr("for 0: the peer took too long"), HasSubstr("for 3: it answered 12345")));
+}
+
+TEST(Schedds, ThoseThatAreSilentAreLeftBehindAndRejoinOnceTheyAnswer) {
+  std::promise<void> wake;
+  const std::shared_future<void> is_awake = wake.get_future();
+  const auto answer = [](cedar::Channel& channel) {
+    send_request(channel, 1, "true");
+    channel.put(Command::kNoMoreJobs).send();
+  };
+  const std::array peers = {mock_schedd(answer), mock_schedd([&](cedar::Channel& channel) {
+                              is_awake.wait();
+                              answer(channel);
+                            })};
+  const std::vector<SubmitterAd> submitters = {{"quick", "quick", "", "a", peers[0].address(), "", 1, true, {0}},
+                                               {"slow", "slow", "", "b", peers[1].address(), "", 1, true, {0}}};
+  const testing::TempFile file("");
+  Log log({file.path()});
+  SlowSchedds slow;
+  const auto left_out = [&] {
+    // With these, a cycle that waited for the schedd would never end.
+    Schedds schedds(site_of("NEGOTIATOR_TIMEOUT = 9999\nNEGOTIATOR_MAX_TIME_PER_SUBMITTER = 9999\n"
+                            "NEGOTIATOR_MAX_TIME_PER_SCHEDD = 9999"),
+                    submitters, slow, log);
+    schedds.ask_for_requests("", cedar::Clock::time_point::max());
+    schedds.wait_for_requests();
+    EXPECT_EQ(schedds.make_demand().submitters.front().requests.size(), 1U);
+    return schedds.failed_submitters();
+  };
+  for (int cycle = 0; cycle < 3; ++cycle) EXPECT_THAT(left_out(), ElementsAre("slow"));
+  wake.set_value();
+  while (!slow.look_at_calls()) std::this_thread::yield();
+  EXPECT_GT(slow.patience_with(peers[1].address().text), slow.patience_with(peers[0].address().text));
+  EXPECT_THAT(left_out(), ElementsAre());
 }
 
 TEST(UnseenUsage, CountsUntilTheAdsShowItOrItsTimeIsUp) {
@@ -342,12 +378,12 @@ class OpenGrant : public ::testing::Test {
 
   double usage_after(int elapsed, const std::vector<int>& running, const std::set<std::string>& unused = {}) {
     const ads::AdList slots = testing::read_text(machine_with(running).slots);
-    snapshot::Pool pool = snapshot::survey_pool(slots, site.policy, classad::Epoch{0});
+    snapshot::Pool pool = snapshot::survey_pool(slots, site->policy, classad::Epoch{0});
     open.settle(pool, unused, start + seconds(elapsed));
     return pool.usage["ada@example.org"].weight;
   }
 
-  const Site site = site_of("");
+  const std::shared_ptr<const Site> site = site_of("");
   const OpenGrants::Time start{seconds(1000)};
   OpenGrants open;
 };
@@ -378,7 +414,7 @@ TEST_F(OpenGrant, LapsesIfTheScheddNeverUsesIt) {
 
 /// Cycles that take no time, and that all ask for a follow-up, are due at these seconds.
 void expect_cycles_at(const char* config, std::initializer_list<int> times) {
-  const Settings settings = site_of(config).settings;
+  const Settings settings = site_of(config)->settings;
   const Schedule::Time start(seconds(1000));
   Schedule schedule;
   for (const int elapsed : times) {
@@ -394,7 +430,7 @@ TEST(Schedule, FollowsUpAFewTimesAndKeepsThePace) { expect_cycles_at("", {0, 2, 
 TEST(Schedule, FollowsUpNoSoonerThanTheSiteAllows) { expect_cycles_at("NEGOTIATOR_CYCLE_DELAY = 25", {0, 25, 50, 75}); }
 
 TEST(Schedule, KeepsTheIntervalAndTheDelayAndRetriesSoon) {
-  const Settings settings = site_of("").settings;
+  const Settings settings = site_of("")->settings;
   const Schedule::Time start(seconds(1000));
   Schedule schedule;
   EXPECT_LE(schedule.next(settings), start);
@@ -410,8 +446,8 @@ TEST(Schedule, KeepsTheIntervalAndTheDelayAndRetriesSoon) {
 
 TEST(Settings, KeepTheStateOutsideTheSpoolAndMetricsOff) {
   EXPECT_EQ(state_path(testing::pool_config("SPOOL = /var/spool/condor/")), "/var/spool/condor-updraft/negotiator.db");
-  EXPECT_FALSE(site_of("").settings.metrics);
-  EXPECT_EQ(site_of("UPDRAFT_METRICS_PORT = 9000").settings.metrics.value_or(cedar::Endpoint()).ip, "127.0.0.1");
+  EXPECT_FALSE(site_of("")->settings.metrics);
+  EXPECT_EQ(site_of("UPDRAFT_METRICS_PORT = 9000")->settings.metrics.value_or(cedar::Endpoint()).ip, "127.0.0.1");
 }
 
 TEST(Settings, NameWhatTheDaemonDoesNotDoAndTakeOnlyAttributesThatParse) {
@@ -420,7 +456,7 @@ TEST(Settings, NameWhatTheDaemonDoesNotDoAndTakeOnlyAttributesThatParse) {
     EXPECT_THAT(unsupported_in(testing::pool_config(knob + " = true")),
                 ElementsAre(::testing::Field(&text::Diagnostic::cause, HasSubstr(knob + " is not supported"))));
   }
-  EXPECT_THAT(site_of("NEGOTIATOR_ATTRS = Site, Unset, Bad\nSite = \"north\"\nBad = 1 +").settings.own_attributes,
+  EXPECT_THAT(site_of("NEGOTIATOR_ATTRS = Site, Unset, Bad\nSite = \"north\"\nBad = 1 +")->settings.own_attributes,
               ElementsAre(std::pair<const std::string, std::string>("Site", "\"north\"")));
 }
 

@@ -28,7 +28,7 @@ Finished run(const PoolTexts& pool, std::vector<std::string> arguments) {
   folder.write("slots.ads", pool.slots);
   folder.write("jobs.ads", pool.jobs);
   folder.write("negotiator.conf", pool.config);
-  folder.write("userprio.ads", pool.userprio);
+  folder.write("userprio.ads", PoolTexts(pool).add_record("nobody", 500).userprio);
   return updraft(with_files(std::move(arguments), folder / ""));
 }
 

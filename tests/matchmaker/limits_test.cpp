@@ -44,43 +44,71 @@ std::string numbered(std::string_view pattern, std::size_t count) {
 class LimitsDeathTest : public ::testing::Test {
  protected:
   void expect(const PoolTexts& pool, int status, const std::string& words, const char* command = "negotiate") const {
-    const std::vector<std::string> arguments = {command,
-                                                "--slots",
-                                                folder.write("slots", pool.slots),
-                                                "--jobs",
-                                                folder.write("jobs", pool.jobs),
-                                                "--config",
-                                                folder.write("config", pool.config),
-                                                "--threads",
-                                                "1"};
+    std::vector<std::string> arguments = {
+        command,     "--slots", folder.write("slots", pool.slots), "--jobs", folder.write("jobs", pool.jobs),
+        "--threads", "1"};
+    if (command != std::string_view("match"))
+      arguments.insert(arguments.end(), {"--config", folder.write("config", pool.config)});
     EXPECT_EXIT(run_capped(arguments), ExitedWithCode(status), words);
   }
 
-  void expect_refusal_of_slot(const std::string& lines, const std::string& words) const {
-    PoolTexts pool = PoolTexts().add_slots(1, "Requirements = Big").add_jobs("ada", 1);
-    pool.slots.insert(0, lines + '\n');
-    expect(pool, 2, words);
+  /// One slot, or one job, that has these lines is named and left out, and the other is matched.
+  void expect_left_out(const std::string& lines, const std::string& words) const {
+    PoolTexts pool = PoolTexts().add_slots(1, "Requirements = Big").add_slots(1).add_jobs("ada", 2);
+    pool.slots.insert(pool.slots.find("\n\n") + 1, lines + '\n');
+    expect(pool, 0, "slot s0000 is left out.*" + words + ".*1 match,");
+    pool = PoolTexts().add_slots(2).add_jobs("eve", 1, "Requirements = Big").add_jobs("ada", 1);
+    pool.jobs.insert(pool.jobs.find("\n\n") + 1, lines + '\n');
+    expect(pool, 0, "job 1.0 is left out.*" + words + ".*2.0 +ada.*1 match,");
   }
 
   TempFolder folder;
 };
 
-TEST_F(LimitsDeathTest, RefuseAnExpressionThatIsTooDeepOrTooLong) {
-  expect_refusal_of_slot("Big = " + repeated("(", 1'000'000), "nests more than 1000 deep");
-  expect_refusal_of_slot("Big = " + repeated("{", 1'000'000), "nests more than 1000 deep");
-  expect_refusal_of_slot("Big = " + repeated("-", 1'000'000) + '1', "nests more than 1000 deep");
-  expect_refusal_of_slot("Big = 1" + repeated("+1", 400'000), "4000");
-  expect_refusal_of_slot("Big = {1" + repeated(",1", 8'000'000) + '}', "more than 1000000 tokens");
+TEST_F(LimitsDeathTest, LeaveOutAloneAnAdWhoseExpressionIsMalformedOrTooLong) {
+  expect_left_out("Big = 1 +", "expected a value");
+  expect_left_out("Big = " + repeated("(", 1'000'000), "nests more than 1000 deep");
+  expect_left_out("Big = " + repeated("{", 1'000'000), "nests more than 1000 deep");
+  expect_left_out("Big = " + repeated("-", 1'000'000) + '1', "nests more than 1000 deep");
+  expect_left_out("Big = 1" + repeated("+1", 400'000), "4000");
+  expect_left_out("Big = {1" + repeated(",1", 600'000) + '}', "more than 1000000 tokens");
+  const PoolTexts pool =
+      PoolTexts().add_slots(2).add_jobs("eve", 1, "Rank = (").add_jobs("ada", 1, "JobStatus = )").add_jobs("bo", 1);
+  expect(pool, 0, "job 2.0 is left out for its JobStatus.*malformed or oversized ad.*3.0 +bo");
+  expect(pool, 0, "no-slot-fits: malformed", "explain");
+  expect(pool, 0, "job 1.0 is left out for its Rank.*\n3.0 s0000 0\n3.0 s0001 0\n$", "match");
 }
 
-TEST_F(LimitsDeathTest, RefuseAnAdThatIsTooLarge) {
-  expect_refusal_of_slot(repeated("A = 1\n", 12'000'000), "larger than 64 MiB");
-  expect_refusal_of_slot(numbered("A{0} = 1\n", 200'000), "over 100000 names");
-  expect_refusal_of_slot(numbered("A{0} = \"" + std::string(std::size_t{15} << 20U, 'x') + "\"\n", 5),
-                         "larger than 64 MiB");
-  expect({R"([{"A": )" + repeated("[", 100'000) + repeated("]", 100'000) + "}]"}, 2, "nest more than 100 deep");
-  expect({R"(<classads><c><a n="A">)" + repeated("<l>", 100'000) + repeated("</l>", 100'000) + "</a></c></classads>"},
-         2, "nest more than 100 deep");
+TEST_F(LimitsDeathTest, LeaveOutAloneAnAdThatIsTooLarge) {
+  expect_left_out(numbered("A{0} = 1\n", 110'000) + "Big = true", "over 100000 attributes");
+  expect_left_out(numbered("A{0} = \"" + std::string(std::size_t{22} << 20U, 'x') + "\"\n", 3) + "Big = true",
+                  "larger than 64 MiB");
+  const std::string jobs = PoolTexts().add_jobs("ada", 1).jobs;
+  expect({R"([{"Requirements": )" + repeated("[", 100'000) + repeated("]", 100'000) + R"(, "Name": "s"}])", jobs}, 0,
+         "slot s is left out.*nest more than 100 deep");
+  expect({R"(<classads><c><a n="Requirements">)" + repeated("<l>", 100'000) + repeated("</l>", 100'000) +
+              R"(</a><a n="Name"><s>s</s></a></c></classads>)",
+          jobs},
+         0, "slot s is left out.*nest more than 100 deep");
+}
+
+TEST_F(LimitsDeathTest, RefuseAnAdWithoutEnd) {
+  expect({"[A = \"" + std::string(std::size_t{257} << 20U, 'x')}, 2, "has not ended after 256 MiB");
+}
+
+TEST_F(LimitsDeathTest, TakeMemoryOnlyForTheJobsThatHaveAnAttribute) {
+  PoolTexts pool = PoolTexts().add_slots(3).add_jobs(
+      "eve", 1, numbered("A{0} = 1;", 12'000) + "Requirements = " + numbered("A{0} > 0 && ", 12'000) + "true");
+  pool.jobs += numbered(
+      "ClusterId = 2\nProcId = {0}\nOwner = \"bo\"\nUser = \"bo@example.org\"\nJobStatus = 1\nB{0} = 1\nRequirements = "
+      "Cpus >= B{0}\n\n",
+      2000);
+  pool.jobs += numbered(
+      "ClusterId = 3\nProcId = {0}\nOwner = \"ada\"\nUser = \"ada@example.org\"\nJobStatus = 1\nRequirements = "
+      "true\n\n",
+      30'000);
+  expect(pool, 0, "2002 autoclusters.*eve@example.org +500.00 +0 +1 .*3 matches");
+  expect(pool, 0, "rare attributes", "autoclusters");
 }
 
 TEST_F(LimitsDeathTest, RefuseAConfigurationWithoutEnd) {
@@ -97,6 +125,27 @@ TEST(Limits, LeaveRoomForALongListOfHosts) {
   const Outcome outcome = negotiate(
       PoolTexts().add_slots(3).add_jobs("ada", 3, "Requirements = regexp(\"" + hosts + "^s0001$\", TARGET.Name)"));
   EXPECT_THAT(outcome.matches, ::testing::ElementsAre(::testing::Field(&Match::slot, "s0001")));
+}
+
+TEST(Limits, LeaveRoomForAChainOfThousandsOfHosts) {
+  const auto slots_for = [](const std::string& link, const std::string& last) {
+    std::string slots;
+    const std::string chain = numbered(link, 4500) + last;
+    const PoolTexts pool = PoolTexts()
+                               .add_slots(1, R"(Host = "H7")")
+                               .add_slots(1, R"(Host = "h4499")")
+                               .add_slots(1, R"(Host = "other")")
+                               .add_slots(1, "Host = 7")
+                               .add_slots(1);
+    for (const Match& match : negotiate(PoolTexts(pool).add_jobs("ada", 5, "Requirements = " + chain)).matches)
+      slots += match.slot.back();
+    return slots;
+  };
+  EXPECT_EQ(slots_for(R"(TARGET.Host != "h{0}" && )", "true"), "2");
+  EXPECT_EQ(slots_for(R"(TARGET.Host =!= "h{0}" && )", "true"), "0234");
+  EXPECT_EQ(slots_for(R"(TARGET.Host == "h{0}" || )", "false"), "01");
+  EXPECT_EQ(slots_for(R"(TARGET.Host =?= "h{0}" || )", "false"), "1");
+  EXPECT_EQ(slots_for(R"(TARGET.Host != "h{0}" && TARGET.Name != "n{0}" && )", "true"), "2");
 }
 
 TEST_F(LimitsDeathTest, FailOnlyTheMatchOfARunawayJob) {

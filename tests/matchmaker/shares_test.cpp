@@ -231,8 +231,7 @@ TEST(Targets, NameWhatHasNoCounterpart) {
       "FSPOLICY PSDEDICATED\nFSWEIGHT 2\nFSCAP 300\nFSUSERWEIGHT 10\nFSGROUPWEIGHT 30\nUSERCFG[DEFAULT] FSTARGET=10\n"
       "GROUPCFG[a] FSTARGET=25+ PRIORITY=100\nGROUPCFG[b] FSTARGET=5^\nQOSCFG[q] FSTARGET=5",
       &warned);
-  for (const char* name :
-       {"FSPOLICY", "FSWEIGHT", "FSCAP", "GROUPCFG PRIORITY", "^", "QOSCFG", "GROUPCFG over USERCFG"})
+  for (const char* name : {"FSPOLICY", "FSWEIGHT", "FSCAP", "GROUPCFG PRIORITY", "QOSCFG", "GROUPCFG over USERCFG"})
     EXPECT_THAT(warned, HasSubstr(name));
   EXPECT_THAT(quotas_of(rules, {}, {of_group("a"), of_group("z")}, 100),
               ::testing::Pointwise(DoubleNear(1e-9), {25.0, 75.0}));

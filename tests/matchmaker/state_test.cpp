@@ -223,6 +223,51 @@ TEST_F(State, LeavesOtherFilesAndNewerSchemasAlone) {
   }
 }
 
+TEST_F(State, ThatIsDamagedIsRefusedAndItsCopyPutsItRight) {
+  prepare_large_cycle();
+  userprio({"-setceil", "u7@example.org", "3"});
+  const accounting::Book whole = book();
+  const std::string bytes = content_of(path);
+  std::string zeroed = bytes;
+  std::ranges::fill(std::span(zeroed).last(3000), '\0');
+  for (const std::string& damaged :
+       {bytes.substr(0, bytes.size() - 100), bytes.substr(0, 8192), bytes.substr(0, 50), std::string(), zeroed}) {
+    folder.write("state", damaged);
+    for (const Finished& run : {userprio({}), cycle(3000)}) {
+      EXPECT_EQ(run.status, 2) << damaged.size();
+      EXPECT_THAT(run.err, AllOf(HasSubstr("the state is damaged"), HasSubstr("cp -p " + path + ".backup")));
+    }
+    EXPECT_EQ(content_of(path), damaged);
+  }
+  folder.write("state", content_of(path + ".backup"));
+  EXPECT_EQ(book(), whole);
+  std::filesystem::remove(path);
+  EXPECT_EQ(cycle(3000).status, 0);
+  EXPECT_EQ(record("u7@example.org")["ceiling"], nullptr);
+}
+
+TEST_F(State, FromTheFutureGoesOnFromThePresent) {
+  save(PoolTexts().add_slots(1, R"(State = "Claimed"; RemoteUser = "ada@example.org")"));
+  const std::int64_t now = std::time(nullptr);
+  cycle(now + 365 * kDay);
+  EXPECT_THAT(cycle(now - 7200).err, HasSubstr("yet to come"));
+  EXPECT_EQ(cycle(now).err, "");
+  EXPECT_EQ(record("ada@example.org")["usage_hours"], 2);
+}
+
+TEST_F(State, IsNotChangedByAFileThatMayBeCutOff) {
+  PoolTexts pool = PoolTexts().add_slots(2).add_jobs("ada", 1).add_record("ada", 700);
+  pool.slots.pop_back();
+  pool.userprio.pop_back();
+  save(pool);
+  EXPECT_THAT(cycle(0).err, HasSubstr("error: the file may be cut off"));
+  EXPECT_THAT(userprio({"--import", folder.write("prio", pool.userprio)}).err,
+              HasSubstr("error: the file may be cut off"));
+  EXPECT_TRUE(book().empty());
+  for (const char* listing : {"tests/data/formats/userprio.legacy", "tests/data/formats/userprio.modular"})
+    EXPECT_EQ(userprio({"--import", listing}).status, 0);
+}
+
 TEST_F(State, LosesNoUpdateOfWritersSideBySide) {
   std::vector<pid_t> writers;
   for (const std::string writer : {"a", "b", "c"}) {

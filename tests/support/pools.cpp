@@ -83,8 +83,10 @@ void with_cycle(const PoolTexts& pool, const plan::Engine& engine, const CycleVi
   std::vector<text::Diagnostic> warnings;
   const policy::Policy policy = policy::read_policy(config_of(pool.config), warnings);
   const classad::World world(classad::Epoch{1'800'000'000}, &policy.user_maps);
-  const accounting::Ledger ledger =
-      ledger_of(accounting::read_condor_records(TempFile(pool.userprio).path(), policy.factor_function(), warnings));
+  const accounting::Ledger ledger = pool.userprio.empty()
+                                        ? accounting::Ledger()
+                                        : ledger_of(accounting::read_condor_records(
+                                              TempFile(pool.userprio).path(), policy.factor_function(), warnings));
   const std::size_t threads = engine.workers.size();
   const snapshot::Snapshot taken = snapshot::take_snapshot(
       {read_text(pool.slots, threads), read_text(pool.jobs, threads), read_text(pool.submitters)}, policy, world,

@@ -94,7 +94,7 @@ std::vector<bool> find_submitters(const std::string& name, const snapshot::Deman
 /// Runs the cycle, which changes nothing, and gives `use` what it has recorded.
 template <class Use>
 void with_inquiry(Rehearsal& rehearsal, std::optional<cycle::Watched> watched, const Use& use) {
-  cycle::Inputs inputs = rehearsal.open_cycle(state::StateFile::Access::kRead);
+  cycle::Inputs inputs = rehearsal.open_cycle();
   inputs.detail = cycle::Detail::kCauses;
   inputs.watched = watched;
   const cycle::Decisions decisions = cycle::negotiate(inputs, rehearsal.run.engine());

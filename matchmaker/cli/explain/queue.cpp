@@ -26,7 +26,8 @@ const char* meaning_of(Cause cause) {
                                     "their submitter is at its ceiling",
                                     "their group is at its quota",
                                     "a limit is used up",
-                                    "a knob leaves them out"};
+                                    "a knob leaves them out",
+                                    "their usage has reached a cap"};
   return kMeanings[static_cast<std::size_t>(cause)];
 }
 

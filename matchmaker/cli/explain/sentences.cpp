@@ -50,6 +50,11 @@ class Speaker {
       case Cause::kCeiling: return ceiling();
       case Cause::kGroupQuota: return group_quota();
       case Cause::kConcurrencyLimit: return concurrency_limit();
+      case Cause::kCap:
+        return fmt::format(
+            "is held back by the cap `{}`; it waits until past usage has aged, or that line of UPDRAFT_MAUI_CONFIG "
+            "changes",
+            explanation_.verdict.subject);
       default: return constraint();
     }
   }
@@ -118,6 +123,10 @@ class Speaker {
     if (slots == 0)
       return inputs_.pool.excluded_slots > 0 ? "fits no slot, and NEGOTIATOR_SLOT_CONSTRAINT leaves out all"
                                              : "fits no slot, since the pool has none";
+    for (const auto& [ad, fault] : inputs_.demand.faults) {
+      if (ad == inputs_.watched.value_or(cycle::Watched()).ad)
+        return fmt::format("is left out for its {}: {}", fault->attribute.spelling(), fault->diagnostic.cause);
+    }
     if (const auto& runaways = explanation_.runaways;
         !runaways.empty() &&
         (explanation_.verdict.subject == explain::kRunaway || runaways.front().attribute == "Requirements")) {

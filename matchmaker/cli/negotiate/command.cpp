@@ -4,9 +4,9 @@
 namespace updraft::cli {
 
 void run_negotiate(const NegotiateOptions& options, const Console& console) {
-  Rehearsal rehearsal(options, console);
+  Rehearsal rehearsal(options, console, state::StateFile::Access::kWrite);
   Run& run = rehearsal.run;
-  const cycle::Inputs inputs = rehearsal.open_cycle(state::StateFile::Access::kWrite);
+  const cycle::Inputs inputs = rehearsal.open_cycle();
   const cycle::Decisions decisions = cycle::negotiate(inputs, run.engine(), [&] { run.end_phase(&Seconds::matrix); });
   rehearsal.records.commit(decisions);
   run.end_phase(&Seconds::negotiate);

@@ -98,6 +98,7 @@ void run_simulate(const SimulateOptions& options, const Console& console) {
     simulate::Setting setting{trace, slots, trial.policy};
     take_records(setting, options, console);
     trial.replayed = replay(std::move(setting), {*backend, workers}, progress_of(trial.config, console));
+    warn(console, trial.replayed.warnings);
     trial.figures = figures_of(trial.replayed);
     if (trial.figures.all.never_fit > trial.figures.all.completed)
       warn(console,

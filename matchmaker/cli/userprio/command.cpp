@@ -16,6 +16,7 @@
 #include "matchmaker/cli/userprio/trees.hpp"
 #include "matchmaker/cli/userprio/views.hpp"
 #include "matchmaker/daemon/settings.hpp"
+#include "matchmaker/state/backup.hpp"
 
 namespace updraft::cli {
 namespace {
@@ -123,13 +124,15 @@ std::function<void(Edit&)> change_asked(const UserprioOptions& options, const Co
   if (options.reset_all) return &Edit::reset_all;
   if (options.remove) return [name = *options.remove](Edit& edit) { edit.remove(name); };
   if (options.import_from.empty()) return nullptr;
-  Book imported = read_records(options.import_from, Site(options.site, console).policy(), console);
+  Book imported =
+      read_records(options.import_from, Site(options.site, console).policy(), console, ads::Purpose::kChangeState);
   if (imported.empty()) throw text::InputError({{options.import_from}, "there are no records in this file"});
   return [book = std::move(imported)](Edit& edit) { edit.import(book); };
 }
 
 std::string state_of_daemon(const SiteOptions& site, const Console& console) {
   const std::string path = daemon::state_path(Site(site, console).config());
+  state::refuse_if_gone(path);
   if (std::filesystem::exists(path)) return path;
   throw text::InputError({{path}, "no negotiator of Updraft's keeps its state here", "name a state with --state"});
 }

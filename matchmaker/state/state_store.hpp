@@ -1,0 +1,74 @@
+#pragma once
+
+#include <filesystem>
+#include <mutex>
+
+#include "matchmaker/state/state_file.hpp"
+
+namespace updraft::state {
+
+/// A daemon's state. What it holds in memory is in force, whether or not the file can take it: a full disk or a damaged
+/// file loses nothing. `updraft userprio` may change the file meanwhile. Safe from several threads.
+class StateStore {
+ public:
+  using Edit = std::function<std::vector<accounting::Change>(accounting::Book&)>;
+  using Say = std::function<void(const std::string&)>;
+
+  /// The wall clock and one that never steps, in seconds.
+  struct Clocks {
+    std::int64_t wall;
+    std::int64_t steady;
+  };
+  [[nodiscard]] static Clocks read_clocks();
+
+  /// Throws if the file is damaged or gone. `say` takes lines for the log.
+  StateStore(std::string path, Say say, std::function<Clocks()> clocks = read_clocks);
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  /// Whether there was no state at the start.
+  [[nodiscard]] bool is_new() const { return is_new_; }
+  [[nodiscard]] accounting::Book book();
+  [[nodiscard]] shares::Ledgers partition_ledgers();
+
+  /// The time by which the accounts are kept. It steps only in `keep_up`.
+  [[nodiscard]] std::int64_t now();
+
+  /// The changes that `edit` returns go into the history. Nothing changes if it throws.
+  void change(const std::string& author, const Edit& edit, const shares::Ledgers* partition_ledgers = nullptr);
+
+  /// Follows the clock, takes over what others have written, and writes what is not yet stored. Call it often, but not
+  /// during a cycle.
+  void keep_up();
+  /// Whether others have changed a record since the last call.
+  [[nodiscard]] bool was_changed_by_others();
+  /// For how many seconds some change has not been stored.
+  [[nodiscard]] std::optional<std::int64_t> unwritten_for();
+
+ private:
+  using Stamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
+
+  [[nodiscard]] Stamp stamp() const;
+  void follow_clock();
+  void note_change();
+  /// It never throws, and says what fails.
+  void synchronise();
+  void exchange_with_file();
+  void replace_damaged_file();
+
+  std::string path_;
+  Say say_;
+  std::function<Clocks()> clocks_;
+  bool is_new_ = false;
+  std::mutex mutex_;
+  Clocks last_clocks_ = clocks_();
+  accounting::Book book_;
+  shares::Ledgers ledgers_;
+  accounting::Book stored_;  // As the file had it when we last looked.
+  Stamp stamp_;
+  bool is_changed_by_others_ = false;
+  std::vector<HistoryEntry> unwritten_history_;
+  std::optional<std::int64_t> unwritten_since_;  // On the steady clock.
+  std::string last_failure_;
+};
+
+}  // namespace updraft::state
