@@ -155,7 +155,7 @@ class XmlReader {
       if (document_end_) break;
       if (status != XML_STATUS_OK)
         fail(fmt::format("malformed XML: {}", XML_ErrorString(XML_GetErrorCode(parser_.get()))),
-             "the file may be cut off: save it again");
+             "the file may be cut off or edited: save it again");
       pass(rest().size());
       if (window_.offset() + at_ - start - ad_start_ > SegmentBuilder::kMaxBytesWithoutEnd)
         builder_.refuse_as_endless(line_);

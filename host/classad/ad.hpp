@@ -14,7 +14,7 @@ class Ad {
   Ad& operator=(const Ad&) = default;
   virtual ~Ad() = default;
 
-  /// The definition of an attribute, or null. May throw `text::InputError` if the definition is malformed.
+  /// The definition of an attribute, or null.
   [[nodiscard]] virtual const Expr* find(const Name& /*name*/) const { return nullptr; }
   [[nodiscard]] virtual std::vector<Name> names() const { return {}; }
 };

@@ -83,9 +83,12 @@ LoggedAds replay_log(text::InputFile& file, std::vector<text::Diagnostic>& warni
     for (const Entry& committed : pending) apply(committed, ads);
     pending.clear();
   }
-  if (!pending.empty())
-    warnings.push_back(
-        {{file.name(), pending.front().line}, "the log ends within this transaction, which is left out"});
+  if (!pending.empty()) {
+    doubt_end({{file.name(), pending.front().line},
+               "the log is cut off within this transaction, which does not count",
+               "copy the log again or, if HTCondor left it so, delete this line and all after it"},
+              purpose, warnings);
+  }
   return ads;
 }
 

@@ -135,8 +135,8 @@ class ListingAd {
 
 enum class Ending : std::uint8_t { kWhole, kCutOff, kNotKnown };
 
-/// `condor_userprio` ends its last ad with no empty line. But it sorts the attributes, so a record is whole if it has
-/// the last of them.
+/// `condor_userprio` does not always end its last ad with an empty line. But it sorts the attributes, so a record is
+/// whole if it has the last of them.
 Ending ending_of(const classad::Ad& last) {
   const auto is_whole = [&](const std::string& suffix) {
     const classad::Expr* usage = last.find(std::string_view("WeightedResourcesUsed" + suffix));
@@ -193,16 +193,23 @@ std::string log_entries(const std::string& name, const Record& record) {
 Book read_condor_records(const std::string& path, const FactorFor& factor_for, std::vector<text::Diagnostic>& warnings,
                          ads::Purpose purpose) {
   text::InputFile file(path);
-  if (is_accountant_log(file.head())) return from_log(replay_log(file, warnings, purpose), file, factor_for);
+  const auto refuse_as_empty = [&] {
+    throw text::InputError(
+        {{file.name()}, "there are no records in this file, so it would lift every ceiling", kListingRemedy});
+  };
+  if (is_accountant_log(file.head())) {
+    const std::size_t earlier_warnings = warnings.size();
+    Book book = from_log(replay_log(file, warnings, purpose), file, factor_for);
+    if (book.empty() && warnings.size() > earlier_warnings) refuse_as_empty();
+    return book;
+  }
   if (text::trim(file.head()).starts_with("Last Priority Update")) {
     throw text::InputError(
         {{file.name()}, "this is condor_userprio's table, which rounds its figures", kListingRemedy});
   }
   std::optional<text::Diagnostic> open_end;
   const ads::AdList listing(ads::read_ads(file, warnings, open_end));
-  if (listing.empty())
-    throw text::InputError(
-        {{file.name()}, "there are no records in this file, so it would lift every ceiling", kListingRemedy});
+  if (listing.empty()) refuse_as_empty();
   const Ending ending = ending_of(listing.ad(listing.size() - 1));
   if (ending == Ending::kCutOff && open_end) {
     throw text::InputError({open_end->where, "the file is cut off: some of its records stop short", open_end->remedy});
@@ -219,10 +226,11 @@ Book records_in(const ads::AdList& listing, const FactorFor& factor_for) {
 
 std::string as_accountant_log(const Book& book) {
   const std::int64_t updated = last_update(book).value_or(kNoTime);
-  std::string log =
-      fmt::format("107 1 CreationTimestamp {0}\n101 Accountant. * *\n103 Accountant. LastUpdateTime {0}\n", updated);
+  // All in one transaction, so that a copy which is cut off shows it.
+  std::string log = fmt::format(
+      "107 1 CreationTimestamp {0}\n105\n101 Accountant. * *\n103 Accountant. LastUpdateTime {0}\n", updated);
   for (const auto& [name, record] : book) log += log_entries(name, record);
-  return log;
+  return log + "106\n";
 }
 
 }  // namespace updraft::accounting

@@ -122,7 +122,7 @@ snapshot::Pool LiveCycles::survey(const Site& site, Gathered& gathered, const ac
 
 void LiveCycles::end_leases(classad::Epoch now) {
   std::vector<accounting::Change> changes;
-  store_.change("a cycle",
+  store_.change(AccountantStore::kCycle,
                 [&](accounting::Book& book) { return changes = lapse_leases(book, static_cast<std::int64_t>(now)); });
   for (const accounting::Change& change : changes)
     log_.say("{}: {}: {} -> {}", change.name, change.what, change.from, change.to);

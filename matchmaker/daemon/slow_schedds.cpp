@@ -3,9 +3,13 @@
 #include <algorithm>
 
 namespace updraft::daemon {
+namespace {
+
+constexpr std::chrono::seconds kLeastPatience{2};
+
+}  // namespace
 
 Duration SlowSchedds::patience_with(const std::string& address) const {
-  constexpr std::chrono::seconds kLeastPatience{2};
   const auto found = habits_.find(address);
   const Habit habit = found != habits_.end() ? found->second : Habit();
   return habit.hangs ? Duration() : std::max<Duration>(kLeastPatience, 3 * habit.longest_silence);
@@ -15,7 +19,10 @@ void SlowSchedds::learn_from(const ScheddLink& link) {
   constexpr std::chrono::milliseconds kQuickRefusal{500};  // Costs nobody anything.
   Habit& habit = habits_[link.address()];
   habit.hangs = link.is_unresponsive() && link.longest_silence() > kQuickRefusal;
-  if (!link.is_unresponsive()) habit.longest_silence = std::max(link.longest_silence(), habit.longest_silence * 9 / 10);
+  if (link.is_unresponsive()) return;
+  // After one quick answer, little is left of a long silence before it. That may have been a stall and no habit.
+  const Duration remembered = std::min<Duration>(habit.longest_silence * 9 / 10, kLeastPatience);
+  habit.longest_silence = std::max(link.longest_silence(), remembered);
 }
 
 bool SlowSchedds::look_at_calls() {

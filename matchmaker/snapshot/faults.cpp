@@ -37,15 +37,15 @@ std::vector<text::Diagnostic> warnings_of(std::span<const ads::AdFault> faults, 
   return warnings;
 }
 
+void bring_faults_to_light(const ads::AdList& ads, const classad::Name& attribute) {
+  const ads::Column* column = ads.column(attribute);
+  for (ads::Code code = 1; column != nullptr && code < column->code_count(); ++code)
+    static_cast<void>(column->definition(code));
+}
+
 ads::AdList without_unreadable(const ads::AdList& ads, std::initializer_list<classad::Name> attributes,
                                std::vector<text::Diagnostic>& warnings) {
-  const auto parse = [&](const classad::Name& attribute) {
-    const ads::Column* column = ads.column(attribute);
-    for (ads::Code code = 1; column != nullptr && code < column->code_count(); ++code)
-      static_cast<void>(column->definition(code));
-  };
-  parse(ads::kWholeAd);
-  std::ranges::for_each(attributes, parse);
+  for (const classad::Name& attribute : attributes) bring_faults_to_light(ads, attribute);
   const std::vector<ads::AdFault> faults = ads.faults();
   if (faults.empty()) return ads.copy();
   std::ranges::move(warnings_of(faults, ads), std::back_inserter(warnings));

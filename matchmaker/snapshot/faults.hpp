@@ -13,7 +13,10 @@ namespace updraft::snapshot {
 /// One for each of the first few, and one that counts the rest.
 [[nodiscard]] std::vector<text::Diagnostic> warnings_of(std::span<const ads::AdFault> faults, const ads::AdList& ads);
 
-/// Leaves out the ads that are past a limit, or have a fault in one of the `attributes` that say what they are.
+/// Parses each text of the attribute, so that `ads.faults()` has those that are malformed.
+void bring_faults_to_light(const ads::AdList& ads, const classad::Name& attribute);
+
+/// Leaves out the ads that have a fault in one of the `attributes` that say what they are.
 [[nodiscard]] ads::AdList without_unreadable(const ads::AdList& ads, std::initializer_list<classad::Name> attributes,
                                              std::vector<text::Diagnostic>& warnings);
 

@@ -96,12 +96,14 @@ ads::AdList slots_among(const ads::AdList& ads, std::vector<text::Diagnostic>& w
   ads::AdList slots = of_type(without_unreadable(ads, {"MyType", "Name"}, warnings), "slot", is_slot, warnings);
   if (!slots.empty() && !slots.may_have("Name") && slots.may_have("ProcId")) refuse_as_swapped(slots, "jobs");
   warn_if_no_requirements(slots, "slot", warnings);
+  // A slot that is past a limit stays, since its job still counts as usage. Its fault keeps it from being matched.
+  bring_faults_to_light(slots, ads::kWholeAd);
   return without_repeats(slots, warnings);
 }
 
 ads::AdList jobs_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings) {
   const ads::AdList readable = without_unreadable(
-      ads, {"MyType", "ClusterId", "ProcId", "JobStatus", "Owner", "User", "AccountingGroup"}, warnings);
+      ads, {ads::kWholeAd, "MyType", "ClusterId", "ProcId", "JobStatus", "Owner", "User", "AccountingGroup"}, warnings);
   ads::AdList jobs = of_type(readable, "job", [](std::string_view type) { return type == "job"; }, warnings);
   if (!jobs.empty() && !jobs.may_have("ProcId") && jobs.may_have("Name")) refuse_as_swapped(jobs, "slots");
   warn_if_no_requirements(jobs, "job", warnings);

@@ -59,7 +59,8 @@ std::int64_t middle_time(std::span<const ClockReading> readings, const ads::AdLi
   add_readings(slots, times_in(slots, "LastHeardFrom"), std::vector<std::uint32_t>(slots.size()), 0, heard);
   if (heard.empty()) return lower;
   const std::int64_t collector = heard.front().time;
-  return upper - collector <= kLeadOfAMachine ? upper : lower - collector <= kLeadOfAMachine ? lower : collector;
+  const auto agrees = [&](std::int64_t time) { return std::abs(time - collector) <= kLeadOfAMachine; };
+  return agrees(upper) ? upper : agrees(lower) ? lower : collector;
 }
 
 void name_outliers(std::span<const ClockReading> outliers, std::int64_t now, std::vector<text::Diagnostic>& warnings) {
@@ -70,7 +71,7 @@ void name_outliers(std::span<const ClockReading> outliers, std::int64_t now, std
          fmt::format("the time in {} is {} s ahead of the pool's, and does not count{}",
                      name_of_ad(*outlier.list, outlier.ad), outlier.time - now,
                      outliers.size() > kMostNamed ? fmt::format(" ({} such machines)", outliers.size()) : ""),
-         "set that machine's clock, or give the right time with --now"});
+         "save the files at the same time, set that machine's clock, or give the right time with --now"});
   }
 }
 

@@ -67,6 +67,8 @@ void write_leases(Database& database, const accounting::Book& book) {
 
 /// Looks at the header before SQLite does, since opening somebody else's database can rewrite it.
 std::string ours_or_new(const std::string& path, StateFile::Access access) {
+  // A daemon that still runs will write its state anew, and would take a new file for a deletion of all its records.
+  if (std::error_code missing; std::filesystem::exists(path + ".lock", missing)) refuse_if_gone(path);
   constexpr std::size_t kMarkOffset = 68;
   std::error_code missing;
   const std::filesystem::file_status status = std::filesystem::status(path, missing);

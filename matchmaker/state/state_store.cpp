@@ -56,8 +56,8 @@ StateStore::StateStore(std::string path, Say say, std::function<Clocks()> clocks
   refuse_if_gone(path_);
   StateFile file(path_, StateFile::Access::kWrite);
   is_new_ = file.is_new();
-  book_ = stored_ = file.book();
-  ledgers_ = file.partition_ledgers();
+  book_ = stored_ = book_at_start_ = file.book();
+  ledgers_ = ledgers_at_start_ = file.partition_ledgers();
   stamp_ = stamp();
 }
 
@@ -92,8 +92,10 @@ void StateStore::change(const std::string& author, const Edit& edit, const share
   const std::scoped_lock lock(mutex_);
   if (stamp() != stamp_) synchronise();
   Book edited = book_;
-  for (accounting::Change& change : edit(edited))
+  for (accounting::Change& change : edit(edited)) {
+    if (author != kCycle) book_at_start_.erase(change.name);
     unwritten_history_.push_back({clocks_().wall, author, std::move(change)});
+  }
   book_ = std::move(edited);
   if (partition_ledgers != nullptr) ledgers_ = *partition_ledgers;
   note_change();
@@ -113,6 +115,7 @@ void StateStore::follow_clock() {
   const std::int64_t step = now - before.wall - (passed >= 0 && passed <= kLongestGap ? passed : 0);
   if (std::abs(step) >= kLeastStep) {
     follow_step(book_, ledgers_, step);
+    take_back_charge_at_start(step);
     note_change();
     say_(fmt::format(
         "WARNING: the clock has jumped {} by {} s. Usage is not charged for that, and leases keep their length.",
@@ -126,6 +129,16 @@ void StateStore::follow_clock() {
       fmt::format("WARNING: the accounts were last updated {} s {} the present time. They go on from now, and nothing "
                   "is charged or decayed for that time.",
                   std::abs(gap), gap > 0 ? "before" : "after"));
+}
+
+/// A clock that is 20 hours ahead at boot makes the first cycle charge 20 hours, and end leases. When it is put right
+/// soon after, the records go back to how the start found them, and the next cycle charges the true time.
+void StateStore::take_back_charge_at_start(std::int64_t step) {
+  const std::int64_t gap_at_start = start_.wall - last_update(book_at_start_).value_or(start_.wall);
+  if (last_clocks_.steady - start_.steady >= std::min({gap_at_start, -step, kLongestGap})) return;
+  for (auto& [name, record] : std::exchange(book_at_start_, {})) book_[name] = std::move(record);
+  ledgers_ = std::exchange(ledgers_at_start_, {});
+  take_present_time(book_, ledgers_, last_clocks_.wall, kLongestGap);
 }
 
 void StateStore::synchronise() try {
@@ -156,6 +169,7 @@ void StateStore::exchange_with_file() {
   if (file.is_new() && !stored_.empty()) throw DamagedState(path_, "it is empty");
   if (file.book() != stored_) {
     take_changes(book_, stored_, file.book());
+    book_at_start_.clear();
     stored_ = file.book();
     is_changed_by_others_ = true;
   }

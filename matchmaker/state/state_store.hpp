@@ -21,6 +21,9 @@ class StateStore {
   };
   [[nodiscard]] static Clocks read_clocks();
 
+  /// The author of the changes that time alone makes, such as the end of a lease.
+  static constexpr const char* kCycle = "a cycle";
+
   /// Throws if the file is damaged or gone. `say` takes lines for the log.
   StateStore(std::string path, Say say, std::function<Clocks()> clocks = read_clocks);
 
@@ -49,6 +52,7 @@ class StateStore {
 
   [[nodiscard]] Stamp stamp() const;
   void follow_clock();
+  void take_back_charge_at_start(std::int64_t step);
   void note_change();
   /// It never throws, and says what fails.
   void synchronise();
@@ -64,6 +68,10 @@ class StateStore {
   accounting::Book book_;
   shares::Ledgers ledgers_;
   accounting::Book stored_;  // As the file had it when we last looked.
+  // What the file held at the start, but for the records that somebody has edited since.
+  accounting::Book book_at_start_;
+  shares::Ledgers ledgers_at_start_;
+  Clocks start_ = last_clocks_;
   Stamp stamp_;
   bool is_changed_by_others_ = false;
   std::vector<HistoryEntry> unwritten_history_;

@@ -63,7 +63,6 @@ class LargePoolsTest(PoolTest):
             pool.submit("ada", 3)
             self.assert_settles_at(pool, lambda: pool.running("ada"), 3)
             self.assertEqual(pool.log().count("The cycle goes on without it"), 450)
-            print(re.findall(r"requests [0-9.]+", pool.log()))
 
     def test_slots_that_ask_for_what_is_not_supported_are_named(self) -> None:
         pool = Pool("DAEMON_LIST = MASTER COLLECTOR NEGOTIATOR").start("negotiator")

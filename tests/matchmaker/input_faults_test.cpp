@@ -71,6 +71,39 @@ TEST_F(InputFaults, NoCutWithinAnAdGoesUnseen) {
   }
 }
 
+TEST_F(InputFaults, ALoneMachineWhoseClockIsBehindGivesWayToTheCollector) {
+  const PoolTexts pool = PoolTexts().add_slots(1, "MyCurrentTime = 1668464000; LastHeardFrom = 1700000000");
+  EXPECT_THAT(run(pool, {"--json"}).out, ::testing::ContainsRegex(R"("now": ?1700000000,)"));
+}
+
+TEST_F(InputFaults, NoCutOfOurOwnExportIsImported) {
+  const std::string state = folder / "state";
+  ASSERT_EQ(updraft({"userprio", "--state", state, "--import", "tests/data/formats/userprio.legacy"}).status, 0);
+  ASSERT_EQ(updraft({"userprio", "--state", state, "--export", folder / "log"}).status, 0);
+  const std::string log = content_of(folder / "log");
+  for (std::size_t size = log.find("105") + 3; size + 1 < log.size(); size += 97)
+    EXPECT_EQ(updraft({"userprio", "--state", state, "--import", folder.write("cut", log.substr(0, size))}).status, 2);
+  EXPECT_EQ(updraft({"userprio", "--state", state, "--import", folder / "log"}).status, 0);
+}
+
+TEST_F(InputFaults, JsonMayHaveBytesThatAreNotUtf8) {
+  const std::string job = R"([{"ClusterId": 1, "ProcId": 0, "JobStatus": 1, "Owner": "ada", "Args": "caf)"
+                          "\xE9 \xC3\xA9"
+                          R"-(", "Requirements": "\/Expr(Args =?= TARGET.Wanted)\/"}])-";
+  const PoolTexts pool = PoolTexts{.jobs = job}.add_slots(1, "Wanted = \"caf\xE9 \xC3\xA9\"");
+  EXPECT_THAT(run(pool).out, HasSubstr("1 match"));
+}
+
+TEST_F(InputFaults, ASlotPastALimitStillCountsAsUsage) {
+  std::string attributes = R"(State = "Claimed"; RemoteUser = "ada@example.org")";
+  for (int attribute = 0; attribute <= 100'000; ++attribute) attributes += fmt::format("; A{} = 1", attribute);
+  const PoolTexts pool = PoolTexts().add_slots(3).add_slots(1, kHeldByZed).add_slots(1, attributes).add_jobs("ada", 5);
+  const std::string ceiling = folder.write("userprio", "Name = \"ada@example.org\"\nPriority = 500\nCeiling = 2\n\n");
+  const Finished finished = run(pool, {"--userprio", ceiling});
+  EXPECT_THAT(finished.out, HasSubstr("\n1 match"));
+  EXPECT_THAT(finished.err, HasSubstr("over 100000 attributes"));
+}
+
 TEST_F(InputFaults, AnEmptyFileOfPrioritiesIsRefused) {
   const Finished finished = run(PoolTexts().add_slots(1), {"--userprio", folder.write("userprio", "\n")});
   EXPECT_EQ(finished.status, 2);

@@ -40,7 +40,7 @@ class Store : public ::testing::Test {
     clocks = {clocks.wall + seconds, clocks.steady + seconds};
     store->keep_up();
     const std::int64_t now = store->now();
-    store->change("", [&](Book& book) {
+    store->change(StateStore::kCycle, [&](Book& book) {
       advance(book, std::array{accounting::Observation{.name = "ada@x", .in_use = {2, 2}}}, now, 86'400, any_factor,
               *backend);
       return lapse_leases(book, now);
@@ -86,6 +86,29 @@ TEST_F(Store, GoesOnAfterAStartAtAWrongTime) {
     EXPECT_EQ(cycle_after(60), charged += 120);
   }
   EXPECT_THAT(log, ElementsAre(HasSubstr("before the present time"), HasSubstr("after the present time")));
+}
+
+TEST_F(Store, TakesBackWhatAStartUnderAFastClockHasChargedAndEnded) {
+  cycle_after(0);
+  store->change("root", [&](Book& book) { return lease(book, "ada@x", Field::kCeiling, 5, clocks.wall, 5000, path); });
+  for (double charged = 0; const std::int64_t error : {std::int64_t{72'000}, kYear}) {
+    clocks.wall += error;
+    start();
+    cycle_after(1);
+    clocks.wall -= error;
+    EXPECT_EQ(cycle_after(4), charged += 10);
+    EXPECT_EQ(in_file().at("ada@x").ceiling, 5);
+    EXPECT_LT(in_file().at("ada@x").real_priority, 0.501);
+  }
+}
+
+TEST_F(Store, IsNotMadeAnewByAToolWhileItsDaemonMayStillRun) {
+  cycle_after(0);
+  folder.write("state.lock", "");
+  std::filesystem::remove(path);
+  EXPECT_EQ(testing::updraft({"userprio", "--state", path, "--create", "-setceil", "eve@x", "1"}).status, 2);
+  store->keep_up();
+  EXPECT_TRUE(in_file().contains("ada@x"));
 }
 
 TEST_F(Store, WritesADamagedFileAnewWithItsHistory) {
