@@ -14,6 +14,8 @@ updraft_library(config SOURCES ${sources} USES classad PRIVATE fmt::fmt)
 file(GLOB sources CONFIGURE_DEPENDS plan/*.cpp)
 updraft_library(plan SOURCES ${sources} USES ads PRIVATE Boost::headers)
 
+updraft_library(json SOURCES json/boost_json.cpp PRIVATE Boost::headers)
+
 file(GLOB sources CONFIGURE_DEPENDS cedar/*.cpp)
 updraft_library(cedar SOURCES ${sources} USES ads config
-  PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto Threads::Threads)
+  PRIVATE Boost::headers fmt::fmt updraft_json OpenSSL::Crypto Threads::Threads)

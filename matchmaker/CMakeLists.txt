@@ -16,24 +16,27 @@ updraft_library(snapshot SOURCES ${sources} USES accounting plan policy PRIVATE 
 file(GLOB sources CONFIGURE_DEPENDS cycle/*.cpp)
 updraft_library(cycle SOURCES ${sources} USES snapshot)
 
+file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
+updraft_library(driver SOURCES ${sources} USES cycle)
+
 file(GLOB sources CONFIGURE_DEPENDS explain/*.cpp)
 updraft_library(explain SOURCES ${sources} USES cycle PRIVATE fmt::fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS simulate/*.cpp)
-updraft_library(simulate SOURCES ${sources} USES cycle PRIVATE fmt::fmt)
+updraft_library(simulate SOURCES ${sources} USES driver PRIVATE fmt::fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS live/*.cpp)
 updraft_library(live SOURCES ${sources} USES cedar snapshot PRIVATE fmt::fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS daemon/*.cpp)
-updraft_library(daemon SOURCES ${sources} USES cycle live state PRIVATE nlohmann_json::nlohmann_json PkgConfig::prometheus)
+updraft_library(daemon SOURCES ${sources} USES driver live state PRIVATE updraft_json PkgConfig::prometheus)
 target_link_libraries(updraft_daemon PUBLIC fmt::fmt)
 target_compile_definitions(updraft_daemon PRIVATE UPDRAFT_RELEASE="${PROJECT_VERSION}")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-updraft_library(cli SOURCES ${sources} USES daemon explain simulate kernels_auto kernels_cpu kernels_cuda
-  PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+updraft_library(cli SOURCES ${sources} USES daemon explain json simulate kernels_auto kernels_cpu kernels_cuda
+  PRIVATE CLI11::CLI11 fmt::fmt simdjson::simdjson)
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS
   "UPDRAFT_VERSION=\"updraft ${PROJECT_VERSION} ($<IF:$<BOOL:${UPDRAFT_HAS_CUDA}>,CPU and CUDA,CPU-only>)\"")
 

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 updraft_library(test_support SOURCES ${sources} USES cli fuzz_targets)
-target_link_libraries(updraft_test_support PUBLIC GTest::gmock fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(updraft_test_support PUBLIC GTest::gmock fmt::fmt)
 
 add_subdirectory(fuzz)
 

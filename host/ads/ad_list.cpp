@@ -104,6 +104,8 @@ AdList AdList::select(std::span<const std::uint32_t> indices) const {
   return AdList(std::move(rows));
 }
 
+text::Arena& AdList::arena() { return added_->arena; }
+
 void AdList::keep_added() {
   if (added_->columns.empty()) return;
   auto rows = std::make_shared<Rows>(rows_->table, rows_->in_table.items(), rows_, all_indices(size()));

@@ -57,6 +57,8 @@ class AdList {
 
   /// The same as with values. The definitions are borrowed.
   void add(classad::Name name, std::vector<Code> codes, std::span<const classad::Expr* const> definitions);
+  /// For definitions that are to live as long as the attributes that are added next.
+  [[nodiscard]] text::Arena& arena();
   /// Makes the attributes added so far a part of the ads, so that selections and copies have them too.
   void keep_added();
 

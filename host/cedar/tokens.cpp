@@ -1,7 +1,7 @@
 #include "host/cedar/tokens.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+#include <boost/json.hpp>
 
 #include "host/cedar/crypto.hpp"
 #include "host/cedar/error.hpp"
@@ -12,24 +12,32 @@ namespace updraft::cedar {
 namespace {
 
 using classad::Value;
-using nlohmann::json;
+namespace json = boost::json;
 
-/// Throws `WireError` or `json::exception` for what is malformed.
+/// Throws `WireError` for what is malformed.
 struct Decoded {
   explicit Decoded(std::string_view text) {
     constexpr std::size_t kMostBytes = 16'384;
     const std::vector<std::string_view> parts = text::split(text, ".");
     if (parts.size() != 2 || text.size() > kMostBytes) throw WireError("the token is malformed");
-    key_name = json::parse(from_base64(parts[0])).at("kid");
-    claims = json::parse(from_base64(parts[1]));
-    subject = claims.at("sub");
-    issuer = claims.at("iss");
+    try {
+      key_name = json::parse(from_base64(parts[0])).at("kid").as_string();
+      claims = json::parse(from_base64(parts[1])).as_object();
+      subject = claims.at("sub").as_string();
+      issuer = claims.at("iss").as_string();
+      if (claims.contains("scope")) scope = claims.at("scope").as_string();
+      if (claims.contains("exp")) expires = claims.at("exp").to_number<double>();
+      if (claims.contains("iat")) issued = claims.at("iat").to_number<double>();
+    } catch (const std::exception&) {
+      throw WireError("the token is malformed");
+    }
   }
 
-  [[nodiscard]] double time(const char* claim, double otherwise) const { return claims.value(claim, otherwise); }
-
   std::string key_name;
-  json claims;
+  json::object claims;
+  std::string scope;
+  std::optional<double> expires;
+  std::optional<double> issued;
   std::string subject;
   std::string issuer;
 };
@@ -43,7 +51,7 @@ std::optional<Token> if_usable(const std::string& line, const Issuer& issuer, st
   const Decoded token(line.substr(0, dot));
   const bool fits = (issuer.trust_domain.empty() || token.issuer == issuer.trust_domain) &&
                     (issuer.key_names.empty() || std::ranges::count(issuer.key_names, token.key_name) > 0) &&
-                    token.time("exp", HUGE_VAL) >= static_cast<double>(now);
+                    token.expires.value_or(HUGE_VAL) >= static_cast<double>(now);
   return fits ? std::optional(Token{token.subject, line.substr(0, dot), from_base64(line.substr(dot + 1))})
               : std::nullopt;
 } catch (const std::exception&) {
@@ -52,7 +60,7 @@ std::optional<Token> if_usable(const std::string& line, const Issuer& issuer, st
 
 Token minted(const std::string& key_name, const std::string& signing_key, const std::string& issuer, std::int64_t now) {
   constexpr std::int64_t kLifetime = 60;
-  const auto encoded = [](const json& part) { return to_base64(part.dump(), Alphabet::kForUrls); };
+  const auto encoded = [](const json::object& part) { return to_base64(json::serialize(part), Alphabet::kForUrls); };
   const std::string subject = "condor@password";
   const std::string id = to_hex(random_bytes(16));  // Servers from 25.6.1 on refuse a token without one.
   const std::string text =
@@ -62,14 +70,15 @@ Token minted(const std::string& key_name, const std::string& signing_key, const 
 }
 
 /// Anything but false revokes.
-bool is_revoked(const json& claims, const classad::Expression& revocation, std::int64_t now) {
+bool is_revoked(const json::object& claims, const classad::Expression& revocation, std::int64_t now) {
   classad::AmendedAd ad;
-  for (auto claim = claims.begin(); claim != claims.end(); ++claim) {
-    const std::string_view name = claim.key();
-    if (claim->is_string()) ad.set(name, Value::string(claim->get_ref<const std::string&>()));
-    if (claim->is_boolean()) ad.set(name, Value::boolean(claim->get<bool>()));
-    if (claim->is_number_integer()) ad.set(name, Value::integer(claim->get<std::int64_t>()));
-    if (claim->is_number_float()) ad.set(name, Value::real(claim->get<double>()));
+  for (const json::key_value_pair& entry : claims) {
+    const std::string_view name = entry.key();
+    const json::value& claim = entry.value();
+    if (claim.is_string()) ad.set(name, Value::string(claim.get_string()));
+    if (claim.is_bool()) ad.set(name, Value::boolean(claim.get_bool()));
+    if (claim.is_int64()) ad.set(name, Value::integer(claim.get_int64()));
+    if (claim.is_double() || claim.is_uint64()) ad.set(name, Value::real(claim.to_number<double>()));
   }
   return classad::Evaluator(classad::Epoch{now}).evaluate(revocation.tree(), ad, classad::Ad()).truth() != false;
 }
@@ -114,22 +123,19 @@ std::optional<Token> token_for(const Issuer& issuer, const Credentials& credenti
   return std::nullopt;
 }
 
-ClaimedToken examine(std::string_view text, const Credentials& credentials, const TokenRules& rules,
-                     std::int64_t now) try {
+ClaimedToken examine(std::string_view text, const Credentials& credentials, const TokenRules& rules, std::int64_t now) {
   const Decoded token(text);
   const auto time = static_cast<double>(now);
   const auto key = credentials.signing_keys.find(token.key_name);
   if (key == credentials.signing_keys.end()) throw WireError("the token is signed with a key that we do not have");
-  if (token.time("exp", HUGE_VAL) < time) throw WireError("the token has expired");
-  if (time - token.time("iat", time) > rules.most_age.value_or(HUGE_VAL)) {
+  if (token.expires.value_or(HUGE_VAL) < time) throw WireError("the token has expired");
+  if (time - token.issued.value_or(time) > rules.most_age.value_or(HUGE_VAL)) {
     throw WireError("the token is older than SEC_TOKEN_MAX_AGE");
   }
   if (rules.revocation && is_revoked(token.claims, *rules.revocation, now)) throw WireError("the token is revoked");
   return {{token.subject, std::string(text), signature_of(text, key->second)},
-          scope_of(token.claims.value("scope", "")),
-          token.claims.contains("exp") ? std::optional(classad::truncate(token.time("exp", 0))) : std::nullopt};
-} catch (const json::exception&) {
-  throw WireError("the token is malformed");
+          scope_of(token.scope),
+          token.expires ? std::optional(classad::truncate(*token.expires)) : std::nullopt};
 }
 
 }  // namespace updraft::cedar

@@ -4,25 +4,21 @@
 
 namespace updraft::classad {
 
-void AmendedAd::set(const Name& name, Value value) {
-  const auto found = std::ranges::find(literals_, name, &Expr::name);
-  if (found == literals_.end()) {
-    literals_.push_back({.value = value, .name = name});
-  } else {
-    found->value = value;
-  }
+void AmendedAd::define(const Expr& definition) {
+  const auto found = std::ranges::find(definitions_, definition.name, &Expr::name);
+  (found != definitions_.end() ? *found : definitions_.emplace_back()) = definition;
 }
 
 const Expr* AmendedAd::find(const Name& name) const {
-  const auto found = std::ranges::find(literals_, name, &Expr::name);
-  if (found != literals_.end()) return &*found;
+  const auto found = std::ranges::find(definitions_, name, &Expr::name);
+  if (found != definitions_.end()) return &*found;
   return base_ != nullptr ? base_->find(name) : nullptr;
 }
 
 std::vector<Name> AmendedAd::names() const {
   std::vector<Name> names = base_ != nullptr ? base_->names() : std::vector<Name>();
-  for (const Expr& literal : literals_) {
-    if (std::ranges::find(names, literal.name) == names.end()) names.push_back(literal.name);
+  for (const Expr& own : definitions_) {
+    if (std::ranges::find(names, own.name) == names.end()) names.push_back(own.name);
   }
   return names;
 }

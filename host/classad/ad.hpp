@@ -25,13 +25,19 @@ class AmendedAd final : public Ad {
   AmendedAd() = default;
   explicit AmendedAd(const Ad& base) : base_(&base) {}
 
-  void set(const Name& name, Value value);
+  void set(const Name& name, Value value) { define({.value = value, .name = name}); }
+  /// Sets a list, whose items are borrowed.
+  void set_list(const Name& name, std::span<const Expr* const> items) {
+    define({.kind = Expr::Kind::kList, .name = name, .children = items});
+  }
   [[nodiscard]] const Expr* find(const Name& name) const override;
   [[nodiscard]] std::vector<Name> names() const override;
 
  private:
+  void define(const Expr& definition);
+
   const Ad* base_ = nullptr;
-  std::vector<Expr> literals_;  // Each carries its attribute's name.
+  std::vector<Expr> definitions_;  // Each carries its attribute's name.
 };
 
 /// An ad as names are looked up in it: either a whole ad of a match or one written inside an expression.

@@ -16,7 +16,7 @@ struct Reference {
 /// What `expr` itself names, if it is a plain reference, or one after `MY.` or `TARGET.`.
 [[nodiscard]] std::optional<Reference> as_reference(const Expr& expr);
 
-/// In the order in which they are written, with repeats.
+/// In the order in which they are written, with repeats. `plan::LooseReads` also follows names that are computed.
 [[nodiscard]] std::vector<Reference> references_in(const Expr& expr);
 
 [[nodiscard]] const Expr& without_parentheses(const Expr& expr);

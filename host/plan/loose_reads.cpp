@@ -15,6 +15,12 @@ bool names_a_scope(const Expr& expr) {
   return expr.is(Expr::Kind::kReference) || expr.is(Expr::Kind::kSelection);
 }
 
+bool computes_a_name(const Expr& expr) {
+  const bool is_subscript = expr.is(Expr::Kind::kOperation) && expr.op == classad::Operator::kSubscript;
+  return (is_subscript && names_a_scope(expr.child(0))) || (expr.is(Expr::Kind::kCall) && expr.name == "eval") ||
+         std::ranges::any_of(expr.children, [](const Expr* child) { return computes_a_name(*child); });
+}
+
 void LooseReads::add(const classad::Name& name) {
   if (names_.contains(name)) return;
   names_.insert(arena_.keep_text(name.spelling()));

@@ -11,6 +11,9 @@ namespace updraft::plan {
 /// Whether an expression is `MY`, `TARGET`, `parent` or a chain of them, and so gives a whole ad.
 [[nodiscard]] bool names_a_scope(const classad::Expr& expr);
 
+/// Whether an expression has `eval(text)` or `TARGET[name]` in it.
+[[nodiscard]] bool computes_a_name(const classad::Expr& expr);
+
 /// What expressions may read when their scopes are not known: inside lists, nested ads, `eval` and the like.
 /// Every name counts on both sides, with all that its definitions name in turn.
 class LooseReads {
@@ -27,6 +30,8 @@ class LooseReads {
 
   /// If a computed name cannot be told, this is every attribute of both ads.
   [[nodiscard]] Reads close();
+  /// After `close`: all that were met, whether or not an ad has them.
+  [[nodiscard]] const std::unordered_set<classad::Name, classad::Name::Hash>& names() const { return names_; }
 
  private:
   void visit(const classad::Expr& expr);

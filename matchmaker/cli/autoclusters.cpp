@@ -77,24 +77,29 @@ class Study {
     for (const Rounding& rounding : roundings_) print(rounding, out << '\n');
   }
 
-  void print_json(std::ostream& out) const {
-    out << fmt::format(R"({{"jobs": {}, "autoclusters": {},)", idle_.size(), table_.autoclusters.size());
-    print_objects(out << "\n \"attributes\": ", singles_.size(), [&](std::size_t i) {
-      const std::string name = names_of(singles_[i]).front();
-      return fmt::format(R"("name": {}, "distinct": {}, "autoclusters_without": {}, "read_by": {})", json_string(name),
-                         singles_[i].distinct, singles_[i].autoclusters_without, json_strings(readers_of(name)));
-    });
-    print_objects(out << ",\n \"together\": ", joint_.size(), [&](std::size_t i) {
-      return fmt::format(R"("names": {}, "autoclusters_without": {})", json_strings(names_of(joint_[i])),
-                         joint_[i].autoclusters_without);
-    });
-    print_objects(out << ",\n \"roundings\": ", roundings_.size(), [&](std::size_t i) {
-      const Rounding& rounding = roundings_[i];
-      return fmt::format(R"("lines": {}, "autoclusters": {}, "matches": {}, "matches_lost": {}, "jobs_stranded": {})",
-                         json_strings(knobs_for(rounding)), rounding.autoclusters, rounding.matches,
-                         rounding.matches_lost, rounding.jobs_stranded);
-    });
-    out << "}\n";
+  [[nodiscard]] json::object as_json() const {
+    const auto single = [&](const Splitting& one) -> json::object {
+      const std::string name = names_of(one).front();
+      return {{"name", name},
+              {"distinct", one.distinct},
+              {"autoclusters_without", one.autoclusters_without},
+              {"read_by", json::value_from(readers_of(name))}};
+    };
+    const auto joint = [&](const Splitting& set) -> json::object {
+      return {{"names", json::value_from(names_of(set))}, {"autoclusters_without", set.autoclusters_without}};
+    };
+    const auto rounded = [](const Rounding& rounding) -> json::object {
+      return {{"lines", json::value_from(knobs_for(rounding))},
+              {"autoclusters", rounding.autoclusters},
+              {"matches", rounding.matches},
+              {"matches_lost", rounding.matches_lost},
+              {"jobs_stranded", rounding.jobs_stranded}};
+    };
+    return {{"jobs", idle_.size()},
+            {"autoclusters", table_.autoclusters.size()},
+            {"attributes", rows_of(singles_, single)},
+            {"together", rows_of(joint_, joint)},
+            {"roundings", rows_of(roundings_, rounded)}};
   }
 
  private:
@@ -142,7 +147,7 @@ class Study {
 void run_autoclusters(const NegotiateOptions& options, const Console& console) {
   Rehearsal rehearsal(options, console);
   const Study study(rehearsal);
-  options.pool.json ? study.print_json(console.out) : study.print(console.out);
+  options.pool.json ? print_json(study.as_json(), console.out) : study.print(console.out);
 }
 
 }  // namespace updraft::cli

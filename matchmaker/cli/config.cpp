@@ -33,6 +33,7 @@ const char* verdict(const config::Config& config, const std::string& name, polic
       if (policy::is_overlooked(config, name)) return "NO";
       return policy::find_knob(name)->default_value == "true" ? "yes, while it is on" : "yes, while it is off";
     case policy::Support::kTimeLimit: return "by serve";
+    case policy::Support::kUnknown: return "not known";
     default: return "decides no match";
   }
 }
@@ -45,7 +46,7 @@ const policy::Knob* knob_to_list(std::string_view name) {
   const std::size_t dot = name.find('.');
   const policy::Knob* knob = policy::find_knob(is_of_schedds ? name.substr(dot + 1) : name);
   const bool for_another_daemon =
-      dot != std::string_view::npos && knob != nullptr && knob->support == policy::Support::kNoBearing;
+      dot != std::string_view::npos && knob != nullptr && knob->support >= policy::Support::kNoBearing;
   return for_another_daemon ? nullptr : knob;
 }
 

@@ -25,24 +25,18 @@ ads::AdList read_one_ad(const std::string& path, const Console& console) {
   return list;
 }
 
-/// Always with a point or an exponent, so that 2.0 does not pass for 2.
-std::string real_digits(double number) {
-  const std::string digits = json_number(number);
-  return digits.find_first_of(".e\"") == std::string::npos ? digits + ".0" : digits;
-}
-
-std::string as_json(const Value& value) {
-  const std::string type = fmt::format(R"("type": "{}")", type_name(value.type()));
-  if (!value.is_number() && !value.is_string()) return fmt::format("{{{}}}", type);
-  const std::string content = value.is_string()       ? json_string(value.as_string())
-                              : value.is(Type::kReal) ? real_digits(value.as_real())
-                                                      : unparse(value);
-  return fmt::format(R"({{{}, "value": {}}})", type, content);
+json::object as_json(const Value& value) {
+  json::object fields{{"type", type_name(value.type())}};
+  if (value.is_string()) fields["value"] = value.as_string();
+  if (value.is(Type::kReal)) fields["value"] = value.as_real();
+  if (value.is(Type::kInteger)) fields["value"] = value.as_integer();
+  if (value.is(Type::kBoolean)) fields["value"] = value.is_true();
+  return fields;
 }
 
 std::string for_people(const Value& value) {
   if (value.is_string()) return '"' + text::printable(value.as_string()) + '"';
-  return value.is(Type::kReal) && std::isfinite(value.as_real()) ? real_digits(value.as_real())
+  return value.is(Type::kReal) && std::isfinite(value.as_real()) ? digits_with_point(value.as_real())
                                                                  : text::printable(unparse(value));
 }
 
@@ -61,7 +55,8 @@ void run_eval(const EvalOptions& options, const Console& console) {
   for (const ads::AdList* ad : {&my, &target}) {
     if (const auto faults = ad->table().faults(); !faults.empty()) throw text::InputError(faults.front().diagnostic);
   }
-  console.out << (options.json ? as_json(value) : for_people(value)) << '\n';
+  if (options.json) print_json(as_json(value), console.out, Reals::kWithPoint);
+  if (!options.json) console.out << for_people(value) << '\n';
 }
 
 }  // namespace updraft::cli

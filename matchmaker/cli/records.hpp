@@ -1,14 +1,14 @@
 #pragma once
 
 #include "matchmaker/cli/site.hpp"
-#include "matchmaker/cycle/cycle.hpp"
+#include "matchmaker/driver/driver.hpp"
 #include "matchmaker/live/onlooker.hpp"
 #include "matchmaker/state/state_file.hpp"
 
 namespace updraft::cli {
 
 /// The records of one cycle: a listing as it is, or the state, which the cycle brings up to date.
-class Records {
+class Records final : public driver::AccountsInMemory {
  public:
   Records(const NegotiateOptions& options, const policy::Policy& policy, const Console& console);
 
@@ -16,24 +16,18 @@ class Records {
   void take_from(const live::Onlooker& pool);
 
   /// A writer holds the state's lock from here to `commit`.
-  [[nodiscard]] accounting::Ledger open(const snapshot::Pool& pool, const snapshot::Demand& demand, std::int64_t now,
-                                        state::StateFile::Access access, kernels::Backend& backend);
-  void commit(const cycle::Decisions& decisions);
+  void open(std::int64_t now, state::StateFile::Access access);
+  void commit() override;
 
   [[nodiscard]] const accounting::Book& before() const { return before_; }
-  [[nodiscard]] const shares::Ledgers& partition_ledgers() const { return partition_ledgers_; }
 
  private:
-  void open_state(std::int64_t now, state::StateFile::Access access);
-
   const NegotiateOptions& options_;
   const policy::Policy& policy_;
   const Console& console_;
   std::unique_ptr<state::StateFile> file_;
   accounting::Book before_;
-  accounting::Book after_;
-  std::vector<state::HistoryEntry> lapsed_;
-  shares::Ledgers partition_ledgers_;
+  std::int64_t now_ = 0;
 };
 
 /// For a command that only reads it. One that is missing is a `text::InputError`.

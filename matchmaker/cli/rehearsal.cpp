@@ -1,9 +1,5 @@
 #include "matchmaker/cli/rehearsal.hpp"
 
-#include "matchmaker/snapshot/faults.hpp"
-#include "matchmaker/snapshot/owners.hpp"
-#include "matchmaker/snapshot/runaways.hpp"
-
 namespace updraft::cli {
 namespace {
 
@@ -38,16 +34,18 @@ Rehearsal::Rehearsal(const NegotiateOptions& options, const Console& console, st
   moment = run.moment();
   taken = snapshot::take_snapshot({run.slots(), run.jobs(), submitters}, policy, world(), run.engine().workers);
   run.end_phase(&Seconds::autocluster);
-  warn(console, warnings_of(taken.queue.demand));
-  warn(console, snapshot::warnings_of(taken.pool.faults, taken.pool.all_ads));
-  warn(console, snapshot::doubts_about_partitions(taken.pool, taken.queue.demand, policy));
+  warn(console, warnings_of(taken.pool, taken.queue.demand, policy));
 }
 
-cycle::Inputs Rehearsal::open_cycle() {
-  ledger_ = records.open(taken.pool, taken.queue.demand, static_cast<std::int64_t>(moment.now), access_,
-                         run.engine().backend);
+driver::Outcome Rehearsal::run_cycle(driver::Options options) {
+  records.open(static_cast<std::int64_t>(moment.now), access_);
+  options.on_end_of = [&](driver::Phase phase) {
+    run.end_phase(phase == driver::Phase::kPlan ? &Seconds::matrix : &Seconds::negotiate);
+  };
+  driver::Outcome outcome =
+      driver::run_cycle({taken.pool, taken.queue.demand, policy, world()}, records, run.engine(), options);
   run.end_phase(&Seconds::negotiate);
-  return {taken.pool, taken.queue.demand, policy, ledger_, world(), &records.partition_ledgers()};
+  return outcome;
 }
 
 }  // namespace updraft::cli

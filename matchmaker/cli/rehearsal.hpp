@@ -12,8 +12,8 @@ class Rehearsal {
   Rehearsal(const NegotiateOptions& options, const Console& console,
             state::StateFile::Access access = state::StateFile::Access::kRead);
 
-  /// Brings the records up to the cycle's time. The result borrows from this.
-  [[nodiscard]] cycle::Inputs open_cycle();
+  /// The result borrows from this.
+  [[nodiscard]] driver::Outcome run_cycle(driver::Options options = {});
   [[nodiscard]] classad::World world() const { return {moment.now, &policy.user_maps}; }
 
   Run run;
@@ -25,7 +25,6 @@ class Rehearsal {
 
  private:
   state::StateFile::Access access_;
-  accounting::Ledger ledger_;
 };
 
 }  // namespace updraft::cli

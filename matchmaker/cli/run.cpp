@@ -35,10 +35,11 @@ std::unique_ptr<kernels::Backend> make_backend(std::string_view name, kernels::W
                                     {{kernels::make_cuda_backend, std::move(on_fallback)}, gpu_crossover()});
 }
 
-std::string Seconds::json() const {
-  return fmt::format(
-      R"({{"read": {:.6f}, "autocluster": {:.6f}, "matrix": {:.6f}, "negotiate": {:.6f}, "total": {:.6f}, "kernels": {:.6f}}})",
-      read, autocluster, matrix, negotiate, total(), kernels);
+std::map<std::string, double> Seconds::by_phase() const {
+  std::map<std::string, double> phases{{"read", read},           {"autocluster", autocluster}, {"matrix", matrix},
+                                       {"negotiate", negotiate}, {"total", total()},           {"kernels", kernels}};
+  for (auto& [name, seconds] : phases) seconds = std::round(seconds * 1e6) / 1e6;
+  return phases;
 }
 
 double parse_number(const std::string& word, const std::string& source) {

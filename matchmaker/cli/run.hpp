@@ -18,7 +18,8 @@ struct Seconds {
   double kernels = 0;  ///< The part of `matrix` that the back end took, without its start.
 
   [[nodiscard]] double total() const { return read + autocluster + matrix + negotiate + print; }
-  [[nodiscard]] std::string json() const;
+  /// By name, to the microsecond.
+  [[nodiscard]] std::map<std::string, double> by_phase() const;
 };
 
 /// The time that a cycle is run for.

@@ -9,7 +9,7 @@
 #include "matchmaker/cli/format/table.hpp"
 #include "matchmaker/cli/run.hpp"
 #include "matchmaker/cli/site.hpp"
-#include "matchmaker/cycle/partition_ledgers.hpp"
+#include "matchmaker/driver/driver.hpp"
 #include "matchmaker/snapshot/queue.hpp"
 
 namespace updraft::cli {
@@ -89,15 +89,16 @@ class Shadow {
   void run_cycle(const live::Onlooker& pool, text::Stopwatch& stopwatch, Forecast& forecast) {
     const ads::AdList jobs = pool.jobs("JobStatus == 1 || JobStatus == 2 || JobStatus == 6");
     const ads::AdList submitters = pool.submitters();
-    const accounting::Ledger ledger = ledger_of(pool.records(policy_.factor_function()));
+    accounts_.book = pool.records(policy_.factor_function());
+    accounts_.is_listing = true;
     const double fetching = stopwatch.lap();
     const classad::World world(classad::Epoch{forecast.time}, &policy_.user_maps);
     const snapshot::Snapshot taken =
         snapshot::take_snapshot({pool.slots(), jobs, submitters}, policy_, world, workers_);
     const snapshot::Demand& demand = taken.queue.demand;
-    cycle::advance_ledgers(partition_ledgers_, taken.pool, policy_, forecast.time);
+    std::ranges::move(warnings_of(taken.pool, demand, policy_), std::back_inserter(warnings_));
     const cycle::Decisions decisions =
-        cycle::negotiate({taken.pool, demand, policy_, ledger, world, &partition_ledgers_}, {*backend_, workers_});
+        driver::run_cycle({taken.pool, demand, policy_, world}, accounts_, {*backend_, workers_}).decisions;
     for (const cycle::Grant& grant : decisions.grants)
       forecast.claims[demand.submitters[grant.submitter].name] += 1 + grant.also_starts.size();
     console_.out << fmt::format("{}: {} for {} on {}. The cycle took {:.3f} s, and fetching {:.3f} s.\n",
@@ -114,7 +115,7 @@ class Shadow {
   kernels::Workers workers_;
   std::unique_ptr<kernels::Backend> backend_;
   std::optional<Forecast> forecast_;
-  shares::Ledgers partition_ledgers_;  // Since we started to watch.
+  driver::AccountsInMemory accounts_;  // The pool's records, and the partitions' usage since we started to watch.
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matchmaker/cycle/cycle.hpp"
+#include "matchmaker/cycle/inputs.hpp"
 
 namespace updraft::cycle {
 

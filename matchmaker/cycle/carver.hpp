@@ -3,14 +3,15 @@
 #include <unordered_map>
 
 #include "matchmaker/cycle/cycle_ads.hpp"
-#include "matchmaker/cycle/pieces.hpp"
+#include "matchmaker/cycle/grant_sizes.hpp"
+#include "matchmaker/snapshot/slot_resources.hpp"
 
 namespace updraft::cycle {
 
 /// What a job would take of a slot that has a consumption policy.
 struct Carving {
-  std::vector<double> remainder;  ///< By the offer's resources.
-  double weight = 0;              ///< The fall in the slot's weight.
+  snapshot::DynamicSlot taken;
+  double weight = 0;  ///< The fall in the slot's weight.
   double cores = 0;
 };
 
@@ -45,20 +46,19 @@ class Carver {
  private:
   template <class Use>
   auto with_remainder(plan::Pair pair, const Use& use);
-  [[nodiscard]] plan::Partition slots_alike(std::vector<std::string> names) const;
+  [[nodiscard]] plan::Partition slots_alike(std::span<const classad::Name> names) const;
+  [[nodiscard]] snapshot::SlotResources& remainder_of(std::uint32_t offer);
 
   const Inputs& inputs_;
   const CycleAds& ads_;
   const plan::Questions& questions_;
   kernels::SlotSet carvable_;
   kernels::SlotSet carved_;
-  Pieces pieces_;
-  classad::Evaluator evaluator_;
-  std::vector<std::string> consumptions_;                              // "Consumption<X>", by resource.
-  std::unordered_map<std::uint32_t, std::vector<double>> remainders_;  // Of the carved offers.
+  snapshot::RequestEvaluator requests_;
+  std::unordered_map<std::uint32_t, snapshot::SlotResources> remainders_;  // Of the carvable offers that were tried.
   /// By offer: equal where a job's match and carving must be equal. Carving moves an offer to another state.
   std::vector<std::uint32_t> states_;
-  std::map<std::pair<std::uint32_t, std::vector<double>>, std::uint32_t> state_after_;
+  std::map<std::pair<std::uint32_t, snapshot::DynamicSlot>, std::uint32_t> state_after_;
   std::uint32_t state_count_ = 0;
   std::optional<plan::Partition> weighing_classes_;
   std::uint32_t weighed_job_ = 0;

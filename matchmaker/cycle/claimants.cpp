@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "matchmaker/cycle/pieces.hpp"
+#include "matchmaker/cycle/grant_sizes.hpp"
 #include "matchmaker/shares/standings.hpp"
 #include "matchmaker/snapshot/emptied_slots.hpp"
 
@@ -91,7 +91,7 @@ void Claimants::credit(const Inputs& inputs, const Grant& grant) {
   double rest = grant.weight;
   for (const std::uint32_t request : grant.also_starts) {
     if (of_ad[requests[request].ad] == own || requests[request].bar != snapshot::Bar::kNone) continue;
-    const double part = Pieces(inputs).piece(grant, request).weight;
+    const double part = piece_of(inputs, grant, request).weight;
     all[of_ad[requests[request].ad]].held += part;
     rest -= part;
   }

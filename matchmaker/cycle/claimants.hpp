@@ -1,10 +1,18 @@
 #pragma once
 
-#include "matchmaker/cycle/one_pool.hpp"
+#include "matchmaker/cycle/inputs.hpp"
 #include "matchmaker/cycle/slot_picker.hpp"
 #include "matchmaker/shares/tree.hpp"
 
 namespace updraft::cycle {
+
+/// How one partition is shared, and what has been used of it.
+struct PartitionInputs {
+  const shares::Rules& rules;
+  const shares::Ledger& ledger;
+  const shares::Holdings& holdings;
+  bool has_tree;  ///< False for the one partition of a pool that has only HTCondor's rules.
+};
 
 /// An account that holds slots of a partition, or has jobs waiting.
 struct Claimant {

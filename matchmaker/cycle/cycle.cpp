@@ -1,84 +1,139 @@
 #include "matchmaker/cycle/cycle.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "kernels/decay.hpp"
-#include "matchmaker/cycle/accounts.hpp"
-#include "matchmaker/cycle/by_partition.hpp"
-#include "matchmaker/cycle/quotas.hpp"
+#include "matchmaker/cycle/condor_policy.hpp"
+#include "matchmaker/cycle/outcomes.hpp"
+#include "matchmaker/cycle/reasons.hpp"
+#include "matchmaker/cycle/tree_policy.hpp"
 
 namespace updraft::cycle {
 namespace {
 
-void note_start(const Inputs& inputs, Decisions& decisions) {
-  const Accounts accounts(inputs);
-  const std::vector<GroupQuota> quotas = assign_quotas(inputs.policy, inputs.pool.weight_for_quotas);
-  for (AccountId id = 0; id < inputs.demand.submitters.size(); ++id) {
-    const Account& account = accounts[id];
-    decisions.submitters.push_back({account.group, account.standing.priority, account.standing.ceiling, account.usage});
-  }
-  for (policy::GroupId group = 0; group < quotas.size(); ++group) {
-    decisions.groups.push_back({quotas[group].own, accounts.group_usage(group)});
-  }
+using Weights = std::map<std::string, double>;
+
+double weight_in(const std::map<std::string, accounting::Usage>& usage, const std::string& name) {
+  const auto found = usage.find(name);
+  return found != usage.end() ? found->second.weight : 0;
 }
 
-Refusal refusal_for(snapshot::Bar bar) {
-  if (bar == snapshot::Bar::kRunaway) return {Cause::kRunaway};
-  if (bar == snapshot::Bar::kMalformed) return {Cause::kMalformed};
-  if (bar == snapshot::Bar::kSkipMatchmaking) return {Cause::kConstraint, "SkipMatchmaking"};
-  return {Cause::kConstraint,
-          bar == snapshot::Bar::kJobConstraint ? "NEGOTIATOR_JOB_CONSTRAINT" : "NEGOTIATOR_SUBMITTER_CONSTRAINT"};
+double weight_in(const Weights& weights, const std::string& name) {
+  return weights.contains(name) ? weights.at(name) : 0;
 }
 
-/// Adds a rejection for each ad of a submitter that has jobs left. `refusals` are by ad.
-void reject_rest(const Inputs& inputs, AccountId id, std::span<const std::uint32_t> jobs_left,
-                 std::span<const Refusal> refusals, std::vector<Rejection>& rejections) {
-  const std::vector<snapshot::Request>& requests = inputs.demand.submitters[id].requests;
-  std::map<std::pair<std::uint32_t, snapshot::Bar>, std::size_t> known;
-  for (std::uint32_t index = 0; index < requests.size(); ++index) {
-    const snapshot::Request& request = requests[index];
-    if (jobs_left[index] == 0) continue;
-    const auto [entry, added] = known.try_emplace({request.ad, request.bar}, rejections.size());
-    if (added)
-      rejections.push_back(
-          {id, index, 0, request.bar == snapshot::Bar::kNone ? refusals[request.ad] : refusal_for(request.bar)});
-    rejections[entry->second].jobs += jobs_left[index];
-  }
+/// The partition where a job came nearest to a slot knows best why it did not get one.
+int nearness_of(const Refusal& refusal) {
+  if (refusal.is_certain) return 3;
+  return refusal.cause == Cause::kNoMatch ? 0 : refusal.cause == Cause::kPreemptionRequirements ? 1 : 2;
 }
+
+/// With the partition's own priorities, and with ceilings and floors less what each submitter has elsewhere.
+accounting::Ledger ledger_within(const Inputs& inputs, const snapshot::Pool& part, const shares::Ledger& of_partition,
+                                 const Weights& granted) {
+  const Weights real = shares::real_priorities(of_partition);
+  accounting::Ledger ledger;
+  const auto add = [&](const std::string& name) {
+    accounting::Standing standing = standing_of(inputs, name);
+    standing.priority = standing.factor * (real.contains(name) ? real.at(name) : kernels::kBestRealPriority);
+    const double elsewhere =
+        weight_in(inputs.pool.usage, name) - weight_in(part.usage, name) + weight_in(granted, name);
+    const double awaited = weight_in(inputs.pool.awaited, name) - weight_in(part.awaited, name);
+    if (standing.ceiling) standing.ceiling = std::max(0.0, *standing.ceiling - elsewhere - awaited);
+    standing.floor = std::max(0.0, standing.floor - elsewhere);
+    ledger.emplace(name, standing);
+  };
+  for (const snapshot::Submitter& submitter : inputs.demand.submitters) add(submitter.name);
+  for (const auto& [name, usage] : part.usage) add(name);
+  return ledger;
+}
+
+std::unique_ptr<SharePolicy> policy_for(const PartitionInputs& partition) {
+  if (std::holds_alternative<shares::CondorRules>(partition.rules)) return std::make_unique<CondorPolicy>(partition);
+  return std::make_unique<TreePolicy>(partition);
+}
+
+/// Serves the partitions in their order, each as a pool of its own. Jobs, ceilings, floors and concurrency limits are
+/// common to all. A pool without partitions is one partition under HTCondor's rules.
+class Negotiation {
+ public:
+  Negotiation(const Inputs& inputs, const plan::Engine& engine, std::function<void()> on_planned)
+      : inputs_(inputs), engine_(engine), on_planned_(std::move(on_planned)) {}
+
+  Decisions run() {
+    if (inputs_.policy.partitions.empty()) serve(inputs_, {shares::CondorRules(), {}, {}, false}, {});
+    for (std::size_t index = 0; index < inputs_.policy.partitions.size(); ++index) serve_partition(index);
+    if (!inputs_.wants_reasons()) return std::move(decisions_);
+    decisions_.concurrency = std::move(progress_.concurrency);
+    record_outcomes(inputs_, progress_.left, refusals_, decisions_);
+    for (const auto& [id, entitlement] : entitlements_) decisions_.submitters[id].entitlement = entitlement;
+    return std::move(decisions_);
+  }
+
+ private:
+  void serve_partition(std::size_t index) {
+    static const shares::Ledger kEmpty;
+    const policy::Partition& partition = inputs_.policy.partitions[index];
+    const snapshot::PoolPartition& part = inputs_.pool.partitions[index];
+    const shares::Ledgers* ledgers = inputs_.partition_ledgers;
+    const shares::Ledger& used =
+        ledgers != nullptr && ledgers->contains(partition.name) ? ledgers->at(partition.name) : kEmpty;
+    const accounting::Ledger ledger = ledger_within(inputs_, part.pool, used, progress_.granted);
+    ShareOutcome outcome = serve(
+        {part.pool, inputs_.demand, inputs_.policy, ledger, inputs_.world, nullptr, inputs_.detail, inputs_.watched},
+        {partition.rules, used, part.holdings, true}, part.offers);
+    decisions_.partitions.push_back(part.pool.slots > 0 ? std::move(outcome.standings)
+                                                        : std::vector<shares::Standing>());
+  }
+
+  /// `in_pool` gives each of the partition's offers its index in the whole pool. It is empty if they are the same.
+  ShareOutcome serve(const Inputs& inputs, const PartitionInputs& partition, std::span<const std::uint32_t> in_pool) {
+    std::optional<Allocator> allocator;
+    if (!inputs.pool.offers.empty() && !inputs.demand.ads.empty()) allocator.emplace(inputs, progress_, engine_);
+    std::exchange(on_planned_, [] {})();
+    if (!allocator) {
+      if (!partition.has_tree || !inputs.wants_reasons()) return {};
+      const Claimants claimants(inputs, partition, progress_.left, Accounts(inputs), nullptr);
+      return {.standings = claimants.standings(inputs, partition, progress_.left, engine_)};
+    }
+    const auto whole = [&](std::uint32_t offer) { return in_pool.empty() ? offer : in_pool[offer]; };
+    const std::unique_ptr<SharePolicy> policy = policy_for(partition);
+    if (const std::optional<Watched>& watched = inputs.watched) {
+      std::ranges::transform(allocator->picker->usable_by(*watched, policy->preempts_by_priority()),
+                             std::back_inserter(decisions_.usable_by_watched), whole);
+    }
+    ShareOutcome outcome = policy->serve(*allocator);
+    if (!partition.has_tree) entitlements_ = std::move(outcome.entitlements);
+    if (inputs.wants_reasons()) keep_nearest(find_reasons(*allocator, outcome.group_limits));
+    decisions_.reference_pairs += allocator->picker->reference_pairs();
+    for (Grant& grant : allocator->grants) {
+      if (partition.has_tree) progress_.granted[inputs.demand.submitters[grant.submitter].name] += grant.weight;
+      grant.offer = whole(grant.offer);
+      decisions_.grants.push_back(std::move(grant));
+    }
+    return outcome;
+  }
+
+  void keep_nearest(std::vector<Refusal> refusals) {
+    for (std::size_t ad = 0; ad < refusals.size(); ++ad) {
+      if (nearness_of(refusals[ad]) > nearness_of(refusals_[ad])) refusals_[ad] = std::move(refusals[ad]);
+    }
+  }
+
+  const Inputs& inputs_;
+  const plan::Engine& engine_;
+  std::function<void()> on_planned_;
+  Progress progress_{all_jobs(inputs_.demand), inputs_.pool.concurrency};
+  std::vector<Refusal> refusals_ = std::vector<Refusal>(inputs_.demand.ads.size());  // By ad.
+  std::map<AccountId, Entitlement> entitlements_;
+  Decisions decisions_;
+};
 
 }  // namespace
 
-JobsLeft all_jobs(const snapshot::Demand& demand) {
-  JobsLeft left;
-  for (const snapshot::Submitter& submitter : demand.submitters) {
-    std::ranges::transform(submitter.requests, std::back_inserter(left.emplace_back()), &snapshot::Request::count);
-  }
-  return left;
-}
-
-accounting::Standing standing_of(const Inputs& inputs, const std::string& name) {
-  if (const auto record = inputs.ledger.find(name); record != inputs.ledger.end()) return record->second;
-  const double factor = inputs.policy.factor_for_newcomer(name);
-  return {kernels::kBestRealPriority * factor, factor, {}, 0};
-}
-
 Decisions negotiate(const Inputs& inputs, const plan::Engine& engine, const std::function<void()>& on_planned) {
-  Decisions decisions;
-  Progress progress{all_jobs(inputs.demand), inputs.pool.concurrency};
-  Served served = inputs.policy.partitions.empty()
-                      ? serve_pool(inputs, nullptr, progress, engine, on_planned)
-                      : serve_partitions(inputs, progress, engine, on_planned, decisions.partitions);
-  decisions.grants = std::move(served.grants);
-  decisions.reference_pairs = served.reference_pairs;
-  if (!inputs.wants_reasons()) return decisions;
-  decisions.usable_by_watched = std::move(served.usable_by_watched);
-  decisions.concurrency = std::move(progress.concurrency);
-  note_start(inputs, decisions);
-  for (const auto& [id, entitlement] : served.entitlements) decisions.submitters[id].entitlement = entitlement;
-  for (AccountId id = 0; id < inputs.demand.submitters.size(); ++id) {
-    reject_rest(inputs, id, progress.left[id], served.refusals, decisions.rejections);
-  }
-  return decisions;
+  return Negotiation(inputs, engine, on_planned).run();
 }
 
 }  // namespace updraft::cycle

@@ -79,6 +79,20 @@ CycleAds::CycleAds(const Inputs& inputs, const Accounts& accounts, std::span<con
   of_slots.add_moving(kRemoteGroupUsage);
 }
 
+classad::AmendedAd CycleAds::added_to_jobs_of(AccountId submitter) {
+  classad::AmendedAd added;
+  if (inputs_.demand.submitters[submitter].requests.empty()) return added;
+  const std::uint32_t job = inputs_.ad_of(submitter, 0);
+  for (const classad::Name& name : {kSubmitterUserPrio, kSubmittorPrio, kSubmitterGroupQuota}) {
+    if (const classad::Expr* literal = jobs_.ad(job).find(name)) added.set(name, literal->value);
+  }
+  const policy::GroupTree& groups = inputs_.policy.groups;
+  if (groups.has_named_groups()) added.set(kSubmitterGroup, Value::string(groups[accounts_[submitter].group].name));
+  set_negotiating_group(accounts_[submitter].group);
+  amend(plan::Side::kJob, job, added);
+  return added;
+}
+
 void CycleAds::amend(plan::Side side, std::uint32_t index, classad::AmendedAd& ad) const {
   if (owners_[side][index] == kNobody) return;
   const Account& account = accounts_[owners_[side][index]];

@@ -18,6 +18,9 @@ class CycleAds {
   /// Lays the attributes that move during a cycle over the ad at `index`.
   void amend(plan::Side side, std::uint32_t index, classad::AmendedAd& ad) const;
 
+  /// All that is added to a submitter's jobs in its own group's turn, with the present usage.
+  [[nodiscard]] classad::AmendedAd added_to_jobs_of(AccountId submitter);
+
   /// Gives `use` a job's and a slot's ads as they are now, for the reference evaluator.
   template <class Use>
   auto with_pair(plan::Pair pair, const Use& use) const {

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "host/classad/ad.hpp"
+#include "matchmaker/accounting/ledger.hpp"
 #include "matchmaker/policy/group_tree.hpp"
 #include "matchmaker/shares/ledger.hpp"
 #include "matchmaker/snapshot/concurrency_demand.hpp"
@@ -72,18 +74,27 @@ struct Entitlement {
   double weight = 0;
 };
 
-struct SubmitterOutcome {
+struct SubmitterOutcome : accounting::Standing {
   policy::GroupId group;
-  double priority;
-
-  std::optional<double> ceiling;
   double usage;  ///< Before the cycle.
   Entitlement entitlement{};
+
+  // Only with `Detail::kCauses`.
+  double starting = 0;                ///< The weight of the jobs that its grants start.
+  double below_ceiling = HUGE_VAL;    ///< After the cycle. Slots that it is still preempting count as its own.
+  classad::AmendedAd added_before{};  ///< What the negotiator adds to its jobs' ads, with the usage before the cycle.
+  classad::AmendedAd added_after{};
 };
 
 struct GroupOutcome {
-  double quota;
-  double usage;  ///< Before the cycle, and without its subgroups'.
+  double quota;  ///< For its own submitters.
+  double subtree_quota;
+  double usage;  ///< Of its own submitters, before the cycle.
+  double subtree_usage = 0;
+
+  // Only with `Detail::kCauses`.
+  double subtree_starting = 0;
+  bool is_used_up = false;  ///< With the jobs that start, the subtree's quota has no room for one more core.
 };
 
 struct Decisions {

@@ -76,7 +76,7 @@ void FairShare::serve(std::vector<Entrant>& entrants, const Share& share) {
   });
   if (!below_floor.empty()) spin(below_floor, share, Spin::kFloor);
   Spin kind = Spin::kFirst;
-  while (spin(entrants, share, kind) && !entrants.empty() && turns_.any_offer()) kind = Spin::kLater;
+  while (spin(entrants, share, kind) && !entrants.empty() && turns_.picker().any_offer()) kind = Spin::kLater;
 }
 
 bool FairShare::spin(std::vector<Entrant>& entrants, const Share& share, Spin kind) {
@@ -121,7 +121,7 @@ bool FairShare::visit(const Entrant& entrant, TurnTerms terms, Spin kind, double
   if (account.standing.ceiling)
     terms.room = std::max(0.0, *account.standing.ceiling - std::floor(account.usage + account.awaited));
   // A partitionable slot can be granted in part, so a small ceiling starves nobody of it.
-  if (terms.room == 0 || (terms.room < least_weight && !turns_.any_partitionable_offer())) return false;
+  if (terms.room == 0 || (terms.room < least_weight && !turns_.picker().any_partitionable_offer())) return false;
   return turns_.take(entrant, terms, pie);
 }
 

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "matchmaker/cycle/pieces.hpp"
+#include "matchmaker/cycle/grant_sizes.hpp"
 #include "matchmaker/cycle/size_index.hpp"
 #include "matchmaker/cycle/stop_rule.hpp"
+#include "matchmaker/snapshot/slot_resources.hpp"
 
 namespace updraft::cycle {
 namespace {
@@ -24,16 +25,14 @@ struct Leftovers::Terms {
         conditions{binder.attribute(Side::kJob, "Requirements"), binder.attribute(Side::kSlot, "Requirements"),
                    binder.bind(not_outranked.tree(), Side::kSlot)},
         limits(plan::evaluate_each(inputs.demand.ads, "ConcurrencyLimits", inputs.world)) {
-    const Pieces pieces(inputs);
     const std::vector<std::uint32_t> all_jobs = ads::all_indices(inputs.demand.ads.size());
-    for (std::uint32_t resource = 0; resource < inputs.pool.resources.size(); ++resource) {
-      const Term& request = *binder.attribute(Side::kJob, pieces.request_for(resource));
+    for (const snapshot::Resource& resource : inputs.pool.resources) {
+      const Term& request = *binder.attribute(Side::kJob, resource.request);
       std::vector<double>& amounts = fixed_requests.emplace_back();
       if (!request.reads.only(Side::kJob)) continue;
       const plan::ValueColumn values = tabulate(binder.market(), request, Side::kJob, all_jobs);
       for (const std::uint32_t job : all_jobs) {
-        amounts.push_back(
-            rounded_up(pieces.name_of(resource), values[job].number_or(pieces.is_cores(resource) ? 1 : 0)));
+        amounts.push_back(snapshot::rounded_up(resource.amount, values[job].number_or(resource.is_cores ? 1 : 0)));
       }
     }
   }
@@ -56,7 +55,7 @@ class Leftovers::Filler {
         requests_(inputs.demand.submitters[submitter].requests),
         left_(left),
         granted_before_(granted_before),
-        pieces_(inputs),
+        request_evaluator_(inputs.evaluator()),
         evaluator_(terms.binder.market()),
         sizes_(requests_.size(), inputs.pool.resources.size(), fixed_needs()) {}
 
@@ -65,15 +64,16 @@ class Leftovers::Filler {
 
   void fill(Grant& grant, const ShareBounds* share) {
     Rest rest = whole_slot_of(grant);
+    rest.free.show(rest.ad);
     const auto weight_of = [&](std::uint32_t request) {
-      return pieces_.piece(rest.offer, inputs_.demand.ads.ad(requests_[request].ad), rest.ad).weight;
+      return request_evaluator_.piece(rest.offer, inputs_.demand.ads.ad(requests_[request].ad), rest.ad).weight;
     };
     double taken = share != nullptr ? weight_of(grant.request) : 0;
     bool is_cut = share != nullptr && std::max(share->weight, share->slack) < rest.offer.weight;
     take(rest, requests_[grant.request].ad);
     Search search{requests_[grant.request].schedd};
     if (grant.budget) grant.cores_to_go_on = cores_to_go_on(rest, grant, taken_elsewhere(grant, share));
-    while (rest.cores > 0 && (!grant.budget || cores_of(rest) >= grant.cores_to_go_on)) {
+    while (rest.cores > 0 && (!grant.budget || rest.free.cores() >= grant.cores_to_go_on)) {
       const std::optional<std::uint32_t> request = first_to_start(rest, search);
       if (!request) break;
       const double with_it = share != nullptr ? taken + weight_of(*request) : 0;
@@ -87,9 +87,9 @@ class Leftovers::Filler {
       grant.also_starts.push_back(*request);
     }
     if (!is_cut) return;
-    grant.cores_to_go_on = std::max(grant.budget ? grant.cores_to_go_on : 0, cores_of(rest) + 1);
+    grant.cores_to_go_on = std::max(grant.budget ? grant.cores_to_go_on : 0, rest.free.cores() + 1);
     grant.budget = taken;
-    grant.cores = rest.offer.cores - cores_of(rest);
+    grant.cores = rest.offer.cores - rest.free.cores();
   }
 
  private:
@@ -101,7 +101,7 @@ class Leftovers::Filler {
     double cores;
     double weight;
     double disk_step;
-    std::vector<double> amounts{};
+    snapshot::SlotResources free;
   };
 
   /// How far one grant has come through the requests. What fails for size or for a fixed clause fails for good.
@@ -111,20 +111,19 @@ class Leftovers::Filler {
     std::vector<std::uint32_t> still_open{};  ///< Of those before `next`.
   };
 
+  /// A moving clause reads what is left of the slot, and so must be tested again after each job.
   enum class Clauses : bool { kFixed, kMoving };
 
   Rest whole_slot_of(const Grant& grant) {
     const snapshot::Offer& offer = inputs_.pool.offers[grant.offer];
-    Rest rest{offer,
-              grant.offer,
-              classad::AmendedAd(whole_.emplace(inputs_.pool.ads.ad(grant.offer))),
-              grant.cores.value_or(0),
-              grant.budget.value_or(HUGE_VAL),
-              pieces_.disk_step_of(*whole_)};
-    for (const std::uint32_t resource : offer.resources)
-      rest.amounts.push_back(pieces_.value_of(pieces_.name_of(resource), *whole_, classad::Ad()).number_or(0));
-    show(rest);
-    return rest;
+    const ads::ListedAd& whole = whole_.emplace(inputs_.pool.ads.ad(grant.offer));
+    return {.offer = offer,
+            .slot = grant.offer,
+            .ad = classad::AmendedAd(whole),
+            .cores = grant.cores.value_or(0),
+            .weight = grant.budget.value_or(HUGE_VAL),
+            .disk_step = request_evaluator_.disk_step_of(whole),
+            .free = {offer, whole, request_evaluator_}};
   }
 
   [[nodiscard]] std::vector<double> fixed_needs() const {
@@ -138,31 +137,25 @@ class Leftovers::Filler {
     return needs;
   }
 
-  [[nodiscard]] double cores_of(const Rest& rest) const {
-    const auto is_cores = [&](std::uint32_t resource) { return pieces_.is_cores(resource); };
-    const auto found = std::ranges::find_if(rest.offer.resources, is_cores);
-    return found != rest.offer.resources.end()
-               ? rest.amounts[static_cast<std::size_t>(found - rest.offer.resources.begin())]
-               : 0;
-  }
-
   double cores_to_go_on(const Rest& rest, const Grant& grant, double elsewhere) {
     const std::uint32_t schedd = requests_[grant.request].schedd;
     // Beside other grants, the schedd may give this one to another job than we name.
     const bool knows_first = elsewhere == 0;
-    StopRule rule(
-        {cores_of(rest), rest.weight, rest.amounts, knows_first ? 0 : elsewhere + rest.offer.cores - cores_of(rest)});
-    std::vector<double> needs(rest.amounts.size());
+    StopRule rule({rest.free.cores(),
+                   rest.weight,
+                   {rest.free.amounts().begin(), rest.free.amounts().end()},
+                   knows_first ? 0 : elsewhere + rest.offer.cores - rest.free.cores()});
+    std::vector<double> needs(rest.free.amounts().size());
     for (std::uint32_t index = 0; index < requests_.size() && !rule.is_settled(); ++index) {
       const snapshot::Request& request = requests_[index];
       if (request.schedd != schedd) continue;
       if (request.may_follow_unseen) rule.add_unseen();
       if (request.is_unknown()) {
         rule.add_unseen();
-      } else if (holds(rest, request.ad, Clauses::kFixed)) {
+      } else if (holds({request.ad, rest.slot}, rest.ad, Clauses::kFixed)) {
         for (std::size_t i = 0; i < needs.size(); ++i) needs[i] = amount(rest, rest.offer.resources[i], request.ad);
-        if (!std::ranges::equal(needs, rest.amounts, std::not_fn(std::greater()))) continue;
-        rule.add({pieces_.piece(rest.offer, inputs_.demand.ads.ad(request.ad), rest.ad), needs,
+        if (!std::ranges::equal(needs, rest.free.amounts(), std::not_fn(std::greater()))) continue;
+        rule.add({request_evaluator_.piece(rest.offer, inputs_.demand.ads.ad(request.ad), rest.ad), needs,
                   request.count - (knows_first && index == grant.request ? 1.0 : 0.0),
                   is_sure(rest, request.ad, needs)});
       }
@@ -173,11 +166,11 @@ class Leftovers::Filler {
 
   /// Whether a job matches all that may be left of the slot, down to just what it needs.
   bool is_sure(const Rest& rest, std::uint32_t job, const std::vector<double>& needs) {
-    Rest least = rest;
-    least.amounts = needs;
-    show(least);
-    return terms_.limits[job].string_or("").empty() && holds(rest, job, Clauses::kMoving) &&
-           holds(least, job, Clauses::kMoving);
+    classad::AmendedAd least = rest.ad;
+    for (std::size_t i = 0; i < needs.size(); ++i)
+      least.set(request_evaluator_[rest.offer.resources[i]].amount, snapshot::as_value(needs[i]));
+    return terms_.limits[job].string_or("").empty() && !rest.free.is_choosy(inputs_.demand.ads.ad(job)) &&
+           holds({job, rest.slot}, rest.ad, Clauses::kMoving) && holds({job, rest.slot}, least, Clauses::kMoving);
   }
 
   /// The most cores that the submitter may start in this cycle beside `own` weight of this grant.
@@ -186,14 +179,14 @@ class Leftovers::Filler {
     const auto usage = inputs_.pool.usage.find(name);
     const double room = standing_of(inputs_, name).ceiling.value_or(HUGE_VAL) -
                         (usage != inputs_.pool.usage.end() ? usage->second.weight : 0);
-    return pieces_.piece(grant, grant.request).cores_within(granted_before_ + room - own);
+    return piece_of(inputs_, grant, grant.request).cores_within(granted_before_ + room - own);
   }
 
   /// The most cores that the submitter's other grants at the same schedd may start.
   double taken_elsewhere(const Grant& grant, const ShareBounds* share) {
     // Under a share, the others are not all made yet.
     if (share != nullptr) return within_ceiling_but_for(grant, share->reserved_by(grant));
-    double cores = granted_before_ > 0 ? pieces_.piece(grant, grant.request).cores_within(granted_before_) : 0;
+    double cores = granted_before_ > 0 ? piece_of(inputs_, grant, grant.request).cores_within(granted_before_) : 0;
     for (const Grant* other : grants_) {
       if (other != &grant && requests_[other->request].schedd == requests_[grant.request].schedd)
         cores += std::max(1.0, other->cores.value_or(inputs_.pool.offers[other->offer].cores));
@@ -203,16 +196,17 @@ class Leftovers::Filler {
 
   std::span<const double> room_of(const Rest& rest) {
     room_.assign(terms_.fixed_requests.size(), HUGE_VAL);
-    for (std::size_t i = 0; i < rest.amounts.size(); ++i) {
+    for (std::size_t i = 0; i < rest.free.amounts().size(); ++i) {
       const std::uint32_t resource = rest.offer.resources[i];
-      room_[resource] = pieces_.is_cores(resource) ? std::min(rest.amounts[i], rest.cores) : rest.amounts[i];
+      room_[resource] =
+          request_evaluator_[resource].is_cores ? std::min(rest.free.amounts()[i], rest.cores) : rest.free.amounts()[i];
     }
     return room_;
   }
 
   std::optional<std::uint32_t> first_to_start(const Rest& rest, Search& search) {
     const auto passes = [&](std::uint32_t request, Clauses which) {
-      return has_room(rest, requests_[request].ad, which) && holds(rest, requests_[request].ad, which);
+      return has_room(rest, requests_[request].ad, which) && holds({requests_[request].ad, rest.slot}, rest.ad, which);
     };
     std::erase_if(search.still_open, [&](std::uint32_t request) {
       return left_[request] == 0 || !has_room(rest, requests_[request].ad, Clauses::kFixed);
@@ -234,58 +228,62 @@ class Leftovers::Filler {
 
   double amount(const Rest& rest, std::uint32_t resource, std::uint32_t job) {
     if (const std::vector<double>& fixed = terms_.fixed_requests[resource]; !fixed.empty())
-      return rest.disk_step == kUsualDiskStep ? fixed[job]
-                                              : rounded_up(pieces_.name_of(resource), fixed[job], rest.disk_step);
-    return pieces_.taken(rest.offer, resource, inputs_.demand.ads.ad(job), rest.ad);
+      return rest.disk_step == snapshot::kUsualDiskStep
+                 ? fixed[job]
+                 : snapshot::rounded_up(request_evaluator_[resource].amount, fixed[job], rest.disk_step);
+    return request_evaluator_.taken(rest.offer, resource, inputs_.demand.ads.ad(job), rest.ad);
   }
 
   double weight(const Rest& rest, std::uint32_t job) {
-    return rest.weight == HUGE_VAL ? 0 : pieces_.piece(rest.offer, inputs_.demand.ads.ad(job), rest.ad).weight;
+    return rest.weight == HUGE_VAL ? 0
+                                   : request_evaluator_.piece(rest.offer, inputs_.demand.ads.ad(job), rest.ad).weight;
   }
 
   bool has_room(const Rest& rest, std::uint32_t job, Clauses which) {
-    for (std::size_t i = 0; i < rest.amounts.size(); ++i) {
+    for (std::size_t i = 0; i < rest.free.amounts().size(); ++i) {
       const std::uint32_t resource = rest.offer.resources[i];
-      if (terms_.fixed_requests[resource].empty() != (which == Clauses::kMoving)) continue;
+      const Clauses kind_of_request = terms_.fixed_requests[resource].empty() ? Clauses::kMoving : Clauses::kFixed;
+      if (kind_of_request != which) continue;
       const double wanted = amount(rest, resource, job);
-      if (wanted > rest.amounts[i] || (wanted > rest.cores && pieces_.is_cores(resource))) return false;
+      if (wanted > rest.free.amounts()[i] || (wanted > rest.cores && request_evaluator_[resource].is_cores))
+        return false;
     }
-    return which == Clauses::kFixed || weight(rest, job) <= rest.weight;
+    if (which == Clauses::kFixed) return true;
+    const bool lacks_devices =
+        rest.free.is_choosy(inputs_.demand.ads.ad(job)) && !rest.free.has_room_for(wanted_by(rest, job));
+    return !lacks_devices && weight(rest, job) <= rest.weight;
   }
 
-  bool holds(const Rest& rest, std::uint32_t job, Clauses which) {
-    return std::ranges::all_of(terms_.conditions,
-                               [&](const Term* term) { return holds(*term, {job, rest.slot}, rest, which); });
+  bool holds(plan::Pair pair, const classad::Ad& slot, Clauses which) {
+    return std::ranges::all_of(terms_.conditions, [&](const Term* term) { return holds(*term, pair, slot, which); });
   }
 
   /// Tests only the clauses of one kind.
-  bool holds(const Term& term, plan::Pair pair, const Rest& rest, Clauses which) {
+  bool holds(const Term& term, plan::Pair pair, const classad::Ad& slot, Clauses which) {
     if (!term.reads.moving() && which == Clauses::kMoving) return true;
     if (term.is(Term::Kind::kOperation) && term.op == classad::Operator::kAnd) {
-      return holds(*term.children[0], pair, rest, which) && holds(*term.children[1], pair, rest, which);
+      return holds(*term.children[0], pair, slot, which) && holds(*term.children[1], pair, slot, which);
     }
     if (term.is(Term::Kind::kChoice))
-      return holds(*term.children[term.child_for(term.column->codes()[pair[term.side]])], pair, rest, which);
+      return holds(*term.children[term.child_for(term.column->codes()[pair[term.side]])], pair, slot, which);
     if (term.reads.moving() && which == Clauses::kFixed) return true;
-    return evaluator_.evaluate(term, pair, inputs_.demand.ads.ad(pair.job), rest.ad).is_true();
+    return evaluator_.evaluate(term, pair, inputs_.demand.ads.ad(pair.job), slot).is_true();
+  }
+
+  /// What `SlotResources::wanted_by` gives, from the requests that were worked out ahead. It lives until the next call.
+  const snapshot::DynamicSlot& wanted_by(const Rest& rest, std::uint32_t job) {
+    wanted_.amounts.clear();
+    for (const std::uint32_t resource : rest.offer.resources) wanted_.amounts.push_back(amount(rest, resource, job));
+    rest.free.pick_devices(wanted_, inputs_.demand.ads.ad(job), rest.ad, request_evaluator_);
+    return wanted_;
   }
 
   void take(Rest& rest, std::uint32_t job) {
-    double cores = 1;
-    for (std::size_t i = 0; i < rest.amounts.size(); ++i) {
-      const double taken = amount(rest, rest.offer.resources[i], job);
-      rest.amounts[i] -= taken;
-      if (pieces_.is_cores(rest.offer.resources[i])) cores = std::max(taken, 1.0);
-    }
-    rest.cores -= cores;
+    const snapshot::DynamicSlot& taken = wanted_by(rest, job);
+    rest.cores -= std::max(rest.free.cores_in(taken.amounts), 1.0);
     rest.weight -= weight(rest, job);
-    show(rest);
-  }
-
-  void show(Rest& rest) const {
-    for (std::size_t i = 0; i < rest.amounts.size(); ++i) {
-      rest.ad.set(pieces_.name_of(rest.offer.resources[i]), Pieces::as_value(rest.amounts[i]));
-    }
+    rest.free.take(taken);
+    rest.free.show(rest.ad);
   }
 
   const Inputs& inputs_;
@@ -293,7 +291,8 @@ class Leftovers::Filler {
   const std::vector<snapshot::Request>& requests_;
   std::vector<std::uint32_t>& left_;
   double granted_before_;
-  Pieces pieces_;
+  snapshot::RequestEvaluator request_evaluator_;
+  snapshot::DynamicSlot wanted_;
   plan::TermEvaluator evaluator_;
   SizeIndex sizes_;
   std::vector<double> room_;

@@ -66,9 +66,9 @@ double deal_whole_units(std::span<Taker> takers, double& surplus) {
   return at_first - surplus;
 }
 
-class Allocator {
+class SurplusSharing {
  public:
-  Allocator(const policy::Policy& policy, std::span<const GroupQuota> quotas)
+  SurplusSharing(const policy::Policy& policy, std::span<const GroupQuota> quotas)
       : groups_(policy.groups), quotas_(quotas), result_(groups_.size()), wants_(groups_.size()) {}
 
   std::vector<Allocation> take() { return std::move(result_); }
@@ -164,10 +164,10 @@ std::vector<GroupQuota> assign_quotas(const policy::Policy& policy, double pool_
 
 std::vector<Allocation> allocate(const policy::Policy& policy, std::span<const GroupQuota> quotas,
                                  std::span<const double> demands) {
-  Allocator allocator(policy, quotas);
-  allocator.allocate(policy::kRootGroup, demands);
-  if (!policy.uses_slot_weights) allocator.recover_fractions(policy::kRootGroup);
-  return allocator.take();
+  SurplusSharing sharing(policy, quotas);
+  sharing.allocate(policy::kRootGroup, demands);
+  if (!policy.uses_slot_weights) sharing.recover_fractions(policy::kRootGroup);
+  return sharing.take();
 }
 
 }  // namespace updraft::cycle

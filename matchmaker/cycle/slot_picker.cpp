@@ -95,7 +95,10 @@ std::variant<Choice, Denial> SlotPicker::pick(std::uint32_t job, const Allowance
   if (const std::optional<Choice> choice = take_from(kept, allowance)) return *choice;
   weigh(kept);
   kept.limited_when_built = kept.limited;
-  return Denial{kept.refusal(), kept.limited};
+  Denial denial{kept.refusal(), kept.limited};
+  if (denial.refusal.cause == Cause::kCeiling && most_ < accounts_[submitter_].below_ceiling())
+    denial.refusal.cause = Cause::kSubmitterLimit;
+  return denial;
 }
 
 std::optional<Refusal> SlotPicker::limit_reached(std::uint32_t job) {
@@ -131,7 +134,8 @@ bool SlotPicker::needs_no_row(std::uint32_t job) const {
   return has_only_free_slots_ && ranking_.needs_no_row(job) && !concurrency_.depends_on_slot(job);
 }
 
-/// Whether a list has left out a match for its weight matters only to a denial. Until then, only slots of the list go.
+/// Finds out whether the list has left out a matching slot for its weight. That costs a search and matters only to a
+/// denial, so it is put off until then. The answer is the same, since meanwhile only slots of the list are taken.
 void SlotPicker::weigh(Kept& kept) {
   const std::optional<Allowance> allowance = std::exchange(kept.unweighed, std::nullopt);
   if (!allowance) return;
@@ -150,8 +154,11 @@ SlotPicker::Kept SlotPicker::list_of_free_slots(std::uint32_t job, const Allowan
   const bool limited = !slots.is_within(fitting);
   if (limited) slots &= fitting;
   std::optional<std::string> limit = concurrency_.drop_exceeding(job, slots);
-  return {job,   false,           MatchList(ranking_, job, std::move(slots), offered_ & fitting), limited, limited,
-          false, std::move(limit)};
+  return {.job = job,
+          .list = MatchList(ranking_, job, std::move(slots), offered_ & fitting),
+          .limited_when_built = limited,
+          .limited = limited,
+          .concurrency_limit = std::move(limit)};
 }
 
 SlotPicker::Kept SlotPicker::build_list(std::uint32_t job, const Allowance& allowance) {
@@ -168,7 +175,13 @@ SlotPicker::Kept SlotPicker::build_list(std::uint32_t job, const Allowance& allo
   likely = (std::move(likely) - out_of_reach_) | slots;
   MatchList list = any_carvable ? MatchList(all_ranked(job, slots), slots)
                                 : MatchList(ranking_, job, std::move(slots), std::move(likely));
-  return {job, allowance.rank_only, std::move(list), limited, limited, found.any_refused_by_policy, std::move(limit)};
+  return {.job = job,
+          .rank_only = allowance.rank_only,
+          .list = std::move(list),
+          .limited_when_built = limited,
+          .limited = limited,
+          .refused_by_policy = found.any_refused_by_policy,
+          .concurrency_limit = std::move(limit)};
 }
 
 bool SlotPicker::add_carvable(std::uint32_t job, const Allowance& allowance, SlotSet& slots, bool& limited) {
@@ -176,7 +189,8 @@ bool SlotPicker::add_carvable(std::uint32_t job, const Allowance& allowance, Slo
   carver_.for_each_match(job, [&](std::uint32_t offer, double weight) {
     const bool within_limits = fits(weight, allowance.used.free, allowance.limits.free);
     if (within_limits) slots.insert(offer);
-    (within_limits ? any : limited) = true;
+    any = any || within_limits;
+    limited = limited || !within_limits;
   });
   return any;
 }

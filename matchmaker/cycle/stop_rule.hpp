@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "matchmaker/cycle/pieces.hpp"
+#include "matchmaker/cycle/grant_sizes.hpp"
 
 namespace updraft::cycle {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "matchmaker/cycle/pieces.hpp"
+#include "matchmaker/cycle/grant_sizes.hpp"
 
 namespace updraft::daemon {
 namespace {
@@ -34,7 +34,7 @@ void admit_only(WireAd& ad, double cores) {
 }  // namespace
 
 std::string matched_limits(const Inputs& inputs, const Grant& grant) {
-  const ads::ListedAd job = inputs.demand.ads.ad(inputs.demand.submitters[grant.submitter].requests[grant.request].ad);
+  const ads::ListedAd job = inputs.job_of(grant.submitter, grant.request);
   const classad::Expr* limits = job.find("ConcurrencyLimits");
   if (limits == nullptr) return "";
   return text::lower(
@@ -63,7 +63,7 @@ WireAd granted_ad(const Inputs& inputs, const Grant& grant) {
   // Of a slot with a consumption policy, the cycle has given out the rest itself.
   const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
   if (!grant.is_limited && !offer.has_consumption_policy) return ad;
-  const double cores = cycle::Pieces(inputs).piece(grant, grant.request).cores;
+  const double cores = piece_of(inputs, grant, grant.request).cores;
   admit_only(ad, cores);
   // More cores than the first job should have left show that the ad was stale, and that the count would be off.
   const double least = grant.budget || offer.has_consumption_policy ? grant.cores_to_go_on : 0;

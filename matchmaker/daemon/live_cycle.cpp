@@ -1,15 +1,14 @@
 #include "matchmaker/daemon/live_cycle.hpp"
 
+#include <utility>
+
 #include "host/text/stopwatch.hpp"
-#include "matchmaker/cycle/partition_ledgers.hpp"
-#include "matchmaker/cycle/pieces.hpp"
-#include "matchmaker/cycle/quotas.hpp"
+#include "matchmaker/cycle/grant_sizes.hpp"
 #include "matchmaker/daemon/granted_ad.hpp"
 #include "matchmaker/daemon/verdicts.hpp"
-#include "matchmaker/snapshot/faults.hpp"
-#include "matchmaker/snapshot/observations.hpp"
-#include "matchmaker/snapshot/owners.hpp"
-#include "matchmaker/snapshot/runaways.hpp"
+#include "matchmaker/driver/driver.hpp"
+#include "matchmaker/snapshot/queue.hpp"
+#include "matchmaker/snapshot/submitters.hpp"
 
 namespace updraft::daemon {
 namespace {
@@ -17,30 +16,53 @@ namespace {
 using cycle::Grant;
 using cycle::Inputs;
 
-void advance(accounting::Book& book, const std::map<std::string, accounting::Usage>& usage,
-             const snapshot::Demand& demand, const policy::Policy& policy, classad::Epoch now,
-             kernels::Backend& backend) {
-  accounting::advance(book, snapshot::observe(usage, demand, policy.groups), static_cast<std::int64_t>(now),
-                      policy.half_life, policy.factor_function(), backend);
-}
+/// The daemon's state for one cycle. Commands may change the records meanwhile.
+class CycleAccounts final : public driver::AccountStore {
+ public:
+  CycleAccounts(AccountantStore& store, Log& log) : store_(store), log_(log) {
+    partition_ledgers = store.partition_ledgers();
+  }
+
+  void edit(const Edit& edit) override {
+    std::vector<accounting::Change> changes;
+    store_.change_in_memory(AccountantStore::kCycle, [&](accounting::Book& book) { return changes = edit(book); });
+    for (const auto& [name, what, from, to] : changes) log_.say("{}: {}: {} -> {}", name, what, from, to);
+  }
+  void commit() override { store_.write(&partition_ledgers); }
+
+ private:
+  AccountantStore& store_;
+  Log& log_;
+};
 
 snapshot::Demand demand_of(Schedds& schedds, const snapshot::Pool& pool, const policy::Policy& policy,
                            classad::World world, Log& log) {
   snapshot::Demand demand = schedds.make_demand();
-  bar_runaways(demand, demand.ads.names(), pool.ads, world);
-  for (const text::Diagnostic& warning : warnings_of(demand))
-    log.once("at " + warning.where.file + ", " + warning.cause);
-  if (!policy.partitions.empty()) demand.accounts = accounts_of(demand, world);
-  for (const text::Diagnostic& doubt : doubts_about_partitions(pool, demand, policy))
-    log.once(doubt.cause + ": " + doubt.remedy);
+  finish_demand(demand, demand.ads.names(), pool, policy, world);
+  restore_fractions(demand, pool, policy, world);
+  for (const text::Diagnostic& warning : warnings_of(pool, demand, policy)) {
+    log.once((warning.where.file == "updraft" ? "" : "at " + warning.where.file + ", ") + warning.cause +
+             (warning.remedy.empty() ? "" : ": " + warning.remedy));
+  }
   return demand;
 }
 
-bool is_supported(const classad::Ad& slot, Log& log) {
-  if (const classad::Expr* offline = slot.find("Offline"); offline != nullptr && offline->value.is_true()) {
-    log.once("offline ads are not supported: their slots are not matched, so condor_rooster wakes no machine");
-    return false;
+/// As in HTCondor, a match counts as usage from now on, so a job that ends before the next cycle is charged too.
+driver::InUse in_use_after(const Inputs& inputs, std::span<const Grant> sent) {
+  driver::InUse in_use = driver::in_use_in(inputs.pool);
+  for (const Grant& grant : sent) {
+    const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
+    in_use.by_submitter[inputs.demand.submitters[grant.submitter].name] += {1, grant.weight};
+    if (!offer.holder.empty() && !offer.charged_to.empty())
+      in_use.by_submitter[offer.charged_to] += {-1, -offer.weight};
+    if (in_use.by_partition.empty()) continue;
+    const shares::Account& account = inputs.demand.accounts[inputs.ad_of(grant.submitter, grant.request)];
+    in_use.by_partition[offer.partition][account].weight += expected_weight(inputs, grant);
   }
+  return in_use;
+}
+
+bool is_supported(const classad::Ad& slot, Log& log) {
   const classad::Expr* partitionable = slot.find("PartitionableSlot");
   if (partitionable == nullptr || !partitionable->value.is_true() || literal_in(slot, "RemoteScheddName").empty())
     return true;
@@ -56,10 +78,8 @@ void warn_of_unread_attributes(const ads::AdList& slots, Log& log) {
 
 void describe(const Inputs& inputs, const cycle::Decisions& decisions, CycleReport& report) {
   const policy::GroupTree& groups = inputs.policy.groups;
-  const std::vector<cycle::GroupQuota> quotas = cycle::assign_quotas(inputs.policy, inputs.pool.weight_for_quotas);
-  for (policy::GroupId id = 0; id < groups.size(); ++id) {
-    report.groups[groups[id].name] = {quotas[id].own, quotas[id].subtree, 0, decisions.groups[id].usage};
-  }
+  for (policy::GroupId id = 0; const cycle::GroupOutcome& group : decisions.groups)
+    report.groups[groups[id++].name] = {group.quota, group.subtree_quota, 0, group.usage};
   CycleFigures& figures = report.figures;
   for (std::size_t id = 0; const snapshot::Submitter& submitter : inputs.demand.submitters) {
     report.submitters.emplace(submitter.name, decisions.submitters[id++].entitlement);
@@ -81,17 +101,19 @@ void describe(const Inputs& inputs, const cycle::Decisions& decisions, CycleRepo
 
 /// Everybody keeps the usage that was last charged: until the startds have reported to a new collector, and after our
 /// own start until the last grants can be seen.
-void LiveCycles::allow_for_restarts(const Site& site, const Gathered& gathered, const accounting::Book& book,
-                                    std::int64_t now) {
+void LiveCycles::allow_for_restarts(const Site& site, const Gathered& gathered, std::int64_t now) {
+  const accounting::Book book = store_.book();
   const auto since = [&](std::int64_t time) {
     return std::chrono::seconds(now - std::clamp<std::int64_t>(time, 0, now));
   };
   const std::optional<std::int64_t> started = gathered.collector_started;
   const bool had_ad = std::exchange(collector_had_ad_, started.has_value());
   Duration rest = known_collector_start_ ? Duration() : OpenGrants::kLag - since(last_update(book).value_or(0));
-  if (started ? started > known_collector_start_ : had_ad) {
-    rest = std::max(
-        rest, site.settings.startd_update_interval - since(known_collector_start_.emplace(started.value_or(now))));
+  // A collector that has just started does not yet have an ad of its own.
+  const bool has_restarted = started ? started > known_collector_start_ : had_ad;
+  if (has_restarted) {
+    known_collector_start_ = started.value_or(now);
+    rest = std::max(rest, site.settings.startd_update_interval - since(*known_collector_start_));
   }
   if (rest <= Duration()) return;
   UnseenUsage::Expectation expectation{cedar::Clock::now() + rest};
@@ -104,45 +126,18 @@ void LiveCycles::allow_for_restarts(const Site& site, const Gathered& gathered, 
   unseen_.expect(std::move(expectation));
 }
 
-snapshot::Pool LiveCycles::survey(const Site& site, Gathered& gathered, const accounting::Book& book,
-                                  classad::World world) {
+snapshot::Pool LiveCycles::survey(const Site& site, Gathered& gathered, classad::World world) {
   const cedar::Clock::time_point now = cedar::Clock::now();
-  allow_for_restarts(site, gathered, book, static_cast<std::int64_t>(world.now));
+  allow_for_restarts(site, gathered, static_cast<std::int64_t>(world.now));
   const std::set<std::string> unused = gathered.claims.still_offered(open_grants_.claim_ids(now));
   gathered.claims.drop_if([&](const std::string& id) { return unused.contains(id); });
   warn_of_unread_attributes(gathered.slots, log_);
   snapshot::Pool pool = snapshot::survey_pool(gathered.slots, site.policy, world, [&](const classad::Ad& slot) {
     return is_supported(slot, log_) && gathered.claims.has_any(slot);
   });
-  for (const text::Diagnostic& warning : snapshot::warnings_of(pool.faults, pool.all_ads)) log_.once(warning.cause);
   open_grants_.settle(pool, unused, now);
   unseen_.add_to(pool, now);
   return pool;
-}
-
-void LiveCycles::end_leases(classad::Epoch now) {
-  std::vector<accounting::Change> changes;
-  store_.change(AccountantStore::kCycle,
-                [&](accounting::Book& book) { return changes = lapse_leases(book, static_cast<std::int64_t>(now)); });
-  for (const accounting::Change& change : changes)
-    log_.say("{}: {}: {} -> {}", change.name, change.what, change.from, change.to);
-}
-
-/// As in HTCondor, a match counts as usage from now on, so a job that ends before the next cycle is charged too.
-void LiveCycles::charge(const Inputs& inputs, std::span<const Grant> sent, const shares::Ledgers& partition_ledgers) {
-  std::map<std::string, accounting::Usage> usage = inputs.pool.usage;
-  for (const Grant& grant : sent) {
-    const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
-    usage[inputs.demand.submitters[grant.submitter].name] += {1, grant.weight};
-    if (!offer.holder.empty() && !offer.charged_to.empty()) usage[offer.charged_to] += {-1, -offer.weight};
-  }
-  store_.change(
-      "",
-      [&](accounting::Book& book) {
-        advance(book, usage, inputs.demand, inputs.policy, inputs.world.now, engine_.backend);
-        return std::vector<accounting::Change>();
-      },
-      &partition_ledgers);
 }
 
 CycleReport LiveCycles::run(const std::shared_ptr<const Site>& shared_site, Log* match_log) {
@@ -157,32 +152,25 @@ CycleReport LiveCycles::run(const std::shared_ptr<const Site>& shared_site, Log*
 
   store_.keep_up();
   const classad::World world(classad::Epoch{store_.now()}, &site.policy.user_maps);
-  accounting::Book book = store_.book();
-  if (!lapse_leases(book, static_cast<std::int64_t>(world.now)).empty()) end_leases(world.now);
-  const snapshot::Pool pool = survey(site, gathered, book, world);
+  const snapshot::Pool pool = survey(site, gathered, world);
   const snapshot::Demand demand = demand_of(*gathered.schedds, pool, site.policy, world, log_);
-  shares::Ledgers partition_ledgers = store_.partition_ledgers();
-  cycle::advance_ledgers(partition_ledgers, pool, site.policy, static_cast<std::int64_t>(world.now));
-  advance(book, pool.usage, demand, site.policy, world.now, engine_.backend);
-  const accounting::Ledger ledger = ledger_of(book);
-  seconds["accounting"] = stopwatch.lap();
-
-  log_.say("Phase 3:  Negotiating {} requests of {} submitters for {} offers ...", demand.ads.size(),
+  log_.say("Phase 3:  Negotiating {} requests of {} submitters for {} slots ...", demand.ads.size(),
            demand.submitters.size(), pool.offers.size());
-  const Inputs inputs{pool, demand, site.policy, ledger, world, &partition_ledgers};
-  const cycle::Decisions decisions = cycle::negotiate(inputs, engine_, [&] { seconds["plan"] = stopwatch.lap(); });
-  seconds["negotiate"] = stopwatch.lap();
-
-  const Delivery delivery = deliver(inputs, decisions, gathered, log_, match_log);
-  open_grants_.add(inputs, decisions.rejections, delivery.tried, cedar::Clock::now());
-  seconds["grants"] = stopwatch.lap();
-
-  cycle::charge_grants(partition_ledgers, inputs, delivery.sent);
-  cycle::keep_standings(partition_ledgers, site.policy, decisions);
-  charge(inputs, delivery.sent, partition_ledgers);
-  describe(inputs, decisions, report);
+  const auto tell_schedds = [&](const Inputs& inputs, const cycle::Decisions& decisions) {
+    const Delivery delivery = deliver(inputs, decisions, gathered, log_, match_log);
+    open_grants_.add(inputs, decisions.rejections, delivery.tried, cedar::Clock::now());
+    report.figures.matches = delivery.sent.size();
+    seconds["grants"] = stopwatch.lap();
+    return in_use_after(inputs, delivery.sent);
+  };
+  const auto time = [&](driver::Phase phase) {
+    seconds[std::array{"accounting", "plan", "negotiate"}[static_cast<std::size_t>(phase)]] = stopwatch.lap();
+  };
+  CycleAccounts accounts(store_, log_);
+  const driver::Outcome outcome = driver::run_cycle({pool, demand, site.policy, world}, accounts, engine_,
+                                                    {.sink = tell_schedds, .on_end_of = time});
+  describe(outcome.inputs, outcome.decisions, report);
   seconds["accounting"] += stopwatch.lap();
-  report.figures.matches = delivery.sent.size();
   report.figures.failed_submitters = gathered.schedds->failed_submitters();
   report.figures.end = std::time(nullptr);
   return report;

@@ -9,7 +9,7 @@
 
 namespace updraft::daemon {
 
-/// Runs cycles on a live pool: gathers, calls `cycle::negotiate`, tells the schedds, and charges the usage.
+/// Runs cycles on a live pool: gathers, calls the driver, and tells the schedds.
 class LiveCycles {
  public:
   /// It borrows all of them.
@@ -24,11 +24,8 @@ class LiveCycles {
   [[nodiscard]] bool has_room_to_hand_on() const { return open_grants_.any_leaves_room(); }
 
  private:
-  snapshot::Pool survey(const Site& site, Gathered& gathered, const accounting::Book& book, classad::World world);
-  void allow_for_restarts(const Site& site, const Gathered& gathered, const accounting::Book& book, std::int64_t now);
-  void end_leases(classad::Epoch now);
-  void charge(const cycle::Inputs& inputs, std::span<const cycle::Grant> sent,
-              const shares::Ledgers& partition_ledgers);
+  snapshot::Pool survey(const Site& site, Gathered& gathered, classad::World world);
+  void allow_for_restarts(const Site& site, const Gathered& gathered, std::int64_t now);
 
   AccountantStore& store_;
   Log& log_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "host/plan/binder.hpp"
-#include "matchmaker/cycle/pieces.hpp"
+#include "matchmaker/cycle/grant_sizes.hpp"
 #include "matchmaker/daemon/granted_ad.hpp"
 
 namespace updraft::daemon {

@@ -6,17 +6,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <boost/json.hpp>
 #include <charconv>
 #include <filesystem>
-#include <nlohmann/json.hpp>
 
+#include "host/cedar/crypto.hpp"
 #include "host/cedar/error.hpp"
 #include "host/text/system_users.hpp"
 
 namespace updraft::daemon {
 namespace {
 
-using nlohmann::json;
+namespace json = boost::json;
+
+/// Keys are any bytes, and JSON holds only text.
+template <class Recode>
+cedar::Credentials recoded(const cedar::Credentials& credentials, const Recode& recode) {
+  cedar::Credentials result;
+  for (const auto& [name, key] : credentials.signing_keys) result.signing_keys.emplace(recode(name), recode(key));
+  std::ranges::transform(credentials.tokens, std::back_inserter(result.tokens), recode);
+  return result;
+}
 
 void check(int status, const std::string& what) {
   if (status < 0) throw std::system_error(errno, std::generic_category(), what);
@@ -49,8 +59,8 @@ void make_folder(const std::filesystem::path& folder, uid_t owner, gid_t group) 
 
 [[noreturn]] void keep_keys(int link, const cedar::CredentialFiles& files) noexcept {
   for (char request = 0; ::read(link, &request, 1) == 1;) {
-    const cedar::Credentials credentials = files.read();
-    const std::vector<std::uint8_t> bytes = json::to_cbor(json::array({credentials.signing_keys, credentials.tokens}));
+    const auto [keys, tokens] = recoded(files.read(), [](const std::string& bytes) { return cedar::to_base64(bytes); });
+    const std::string bytes = json::serialize(json::array{json::value_from(keys), json::value_from(tokens)});
     const std::size_t size = bytes.size();
     ::send(link, &size, sizeof(size), MSG_NOSIGNAL);
     ::send(link, bytes.data(), size, MSG_NOSIGNAL);
@@ -105,10 +115,12 @@ cedar::Credentials KeyKeeper::read() {
   std::size_t size = 0;
   ::send(link_, "?", 1, MSG_NOSIGNAL);
   receive(&size, sizeof(size));
-  std::vector<std::uint8_t> bytes(size);
+  std::string bytes(size, '\0');
   receive(bytes.data(), size);
-  const json both = json::from_cbor(bytes);
-  return {both.at(0), both.at(1)};
+  const json::value both = json::parse(bytes);
+  return recoded({json::value_to<std::map<std::string, std::string>>(both.at(0)),
+                  json::value_to<std::vector<std::string>>(both.at(1))},
+                 [](const std::string& text) { return cedar::from_base64(text); });
 }
 
 }  // namespace updraft::daemon

@@ -32,8 +32,7 @@ std::string name_in(const config::Config& config) {
 }
 
 std::optional<cedar::Endpoint> metrics_in(const config::Config& config) {
-  const std::optional<double> port =
-      Knobs(config).number_if_set(own_knob(config, "UPDRAFT_METRICS_PORT"), 1, UINT16_MAX);
+  const std::optional<double> port = Knobs(config).number_if_set(own_knob(config, "UPDRAFT_METRICS_PORT"));
   if (!port) return std::nullopt;
   return cedar::Endpoint{config.value("UPDRAFT_METRICS_ADDRESS", "127.0.0.1"), static_cast<std::uint16_t>(*port)};
 }
@@ -109,8 +108,7 @@ Settings::Settings(const config::Config& config)
       most_per_spin(Knobs(config).duration("NEGOTIATOR_MAX_TIME_PER_PIESPIN")),
       most_per_schedd(Knobs(config).duration("NEGOTIATOR_MAX_TIME_PER_SCHEDD")),
       most_per_submitter(Knobs(config).duration("NEGOTIATOR_MAX_TIME_PER_SUBMITTER")),
-      cycles_in_ad(
-          static_cast<std::size_t>(std::min(100.0, Knobs(config).number("NEGOTIATION_CYCLE_STATS_LENGTH", 0)))),
+      cycles_in_ad(static_cast<std::size_t>(std::min(100.0, Knobs(config).number("NEGOTIATION_CYCLE_STATS_LENGTH")))),
       advertises_accounting(Knobs(config).boolean("NEGOTIATOR_ADVERTISE_ACCOUNTING")),
       rereads_before_cycle(Knobs(config).boolean("NEGOTIATOR_READ_CONFIG_BEFORE_CYCLE")),
       own_attributes(attributes_in(config)),

@@ -39,12 +39,9 @@ SubmitterAd submitter_in(const WireAd& ad, const Site& site) {
       std::ranges::any_of(name, [](char c) { return static_cast<unsigned char>(c) <= ' ' || c == '\x7F'; })) {
     throw cedar::WireError("its name is not valid");
   }
-  const std::optional<std::string> prefix =
-      site.policy.user_maps.look_up("GROUP_PREFIX", name.substr(name.rfind('@') + 1));
   const bool is_weighted = site.policy.uses_weighted_demand;
-  const bool takes_capability =
-      policy::Knobs(site.config).boolean_if_set("SEC_ENABLE_MATCH_PASSWORD_AUTHENTICATION").value_or(true);
-  return {prefix ? *prefix + '.' + name : name,
+  const bool takes_capability = policy::Knobs(site.config).boolean("SEC_ENABLE_MATCH_PASSWORD_AUTHENTICATION");
+  return {site.policy.submitter_name(name),
           name,
           ad.string("SubmitterTag"),
           ad.string("ScheddName"),

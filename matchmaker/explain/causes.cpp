@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "host/plan/autoclusters.hpp"
-#include "matchmaker/cycle/pieces.hpp"
+#include "matchmaker/cycle/grant_sizes.hpp"
 #include "matchmaker/snapshot/emptied_slots.hpp"
 #include "matchmaker/snapshot/runaways.hpp"
 
@@ -42,21 +42,12 @@ bool needs_a_search(const Inquiry& inquiry, const cycle::Rejection& rejection) {
   return cause == kNoMatch || cause == kPreemptionRequirements || cause == kConcurrencyLimit;
 }
 
-/// By submitter, with the cycle's grants.
-std::vector<double> room_below_ceilings(const cycle::Decisions& decisions) {
-  std::vector<double> room;
-  for (const cycle::SubmitterOutcome& submitter : decisions.submitters)
-    room.push_back(submitter.ceiling.value_or(HUGE_VAL) - submitter.usage);
-  for (const cycle::Grant& grant : decisions.grants) room[grant.submitter] -= grant.weight;
-  return room;
-}
-
 /// Finds out where the slots are that jobs would have, if nothing were in the way.
 class Search {
  public:
   /// By job, its submitter and what the cycle has said.
   Search(const Inquiry& inquiry, ads::AdList jobs, std::vector<std::uint32_t> submitters, std::vector<Verdict> verdicts)
-      : inquiry_(inquiry), jobs_(std::move(jobs)), submitters_(std::move(submitters)), verdicts_(std::move(verdicts)) {}
+      : inquiry_(inquiry), jobs_(std::move(jobs)), submitters_(std::move(submitters)), said_(std::move(verdicts)) {}
 
   std::vector<Verdict> run() {
     const snapshot::Pool& pool = inquiry_.inputs.pool;
@@ -67,65 +58,77 @@ class Search {
       if (offer.holder.empty()) given.insert(given_to[grant.submitter].emplace_back(offer.slot));
     }
 
-    if (pool.all_ads.empty()) std::ranges::fill(verdicts_, Verdict());
-    look_among(pool.all_ads, [&](std::uint32_t job, SlotSet matching, const auto& any_fits) -> Verdict {
-      if (matching.empty()) return {any_fits() ? Cause::kSlotsRefuse : Cause::kNoSlotFits};
-      if (verdicts_[job].cause == Cause::kConcurrencyLimit) return verdicts_[job];
+    look_among(pool.all_ads, Refusals::kCount, [&](std::uint32_t job, SlotSet matching) {
+      if (said_[job].cause == Cause::kConcurrencyLimit) return said_[job];
       for (const std::uint32_t own : given_to[submitters_[job]]) matching.erase(own);
       return verdict_with(job, matching & given);
     });
-    const auto if_any = [&](Verdict verdict) {
-      return [this, verdict](std::uint32_t job, const SlotSet& matching, const auto&) {
-        return matching.empty() ? verdicts_[job] : verdict;
-      };
-    };
-    if (!open_.empty()) look_among(snapshot::drained(pool.all_ads), if_any({Cause::kSlotsBusy}));
-    if (pool.excluded_slots > 0) look_among(inquiry_.slots, if_any({Cause::kConstraint, "NEGOTIATOR_SLOT_CONSTRAINT"}));
+    const auto always = [](Verdict verdict) { return [verdict](std::uint32_t, const SlotSet&) { return verdict; }; };
+    if (!open_.empty()) look_among(snapshot::drained(pool.all_ads), Refusals::kCount, always({Cause::kSlotsBusy}));
+    if (pool.excluded_slots > 0)
+      look_among(inquiry_.slots, Refusals::kIgnore, always({Cause::kConstraint, "NEGOTIATOR_SLOT_CONSTRAINT"}));
     return std::move(verdicts_);
   }
 
  private:
+  /// Whether a slot that fits a job, and does not take it, is worth naming.
+  enum class Refusals : bool { kIgnore, kCount };
+
   /// `lost` are the slots that match the job, and went to other submitters.
   [[nodiscard]] Verdict verdict_with(std::uint32_t job, const SlotSet& lost) const {
     if (!lost.empty()) return {any_within_ceiling(job, lost) ? Cause::kFairShare : Cause::kCeiling};
-    const bool stands = verdicts_[job].cause == Cause::kFairShare && !inquiry_.inputs.policy.has_share_trees();
-    return stands ? verdicts_[job] : Verdict{Cause::kSlotsBusy};
+    const bool stands = said_[job].cause == Cause::kFairShare && !inquiry_.inputs.policy.has_share_trees();
+    return stands ? said_[job] : Verdict{Cause::kSlotsBusy};
   }
 
   [[nodiscard]] bool any_within_ceiling(std::uint32_t job, const SlotSet& slots) const {
-    const double room = room_[submitters_[job]];
+    const double room = inquiry_.decisions.submitters[submitters_[job]].below_ceiling;
     if (std::isinf(room)) return true;
     const snapshot::Pool& pool = inquiry_.inputs.pool;
-    cycle::Pieces pieces(inquiry_.inputs);
+    snapshot::RequestEvaluator evaluator = inquiry_.inputs.evaluator();
     return std::ranges::any_of(inquiry_.decisions.grants, [&](const cycle::Grant& grant) {
       const snapshot::Offer& offer = pool.offers[grant.offer];
       return slots.contains(offer.slot) &&
-             (offer.is_partitionable ? pieces.piece(offer, jobs_.ad(job), pool.ads.ad(grant.offer)).weight
+             (offer.is_partitionable ? evaluator.piece(offer, jobs_.ad(job), pool.ads.ad(grant.offer)).weight
                                      : offer.weight) <= room;
     });
   }
 
-  /// `judge` is asked for one of each set of jobs that these slots cannot tell apart.
+  /// For a job that no slot takes. `matching` are offline, and `fitting` pass the job's `Requirements`.
+  [[nodiscard]] Verdict refusal_of(std::uint32_t job, const SlotSet& matching, const SlotSet& fitting,
+                                   const ClosedSlots& closed) const {
+    if (!matching.empty()) return {Cause::kSlotsRefuse, kOffline};
+    if (fitting.empty() || verdicts_[job].cause == Cause::kSlotsRefuse) return verdicts_[job];
+    return {Cause::kSlotsRefuse, fitting.is_within(closed.draining) ? kDraining : ""};
+  }
+
+  /// `judge` is asked for jobs that match some of the slots, once for each set that these slots cannot tell apart.
   template <class Judge>
-  void look_among(const ads::AdList& slots, const Judge& judge) {
+  void look_among(const ads::AdList& slots, Refusals refusals, const Judge& judge) {
     if (slots.empty() || open_.empty()) return;
     const classad::World world = inquiry_.inputs.world;
     const plan::Questions questions{{inquiry_.conditions(), {plan::requirements().front()}}, {}};
     const ads::AdList jobs = jobs_.select(open_);
     auto [alike, significant] =
         plan::autoclusters({jobs, slots, world}, questions, {{"RequestCpus"}, {}}, inquiry_.engine.workers);
-    std::map<std::pair<std::uint32_t, Verdict>, std::uint32_t> known;
+    std::map<std::tuple<std::uint32_t, Verdict, Verdict>, std::uint32_t> known;
     std::vector<std::uint32_t> standings;
     for (const std::uint32_t job : open_)
-      standings.push_back(known.try_emplace({submitters_[job], verdicts_[job]}, known.size()).first->second);
+      standings.push_back(
+          known.try_emplace({submitters_[job], said_[job], verdicts_[job]}, known.size()).first->second);
     alike.refine(standings, known.size());
     ads::AdList firsts = jobs.select(alike.firsts());
     static_cast<void>(snapshot::defuse_runaways(firsts, significant, slots, world));
     plan::Matrix matrix({firsts, slots, world}, questions, inquiry_.engine);
+    const ClosedSlots closed(slots);
     std::vector<Verdict> found;
     for (std::uint32_t row = 0; row < firsts.size(); ++row) {
       const auto passing = [&](std::size_t condition) { return matrix.passing(condition, row, matrix.all_slots()); };
-      found.push_back(judge(open_[alike.firsts()[row]], passing(0), [&] { return !passing(1).empty(); }));
+      const std::uint32_t job = open_[alike.firsts()[row]];
+      const SlotSet matching = passing(0);
+      found.push_back(!matching.is_within(closed.offline) ? judge(job, matching - closed.offline)
+                      : refusals == Refusals::kCount      ? refusal_of(job, matching, passing(1), closed)
+                                                          : verdicts_[job]);
     }
     for (std::size_t i = 0; i < open_.size(); ++i) verdicts_[open_[i]] = found[alike.class_of()[i]];
     std::erase_if(open_, [&](std::uint32_t job) {
@@ -136,12 +139,22 @@ class Search {
   const Inquiry& inquiry_;
   ads::AdList jobs_;
   std::vector<std::uint32_t> submitters_;
-  std::vector<Verdict> verdicts_;
-  std::vector<double> room_ = room_below_ceilings(inquiry_.decisions);
+  std::vector<Verdict> said_;  // By the cycle.
+  std::vector<Verdict> verdicts_ = std::vector<Verdict>(said_.size());
   std::vector<std::uint32_t> open_ = ads::all_indices(jobs_.size());  // That match no slot so far.
 };
 
 }  // namespace
+
+ClosedSlots::ClosedSlots(const ads::AdList& slots) {
+  const auto where = [&](std::string_view condition) {
+    const plan::ValueColumn holds =
+        plan::evaluate_each(slots, classad::Expression(condition).tree(), classad::Epoch{0});
+    return SlotSet::where(slots.size(), [&](std::size_t slot) { return holds[slot].is_true(); });
+  };
+  offline = where(snapshot::kIsOffline);
+  draining = where(R"(Draining =?= true || State =?= "Drained")");
+}
 
 const char* name_of(Cause cause) {
   constexpr std::array kNames = {"matched",           "not-idle",   "no-slot-fits", "slots-refuse",

@@ -1,5 +1,5 @@
-// What holds each idle job back. A limit is the cycle's own word. Where it found no slot, its grants and the matrix
-// tell why.
+// What holds each idle job back. If the cycle recorded a limit, that is the cause. If it only found no slot, a search
+// tells whether no slot fits, or where those that fit have gone.
 #pragma once
 
 #include "matchmaker/explain/inquiry.hpp"
@@ -25,6 +25,16 @@ enum class Cause : std::uint8_t {
 
 inline constexpr std::string_view kRunaway = "runaway expression";
 inline constexpr std::string_view kMalformed = "malformed or oversized ad";
+inline constexpr std::string_view kOffline = "offline";
+inline constexpr std::string_view kDraining = "draining";
+
+/// The slots that take no job, whatever it asks for.
+struct ClosedSlots {
+  explicit ClosedSlots(const ads::AdList& slots);
+
+  kernels::SlotSet offline;
+  kernels::SlotSet draining;
+};
 
 struct Verdict {
   Cause cause = Cause::kNoSlotFits;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "matchmaker/cycle/pieces.hpp"
 #include "matchmaker/snapshot/emptied_slots.hpp"
 #include "matchmaker/snapshot/runaways.hpp"
+#include "matchmaker/snapshot/slot_resources.hpp"
 
 namespace updraft::explain {
 namespace {
@@ -29,38 +29,66 @@ ads::AdList job_at(const Inquiry& inquiry, std::uint32_t row) {
                                grant_of(inquiry, row) ? When::kBeforeCycle : When::kAfterCycle);
 }
 
-void find_verdict(Explanation& explanation, const Inquiry& inquiry, std::uint32_t row) {
-  explanation.grant = grant_of(inquiry, row);
-  if (explanation.grant) explanation.verdict = {Cause::kMatched};
+Verdict verdict_on(const Inquiry& inquiry, std::uint32_t row) {
   for (cycle::IdleJobs idle : inquiry.fates.idle) {
     const auto job = std::ranges::find(idle.jobs, row, &snapshot::QueuedJob::ad);
     if (job == idle.jobs.end()) continue;
     idle.jobs = {job, 1};
-    explanation.verdict = verdicts_on(inquiry, {&idle, 1}).front();
+    return verdicts_on(inquiry, {&idle, 1}).front();
   }
+  return {Cause::kNotIdle};
+}
+
+bool is_taken_by_no_slot(Verdict verdict) {
+  return verdict.cause == Cause::kNoSlotFits || verdict.cause == Cause::kSlotsRefuse;
 }
 
 /// By its resources alone.
 bool has_room_after(const cycle::Inputs& inputs, const cycle::Grant& grant, const classad::Ad& job) {
   const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
+  if (!offer.is_carved_by_startd()) return false;
   const ads::ListedAd slot = inputs.pool.ads.ad(grant.offer);
-  cycle::Pieces pieces(inputs);
-  return offer.is_carved_by_startd() && std::ranges::all_of(offer.resources, [&](std::uint32_t resource) {
-           const auto taken_by = [&](std::uint32_t request) {
-             return pieces.taken(offer, resource,
-                                 inputs.demand.ads.ad(inputs.demand.submitters[grant.submitter].requests[request].ad),
-                                 slot);
-           };
-           double left = pieces.value_of(pieces.name_of(resource), slot, job).number_or(0) - taken_by(grant.request);
-           for (const std::uint32_t request : grant.also_starts) left -= taken_by(request);
-           return pieces.taken(offer, resource, job, slot) <= left;
-         });
+  snapshot::RequestEvaluator evaluator = inputs.evaluator();
+  snapshot::SlotResources rest(offer, slot, evaluator);
+  rest.take(rest.wanted_by(inputs.job_of(grant.submitter, grant.request), slot, evaluator));
+  for (const std::uint32_t request : grant.also_starts)
+    rest.take(rest.wanted_by(inputs.job_of(grant.submitter, request), slot, evaluator));
+  return rest.try_take(job, slot, evaluator).has_value();
+}
+
+/// What the job lacks in the slot of that name, and what else than cores, memory and disk it would find there.
+std::vector<FreeResource> free_in(const std::string& name, const cycle::Inputs& inputs, const classad::Ad& job) {
+  const auto offer = std::ranges::find(inputs.pool.offers, name, &snapshot::Offer::name);
+  if (offer == inputs.pool.offers.end()) return {};
+  const ads::ListedAd slot = inputs.pool.all_ads.ad(offer->slot);
+  snapshot::RequestEvaluator evaluator = inputs.evaluator();
+  const snapshot::SlotResources free(*offer, slot, evaluator);
+  const snapshot::DynamicSlot wanted = free.wanted_by(job, slot, evaluator);
+  std::vector<FreeResource> found;
+  for (std::size_t place = 0; place < wanted.amounts.size(); ++place) {
+    const classad::Name& resource = evaluator[offer->resources[place]].amount;
+    const bool is_short = free.lacks(place, wanted);
+    const bool is_common = resource == "Cpus" || resource == "Memory" || resource == "Disk";
+    if (is_short || (!is_common && wanted.amounts[place] > 0))
+      found.push_back({resource.spelling(), free.amounts()[place], wanted.amounts[place], is_short});
+  }
+  return found;
+}
+
+/// Asking for less is no advice if it only squeezes the job into what other jobs have left of a machine for now.
+void drop_squeezes(Explanation& explanation, const snapshot::Pool& pool) {
+  SlotSet whole = explanation.still_free;
+  for (const snapshot::Offer& offer : pool.offers) {
+    if (offer.is_partitionable) whole.erase(offer.slot);
+  }
+  std::erase_if(explanation.suggestions, [&](const Suggestion& suggestion) {
+    return std::ranges::count(suggestion.repairs, Repair::Kind::kLower, &Repair::kind) > 0 &&
+           !suggestion.matching.intersects(whole);
+  });
 }
 
 void count_holders(Explanation& explanation, const std::string& submitter) {
-  const classad::Expression holder("isString(AccountingGroup) ? AccountingGroup : RemoteUser");
-  const plan::ValueColumn holders =
-      plan::evaluate_each(explanation.market.slots, holder.tree(), explanation.market.world);
+  const plan::ValueColumn holders = snapshot::holders_of(explanation.market.slots);
   explanation.funnel.matching.for_each([&](std::uint32_t slot) {
     if (holders[slot].is_string())
       ++(holders[slot].as_string() == submitter ? explanation.held_by_own : explanation.held_by_others);
@@ -90,9 +118,8 @@ std::vector<std::string> slots_to_drain(const plan::Market& market, const plan::
   const ads::AdList slots = snapshot::drained(market.slots);
   const plan::ValueColumn names = plan::evaluate_each(slots, "Name", market.world);
   std::vector<std::string> found;
-  Funnel({market.jobs, slots, market.world}, conditions).matching.for_each([&](std::uint32_t slot) {
-    found.emplace_back(names[slot].string_or(""));
-  });
+  (Funnel({market.jobs, slots, market.world}, conditions).matching - ClosedSlots(slots).offline)
+      .for_each([&](std::uint32_t slot) { found.emplace_back(names[slot].string_or("")); });
   std::ranges::sort(found);
   return found;
 }
@@ -102,22 +129,27 @@ std::vector<std::string> slots_to_drain(const plan::Market& market, const plan::
 Explanation::Explanation(const Inquiry& inquiry, std::uint32_t row)
     : job(job_at(inquiry, row)),
       runaways(snapshot::defuse_runaways(job, job.names(), inquiry.inputs.pool.all_ads, inquiry.inputs.world)),
-      market{job, inquiry.inputs.pool.all_ads, inquiry.inputs.world},
+      grant(grant_of(inquiry, row)),
+      verdict(grant ? Verdict{Cause::kMatched} : verdict_on(inquiry, row)),
+      slots(is_taken_by_no_slot(verdict) ? snapshot::as_whole_machines(inquiry.inputs.pool.all_ads)
+                                         : inquiry.inputs.pool.all_ads.copy()),
+      market{job, slots, inquiry.inputs.world},
       funnel(market, inquiry.conditions()),
       usable(SlotSet::none(market.slots.size())),
       still_free(usable) {
   if (!inquiry.inputs.watched) return;
   submitter = inquiry.inputs.watched->submitter;
-  find_verdict(*this, inquiry, row);
   follow_offers(*this, inquiry);
   count_holders(*this, inquiry.inputs.demand.submitters[submitter].name);
-  if (verdict.subject == kRunaway || verdict.subject == kMalformed) return;
+  if (is_taken_by_no_slot(verdict) && verdict.subject.empty())
+    suggestions =
+        suggestions_for(market, funnel, SlotSet::all(slots.size()) - ClosedSlots(slots).offline, inquiry.engine);
   if (verdict.cause == Cause::kSlotsBusy && funnel.matching.empty())
     to_drain = slots_to_drain(market, funnel.conditions);
-  if (verdict.cause == Cause::kSlotsBusy || (verdict.cause == Cause::kFairShare && !usable.intersects(still_free)))
+  if (!to_drain.empty()) free_there = free_in(to_drain.front(), inquiry.inputs, job.ad(0));
+  if (verdict.cause == Cause::kSlotsBusy || (verdict.cause == Cause::kFairShare && !usable.intersects(still_free))) {
     suggestions = suggestions_for(market, funnel, still_free, inquiry.engine);
-  if (verdict.cause == Cause::kNoSlotFits || verdict.cause == Cause::kSlotsRefuse) {
-    suggestions = suggestions_for(market, funnel, SlotSet::all(market.slots.size()), inquiry.engine);
+    drop_squeezes(*this, inquiry.inputs.pool);
   }
 }
 

@@ -11,6 +11,14 @@ struct Taker {
   std::size_t slots;
 };
 
+/// What one partitionable slot has free of a resource that the job asks for.
+struct FreeResource {
+  std::string_view name;
+  double free;
+  double wanted;
+  bool is_short;  ///< There is too little, or too few of its devices pass the job's condition.
+};
+
 /// All that is known of why one job does or does not start. Its sets are of the pool's `all_ads`.
 struct Explanation {
   /// The job is the saved one at `row`. If it is idle, the cycle must have watched it. It borrows from the inquiry.
@@ -21,21 +29,24 @@ struct Explanation {
 
   ads::AdList job;  ///< Just the one.
   std::vector<snapshot::Runaway> runaways;
+  std::optional<std::size_t> grant;  ///< That starts it.
+  Verdict verdict;
+  /// For a job that no slot takes, each partitionable slot is whole here, since what is free now would mislead.
+  ads::AdList slots;
   plan::Market market;
   Funnel funnel;
-  Verdict verdict{Cause::kNotIdle};
 
   // For a job that was idle before the cycle.
   std::uint32_t submitter = 0;
-  std::optional<std::size_t> grant;  ///< That starts it.
-  kernels::SlotSet usable;           ///< Free or preemptible when the cycle began.
-  kernels::SlotSet still_free;       ///< After it, whether or not they match.
-  std::size_t held_by_own = 0;       ///< Of the matching slots, by its submitter.
+  kernels::SlotSet usable;      ///< Free or preemptible when the cycle began.
+  kernels::SlotSet still_free;  ///< After it, whether or not they match.
+  std::size_t held_by_own = 0;  ///< Of the matching slots, by its submitter.
   std::size_t held_by_others = 0;
   std::optional<std::uint32_t>
       with_room_left;         ///< An offer that has had its one grant of this cycle, and could take the job too.
   std::vector<Taker> takers;  ///< The one that took most first.
-  std::vector<std::string> to_drain;  ///< If no slot matches: the partitionable ones that would without their jobs.
+  std::vector<std::string> to_drain;     ///< If no slot matches: the partitionable ones that would without their jobs.
+  std::vector<FreeResource> free_there;  ///< In the first of those.
   std::vector<Suggestion> suggestions;
 };
 

@@ -1,6 +1,7 @@
 #include "matchmaker/explain/funnel.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "host/classad/parser.hpp"
@@ -163,25 +164,32 @@ Funnel::Funnel(const plan::Market& market, plan::Condition to_meet)
   }
   conflict = conflict_among(clauses);
   unknown = unknown_in(clauses, market);
+  const auto unmet = std::ranges::find_if(
+      clauses, [](const Clause& clause) { return clause.side == Side::kJob && clause.passing() == 0; });
+  if (unmet != clauses.end()) inner = look_inside(*unmet->expr, market);
 }
 
 std::vector<Reading> readings_of(const Expr& expr, Side side, plan::BySide<const classad::Ad*> ads) {
   constexpr std::size_t kMostReadings = 64;
   std::vector<Reading> readings;
-  const auto add_those_of = [&](const Expr& source, Side own) {
-    for (const auto& [name, scope] : references_in(source)) {
-      const bool is_own = scope == Keyword::kMy || (scope == Keyword::kNone && ads[own]->find(name) != nullptr);
-      const Reading reading{is_own ? own : opposite(own), name, ads[is_own ? own : opposite(own)]->find(name)};
-      const auto is_same = [&](const Reading& other) {
-        return other.side == reading.side && other.name == reading.name;
-      };
-      if (readings.size() < kMostReadings && std::ranges::none_of(readings, is_same)) readings.push_back(reading);
-    }
+  std::vector<bool> is_in_devices;  // By reading.
+  const std::function<void(const Expr&, Side, bool)> add_those_of = [&](const Expr& source, Side own, bool in_devices) {
+    for (const Expr* child : source.children)
+      add_those_of(*child, own, in_devices || (looks_into_devices(source) && child == source.children[0]));
+    const std::optional<classad::Reference> reference = as_reference(source);
+    if (!reference) return;
+    const auto [name, scope] = *reference;
+    const bool is_own = scope == Keyword::kMy || (scope == Keyword::kNone && ads[own]->find(name) != nullptr);
+    const Reading reading{is_own ? own : opposite(own), name, ads[is_own ? own : opposite(own)]->find(name)};
+    const auto is_same = [&](const Reading& other) { return other.side == reading.side && other.name == reading.name; };
+    if ((in_devices && !is_own) || readings.size() == kMostReadings || std::ranges::any_of(readings, is_same)) return;
+    readings.push_back(reading);
+    is_in_devices.push_back(in_devices);
   };
-  add_those_of(expr, side);
-  for (std::size_t next = 0; next < readings.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows.
+  add_those_of(expr, side, false);
+  for (std::size_t next = 0; next < readings.size(); ++next) {
     if (const Reading reading = readings[next]; reading.definition != nullptr)
-      add_those_of(*reading.definition, reading.side);
+      add_those_of(*reading.definition, reading.side, is_in_devices[next]);
   }
   return readings;
 }

@@ -5,6 +5,7 @@
 
 #include "host/plan/questions.hpp"
 #include "kernels/slot_set.hpp"
+#include "matchmaker/explain/comparisons.hpp"
 
 namespace updraft::explain {
 
@@ -38,6 +39,7 @@ struct Funnel {
   /// Clauses of the job that each pass somewhere, and nowhere together. None of them can be spared for that.
   std::vector<const Clause*> conflict;
   std::vector<UnknownAttribute> unknown;
+  InnerFindings inner;  ///< Of the first clause of the job that no slot passes.
 };
 
 /// An attribute that an expression reads in one pair.
@@ -48,6 +50,7 @@ struct Reading {
 };
 
 /// What `expr` names in the ad of `side`, and then what those name in turn, up to some dozens.
+/// A device's attributes, such as `Capability` in `RequireGPUs`, are no slot's, and are left out.
 [[nodiscard]] std::vector<Reading> readings_of(const classad::Expr& expr, plan::Side side,
                                                plan::BySide<const classad::Ad*> ads);
 

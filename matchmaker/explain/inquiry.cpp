@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "matchmaker/cycle/cycle_ads.hpp"
 #include "matchmaker/snapshot/questions.hpp"
 
 namespace updraft::explain {
@@ -14,37 +13,28 @@ bool Inquiry::has_several_schedds() const { return snapshot::schedds_of(jobs).di
 plan::Condition Inquiry::conditions() const {
   plan::Condition all = plan::requirements();
   if (std::ranges::none_of(inputs.pool.offers, &snapshot::Offer::has_consumption_policy)) return all;
-  for (const std::string& resource : inputs.pool.resources) {
-    if (!text::is_name(resource)) continue;
-    all.push_back(
-        {plan::Side::kSlot, classad::Expression(fmt::format(
-                                "(MY.Consumption{0} > MY.{0}) =!= true || PartitionableSlot =!= true", resource))});
+  for (const snapshot::Resource& resource : inputs.pool.resources) {
+    if (!text::is_name(resource.amount.spelling())) continue;
+    all.push_back({plan::Side::kSlot, classad::Expression(fmt::format(
+                                          "(MY.Consumption{0} > MY.{0}) =!= true || PartitionableSlot =!= true",
+                                          resource.amount.spelling()))});
   }
   return all;
 }
 
 ads::AdList Inquiry::as_negotiated(std::span<const std::uint32_t> rows, std::span<const std::uint32_t> submitters,
                                    When when) const {
-  cycle::Accounts accounts(inputs);
-  if (when == When::kAfterCycle) {
-    for (const cycle::Grant& grant : decisions.grants) accounts.transfer(grant.offer, grant.submitter, grant.weight);
-  }
-  cycle::CycleAds cycle_ads(inputs, accounts, cycle::assign_quotas(inputs.policy, inputs.pool.weight_for_quotas));
   std::vector<ads::Code> codes(submitters.begin(), submitters.end());
   for (ads::Code& code : codes) ++code;
   ads::AdList list = jobs.select(rows);
   for (const classad::Name& name : snapshot::attribute::kOfJobs) {
-    if (cycle_ads.market().jobs.column(name) == nullptr) continue;
-    std::vector<classad::Value> values(inputs.demand.submitters.size());
-    for (cycle::AccountId id = 0; id < values.size(); ++id) {
-      if (inputs.demand.submitters[id].requests.empty()) continue;
-      const std::uint32_t index = inputs.demand.submitters[id].requests.front().ad;
-      const ads::ListedAd listed = cycle_ads.market().jobs.ad(index);
-      classad::AmendedAd ad(listed);
-      cycle_ads.set_negotiating_group(accounts[id].group);
-      cycle_ads.amend(plan::Side::kJob, index, ad);
-      if (const classad::Expr* literal = ad.find(name)) values[id] = literal->value;
+    std::vector<classad::Value> values;
+    for (const cycle::SubmitterOutcome& submitter : decisions.submitters) {
+      const classad::Expr* literal =
+          (when == When::kAfterCycle ? submitter.added_after : submitter.added_before).find(name);
+      values.push_back(literal != nullptr ? literal->value : classad::Value::undefined());
     }
+    if (std::ranges::all_of(values, &classad::Value::is_undefined)) continue;
     list.add(name, codes, values);
   }
   list.keep_added();

@@ -30,6 +30,24 @@ bool is_users_to_set(const Name& name) {
          text::is_name(lower);
 }
 
+/// Such as `RequestGPUs` and `RequireGPUs`. A job may ask for less of a resource, but cannot do without it.
+bool states_a_need(const Name& name) {
+  const std::string lower = text::lower(name.spelling());
+  return lower.starts_with("request") || lower.starts_with("require");
+}
+
+bool is_about_gpus(std::string_view words) {
+  const std::string lower = text::lower(words);
+  return lower.find("gpu") != std::string::npos || lower.find("cuda") != std::string::npos;
+}
+
+/// The number in a string such as "7.5".
+std::optional<Value> unquoted(const Value& value) {
+  text::Arena arena;
+  const Value number = classad::parse_or_error(value.string_or("error"), classad::Syntax::kLong, arena).value;
+  return number.is(classad::Type::kInteger) || number.is(classad::Type::kReal) ? std::optional(number) : std::nullopt;
+}
+
 std::string typed(const Value& value) { return unparse(Expr{.value = value}, classad::Layout::kAsTyped); }
 
 double relative_change(double from, double to) {
@@ -93,11 +111,15 @@ class Repairer {
     };
     const bool is_jobs = clause.side == Side::kJob;
     if (is_jobs && respell(clause)) return true;
+    if (any_attribute([&](const Name& name) { return unquote(clause, name); })) return true;
+    if (is_jobs && unquote_in_text(clause)) return true;
     if (any_attribute([&](const Name& name) { return move_number(clause, name); })) return true;
     if (is_jobs && relax_comparison(clause)) return true;
     if (any_attribute([&](const Name& name) { return set_value(clause, name, readings); })) return true;
-    if (is_jobs) repairs.push_back({Repair::Kind::kDrop, clause.text});
-    return is_jobs;
+    const bool is_needed = is_about_gpus(clause.text) || any_attribute(states_a_need);
+    if (!is_jobs || is_needed) return false;
+    repairs.push_back({Repair::Kind::kDrop, clause.text});
+    return true;
   }
 
   std::vector<Repair> repairs;
@@ -146,6 +168,22 @@ class Repairer {
       if (!nearest.empty()) text = respelled(std::move(text), name, nearest);
     }
     return text != clause.text && try_text(clause, text, 0.05);
+  }
+
+  bool unquote(const Clause& clause, const Name& name) {
+    const std::optional<Value> number = job_.find(name) != nullptr ? unquoted(job_.find(name)->value) : std::nullopt;
+    return number && try_value(clause, name, *number, Repair::Kind::kUnquote, 0.02);
+  }
+
+  bool unquote_in_text(const Clause& clause) {
+    std::vector<Value> literals;
+    add_literals(*clause.expr, literals);
+    std::string text = clause.text;
+    for (const Value& literal : literals) {
+      if (const std::optional<Value> number = unquoted(literal))
+        text = respelled(std::move(text), typed(literal), typed(*number));
+    }
+    return text != clause.text && try_text(clause, text, 0.02);
   }
 
   /// The number nearest to `from`, on the way to `to`, with which some slot passes. Each slot has only to beat the best
@@ -202,7 +240,8 @@ class Repairer {
     double least = 2;
     for (const std::uint32_t slot : slots_) {
       const Value value = evaluate(expr.child(1 - fixed), Side::kJob, job_, slot);
-      if (value == literal.value || !(distance(wanted, value) < least)) continue;
+      const bool gives_up_gpus = value.number_or(1) <= 0 && is_about_gpus(clause.text);
+      if (gives_up_gpus || value == literal.value || !(distance(wanted, value) < least)) continue;
       least = distance(wanted, value);
       literal.value = kept(value, arena_);
     }
@@ -220,7 +259,7 @@ class Repairer {
   bool set_value(const Clause& clause, const Name& name, std::span<const Reading> readings) {
     const Value present = job_.find(name) != nullptr ? job_.find(name)->value : Value::undefined();
     if (job_.find(name) == nullptr && clause.side == Side::kJob) return false;
-    if (name == "RequestCpus" || name == "RequestMemory" || name == "RequestDisk") return false;
+    if (states_a_need(name) || (job_.find(name) != nullptr && is_about_gpus(name.spelling()))) return false;
     if (job_.find(name) == nullptr && try_value(clause, name, Value::string("NAME"), Repair::Kind::kDefine, 0.5))
       return true;
     std::vector<Value> values = values_named(clause, readings, present);
@@ -233,8 +272,7 @@ class Repairer {
     if (present.is_undefined() || present.is(classad::Type::kBoolean))
       values.insert(values.begin(), Value::boolean(!present.is_true()));
     values.push_back(Value::undefined());
-    // To give up a resource, or to claim what the job has not, is more than to give up a wish.
-    const double cost = text::lower(name.spelling()).starts_with("request") || job_.find(name) == nullptr ? 1.5 : 0.95;
+    const double cost = job_.find(name) == nullptr ? 1.5 : 0.95;  // A new claim is more than a wish given up.
     return std::ranges::any_of(
         values, [&](const Value& value) { return try_value(clause, name, value, Repair::Kind::kSet, cost); });
   }

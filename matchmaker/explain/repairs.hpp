@@ -6,7 +6,7 @@
 namespace updraft::explain {
 
 struct Repair {
-  enum class Kind : std::uint8_t { kLower, kRaise, kSet, kDefine, kAppend, kRewrite, kDrop };
+  enum class Kind : std::uint8_t { kLower, kRaise, kSet, kDefine, kAppend, kUnquote, kRewrite, kDrop };
 
   Kind kind;
   std::string subject;  ///< A job's attribute or, to rewrite or drop, the text of one of its clauses.

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "host/classad/references.hpp"
 #include "host/plan/binder.hpp"
 #include "matchmaker/snapshot/abridged_slot.hpp"
 #include "matchmaker/snapshot/pool.hpp"
@@ -14,9 +15,7 @@ namespace {
 constexpr classad::Epoch kAnyTime{0};  // For attributes that are literals.
 
 void add_names_in(const classad::Expr& expr, std::string& names) {
-  const bool is_name = expr.is(classad::Expr::Kind::kReference) || expr.is(classad::Expr::Kind::kSelection);
-  if (is_name) names.append(" ").append(expr.name.spelling());
-  for (const classad::Expr* child : expr.children) add_names_in(*child, names);
+  for (const classad::Reference& reference : references_in(expr)) names.append(" ").append(reference.name.spelling());
 }
 
 /// The collector adds what these refer to.
@@ -27,9 +26,9 @@ std::string needed_of_running_slots(const policy::Policy& policy, bool has_consu
   add_names_in(policy.slot_weight.expression.tree(), names);
   if (policy.slot_constraint) add_names_in(policy.slot_constraint->expression.tree(), names);
   for (const policy::Partition& partition : policy.partitions) {
-    partition.member ? add_names_in(partition.member->expression.tree(), names)
-                     : static_cast<void>(names += " ProjectName AcctGroup Memory");
+    if (partition.member) add_names_in(partition.member->expression.tree(), names);
   }
+  if (!policy.partitions.empty()) names += " ProjectName AcctGroup Memory";
   if (!policy.pool_size_constraint && !has_consumption_policies) return names;
   for (const char* name : snapshot::kAbridgedAttributes) names.append(" ").append(name);
   return names;

@@ -13,12 +13,15 @@ enum class Support : std::uint8_t {
   kNotServed,    ///< Anything but its default asks of the daemon what it does not do.
   kTimeLimit,    ///< It bounds the daemon's waits for schedds.
   kNoBearing,    ///< It is about the daemon, and decides no match.
+  kUnknown,      ///< It only looks like a negotiator's knob.
 };
 
 struct Knob {
   std::string_view pattern;  ///< A name, in which one `*` may stand for a group or the like.
   Support support;
   std::string_view default_value{};
+  double least = -1e308;  ///< Of a number.
+  double most = 1e308;
 
   [[nodiscard]] bool is_family() const { return pattern.find('*') != std::string_view::npos; }
 };

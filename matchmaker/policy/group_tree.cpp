@@ -44,16 +44,15 @@ void GroupTree::add(const std::string& name, GroupId parent, const Knobs& knobs)
   const auto flag = [&](const std::string& knob) {
     return knobs.boolean_if_set(knob + "_" + name).value_or(knobs.boolean(knob));
   };
-  const std::optional<double> static_quota = knobs.number_if_set("GROUP_QUOTA_" + name, 0);
-  const Group group{.name = name,
-                    .parent = parent,
-                    .is_static = static_quota.has_value(),
-                    .configured_quota = static_quota
-                                            ? *static_quota
-                                            : knobs.number_if_set("GROUP_QUOTA_DYNAMIC_" + name, 0, 1).value_or(0),
-                    .accepts_surplus = flag("GROUP_ACCEPT_SURPLUS"),
-                    .regroups = flag("GROUP_AUTOREGROUP"),
-                    .priority_factor = knobs.number("GROUP_PRIO_FACTOR_" + name, 0)};
+  const std::optional<double> static_quota = knobs.number_if_set("GROUP_QUOTA_" + name);
+  const Group group{
+      .name = name,
+      .parent = parent,
+      .is_static = static_quota.has_value(),
+      .configured_quota = static_quota ? *static_quota : knobs.number_if_set("GROUP_QUOTA_DYNAMIC_" + name).value_or(0),
+      .accepts_surplus = flag("GROUP_ACCEPT_SURPLUS"),
+      .regroups = flag("GROUP_AUTOREGROUP"),
+      .priority_factor = knobs.number("GROUP_PRIO_FACTOR_" + name)};
   any_accepts_surplus_ = any_accepts_surplus_ || group.accepts_surplus;
   any_regroups_ = any_regroups_ || group.regroups;
   groups_[parent].children.push_back(size());

@@ -35,10 +35,13 @@ std::optional<bool> Knobs::boolean_if_set(std::string_view name) const {
   return setting ? std::optional(as_number(*setting, "true or false") != 0) : std::nullopt;
 }
 
-std::optional<double> Knobs::number_if_set(std::string_view name, double least, double most) const {
+std::optional<double> Knobs::number_if_set(std::string_view name) const {
   const std::optional<config::Setting> setting = find_or_default(name);
   if (!setting) return std::nullopt;
   const double number = as_number(*setting, "a number");
+  const Knob* known = find_knob(name);
+  if (known == nullptr) known = find_knob(name.substr(name.find('.') + 1));  // After a local name.
+  const auto [least, most] = known != nullptr ? std::pair(known->least, known->most) : std::pair(-1e308, 1e308);
   if (number >= least && number <= most) return number;
   const std::string bound = number > most ? fmt::format("at most {}", most) : fmt::format("at least {}", least);
   throw text::InputError({setting->where, fmt::format("{} must be {}, but is {}", setting->name, bound, number)});

@@ -43,11 +43,17 @@ bool Policy::has_share_trees() const { return std::ranges::any_of(partitions, &P
 
 double ConcurrencyMaxima::of(const std::string& name) const {
   const Knobs knobs(config_);
-  std::optional<double> maximum = knobs.number_if_set(name + "_LIMIT", -1e308);
+  std::optional<double> maximum = knobs.number_if_set(name + "_LIMIT");
   if (const std::size_t dot = name.rfind('.'); !maximum && dot != std::string::npos) {
-    maximum = knobs.number_if_set("CONCURRENCY_LIMIT_DEFAULT_" + name.substr(0, dot), -1e308);
+    maximum = knobs.number_if_set("CONCURRENCY_LIMIT_DEFAULT_" + name.substr(0, dot));
   }
-  return maximum ? *maximum : knobs.number("CONCURRENCY_LIMIT_DEFAULT", -1e308);
+  return maximum ? *maximum : knobs.number("CONCURRENCY_LIMIT_DEFAULT");
+}
+
+std::string Policy::submitter_name(std::string_view at_schedd) const {
+  const std::optional<std::string> group =
+      user_maps.look_up("GROUP_PREFIX", at_schedd.substr(at_schedd.rfind('@') + 1));
+  return (group ? *group + '.' : "").append(at_schedd);
 }
 
 double Policy::factor_for_newcomer(std::string_view submitter) const {
@@ -78,7 +84,7 @@ Policy read_policy(const config::Config& config, std::vector<text::Diagnostic>& 
       .submitter_constraint = knobs.expression("NEGOTIATOR_SUBMITTER_CONSTRAINT"),
       .job_constraint = knobs.expression("NEGOTIATOR_JOB_CONSTRAINT"),
       .uses_global_job_priorities = knobs.boolean("USE_GLOBAL_JOB_PRIOS"),
-      .most_job_priorities = knobs.number("MAX_GLOBAL_JOB_PRIOS", 1),
+      .most_job_priorities = knobs.number("MAX_GLOBAL_JOB_PRIOS"),
       .depth_first = knobs.boolean("NEGOTIATOR_DEPTH_FIRST"),
       .schedds_claim_leftovers = knobs.boolean(of_schedds("CLAIM_PARTITIONABLE_LEFTOVERS")),
       .schedd_uses_slot_weights = knobs.boolean(of_schedds("SCHEDD_USE_SLOT_WEIGHT")),
@@ -100,16 +106,16 @@ Policy read_policy(const config::Config& config, std::vector<text::Diagnostic>& 
       .preemption_rank = knobs.expression("PREEMPTION_RANK"),
       .ignores_priorities = knobs.boolean("NEGOTIATOR_IGNORE_USER_PRIORITIES"),
       .discounts_suspended = knobs.boolean("NEGOTIATOR_DISCOUNT_SUSPENDED_RESOURCES"),
-      .half_life = knobs.number("PRIORITY_HALFLIFE", 1),
-      .factors = {knobs.number("DEFAULT_PRIO_FACTOR", 0), knobs.number("NICE_USER_PRIO_FACTOR", 0),
-                  knobs.number("REMOTE_PRIO_FACTOR", 0), knobs.string("ACCOUNTANT_LOCAL_DOMAIN")},
+      .half_life = knobs.number("PRIORITY_HALFLIFE"),
+      .factors = {knobs.number("DEFAULT_PRIO_FACTOR"), knobs.number("NICE_USER_PRIO_FACTOR"),
+                  knobs.number("REMOTE_PRIO_FACTOR"), knobs.string("ACCOUNTANT_LOCAL_DOMAIN")},
       .concurrency = ConcurrencyMaxima(config),
       .groups = GroupTree(knobs, warnings),
       .group_sort = knobs.expression_or_default("GROUP_SORT_EXPR"),
       .allows_oversubscription = knobs.boolean("NEGOTIATOR_ALLOW_QUOTA_OVERSUBSCRIPTION"),
       .enforces_quotas_strictly = knobs.boolean("NEGOTIATOR_STRICT_ENFORCE_QUOTA"),
-      .allocation_rounds = knobs.number("GROUP_QUOTA_MAX_ALLOCATION_ROUNDS", 1),
-      .round_robin_rate = knobs.number("GROUP_QUOTA_ROUND_ROBIN_RATE", 1),
+      .allocation_rounds = knobs.number("GROUP_QUOTA_MAX_ALLOCATION_ROUNDS"),
+      .round_robin_rate = knobs.number("GROUP_QUOTA_ROUND_ROBIN_RATE"),
       .partitions = read_partitions(knobs, warnings),
       .interval = std::max<std::int64_t>(knobs.duration("NEGOTIATOR_INTERVAL").count(), 1),
   };

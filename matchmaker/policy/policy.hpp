@@ -87,6 +87,8 @@ struct Policy {
 
   /// Whether some partition has a share tree or targets.
   [[nodiscard]] bool has_share_trees() const;
+  /// The name that a schedd's submitter has here: with the group in front that the map `GROUP_PREFIX` gives its domain.
+  [[nodiscard]] std::string submitter_name(std::string_view at_schedd) const;
   [[nodiscard]] double factor_for_newcomer(std::string_view submitter) const;
   [[nodiscard]] auto factor_function() const {
     return [this](std::string_view name) { return factor_for_newcomer(name); };

@@ -56,7 +56,7 @@ void check_macros(const config::Config& config, const std::string& name, std::ve
 void check_spelling(const config::Config& config, std::vector<text::Diagnostic>& found) {
   constexpr std::size_t kMostSlips = 2;
   for (const std::string& name : config.names()) {
-    if (const Knob* known = find_knob(name); known != nullptr && known->pattern != "NEGOTIATOR_*") continue;
+    if (const Knob* known = find_knob(name); known != nullptr && known->support != Support::kUnknown) continue;
     for (const Knob& knob : all_knobs()) {
       if (knob.support != Support::kHonoured || knob.is_family() ||
           text::edit_distance(text::upper(name), knob.pattern) > kMostSlips)

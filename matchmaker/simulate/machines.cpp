@@ -1,57 +1,70 @@
 #include "matchmaker/simulate/machines.hpp"
 
 #include <algorithm>
+#include <variant>
 
 namespace updraft::simulate {
 namespace {
 
-using cycle::Pieces;
-
 constexpr double kMebibytesInGibibyte = 1024;
-
-void show_amounts(ads::AdList& slots, const std::string& resource, std::span<const double> amounts,
-                  std::span<const std::uint32_t> machines) {
-  std::map<double, ads::Code> known;
-  std::vector<classad::Value> values;
-  std::vector<ads::Code> codes(machines.size());
-  for (std::size_t slot = 0; slot < machines.size(); ++slot) {
-    const double amount = amounts[machines[slot]];
-    if (std::isnan(amount)) continue;
-    const auto [entry, added] = known.try_emplace(amount, values.size() + 1);
-    if (added) values.push_back(Pieces::as_value(amount));
-    codes[slot] = entry->second;
-  }
-  slots.add(std::string_view(resource), std::move(codes), values);
-}
 
 }  // namespace
 
 Machines::Machines(const snapshot::Pool& empty, const policy::Policy& policy, classad::World world)
-    : empty_(empty), policy_(policy), is_claimed_(empty.offers.size()), by_partition_(policy.partitions.size()) {
-  for (const std::string_view resource : empty.resources) {
-    const plan::ValueColumn column = plan::evaluate_each(empty.ads, resource, world);
-    std::ranges::transform(column.codes, std::back_inserter(amounts_.emplace_back()),
-                           [&](std::uint32_t code) { return column.values[code].number_or(NAN); });
-  }
+    : empty_(empty), policy_(policy), by_partition_(policy.partitions.size()) {
+  snapshot::RequestEvaluator evaluator(empty.resources, policy, world);
+  for (std::uint32_t machine = 0; machine < empty.ads.size(); ++machine)
+    machines_.push_back({{empty.offers[machine], empty.ads.ad(machine), evaluator}, {}});
   for (const snapshot::Offer& offer : empty.offers) cores_ += offer.cores;
   free_cores_ = cores_;
   for (std::uint32_t machine = 0; machine < empty.ads.size(); ++machine)
     machine_of_row_[empty.ads.row_in_table(machine)] = machine;
 }
 
+/// Gives `slots`, which are the ads of those `machines`, the present values of an attribute that jobs change.
+void Machines::show(ads::AdList& slots, const classad::Name& attribute, std::span<const std::uint32_t> machines) const {
+  const ads::Column* at_first = empty_.ads.column(attribute);
+  if (at_first == nullptr) return;
+  std::map<std::variant<double, const classad::Expr*>, ads::Code> known;
+  std::vector<const classad::Expr*> definitions;
+  std::vector<ads::Code> codes(machines.size());
+  for (std::size_t slot = 0; slot < machines.size(); ++slot) {
+    const classad::Expr* now = machines_[machines[slot]].ad.find(attribute);
+    if (now == nullptr) now = at_first->definition(at_first->codes()[machines[slot]]);
+    if (now == nullptr) continue;
+    const auto [entry, added] = now->value.is_number() ? known.try_emplace(now->value.as_real(), known.size() + 1)
+                                                       : known.try_emplace(now, known.size() + 1);
+    if (added) {  // A copy, since the machine's own changes as jobs start.
+      classad::Expr* copy = slots.arena().keep(*now);
+      copy->children = slots.arena().keep_all(now->children);
+      definitions.push_back(copy);
+    }
+    codes[slot] = entry->second;
+  }
+  slots.add(attribute, std::move(codes), definitions);
+}
+
+driver::InUse Machines::in_use() const {
+  driver::InUse in_use{all_.usage};
+  for (const Claims& claims : by_partition_) in_use.by_partition.push_back(claims.holdings);
+  return in_use;
+}
+
 snapshot::Pool Machines::survey(classad::World world) const {
-  std::vector<std::uint32_t> offered = ads::all_indices(is_claimed_.size());
-  std::erase_if(offered, [&](std::uint32_t machine) { return is_claimed_[machine]; });
+  std::vector<std::uint32_t> offered = ads::all_indices(machines_.size());
+  std::erase_if(offered, [&](std::uint32_t machine) { return machines_[machine].is_claimed; });
   ads::AdList slots = empty_.ads.select(offered);
-  for (std::size_t resource = 0; resource < amounts_.size(); ++resource)
-    show_amounts(slots, empty_.resources[resource], amounts_[resource], offered);
+  for (const snapshot::Resource& resource : empty_.resources) {
+    show(slots, resource.amount, offered);
+    show(slots, resource.available, offered);
+  }
   slots.keep_added();
   snapshot::Pool pool = snapshot::survey_pool(slots, policy_, world);
   pool.concurrency = concurrency_;
   all_.add_to(pool, empty_);
   for (std::size_t index = 0; index < by_partition_.size(); ++index) {
     by_partition_[index].add_to(pool.partitions[index].pool, empty_.partitions[index].pool);
-    pool.partitions[index].holdings = holdings_in(index);
+    pool.partitions[index].holdings = by_partition_[index].holdings;
   }
   return pool;
 }
@@ -61,27 +74,31 @@ std::optional<Claim> Machines::claim(const cycle::Inputs& inputs, plan::Pair pai
   const snapshot::Offer& offer = empty_.offers[claim.machine];
   const ads::ListedAd job = inputs.demand.ads.ad(pair.job);
   const ads::ListedAd slot = inputs.pool.ads.ad(pair.slot);
-  const cycle::Inputs with_all_resources{empty_, inputs.demand, policy_, inputs.ledger, inputs.world};
-  Pieces pieces(with_all_resources);
+  snapshot::RequestEvaluator evaluator(empty_.resources, policy_, inputs.world);
+  std::optional<snapshot::DynamicSlot> taken = machines_[claim.machine].free.try_take(job, slot, evaluator);
+  if (!taken) return std::nullopt;
+  claim.dynamic_slot = *std::move(taken);
   classad::AmendedAd piece(slot);
-  for (const std::uint32_t resource : offer.resources) {
-    claim.amounts.push_back(pieces.taken(offer, resource, job, slot));
-    if (claim.amounts.back() > amounts_[resource][claim.machine]) return std::nullopt;
-    piece.set(pieces.name_of(resource), Pieces::as_value(claim.amounts.back()));
-  }
-  claim.cores = pieces.value_of("Cpus", piece, job).number_or(0);
-  claim.size = {policy_.uses_slot_weights ? pieces.weight_of(piece) : 1,
-                pieces.value_of("Memory", piece, job).number_or(0) / kMebibytesInGibibyte};
-  claim.limits = snapshot::parse_concurrency_limits(pieces.value_of("ConcurrencyLimits", job, slot).string_or(""));
+  for (std::size_t i = 0; i < offer.resources.size(); ++i)
+    piece.set(evaluator[offer.resources[i]].amount, snapshot::as_value(claim.dynamic_slot.amounts[i]));
+  claim.cores = evaluator.value_of("Cpus", piece, job).number_or(0);
+  claim.size = {policy_.uses_slot_weights ? evaluator.weight_of(piece) : 1,
+                evaluator.value_of("Memory", piece, job).number_or(0) / kMebibytesInGibibyte};
+  claim.limits = snapshot::parse_concurrency_limits(evaluator.value_of("ConcurrencyLimits", job, slot).string_or(""));
   count(claim, 1);
   return claim;
 }
 
+void Machines::release(const Claim& claim) {
+  machines_[claim.machine].free.release(claim.dynamic_slot);
+  count(claim, -1);
+}
+
 void Machines::count(const Claim& claim, double sign) {
   const snapshot::Offer& offer = empty_.offers[claim.machine];
-  is_claimed_[claim.machine] = !offer.is_partitionable && sign > 0;
-  for (std::size_t i = 0; i < claim.amounts.size(); ++i)
-    amounts_[offer.resources[i]][claim.machine] -= sign * claim.amounts[i];
+  Machine& machine = machines_[claim.machine];
+  machine.is_claimed = !offer.is_partitionable && sign > 0;
+  machine.free.show(machine.ad);
   for (const auto& [limit, amount] : claim.limits) concurrency_[limit] += sign * amount;
   free_cores_ -= sign * claim.cores;
   all_.count(claim, sign);

@@ -2,7 +2,9 @@
 
 #include <unordered_map>
 
-#include "matchmaker/cycle/pieces.hpp"
+#include "matchmaker/cycle/grant_sizes.hpp"
+#include "matchmaker/driver/driver.hpp"
+#include "matchmaker/snapshot/slot_resources.hpp"
 
 namespace updraft::simulate {
 
@@ -12,7 +14,7 @@ struct Claim {
   const shares::Account* account;
   shares::Amount size{};
   double cores = 0;
-  std::vector<double> amounts{};  ///< Of a partitionable slot, by its resources.
+  snapshot::DynamicSlot dynamic_slot{};  ///< Of a partitionable slot.
   snapshot::ConcurrencyDemand limits{};
 };
 
@@ -24,10 +26,7 @@ class Machines {
 
   /// Claimed slots count for usage and for the pool's size. They are not offered, so nobody is preempted.
   [[nodiscard]] snapshot::Pool survey(classad::World world) const;
-  [[nodiscard]] const std::map<std::string, accounting::Usage>& usage() const { return all_.usage; }
-  [[nodiscard]] const shares::Holdings& holdings_in(std::size_t partition) const {
-    return by_partition_[partition].holdings;
-  }
+  [[nodiscard]] driver::InUse in_use() const;
   [[nodiscard]] bool any_free() const { return free_cores_ > 0; }
   [[nodiscard]] double cores() const { return cores_; }
   [[nodiscard]] std::uint32_t partition_of(const Claim& claim) const { return empty_.offers[claim.machine].partition; }
@@ -35,7 +34,7 @@ class Machines {
   /// For a job with the demand's ad `job`, on the cycle's offer. Nothing if it asks for more than is left there.
   [[nodiscard]] std::optional<Claim> claim(const cycle::Inputs& inputs, plan::Pair pair,
                                            const shares::Account& account);
-  void release(const Claim& claim) { count(claim, -1); }
+  void release(const Claim& claim);
 
  private:
   /// The claims in the whole pool, or in a partition.
@@ -49,12 +48,18 @@ class Machines {
     void add_to(snapshot::Pool& pool, const snapshot::Pool& empty) const;
   };
 
+  struct Machine {
+    snapshot::SlotResources free;
+    classad::AmendedAd ad;    ///< What `free` shows.
+    bool is_claimed = false;  ///< If it is static.
+  };
+
   void count(const Claim& claim, double sign);
+  void show(ads::AdList& slots, const classad::Name& attribute, std::span<const std::uint32_t> machines) const;
 
   const snapshot::Pool& empty_;
   const policy::Policy& policy_;
-  std::vector<std::vector<double>> amounts_;  // By the pool's resource and by machine, what is left. NaN for none.
-  std::vector<bool> is_claimed_;              // By machine, if it is static.
+  std::vector<Machine> machines_;
   std::unordered_map<std::uint32_t, std::uint32_t> machine_of_row_;  // Names may repeat.
   double cores_ = 0;
   double free_cores_ = 0;

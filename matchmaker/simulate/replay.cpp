@@ -3,12 +3,8 @@
 #include <algorithm>
 #include <queue>
 
-#include "matchmaker/cycle/cycle.hpp"
 #include "matchmaker/simulate/job_queue.hpp"
 #include "matchmaker/simulate/machines.hpp"
-#include "matchmaker/snapshot/faults.hpp"
-#include "matchmaker/snapshot/observations.hpp"
-#include "matchmaker/snapshot/runaways.hpp"
 
 namespace updraft::simulate {
 namespace {
@@ -21,8 +17,10 @@ constexpr std::int64_t kLastChance = std::int64_t{7} * 24 * 3600;
 class Replay {
  public:
   Replay(Setting setting, const plan::Engine& engine) : setting_(std::move(setting)), engine_(engine) {
-    for (auto& [name, record] : setting_.book) record.updated.reset();
-    for (auto& [name, ledger] : setting_.partition_ledgers) ledger.updated.reset();
+    accounts_.book = std::move(setting_.book);
+    accounts_.partition_ledgers = std::move(setting_.partition_ledgers);
+    for (auto& [name, record] : accounts_.book) record.updated.reset();
+    for (auto& [name, ledger] : accounts_.partition_ledgers) ledger.updated.reset();
     list_jobs();
   }
 
@@ -37,9 +35,9 @@ class Replay {
                   static_cast<double>(std::max<std::size_t>(result_.jobs.size(), 1)));
     }
     for (const shares::Account& account : result_.accounts) {
-      const auto record = setting_.book.find(account.submitter);
-      result_.factors.push_back(record != setting_.book.end() ? record->second.factor
-                                                              : policy_.factor_for_newcomer(account.submitter));
+      const auto record = accounts_.book.find(account.submitter);
+      result_.factors.push_back(record != accounts_.book.end() ? record->second.factor
+                                                               : policy_.factor_for_newcomer(account.submitter));
     }
     return std::move(result_);
   }
@@ -70,9 +68,7 @@ class Replay {
     }
     result_.jobs_skipped = fate_of_.size() - jobs.size();
     result_.cores = machines_.cores();
-    result_.warnings = warnings_of(whole_.queue.demand);
-    std::ranges::move(snapshot::warnings_of(whole_.pool.faults, whole_.pool.all_ads),
-                      std::back_inserter(result_.warnings));
+    result_.warnings = warnings_of(whole_.pool, whole_.queue.demand, policy_);
   }
 
   [[nodiscard]] std::optional<std::int64_t> next_tick() const {
@@ -95,35 +91,28 @@ class Replay {
     return any;
   }
 
-  void account_for(const snapshot::Demand& demand) {
-    advance(setting_.book, snapshot::observe(machines_.usage(), demand, policy_.groups), now_, policy_.half_life,
-            policy_.factor_function(), engine_.backend);
-    for (std::uint32_t index = 0; const policy::Partition& partition : policy_.partitions) {
-      advance(setting_.partition_ledgers[partition.name], machines_.holdings_in(index++), now_, partition.rules,
-              policy_.half_life);
-    }
-  }
-
   void run_cycle() {
     const snapshot::Demand demand = is_worth_a_cycle() ? queue_.make_demand() : snapshot::Demand();
-    account_for(demand);
-    if (demand.ads.empty()) return;
-    const snapshot::Pool pool = machines_.survey(world());
-    const accounting::Ledger ledger = ledger_of(setting_.book);
-    const cycle::Inputs inputs{
-        pool, demand, policy_, ledger, world(), &setting_.partition_ledgers, cycle::Detail::kGrants};
-    for (const cycle::Grant& grant : cycle::negotiate(inputs, engine_).grants) {
-      start_job(inputs, grant, grant.request);
-      for (const std::uint32_t request : grant.also_starts) start_job(inputs, grant, request);
+    if (demand.ads.empty()) {
+      charge(accounts_, machines_.in_use(), demand, policy_, world().now, engine_.backend);
+      return;
     }
+    const auto start_jobs = [&](const cycle::Inputs& inputs, const cycle::Decisions& decisions) {
+      for (const cycle::Grant& grant : decisions.grants) {
+        start_job(inputs, grant, grant.request);
+        for (const std::uint32_t request : grant.also_starts) start_job(inputs, grant, request);
+      }
+      return has_started_ ? std::optional(machines_.in_use()) : std::nullopt;
+    };
+    driver::run_cycle({machines_.survey(world()), demand, policy_, world()}, accounts_, engine_,
+                      {.detail = cycle::Detail::kGrants, .sink = start_jobs});
     ++result_.cycles;
-    if (has_started_) account_for(demand);
   }
 
   void start_job(const cycle::Inputs& inputs, const cycle::Grant& grant, std::uint32_t request) {
     const std::uint32_t job = queue_.next_job(grant.submitter, request);
-    std::optional<Claim> claim = machines_.claim(
-        inputs, {inputs.demand.submitters[grant.submitter].requests[request].ad, grant.offer}, queue_.account_of(job));
+    std::optional<Claim> claim =
+        machines_.claim(inputs, {inputs.ad_of(grant.submitter, request), grant.offer}, queue_.account_of(job));
     if (!claim) return;
     queue_.start(job);
     Fate& fate = result_.jobs[fate_of_[job]];
@@ -162,6 +151,7 @@ class Replay {
   std::vector<std::size_t> fate_of_ = std::vector<std::size_t>(setting_.trace.jobs.size());  // By job.
   std::multimap<std::int64_t, Running> running_;                                             // By their ends.
   bool has_started_ = false;  // A job, in the last cycle.
+  driver::AccountsInMemory accounts_;
   Replayed result_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "host/classad/references.hpp"
+
 namespace updraft::snapshot {
 
 using classad::Expr;
@@ -22,10 +24,9 @@ void AbridgedSlot::keep(const Name& name) {
 }
 
 void AbridgedSlot::keep_references(const Expr& expr) {
-  const bool is_own =
-      expr.is(Expr::Kind::kReference) || (expr.is(Expr::Kind::kSelection) && expr.child(0).name == Name("MY"));
-  if (is_own) keep(expr.name);
-  for (const Expr* child : expr.children) keep_references(*child);
+  for (const auto& [name, scope] : references_in(expr)) {
+    if (scope != classad::Keyword::kTarget) keep(name);
+  }
 }
 
 }  // namespace updraft::snapshot

@@ -11,9 +11,10 @@ namespace {
 plan::Significance significance_for(const Pool& pool, const policy::Policy& policy) {
   plan::Significance significance{policy.added_significant, policy.removed_significant};
   significance.keeps_dead_branches = std::ranges::any_of(pool.offers, &Offer::has_consumption_policy);
-  for (const std::string& resource : pool.resources) {
-    significance.added.push_back("Request" + resource);
-    if (significance.keeps_dead_branches) significance.added.push_back("Consumption" + resource);
+  for (const Resource& resource : pool.resources) {
+    significance.added.emplace_back(resource.request.spelling());
+    significance.added.emplace_back(resource.require.spelling());
+    if (significance.keeps_dead_branches) significance.added.emplace_back(resource.consumption.spelling());
   }
   if (!policy.partitions.empty())
     significance.added.insert(significance.added.end(), kOwnerAttributesOfJobs.begin(), kOwnerAttributesOfJobs.end());

@@ -4,6 +4,7 @@
 
 #include "host/classad/references.hpp"
 #include "host/classad/regex.hpp"
+#include "host/plan/loose_reads.hpp"
 #include "matchmaker/snapshot/abridged_slot.hpp"
 #include "matchmaker/snapshot/owners.hpp"
 #include "matchmaker/snapshot/questions.hpp"
@@ -49,6 +50,15 @@ class Finder {
     names.merge(references.of_target);
     for (const std::string& name : references.unscoped) {
       if (!names.contains(name) && any_lacks(holders, name)) names.insert(name);
+    }
+    if (!plan::computes_a_name(expr)) return;
+    const ads::AdList no_jobs;
+    text::Arena arena;
+    plan::LooseReads loose({no_jobs, slots_, classad::Epoch{0}}, arena);
+    loose.add(expr);
+    static_cast<void>(loose.close());
+    for (const classad::Name& name : loose.names()) {
+      if (keyword_of(name) == Keyword::kNone) names.emplace(name.spelling());
     }
   }
 
@@ -105,6 +115,8 @@ AttributeNames job_attributes_for(const ads::AdList& slots, const policy::Policy
   AttributeNames names = std::move(finder.names);
   prune(names, policy.pruning);
   if (policy.job_constraint) names.merge(References(policy.job_constraint->expression.tree()).unscoped);
+  if (policy.schedd_slot_weight) names.merge(References(policy.schedd_slot_weight->expression.tree()).unscoped);
+  if (slots.may_have("AvailableGPUs")) names.insert("RequireGPUs");
   if (!policy.partitions.empty()) names.insert(kOwnerAttributesOfJobs.begin(), kOwnerAttributesOfJobs.end());
   if (policy.uses_global_job_priorities) names.insert("JobPrio");
   names.insert({"RequestCpus", "RequestMemory", "RequestDisk"});

@@ -55,7 +55,7 @@ ads::AdList as_negotiated(ads::AdList slots, const policy::Policy& policy) {
 /// Finds partitionable offers' resources, and adds new ones to the pool's.
 class ResourceLister {
  public:
-  ResourceLister(const ads::AdList& offers, ValueColumn listed, std::vector<std::string>& known)
+  ResourceLister(const ads::AdList& offers, ValueColumn listed, std::vector<Resource>& known)
       : offers_(offers), listed_(std::move(listed)), known_(known) {}
 
   void describe(std::uint32_t index, Offer& offer) {
@@ -63,7 +63,7 @@ class ResourceLister {
       return column != nullptr && column->codes()[index] != ads::kAbsent;
     };
     offer.has_consumption_policy = listed_[index].is_string();
-    for (const Resource& resource : resources_in(listed_.codes[index])) {
+    for (const Columns& resource : resources_in(listed_.codes[index])) {
       if (!has(resource.consumption)) offer.has_consumption_policy = false;
       if (has(resource.amount)) offer.resources.push_back(number_of(resource.name));
     }
@@ -71,13 +71,13 @@ class ResourceLister {
   }
 
  private:
-  struct Resource {
+  struct Columns {
     std::string_view name;
     const ads::Column* amount;
     const ads::Column* consumption;
   };
 
-  const std::vector<Resource>& resources_in(std::uint32_t list) {
+  const std::vector<Columns>& resources_in(std::uint32_t list) {
     const auto [entry, added] = lists_.try_emplace(list);
     if (!added) return entry->second;
     for (const std::string_view name : text::list_items(listed_.values[list].string_or("Cpus Memory Disk GPUs"))) {
@@ -89,7 +89,7 @@ class ResourceLister {
   }
 
   std::uint32_t number_of(std::string_view name) {
-    const auto same = [&](const std::string& other) { return text::equal_ignoring_case(other, name); };
+    const auto same = [&](const Resource& other) { return other.amount == classad::Name(name); };
     const auto number = static_cast<std::uint32_t>(std::ranges::find_if(known_, same) - known_.begin());
     if (number == known_.size()) known_.emplace_back(name);
     return number;
@@ -97,8 +97,8 @@ class ResourceLister {
 
   const ads::AdList& offers_;
   ValueColumn listed_;
-  std::vector<std::string>& known_;
-  std::map<std::uint32_t, std::vector<Resource>> lists_;
+  std::vector<Resource>& known_;
+  std::map<std::uint32_t, std::vector<Columns>> lists_;
 };
 
 class Survey {
@@ -217,6 +217,8 @@ class Survey {
 
   void list_offers(Pool& pool, const IsAvailable& is_available) const {
     std::vector<std::uint32_t> offered = slots_on_offer();
+    const ValueColumn is_offline = each(slots_, kIsOffline);
+    pool.offline_slots = std::erase_if(offered, [&](std::uint32_t slot) { return is_offline[slot].is_true(); });
     pool.faults = slots_.faults();
     std::erase_if(offered, [&](std::uint32_t slot) {
       return std::ranges::binary_search(pool.faults, slot, {}, &ads::AdFault::index);
@@ -228,8 +230,11 @@ class Survey {
     pool.offers.reserve(offers.ads.size());
     for (std::uint32_t index = 0; index < offers.ads.size(); ++index) {
       const std::uint32_t slot = offers.origins[index];
-      Offer& offer = pool.offers.emplace_back(Offer{std::move(offers.names[index]), weights_[slot],
-                                                    cores_[slot].number_or(0), partitionable_[slot].is_true()});
+      Offer& offer = pool.offers.emplace_back(Offer{{},
+                                                    std::move(offers.names[index]),
+                                                    weights_[slot],
+                                                    cores_[slot].number_or(0),
+                                                    partitionable_[slot].is_true()});
       if (policy_.considers_preemption) offer.holder = preemptors[index].string_or(users_[slot].string_or(""));
       if (charged_[slot].is_true()) offer.charged_to = users_[slot].string_or("");
       offer.slot = slot;
@@ -283,25 +288,9 @@ void add_partitions(Pool& pool, const policy::Policy& policy, classad::World wor
 
 }  // namespace
 
-ads::AdList with_moving_resources(ads::AdList slots, std::span<const std::string> resources) {
-  for (const std::string_view resource : resources) {
-    const ads::Column* column = slots.column(resource);
-    if (column == nullptr) continue;
-    std::vector<ads::Code> present(slots.size());
-    column->codes().for_each_present([&](std::uint32_t slot, ads::Code) { present[slot] = 1; });
-    slots.add_moving(resource, std::move(present));
-  }
-  return slots;
-}
-
 plan::ValueColumn holders_of(const ads::AdList& slots) {
   const Expression holder(std::string(kClaimed) + " ? (" + std::string(kUser) + ") : undefined");
   return plan::evaluate_each(slots, holder.tree(), classad::Epoch{0});
-}
-
-double slot_weight(const classad::Value& own, const classad::Value& configured) {
-  const double weight = own.number_or(configured.number_or(1));
-  return weight >= 0 ? weight : 1;
 }
 
 Pool survey_pool(const ads::AdList& slots, const policy::Policy& policy, classad::World world,

@@ -4,20 +4,18 @@
 #include "matchmaker/policy/policy.hpp"
 #include "matchmaker/snapshot/concurrency_demand.hpp"
 #include "matchmaker/snapshot/identity.hpp"
+#include "matchmaker/snapshot/resources.hpp"
 
 namespace updraft::snapshot {
 
 /// A slot that a cycle may hand out.
-struct Offer {
+struct Offer : Divisible {
   std::string name;
   double weight = 1;
   double cores = 0;
   bool is_partitionable = false;
   std::string holder{};      ///< Whom a match would preempt. Empty if the slot is free.
   std::string charged_to{};  ///< Whose usage it counts as.
-  /// Of a partitionable slot, what jobs take of it, as indices into `Pool::resources`.
-  std::vector<std::uint32_t> resources{};
-  bool has_consumption_policy = false;  ///< The negotiator carves it, and may match it several times.
   std::uint32_t partition = 0;
   std::uint32_t slot = 0;  ///< In `Pool::all_ads`.
 
@@ -35,10 +33,12 @@ struct Pool {
   std::vector<Offer> offers;    ///< By name.
   std::size_t slots = 0;        ///< Those that pass the slot constraint.
   std::size_t excluded_slots = 0;
-  double weight = 0;             ///< What submitters share.
-  double weight_for_quotas = 0;  ///< The same, but that without slot weights a partitionable slot counts its cores.
+  std::size_t offline_slots = 0;
+  double weight = 0;  ///< What submitters share.
+  double weight_for_quotas =
+      0;  ///< What groups share. Without slot weights, a partitionable slot of 8 cores adds 8 here, and 1 above.
   double least_weight = 0;
-  std::vector<std::string> resources;              ///< Of all partitionable offers, such as "Cpus".
+  std::vector<Resource> resources;                 ///< Of all partitionable offers, such as "Cpus".
   std::map<std::string, accounting::Usage> usage;  ///< By submitter.
   std::map<std::string, double> awaited;  ///< By submitter, the weight of slots whose jobs are being evicted for it.
   ConcurrencyDemand concurrency;          ///< What running jobs hold.
@@ -59,13 +59,10 @@ using IsAvailable = std::function<bool(const classad::Ad&)>;
 [[nodiscard]] Pool survey_pool(const ads::AdList& slots, const policy::Policy& policy, classad::World world,
                                const IsAvailable& is_available = nullptr);
 
-/// `slots` with the amounts of `resources`, which it borrows, declared as moving.
-[[nodiscard]] ads::AdList with_moving_resources(ads::AdList slots, std::span<const std::string> resources);
-
 /// For each slot that is claimed, whose usage it is.
 [[nodiscard]] plan::ValueColumn holders_of(const ads::AdList& slots);
 
-/// A slot's weight from the values of its `SlotWeight` and of `SLOT_WEIGHT`.
-[[nodiscard]] double slot_weight(const classad::Value& own, const classad::Value& configured);
+/// Machines that are switched off. The collector keeps their ads, but no job can start there.
+inline constexpr std::string_view kIsOffline = "Offline =?= true";
 
 }  // namespace updraft::snapshot

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "matchmaker/snapshot/autoclustering.hpp"
+#include "matchmaker/snapshot/faults.hpp"
 #include "matchmaker/snapshot/owners.hpp"
 #include "matchmaker/snapshot/runaways.hpp"
 #include "matchmaker/snapshot/submitters.hpp"
@@ -163,6 +164,24 @@ const char* unmatched_universe(const Value& universe) {
   }
 }
 
+void finish_demand(Demand& demand, std::span<const classad::Name> attributes, const Pool& pool,
+                   const policy::Policy& policy, classad::World world) {
+  bar_runaways(demand, attributes, pool.ads, world);
+  if (!policy.partitions.empty()) demand.accounts = accounts_of(demand, world);
+}
+
+std::vector<text::Diagnostic> warnings_of(const Pool& pool, const Demand& demand, const policy::Policy& policy) {
+  std::vector<text::Diagnostic> all = warnings_of(demand.runaways, demand.ads);
+  for (const std::vector<text::Diagnostic>& more :
+       {warnings_of(demand.faults, demand.ads), warnings_of(pool.faults, pool.all_ads),
+        doubts_about_partitions(pool, demand, policy)})
+    all.insert(all.end(), more.begin(), more.end());
+  if (pool.offline_slots > 0)
+    all.push_back({{"updraft"},
+                   "offline ads are not supported: their slots are not matched, so condor_rooster wakes no machine"});
+  return all;
+}
+
 Snapshot take_snapshot(const SavedAds& ads, const policy::Policy& policy, classad::World world,
                        kernels::Workers& workers) {
   Snapshot snapshot;
@@ -202,8 +221,7 @@ Snapshot take_snapshot(const SavedAds& ads, const policy::Policy& policy, classa
     for (const std::uint32_t job : holding.idle_jobs) jobs.push_back({ids[job], active_indices[job]});
   }
   queue.demand.ads = maker.ads();
-  bar_runaways(queue.demand, autoclusters.significant, snapshot.pool.ads, world);
-  if (!policy.partitions.empty()) queue.demand.accounts = accounts_of(queue.demand, world);
+  finish_demand(queue.demand, autoclusters.significant, snapshot.pool, policy, world);
   return snapshot;
 }
 

@@ -195,12 +195,6 @@ void bar_runaways(Demand& demand, std::span<const classad::Name> attributes, con
   }
 }
 
-std::vector<text::Diagnostic> warnings_of(const Demand& demand) {
-  std::vector<text::Diagnostic> warnings = warnings_of(demand.runaways, demand.ads);
-  std::ranges::move(warnings_of(demand.faults, demand.ads), std::back_inserter(warnings));
-  return warnings;
-}
-
 std::vector<text::Diagnostic> warnings_of(std::span<const Runaway> runaways, const ads::AdList& jobs) {
   constexpr std::size_t kMostWarnings = 5;
   std::vector<text::Diagnostic> warnings;

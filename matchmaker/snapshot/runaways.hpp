@@ -21,7 +21,4 @@ void bar_runaways(Demand& demand, std::span<const classad::Name> attributes, con
 /// One for each of the first few.
 [[nodiscard]] std::vector<text::Diagnostic> warnings_of(std::span<const Runaway> runaways, const ads::AdList& jobs);
 
-/// Of its runaways and its faults.
-[[nodiscard]] std::vector<text::Diagnostic> warnings_of(const Demand& demand);
-
 }  // namespace updraft::snapshot

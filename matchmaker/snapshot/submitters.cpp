@@ -31,7 +31,7 @@ Names find_submitters(const ads::AdList& jobs, const policy::Policy& policy, cla
       throw text::InputError({jobs.location(job), "this job has no User, as others do, so its domain is not known",
                               "if the file is not cut off, set UID_DOMAIN in the configuration"});
     }
-    names.push_back(domain.empty() ? std::string(name) : fmt::format("{}@{}", name, domain));
+    names.push_back(domain.empty() ? std::string(name) : policy.submitter_name(fmt::format("{}@{}", name, domain)));
   }
   return {names, distinct.class_of()};
 }
@@ -40,7 +40,7 @@ double total_weight(const ValueColumn& weights, std::span<const std::uint32_t> j
   Total total;
   for (std::size_t first = 0, end = 0; first < jobs.size(); first = end) {
     while (end < jobs.size() && weights.codes[jobs[end]] == weights.codes[jobs[first]]) ++end;
-    total.add(std::max(0.0, std::trunc(weights[jobs[first]].number_or(1))), end - first);
+    total.add(std::max(0.0, weights[jobs[first]].number_or(1)), end - first);
   }
   return total.value();
 }
@@ -59,21 +59,23 @@ classad::AmendedAd ad_from_jobs(const Holding& holding, const Demand& demand) {
 
 /// For each holding, whether its submitter ad meets the condition.
 std::vector<bool> submitters_passing(const classad::Expr& condition, std::span<const Holding> holdings,
-                                     const Demand& demand, const ads::AdList& submitter_ads, classad::World world) {
+                                     const Demand& demand, const ads::AdList& submitter_ads,
+                                     const policy::Policy& policy, classad::World world) {
   const ValueColumn passes = plan::evaluate_each(submitter_ads, condition, world);
   const ValueColumn names = plan::evaluate_each(submitter_ads, "Name", world);
   const ValueColumn schedds = plan::evaluate_each(submitter_ads, "ScheddName", world);
   // Where the jobs or the ads name no schedd, any of the submitter's ads will do.
-  std::map<std::pair<std::string_view, std::string_view>, bool> verdicts;
-  std::map<std::string_view, bool> any_passes;
+  std::map<std::pair<std::string, std::string_view>, bool> verdicts;
+  std::map<std::string, bool> any_passes;
   for (std::uint32_t ad = 0; ad < submitter_ads.size(); ++ad) {
-    verdicts[{names[ad].string_or(""), schedds[ad].string_or("")}] |= passes[ad].is_true();
-    any_passes[names[ad].string_or("")] |= passes[ad].is_true();
+    const std::string name = policy.submitter_name(names[ad].string_or(""));
+    verdicts[{name, schedds[ad].string_or("")}] |= passes[ad].is_true();
+    any_passes[name] |= passes[ad].is_true();
   }
   classad::Evaluator evaluator(world);
   std::vector<bool> passing;
   for (const Holding& holding : holdings) {
-    const std::string_view name = demand.submitters[holding.submitter].name;
+    const std::string& name = demand.submitters[holding.submitter].name;
     if (const auto exact = verdicts.find({name, demand.schedds[holding.schedd]}); exact != verdicts.end()) {
       passing.push_back(exact->second);
     } else if (any_passes.contains(name) && (demand.schedds[holding.schedd].empty() || verdicts.contains({name, ""}))) {
@@ -102,6 +104,25 @@ ValueColumn job_weights(const ads::AdList& jobs, const policy::Policy& policy, c
                                  : policy.schedd_slot_weight.value_or(policy.slot_weight).source;
   const Expression checked(fmt::format("isError(({0}\n) + 0) ? {1} : ({0}\n) ?: {1}", weight, cores));
   return plan::evaluate_each(weighed, checked.tree(), world);
+}
+
+void restore_fractions(Demand& demand, const Pool& pool, const policy::Policy& policy, classad::World world) {
+  const ValueColumn weights = job_weights(demand.ads, policy, world);
+  for (Submitter& submitter : demand.submitters) {
+    std::map<std::uint32_t, double> lost;  // By schedd.
+    double idle = 0;
+    for (const Request& request : submitter.requests) {
+      const double weight = std::max(0.0, weights[request.ad].number_or(1));
+      if (weight > std::trunc(weight)) lost[request.schedd] += (weight - std::trunc(weight)) * request.count;
+      idle += weight * request.count;
+    }
+    if (lost.empty()) continue;
+    const auto usage = pool.usage.find(submitter.name);
+    const double running = usage != pool.usage.end() ? usage->second.weight : 0;
+    double total = 0;
+    for (Seat& seat : submitter.seats) total += seat.demand += lost[seat.schedd];
+    submitter.seats.front().demand += std::max(0.0, idle + running - total);
+  }
 }
 
 std::vector<Holding> sort_out(const ads::AdList& jobs, std::size_t idle, const policy::Policy& policy,
@@ -133,7 +154,7 @@ std::vector<Holding> sort_out(const ads::AdList& jobs, std::size_t idle, const p
 void bar_submitters(std::span<Holding> holdings, const Demand& demand, const ads::AdList& submitter_ads,
                     const policy::Policy& policy, classad::World world) {
   const auto bar_unless = [&](const classad::Expr& condition, Bar bar) {
-    const std::vector<bool> passes = submitters_passing(condition, holdings, demand, submitter_ads, world);
+    const std::vector<bool> passes = submitters_passing(condition, holdings, demand, submitter_ads, policy, world);
     for (std::size_t i = 0; i < holdings.size(); ++i) {
       if (!passes[i]) holdings[i].bar = bar;
     }

@@ -4,6 +4,7 @@
 #include "matchmaker/policy/policy.hpp"
 #include "matchmaker/snapshot/demand.hpp"
 #include "matchmaker/snapshot/identity.hpp"
+#include "matchmaker/snapshot/pool.hpp"
 
 namespace updraft::snapshot {
 
@@ -21,6 +22,9 @@ struct Holding {
 /// As a schedd weighs a job: by `SCHEDD_SLOT_WEIGHT`, or else as a slot of just the requested size.
 [[nodiscard]] plan::ValueColumn job_weights(const ads::AdList& jobs, const policy::Policy& policy,
                                             classad::World world);
+
+/// For a demand from schedds, which cut each job's weight to an integer: 12 jobs that weigh 0.5 would ask for nothing.
+void restore_fractions(Demand& demand, const Pool& pool, const policy::Policy& policy, classad::World world);
 
 /// Sorts out `jobs`, of which the first `idle` are idle and the rest running, by submitter and then by schedd.
 /// Fills in the names of `demand`.

@@ -88,7 +88,7 @@ void StateStore::note_change() {
   if (!unwritten_since_) unwritten_since_ = clocks_().steady;
 }
 
-void StateStore::change(const std::string& author, const Edit& edit, const shares::Ledgers* partition_ledgers) {
+void StateStore::change_in_memory(const std::string& author, const Edit& edit) {
   const std::scoped_lock lock(mutex_);
   if (stamp() != stamp_) synchronise();
   Book edited = book_;
@@ -97,6 +97,11 @@ void StateStore::change(const std::string& author, const Edit& edit, const share
     unwritten_history_.push_back({clocks_().wall, author, std::move(change)});
   }
   book_ = std::move(edited);
+  note_change();
+}
+
+void StateStore::write(const shares::Ledgers* partition_ledgers) {
+  const std::scoped_lock lock(mutex_);
   if (partition_ledgers != nullptr) ledgers_ = *partition_ledgers;
   note_change();
   synchronise();

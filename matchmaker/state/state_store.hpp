@@ -37,7 +37,13 @@ class StateStore {
   [[nodiscard]] std::int64_t now();
 
   /// The changes that `edit` returns go into the history. Nothing changes if it throws.
-  void change(const std::string& author, const Edit& edit, const shares::Ledgers* partition_ledgers = nullptr);
+  void change(const std::string& author, const Edit& edit) {
+    change_in_memory(author, edit);
+    write();
+  }
+  /// The same in two steps, so that several edits take one write.
+  void change_in_memory(const std::string& author, const Edit& edit);
+  void write(const shares::Ledgers* partition_ledgers = nullptr);
 
   /// Follows the clock, takes over what others have written, and writes what is not yet stored. Call it often, but not
   /// during a cycle.

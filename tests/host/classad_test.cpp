@@ -2,13 +2,13 @@
 #include <gmock/gmock.h>
 
 #include <fstream>
-#include <nlohmann/json.hpp>
 
 #include "host/classad/evaluator.hpp"
 #include "host/classad/parser.hpp"
 #include "host/classad/unparse.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/json.hpp"
 
 namespace updraft::classad {
 namespace {
@@ -36,15 +36,16 @@ TEST(ClassAd, GivesHTCondorsAnswers) {
   std::ifstream corpus("tests/data/expressions.jsonl");
   int cases = 0;
   for (std::string line; std::getline(corpus, line);) {
-    const auto expected = nlohmann::json::parse(line);
+    const auto expected = testing::Json::parse(line);
     if (expected["area"] == "scope-leak") continue;  // A fault of HTCondor's that we do not copy.
-    const TempFile my(expected.value("my", ""));
-    const TempFile target(expected.value("target", ""));
+    const TempFile my(expected.value<std::string>("my"));
+    const TempFile target(expected.value<std::string>("target"));
     const auto run =
         testing::updraft({"eval", "--json", "--my", my.path(), "--target", target.path(), "--", expected["expr"]});
-    const auto got = run.status == 2 ? nlohmann::json{{"type", "syntax-error"}} : nlohmann::json::parse(run.out);
+    const auto got =
+        run.status == 2 ? testing::Json::parse(R"({"type": "syntax-error"})") : testing::Json::parse(run.out);
     EXPECT_EQ(got["type"], expected["type"]) << line;
-    EXPECT_EQ(got.value("value", nlohmann::json()), expected.value("value", nlohmann::json())) << line;
+    EXPECT_EQ(got.value("value"), expected.value("value")) << line;
     ++cases;
   }
   EXPECT_GT(cases, 3900);

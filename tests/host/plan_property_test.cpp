@@ -35,6 +35,7 @@ class RandomMarket {
       : random_(seed), job_text_(random_.ads(1 + seed % 17)), slot_text_(random_.ads(1 + seed % 13)) {}
 
   [[nodiscard]] Market market() const { return {jobs_, slots_, kNow}; }
+  [[nodiscard]] ads::AdList& list(Side side) { return side == Side::kJob ? jobs_ : slots_; }
   [[nodiscard]] std::string text() const { return "JOBS\n" + job_text_ + "SLOTS\n" + slot_text_; }
 
   SlotSet passing(const Condition& condition, std::uint32_t job) {
@@ -127,6 +128,33 @@ TEST_P(Routes, EqualTheReferenceEvaluator) {
   }
   EXPECT_EQ(coverage.instructions.size(), static_cast<std::size_t>(kernels::Op::kWideShiftRightUnsigned) + 1);
   EXPECT_GT(std::min({coverage.shared, coverage.reference_pairs, coverage.matches}), 1000U);
+}
+
+/// The ads have no value of `A` that the plan may use. Each is given its own only when a pair is evaluated.
+TEST_P(Routes, EqualTheReferenceEvaluatorWithValuesThatMove) {
+  const Questions questions = searching_questions();
+  const auto value_at = [](std::uint32_t index) { return classad::Value::integer(index % 3); };
+  std::size_t reference_pairs = 0;
+  for (std::uint64_t seed = 2'000'000; seed < 2'000'000 + testing::seeds(150); ++seed) {
+    RandomMarket random(seed);
+    const Side side = seed % 2 == 0 ? Side::kJob : Side::kSlot;
+    BySide<ads::AdList> lists{random.market().jobs.copy(), random.market().slots.copy()};
+    std::vector<ads::Code> codes = ads::all_indices(lists[side].size());
+    for (ads::Code& code : codes) code = code % 3 + 1;
+    lists[side].add_moving("A", codes);
+    random.list(side).add("A", codes, std::array{value_at(0), value_at(1), value_at(2)});
+    Matrix matrix({lists.job, lists.slot, kNow}, questions, engine(budget_for(seed)),
+                  [&](Side own, std::uint32_t index, classad::AmendedAd& ad) {
+                    if (own == side) ad.set("A", value_at(index));
+                  });
+    for (std::uint32_t job = 0; job < lists.job.size(); ++job) {
+      const SlotSet& all = matrix.all_slots();
+      ASSERT_EQ(matrix.passing(Matrix::kMatches, job, all), random.passing(requirements(), job)) << seed;
+      ASSERT_TRUE(same_order(matrix.ranked(job, all), random.ranked(questions.keys, job, all))) << seed;
+    }
+    reference_pairs += matrix.reference_pairs();
+  }
+  EXPECT_GT(reference_pairs, 1000U);
 }
 
 TEST_P(Routes, GiveEachAutoclusterTheBestMatchesOfAllItsJobs) {

@@ -1,16 +1,15 @@
 #include <gmock/gmock.h>
 
-#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "tests/support/command.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/json.hpp"
 #include "tests/support/pools.hpp"
 
 namespace updraft::testing {
 namespace {
 
-using nlohmann::json;
 using ::testing::AllOf;
 using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
@@ -51,11 +50,11 @@ TEST(MatchCommand, PutsTheBestSlotFirstAndBreaksTiesByName) {
       .add_jobs("ada", 1, "Rank = Speed; JobStatus = 5")
       .add_jobs("bo", 1, "Rank = 4");
   EXPECT_EQ(on_pool("match", pool, {"--top", "2"}).out, "1.0 s0002 2.5\n1.0 s0000 1\n2.0 s0000 4\n2.0 s0001 4\n");
-  const json output = json::parse(on_pool("match", pool, {"--top", "1", "--json"}).out);
+  const Json output = Json::parse(on_pool("match", pool, {"--top", "1", "--json"}).out);
   EXPECT_EQ(
       output["pairs"],
-      json::parse(R"([{"job": "1.0", "slot": "s0002", "rank": 2.5}, {"job": "2.0", "slot": "s0000", "rank": 4}])"));
-  EXPECT_EQ(json::parse(on_pool("match", {}, {"--json"}).out)["pairs"], json::array());
+      Json::parse(R"([{"job": "1.0", "slot": "s0002", "rank": 2.5}, {"job": "2.0", "slot": "s0000", "rank": 4}])"));
+  EXPECT_EQ(Json::parse(on_pool("match", {}, {"--json"}).out)["pairs"], Json::parse("[]"));
 }
 
 TEST(MatchCommand, TakesTheTimeFromTheAdsUnlessItIsGiven) {
@@ -68,14 +67,14 @@ TEST(MatchCommand, TakesTheTimeFromTheAdsUnlessItIsGiven) {
 TEST(NegotiateCommand, NamesTheJobsInTheOrderInWhichTheyAreServed) {
   PoolTexts pool;
   pool.add_slots(3).add_jobs("ada", 3).add_jobs("ada", 2, "JobPrio = 5");
-  const json output = json::parse(on_pool("negotiate", pool, {"--json"}).out);
-  EXPECT_EQ(output["matches"], json::parse(R"([{"job": "2.0", "submitter": "ada@example.org", "slot": "s0000"},
+  const Json output = Json::parse(on_pool("negotiate", pool, {"--json"}).out);
+  EXPECT_EQ(output["matches"], Json::parse(R"([{"job": "2.0", "submitter": "ada@example.org", "slot": "s0000"},
       {"job": "2.1", "submitter": "ada@example.org", "slot": "s0001"}, {"job": "1.0", "submitter": "ada@example.org", "slot": "s0002"}])"));
   EXPECT_EQ(output["rejections"],
-            json::parse(R"([{"job": "1.1", "submitter": "ada@example.org", "jobs": 2, "reason": "no match found"}])"));
+            Json::parse(R"([{"job": "1.1", "submitter": "ada@example.org", "jobs": 2, "reason": "no match found"}])"));
   EXPECT_EQ(output["autoclusters"], 1);
   EXPECT_EQ(output["backend"], "cpu");
-  EXPECT_GE(output["seconds"]["total"], output["seconds"]["read"]);
+  EXPECT_GE(output["seconds"]["total"].get<double>(), output["seconds"]["read"].get<double>());
 }
 
 TEST(NegotiateCommand, SaysWhereItsInputsCameFrom) {
@@ -110,7 +109,7 @@ TEST(NegotiateCommand, ReadsWhatHTCondorsToolsPrint) {
 TEST(NegotiateCommand, KeepsUsersTextAsText) {
   PoolTexts pool;
   pool.add_slots(1, "Name = \"a\\\"\x1b[2J\xff\"").add_jobs("ada", 1);
-  EXPECT_EQ(json::parse(on_pool("negotiate", pool, {"--json"}).out)["matches"][0]["slot"], "a\"\x1b[2J\xEF\xBF\xBD");
+  EXPECT_EQ(Json::parse(on_pool("negotiate", pool, {"--json"}).out)["matches"][0]["slot"], "a\"\x1b[2J\xEF\xBF\xBD");
   EXPECT_THAT(on_pool("negotiate", pool).out, HasSubstr("a\"\\x1B[2J"));
 }
 

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "matchmaker/policy/catalogue.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/files.hpp"
 
@@ -45,6 +46,23 @@ TEST(ConfigCommand, ListsTheNegotiatorsKnobsAndWhereTheyAreSet) {
   const Finished run = config("START = true\nPRIORITY_HALFLIFE = 60\nALLOW_PSLOT_PREEMPTION = true");
   EXPECT_THAT(run.out, AllOf(ContainsRegex("PRIORITY_HALFLIFE +yes +[^ ]*:2 +60"),
                              ContainsRegex("ALLOW_PSLOT_PREEMPTION +NO "), Not(HasSubstr("START"))));
+}
+
+TEST(ConfigCommand, DoesNotVouchForAKnobThatItDoesNotKnow) {
+  EXPECT_THAT(config("NEGOTIATOR_NOVELTY = 1\nNEGOTIATOR_INTERVAL = 9").out,
+              AllOf(ContainsRegex("NEGOTIATOR_NOVELTY +not known"), ContainsRegex("NEGOTIATOR_INTERVAL +yes")));
+  EXPECT_THAT(config("GROUP_NAMES = a\nGROUP_QUOTA_DYNAMIC_a = 2").err, HasSubstr("must be at most 1"));
+}
+
+TEST(Knobs, AllThatBearOnMatchesAreInTheManual) {
+  const std::string manual = content_of("docs/configuration.md");
+  for (const policy::Knob& knob : policy::all_knobs()) {
+    if (knob.support != policy::Support::kHonoured && knob.support != policy::Support::kNotHonoured) continue;
+    std::string_view name = knob.pattern;
+    if (name.starts_with('*')) name.remove_prefix(1);
+    if (name.ends_with("_*")) name.remove_suffix(2);
+    EXPECT_NE(manual.find(name), std::string::npos) << knob.pattern;
+  }
 }
 
 TEST(ConfigCommand, PointsOutLikelyMistakes) {

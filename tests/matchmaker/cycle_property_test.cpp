@@ -6,46 +6,10 @@
 #include "tests/support/backends.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/pools.hpp"
+#include "tests/support/random_pools.hpp"
 
 namespace updraft::testing {
 namespace {
-
-constexpr std::array kSubmitters = {"a.ada", "a.bo", "b.x.cy", "b.di", "eve"};
-constexpr double kCeiling = 9;
-constexpr std::size_t kLicences = 3;
-
-/// With `hide_ranks`, the ranks have no kernel form, so that without tables they take the plain sort.
-PoolTexts random_pool(std::uint64_t seed, bool hide_ranks = false) {
-  Dice dice(seed);
-  const auto somebody = [&] { return kSubmitters[dice.below(kSubmitters.size())]; };
-  PoolTexts pool{.config = fmt::format("LICENCE_LIMIT = {}\nNEGOTIATOR_PRE_JOB_RANK = {}\n", kLicences,
-                                       dice.pick({"0", "-Cpus", ""}))};
-  for (const char* line :
-       {"GROUP_NAMES = a, b, b.x\nGROUP_QUOTA_DYNAMIC_a = 0.3\nGROUP_QUOTA_b = 40\nGROUP_QUOTA_b.x = 15",
-        "GROUP_ACCEPT_SURPLUS = true", "NEGOTIATOR_CONSIDER_PREEMPTION = false", "SLOT_WEIGHT = Cpus * 1.1",
-        "PREEMPTION_REQUIREMENTS = RemoteUserResourcesInUse > SubmitterUserResourcesInUse"}) {
-    if (dice.one_in(2)) pool.config += fmt::format("{}\n", line);
-  }
-  for (auto slots = dice.pick<std::size_t>({10, 60, 600}); slots > 0; --slots) {
-    const std::string state = dice.one_in(5)   ? fmt::format(R"(State = "Claimed"; RemoteUser = "{}@example.org")",
-                                                             dice.pick({"a.bo", "b.di", "zed"}))
-                              : dice.one_in(4) ? "PartitionableSlot = true"
-                                               : "";
-    const int cores = dice.pick({1, 1, 2, 8});
-    const std::size_t rack = dice.below(20);
-    pool.add_slots(1, fmt::format("Cpus = {}; Rack = {}; Rank = {}; {}", cores, rack,
-                                  dice.one_in(6) ? "TARGET.Near == 3" : "0", state));
-  }
-  const char* rank = hide_ranks ? "debug(-(Rack - Near) * (Rack - Near))" : "-(Rack - Near) * (Rack - Near)";
-  for (int cluster = 0; cluster < 60; ++cluster) {
-    const int cores = dice.pick({1, 1, 2, 4, 16});
-    const std::string extra = fmt::format("RequestCpus = {}; Near = {}; Rank = {}", cores, dice.below(20), rank);
-    const int count = dice.pick({1, 1, 1, 3, 40});
-    const std::string_view submitter = somebody();
-    pool.add_jobs(submitter, count, submitter == "b.x.cy" ? extra + R"(; ConcurrencyLimits = "licence")" : extra);
-  }
-  return pool.add_record("a.ada", 600, fmt::format("Ceiling = {}", kCeiling)).add_record("b.di", 2500, "Floor = 6");
-}
 
 std::string shuffled(std::string_view ads, Dice& dice) {
   std::vector<std::vector<std::string_view>> all;
@@ -132,13 +96,32 @@ TEST_P(AnyCycle, DecidesTheSameFromShortListsAsFromBitRows) {
 }
 
 TEST(AnyCycleOnTheCpu, GivesNoSlotTwiceAndPassesNoLimit) {
+  std::size_t carved_again = 0;
   for (std::uint64_t seed = 200; seed < 200 + seeds(60); ++seed) {
-    Outcome outcome = negotiate(random_pool(seed));
-    std::set<std::string> slots;
-    for (const Match& match : outcome.matches) ASSERT_TRUE(slots.insert(match.slot).second) << "seed " << seed;
+    const PoolTexts pool = random_pool(seed);
+    with_cycle(pool, [&](const cycle::Inputs& inputs, const auto&, const cycle::Decisions& decisions) {
+      std::map<std::uint32_t, std::vector<std::uint32_t>> ads_by_offer;
+      for (const cycle::Grant& grant : decisions.grants) {
+        std::vector<std::uint32_t>& ads = ads_by_offer[grant.offer];
+        EXPECT_TRUE(ads.empty() || inputs.pool.offers[grant.offer].has_consumption_policy) << "seed " << seed;
+        carved_again += ads.empty() ? 0U : 1U;
+        ads.push_back(inputs.ad_of(grant.submitter, grant.request));
+        for (const std::uint32_t request : grant.also_starts) ads.push_back(inputs.ad_of(grant.submitter, request));
+        double cores = 0;
+        int gpus = 0;
+        for (const std::uint32_t ad : ads) {
+          cores += inputs.demand.ads.ad(ad).find("RequestCpus")->value.as_real();
+          gpus += inputs.demand.ads.ad(ad).find("RequestGPUs") != nullptr ? 1 : 0;
+        }
+        EXPECT_LE(cores, inputs.pool.offers[grant.offer].cores) << "seed " << seed;
+        EXPECT_LE(gpus, 1) << "seed " << seed << ": only one card passes RequireGPUs";
+      }
+    });
+    Outcome outcome = negotiate(pool);
     ASSERT_LE(outcome.weights["a.ada"], kCeiling) << "seed " << seed;
     ASSERT_LE(std::ranges::count(outcome.matches, "b.x.cy", &Match::submitter), kLicences) << "seed " << seed;
   }
+  EXPECT_GT(carved_again, 20U);
 }
 
 }  // namespace

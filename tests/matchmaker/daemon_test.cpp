@@ -235,6 +235,11 @@ Size = 2
               ElementsAre("Length", "Owner", "RequestCpus", "RequestDisk", "RequestMemory", "Urgency", "Wish"));
 }
 
+TEST(JobAttributes, IncludeThoseThatSlotsNameByComputing) {
+  const ads::AdList slots = testing::read_text("Key = \"Wish\"\nRequirements = TARGET[Key] && eval(\"Urgency > 1\")\n");
+  EXPECT_THAT(snapshot::job_attributes_for(slots, site_of("")->policy), ::testing::IsSupersetOf({"Wish", "Urgency"}));
+}
+
 TEST(JobAttributes, ArePrunedAsThePoolsOwnNegotiatorWould) {
   const ads::AdList slots = testing::read_text("Requirements = KFlops + MemoryUsage + slot2_State + Wish > 0\n");
   const auto names_with = [&](const std::string& config) {

@@ -2,17 +2,15 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include <nlohmann/json.hpp>
-
 #include "tests/support/command.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/json.hpp"
 #include "tests/support/pools.hpp"
 
 namespace updraft::testing {
 namespace {
 
-using nlohmann::json;
 using ::testing::AllOf;
 using ::testing::HasSubstr;
 
@@ -32,14 +30,14 @@ Finished run(const PoolTexts& pool, std::vector<std::string> arguments) {
   return updraft(with_files(std::move(arguments), folder / ""));
 }
 
-json explained(const PoolTexts& pool, const std::string& job) {
+Json explained(const PoolTexts& pool, const std::string& job) {
   const Finished finished = run(pool, {"explain", job, "--json"});
   EXPECT_EQ(finished.status, 0) << finished.err;
-  return json::parse(finished.out);
+  return Json::parse(finished.out);
 }
 
 void expect_cause(const PoolTexts& pool, const std::string& job, const char* cause, const char* words) {
-  const json answer = explained(pool, job);
+  const Json answer = explained(pool, job);
   EXPECT_EQ(answer["cause"], cause) << answer["message"];
   EXPECT_THAT(answer["message"].get<std::string>(), HasSubstr(words));
 }
@@ -104,7 +102,7 @@ TEST(Explain, FollowsAPartitionableSlot) {
       .add_jobs("ada", 2)
       .add_jobs("bo", 1, "RequestCpus = 8");
   expect_cause(pool, "1.1", "matched", "on what job 1.0 leaves of s0000");
-  expect_cause(pool, "2.0", "slots-busy", "1 partitionable slot would without");
+  expect_cause(pool, "2.0", "slots-busy", "has 2 free cores (the job needs 8), and 1 partitionable slot would");
 }
 
 PoolTexts mixed_pool() {
@@ -123,10 +121,11 @@ TEST(Explain, SuggestsTheSmallestChange) {
            {"Requirements = Memory > 20000.5", "no-slot-fits", "`Memory >= 15800` fits 3"},
            {R"(Requirements = OpSys == "LINX")", "no-slot-fits", R"(`OpSys == "LINUX"` fits 3)"},
            {"Need = 5; Requirements = Memory > Neeed", "no-slot-fits", "`Memory > Need` fits 3"},
-           {"Requirements = GPUs >= 1", "no-slot-fits", "dropping `GPUs >= 1` fits 3"},
+           {"Requirements = Licences >= 1", "no-slot-fits", "dropping `Licences >= 1` fits 3"},
+           {R"(Requirements = Memory >= "2000")", "no-slot-fits", "so drop the quotes; `Memory >= 2000` fits 3"},
            {"Requirements = TARGET.HasDokcer", "no-slot-fits", "`TARGET.HasDocker` fits 3"},
            {"Requirements = HasGpu && HasDocker", "no-slot-fits",
-            "`HasGpu` and `HasDocker` are true together of 0 of 5; dropping `HasGpu` fits 3"},
+            "`HasGpu` and `HasDocker` are true together of 0 of 5; dropping `HasDocker`, plus RequestGPUs of 1"},
            {"Requirements = HasGpu", "slots-refuse", "RequestGPUs of 1 or more fits 2"},
            {R"(Sites = "west"; Requirements = HasDocker)", "slots-refuse",
             R"(in Fine is not true; adding "east" to Sites fits 3)"}}) {
@@ -136,12 +135,37 @@ TEST(Explain, SuggestsTheSmallestChange) {
                "setting ProjectName fits 3");
 }
 
+TEST(Explain, NeverAdvisesGivingUpWhatAJobNeeds) {
+  for (const char* job : {"Requirements = GPUs >= 1", "RequestGPUs = 1; Requirements = GPUs >= RequestGPUs",
+                          "RequestFpgas = 1; Requirements = Fpgas >= RequestFpgas"}) {
+    const PoolTexts pool = PoolTexts().add_slots(2, "GPUs = 0; Fpgas = 0").add_jobs("ada", 1, job);
+    EXPECT_EQ(explained(pool, "1.0")["suggestions"], Json::parse("[]")) << job;
+  }
+}
+
+TEST(Explain, MeasuresARequestAgainstWholeMachines) {
+  const auto asking = [](int memory) {
+    return PoolTexts()
+        .add_slots(1, "PartitionableSlot = true; Memory = 1000; TotalSlotMemory = 64000")
+        .add_jobs("ada", 1, fmt::format("RequestMemory = {}; Requirements = Memory >= RequestMemory", memory));
+  };
+  expect_cause(asking(100'000), "1.0", "no-slot-fits", "RequestMemory of 64000 or less");
+  expect_cause(asking(32'000), "1.0", "slots-busy", "s0000 has 1000 free MB of memory (the job needs 32000)");
+  EXPECT_TRUE(explained(asking(32'000), "1.0")["suggestions"].empty());
+}
+
+TEST(Explain, CountsAPendingPreemptionAgainstTheCeiling) {
+  PoolTexts pool = PoolTexts().add_slots(1).add_jobs("ada", 1).add_jobs("bo", 1);
+  pool.add_slots(1, fmt::format(R"({}; PreemptingUser = "bo@example.org"; Requirements = false)", kHeldByZed));
+  expect_cause(pool.add_record("bo", 9000, "Ceiling = 1"), "2.0", "ceiling", "ceiling of 1");
+}
+
 TEST(Explain, CountsClausesAndShowsOnePair) {
   const PoolTexts pool = mixed_pool().add_jobs(
       "ada", 1, "Need = 5000; Big = Memory > Need && !HasDokcer; Requirements = (Cpus > 0) && Big");
   std::map<std::string, int> passing;
-  const json answer = explained(pool, "1");
-  for (const json& clause : answer["clauses"])
+  const Json answer = explained(pool, "1");
+  for (const Json& clause : answer["clauses"])
     passing[clause["side"].get<std::string>() + ' ' + clause["text"].get<std::string>()] = clause["slots_passing"];
   EXPECT_THAT(passing,
               ::testing::IsSupersetOf(std::map<std::string, int>{{"job Cpus > 0", 5},
@@ -169,8 +193,8 @@ TEST(Explain, RefusesWhatItCannotFindAndChangesNoState) {
     EXPECT_EQ(run(pool, arguments).status, 2) << arguments.back();
   }
   EXPECT_EQ(explained(pool, "west#1.0")["cause"], "no-slot-fits");
-  EXPECT_EQ(json::parse(run(pool, {"explain", "--submitter", "ada", "--json"}).out)["causes"],
-            json::parse(R"([{"cause": "matched", "jobs": 1, "submitters": 1}])"));
+  EXPECT_EQ(Json::parse(run(pool, {"explain", "--submitter", "ada", "--json"}).out)["causes"],
+            Json::parse(R"([{"cause": "matched", "jobs": 1, "submitters": 1}])"));
   const TempFolder folder;
   EXPECT_EQ(updraft({"userprio", "--state", folder / "state", "--create", "-setceil", "g.ada@example.org", "0"}).status,
             0);
@@ -190,21 +214,21 @@ TEST(Explain, KeepsUsersTextOutOfCommandsAndTheTerminal) {
 
 /// The queue's summary covers each job, and one of each of its rows is explained by itself.
 void expect_agreement(const std::string& folder) {
-  const json cycle = json::parse(updraft(with_files({"negotiate", "--json"}, folder)).out);
+  const Json cycle = Json::parse(updraft(with_files({"negotiate", "--json"}, folder)).out);
   std::map<std::pair<std::string, bool>, int> jobs;
   std::set<std::string> started;
-  for (const json& match : cycle["matches"]) {
-    json own = match.value("also_starts", json::array());
-    own.push_back(match["job"]);
+  for (const Json& match : cycle["matches"]) {
+    std::vector<std::string> own{match["job"]};
+    for (const Json& job : match.value("also_starts")) own.push_back(job);
     jobs[{match["submitter"], true}] += static_cast<int>(own.size());
     started.insert(own.begin(), own.end());
   }
-  for (const json& rejection : cycle["rejections"])
+  for (const Json& rejection : cycle["rejections"])
     jobs[{rejection["submitter"], false}] += rejection["jobs"].get<int>();
-  const json summary = json::parse(updraft(with_files({"explain", "--json"}, folder)).out);
-  for (const json& row : summary["submitters"]) {
+  const Json summary = Json::parse(updraft(with_files({"explain", "--json"}, folder)).out);
+  for (const Json& row : summary["submitters"]) {
     jobs[{row["submitter"], row["cause"] == "matched"}] -= row["jobs"].get<int>();
-    const json answer = json::parse(updraft(with_files({"explain", row["job"], "--json"}, folder)).out);
+    const Json answer = Json::parse(updraft(with_files({"explain", row["job"], "--json"}, folder)).out);
     EXPECT_EQ(answer["cause"], row["cause"]) << folder << row;
     EXPECT_EQ(answer["cause"] == "matched", started.contains(row["job"])) << folder << row;
   }
@@ -242,8 +266,21 @@ PoolTexts pool_with_idle_jobs(Dice& dice) {
   return pool.add_record("a.ada", 500, "Ceiling = 2");
 }
 
-/// Does as the answer says. False for a cause that only time lifts.
-bool lift(PoolTexts& pool, const json& answer) {
+bool is_job(std::string_view ad, const std::string& id) {
+  return ad.find("ClusterId = " + id.substr(0, 1)) != std::string::npos &&
+         ad.find("ProcId = " + id.substr(2)) != std::string::npos;
+}
+
+std::string ads_where(std::string_view ads, const std::function<bool(std::string_view)>& is_kept) {
+  std::string kept;
+  for (; !ads.empty(); ads.remove_prefix(ads.find("\n\n") + 2)) {
+    if (const std::string_view ad = ads.substr(0, ads.find("\n\n") + 2); is_kept(ad)) kept += ad;
+  }
+  return kept;
+}
+
+/// Does as the answer says. False for a job that has nothing to lift.
+bool lift(PoolTexts& pool, const Json& answer) {
   const std::string cause = answer["cause"];
   const std::string message = answer["message"];
   if (cause == "ceiling") pool.userprio.clear();
@@ -251,21 +288,19 @@ bool lift(PoolTexts& pool, const json& answer) {
   if (cause == "constraint") pool.config += "NEGOTIATOR_JOB_CONSTRAINT =\n";
   if (cause == "group-quota")
     pool.config += fmt::format("GROUP_QUOTA_{} = 1000\n", message[message.find("GROUP_QUOTA_") + 12]);
-  if (cause != "no-slot-fits" && cause != "slots-refuse")
-    return cause != "matched" && cause != "slots-busy" && cause != "fair-share";
-  const std::string id = answer["job"];
-  std::string edited;
-  for (std::string_view rest = pool.jobs; !rest.empty(); rest.remove_prefix(rest.find("\n\n") + 2)) {
-    const std::string_view ad = rest.substr(0, rest.find("\n\n") + 1);
-    edited += ad;
-    if (ad.find("ClusterId = " + id.substr(0, 1)) != std::string::npos &&
-        ad.find("ProcId = " + id.substr(2)) != std::string::npos) {
-      for (const auto& [name, source] : answer["suggestions"].at(0)["set"].items())
-        edited += name + " = " + source.get<std::string>() + '\n';
+  if (cause == "slots-busy" || cause == "fair-share") {  // The jobs ahead of it end, or are removed.
+    pool.jobs = ads_where(pool.jobs, [&](std::string_view ad) { return is_job(ad, answer["job"]); });
+    for (const std::string_view line : {R"(State = "Claimed")", R"(RemoteUser = "zed@example.org")"}) {
+      for (std::size_t at = 0; (at = pool.slots.find(line)) != std::string::npos;)
+        pool.slots.erase(at, line.size() + 1);
     }
-    edited += '\n';
   }
-  pool.jobs = edited;
+  if (cause != "no-slot-fits" && cause != "slots-refuse") return cause != "matched";
+  std::string edited = ads_where(pool.jobs, [&](std::string_view ad) { return is_job(ad, answer["job"]); });
+  edited.pop_back();
+  for (const auto& [name, source] : answer["suggestions"][0]["set"].items())
+    edited += name + " = " + source.get<std::string>() + '\n';
+  pool.jobs = edited + '\n' + ads_where(pool.jobs, [&](std::string_view ad) { return !is_job(ad, answer["job"]); });
   return true;
 }
 
@@ -274,12 +309,12 @@ TEST(Explain, NamesACauseWhoseLiftingHelps) {
   for (std::uint64_t seed = 0; seed < seeds(60); ++seed) {
     Dice dice(seed);
     const PoolTexts pool = pool_with_idle_jobs(dice);
-    const json summary = json::parse(run(pool, {"explain", "--json"}).out);
-    for (const json& row : summary["submitters"]) {
-      const json before = explained(pool, row["job"]);
+    const Json summary = Json::parse(run(pool, {"explain", "--json"}).out);
+    for (const Json& row : summary["submitters"]) {
+      const Json before = explained(pool, row["job"]);
       if (before["cause"] == "slots-busy" || before["cause"] == "fair-share") {
         int taken = 0;
-        for (const json& taker : before["taken_by"]) taken += taker["slots"].get<int>();
+        for (const Json& taker : before["taken_by"]) taken += taker["slots"].get<int>();
         EXPECT_EQ(taken, before["funnel"]["usable"])
             << "seed " << seed << ": a slot stayed free, but " << before["message"];
       }
@@ -292,16 +327,16 @@ TEST(Explain, NamesACauseWhoseLiftingHelps) {
           << "seed " << seed << before["message"];
     }
   }
-  EXPECT_EQ(lifted.size(), 6U);
+  EXPECT_EQ(lifted.size(), 8U);
 }
 
 TEST(Autoclusters, NameTheWorstSplitterAndWhoReadsIt) {
-  const json answer =
-      json::parse(updraft(with_files({"autoclusters", "--json"}, "tests/data/scenarios/autocluster-split")).out);
+  const Json answer =
+      Json::parse(updraft(with_files({"autoclusters", "--json"}, "tests/data/scenarios/autocluster-split")).out);
   EXPECT_EQ(answer["jobs"], 65);
   EXPECT_EQ(answer["autoclusters"], 61);
   EXPECT_EQ(answer["attributes"][0],
-            json::parse(R"({"name": "ImageSize", "distinct": 61, "autoclusters_without": 1, "read_by": ["Start"]})"));
+            Json::parse(R"({"name": "ImageSize", "distinct": 61, "autoclusters_without": 1, "read_by": ["Start"]})"));
 }
 
 TEST(Autoclusters, FollowAJobsOwnReferences) {
@@ -309,8 +344,8 @@ TEST(Autoclusters, FollowAJobsOwnReferences) {
   pool.add_slots(1, "Requirements = TARGET.RequestDisk < 9")
       .add_jobs("ada", 1, "RequestDisk = DiskUsage; DiskUsage = 1")
       .add_jobs("ada", 1, "RequestDisk = DiskUsage; DiskUsage = 2");
-  EXPECT_EQ(json::parse(run(pool, {"autoclusters", "--json"}).out)["attributes"][0]["read_by"],
-            json::array({"the job's RequestDisk"}));
+  EXPECT_EQ(Json::parse(run(pool, {"autoclusters", "--json"}).out)["attributes"][0]["read_by"],
+            Json::parse(R"(["the job's RequestDisk"])"));
 }
 
 TEST(Autoclusters, FindAttributesThatSplitTogetherAndCountWhatRoundingLoses) {
@@ -318,15 +353,15 @@ TEST(Autoclusters, FindAttributesThatSplitTogetherAndCountWhatRoundingLoses) {
   pool.add_slots(1, "Requirements = Size <= 1099").add_slots(1, "Requirements = Size <= 1150");
   for (int job = 0; job < 150; ++job)
     pool.add_jobs("ada", 1, fmt::format("Size = {}; Twin = {}", 1001 + job, 5001 + job));
-  const json answer = json::parse(run(pool, {"autoclusters", "--json"}).out);
+  const Json answer = Json::parse(run(pool, {"autoclusters", "--json"}).out);
   EXPECT_EQ(answer["autoclusters"], negotiate(pool).autoclusters);
   EXPECT_EQ(
       answer["attributes"][1],
-      json::parse(
+      Json::parse(
           R"({"name": "Twin", "distinct": 150, "autoclusters_without": 150, "read_by": ["NEGOTIATOR_PRE_JOB_RANK"]})"));
-  EXPECT_EQ(answer["together"], json::parse(R"([{"names": ["Size", "Twin"], "autoclusters_without": 1}])"));
+  EXPECT_EQ(answer["together"], Json::parse(R"([{"names": ["Size", "Twin"], "autoclusters_without": 1}])"));
   EXPECT_EQ(answer["roundings"][0],
-            json::parse(R"({"lines": ["SCHEDD_ROUND_ATTR_Size = 1%", "SCHEDD_ROUND_ATTR_Twin = 1%"], "autoclusters": 15,
+            Json::parse(R"({"lines": ["SCHEDD_ROUND_ATTR_Size = 1%", "SCHEDD_ROUND_ATTR_Twin = 1%"], "autoclusters": 15,
                                                     "matches": 249, "matches_lost": 9, "jobs_stranded": 0})"));
   EXPECT_THAT(run(PoolTexts().add_slots(1), {"autoclusters"}).out, HasSubstr("0 idle jobs in 0 autoclusters"));
 }

@@ -2,18 +2,16 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include <nlohmann/json.hpp>
-
 #include "matchmaker/state/state_file.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/json.hpp"
 #include "tests/support/pools.hpp"
 
 namespace updraft::testing {
 namespace {
 
-using nlohmann::json;
 using ::testing::Field;
 using ::testing::HasSubstr;
 using Weights = std::map<std::string, double>;
@@ -40,20 +38,20 @@ class Partitions : public ::testing::Test {
     EXPECT_EQ(run.status, 0) << run.err;
     warnings = run.err;
     Weights cores;
-    const json report = json::parse(run.out);
-    for (const json& match : report["matches"]) {
+    const Json report = Json::parse(run.out);
+    for (const Json& match : report["matches"]) {
       const std::string submitter = match["submitter"];
-      EXPECT_EQ(match.value("cores", 1U), 1 + match.value("also_starts", json::array()).size());
+      EXPECT_EQ(match.value<std::size_t>("cores", 1), 1 + match.value("also_starts").size());
       cores[submitter.substr(0, submitter.find_first_of(".@"))] += match.value("cores", 1.0);
     }
     return cores;
   }
 
-  json node(const std::string& path) const {
-    const json nodes =
-        json::parse(updraft({"userprio", "--state", state, "--config", folder / "config", "--shares", "--json"}).out);
-    const auto found = std::ranges::find_if(nodes, [&](const json& entry) { return entry["path"] == path; });
-    return found != nodes.end() ? *found : json();
+  Json node(const std::string& path) const {
+    const Json nodes =
+        Json::parse(updraft({"userprio", "--state", state, "--config", folder / "config", "--shares", "--json"}).out);
+    const auto found = std::ranges::find_if(nodes, [&](const Json& entry) { return entry["path"] == path; });
+    return found != nodes.end() ? *found : Json();
   }
 
   TempFolder folder;

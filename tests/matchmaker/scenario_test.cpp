@@ -1,9 +1,8 @@
 #include <gmock/gmock.h>
 
-#include <nlohmann/json.hpp>
-
 #include "tests/support/backends.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/json.hpp"
 #include "tests/support/pools.hpp"
 
 namespace updraft::testing {
@@ -16,8 +15,8 @@ TEST_P(Scenarios, GiveTheMatchesOfCondorNegotiator) {
   using Seen = std::tuple<std::string, std::string, bool>;
   std::size_t played = 0;
   for (const std::filesystem::path& folder : std::filesystem::directory_iterator("tests/data/scenarios")) {
-    const auto answers = nlohmann::json::parse(content_of(folder / "expected.json"));
-    const nlohmann::json ours = answers.value("updraft_differs", answers);
+    const auto answers = Json::parse(content_of(folder / "expected.json"));
+    const Json ours = answers.value("updraft_differs", answers);
     std::multiset<Seen> expected;
     for (const auto& match : ours["matches"])
       expected.emplace(match["submitter"], match["slot"], match.contains("preempts"));

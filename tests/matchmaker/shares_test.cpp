@@ -2,22 +2,21 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <nlohmann/json.hpp>
-
 #include "matchmaker/shares/division.hpp"
 #include "matchmaker/shares/grid_engine_files.hpp"
 #include "matchmaker/shares/maui_file.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/json.hpp"
 
 namespace updraft::shares {
 namespace {
 
-using nlohmann::json;
 using ::testing::DoubleNear;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using testing::input_error_of;
+using testing::Json;
 using testing::TempFile;
 
 Account user(const std::string& name, std::string project = "") { return {name, name, std::move(project)}; }
@@ -37,18 +36,18 @@ std::vector<double> quotas_of(const Rules& rules, const Ledger& ledger, const st
 }
 
 /// As `qconf -sstree` prints it. Returns the node's id.
-int print_tree(const json& node, int& next_id, std::string& text) {
+int print_tree(const Json& node, int& next_id, std::string& text) {
   const int id = next_id++;
   std::string below;
   std::vector<int> children;
-  for (const json& child : node.value("children", json::array())) children.push_back(print_tree(child, next_id, below));
+  for (const Json& child : node.value("children")) children.push_back(print_tree(child, next_id, below));
   text += fmt::format("id={}\nname={}\ntype={}\nshares={}\nchildnodes={}\n{}", id, node["name"].get<std::string>(),
                       node["type"].get<int>(), node["shares"].get<int>(),
                       children.empty() ? "NONE" : fmt::to_string(fmt::join(children, ",")), below);
   return id;
 }
 
-TreeRules rules_of(const json& tree, const json& scheduler) {
+TreeRules rules_of(const Json& tree, const Json& scheduler) {
   std::string nodes;
   int next_id = 0;
   print_tree(tree, next_id, nodes);
@@ -63,14 +62,14 @@ TreeRules rules_of(const json& tree, const json& scheduler) {
 
 /// Grid Engine's record of a project includes users who are gone. Slots have no io, and the one run that weighs it
 /// weighs it as mem.
-Ledger ledger_of(const json& example) {
+Ledger ledger_of(const Json& example) {
   Ledger ledger{0};
-  const auto amount = [](const json& usage) {
+  const auto amount = [](const Json& usage) {
     return Amount{usage.value("cpu", 0.0), usage.value("mem", 0.0) + usage.value("io", 0.0)};
   };
   for (const auto& [name, usage] : example["usage"].items()) ledger.accounts[user(name)].decayed = amount(usage);
-  const json of_projects = example.value("project_usage", json::object());
-  const json of_pairs = example.value("user_project_usage", json::object());
+  const Json of_projects = example.value("project_usage");
+  const Json of_pairs = example.value("user_project_usage");
   for (const auto& [project, usage] : of_projects.items())
     ledger.accounts[user("gone", project)].decayed = amount(usage);
   for (const auto& [name, projects] : of_pairs.items()) {
@@ -82,13 +81,14 @@ Ledger ledger_of(const json& example) {
   return ledger;
 }
 
-std::size_t expect_tickets(const json& example, const json& run) {
+std::size_t expect_tickets(const Json& example, const Json& run) {
   const TreeRules rules = rules_of(example["tree"], run["scheduler"]);
   Ledger ledger = ledger_of(example);
   advance(ledger, {}, run.value("usage_age_seconds", 0), rules, 1);
   std::map<Account, std::vector<double>> tickets;
-  for (const json& job : run["observed"]["jobs"]) {
-    if (job["state"] == "running") tickets[user(job["user"], job.value("project", ""))].push_back(job["stckt"]);
+  for (const Json& job : run["observed"]["jobs"]) {
+    if (job["state"] == "running")
+      tickets[user(job["user"], job.value<std::string>("project"))].push_back(job["stckt"]);
   }
   std::vector<Account> accounts;
   for (const auto& [account, of_jobs] : tickets) accounts.push_back(account);
@@ -104,9 +104,9 @@ std::size_t expect_tickets(const json& example, const json& run) {
 
 TEST(ShareTree, GivesRunningJobsGridEnginesTickets) {
   std::size_t jobs = 0;
-  const json examples = json::parse(testing::content_of("tests/data/gridengine/cases.json"))["cases"];
-  for (const json& example : examples) {
-    for (const json& run : example["runs"]) jobs += expect_tickets(example, run);
+  const Json examples = Json::parse(testing::content_of("tests/data/gridengine/cases.json"))["cases"];
+  for (const Json& example : examples) {
+    for (const Json& run : example["runs"]) jobs += expect_tickets(example, run);
   }
   EXPECT_GT(jobs, 50U);
 }

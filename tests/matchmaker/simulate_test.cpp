@@ -1,20 +1,18 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include <nlohmann/json.hpp>
-
 #include "kernels/cpu/cpu_backend.hpp"
 #include "matchmaker/simulate/one_machine.hpp"
 #include "matchmaker/simulate/timeline.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/json.hpp"
 #include "tests/support/pools.hpp"
 
 namespace updraft::testing {
 namespace {
 
-using nlohmann::json;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
@@ -160,7 +158,7 @@ class Simulate : public ::testing::Test {
 const std::string kThreeJobs = swf_job(100, 90, 4, 1, 1) + swf_job(110, 30, 2, 2, 1) + swf_job(120, 10, 5, 2, 2);
 
 TEST_F(Simulate, AccountsForEveryJob) {
-  const json results = json::parse(
+  const Json results = Json::parse(
       run(kThreeJobs, {"--cores", "4", "--json", "--config", folder.write("fast", "NEGOTIATOR_INTERVAL = 10")}).out);
   ASSERT_EQ(results.size(), 2U);
   EXPECT_EQ(results[0]["config"], folder / "config");
@@ -175,7 +173,7 @@ TEST_F(Simulate, AccountsForEveryJob) {
 
 TEST_F(Simulate, TellsTheSharesWhileSeveralWait) {
   const std::string trace = swf_job(0, 60, 1, 1, 1) + swf_job(0, 60, 1, 1, 1) + swf_job(0, 600, 1, 2, 2);
-  const json users = json::parse(run(trace + trace, {"--cores", "1", "--json"}).out)[0]["users"];
+  const Json users = Json::parse(run(trace + trace, {"--cores", "1", "--json"}).out)[0]["users"];
   EXPECT_EQ(users[0]["share"], 1200.0 / 1440);
   EXPECT_NE(users[0]["contended_share"], users[0]["share"]);
   EXPECT_DOUBLE_EQ(users[0]["contended_share"].get<double>() + users[1]["contended_share"].get<double>(), 1);
@@ -201,13 +199,13 @@ TEST_F(Simulate, ReplaysAHistoryOnEmptiedSlots) {
   pool.add_jobs("ada", 4, finished + R"(Owner = "<b>ada"; RequestMemory = 1000)")
       .add_jobs("bo", 1, finished + R"(Owner = "bo"; Requirements = PartitionableSlot =!= true)")
       .add_jobs("bo", 1, finished + "JobUniverse = 7");
-  const json result = json::parse(
+  const Json result = Json::parse(
       run(pool.jobs, {"--slots", folder.write("slots", pool.slots), "--json", "--report", folder / "page"}).out)[0];
   EXPECT_EQ(result["cores"], 5);
   EXPECT_EQ(result["jobs_completed"], 5);
   EXPECT_EQ(result["jobs_skipped"], 1);
   EXPECT_EQ(result["users"][0]["wait_p95"], 600);
-  EXPECT_GE(result["users"][1]["wait_median"], 7200);
+  EXPECT_GE(result["users"][1]["wait_median"].get<int>(), 7200);
   EXPECT_THAT(content_of(folder / "page"), ::testing::AllOf(HasSubstr("&#60;b&#62;ada"), Not(HasSubstr("<b>")),
                                                             Not(HasSubstr("nan")), Not(HasSubstr("//"))));
 }

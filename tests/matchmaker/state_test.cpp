@@ -4,19 +4,18 @@
 #include <sys/wait.h>
 
 #include <csignal>
-#include <nlohmann/json.hpp>
 #include <thread>
 
 #include "matchmaker/state/state_file.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/json.hpp"
 #include "tests/support/pools.hpp"
 
 namespace updraft::testing {
 namespace {
 
-using nlohmann::json;
 using ::testing::AllOf;
 using ::testing::AnyOf;
 using ::testing::HasSubstr;
@@ -41,11 +40,11 @@ class State : public ::testing::Test {
     return updraft(arguments);
   }
 
-  json record(const std::string& name) const {
-    for (const json& entry : json::parse(userprio({"--json"}).out)) {
+  Json record(const std::string& name) const {
+    for (const Json& entry : Json::parse(userprio({"--json"}).out)) {
       if (entry["name"] == name) return entry;
     }
-    return nullptr;
+    return {};
   }
 
   void save(const PoolTexts& pool) const {
@@ -91,7 +90,7 @@ TEST_F(State, CarriesUsageFromCycleToCycle) {
   save(PoolTexts().add_slots(10, R"(State = "Claimed"; RemoteUser = "ada@example.org")"));
   cycle(0);
   cycle(86400);
-  EXPECT_EQ(record("ada@example.org"), json::parse(R"({"name": "ada@example.org", "effective_priority": 5250,
+  EXPECT_EQ(record("ada@example.org"), Json::parse(R"({"name": "ada@example.org", "effective_priority": 5250,
       "real_priority": 5.25, "factor": 1000, "in_use": 10, "ceiling": null, "floor": null,
       "is_group": false, "usage_hours": 240, "leases": {}})"));
 }
@@ -99,14 +98,14 @@ TEST_F(State, CarriesUsageFromCycleToCycle) {
 TEST_F(State, EnforcesTheCeilingThatItLists) {
   save(PoolTexts().add_slots(9).add_jobs("ada", 9));
   userprio({"-setceil", "ada@example.org", "2", "--create"});
-  EXPECT_EQ(json::parse(cycle(0).out)["matches"].size(), 2U);
+  EXPECT_EQ(Json::parse(cycle(0).out)["matches"].size(), 2U);
   EXPECT_THAT(userprio({"-setceil", "ada@example.org", "5"}).out, AllOf(HasSubstr(" 2"), HasSubstr(" 5")));
   EXPECT_THAT(userprio({"-resetusage", "ada@example.org"}).out, HasSubstr("left as they were"));
   EXPECT_EQ(record("ada@example.org")["ceiling"], 5);
-  EXPECT_EQ(json::parse(cycle(60).out)["matches"].size(), 5U);
-  EXPECT_EQ(json::parse(userprio({"--history", "--json"}).out).size(), 4U);
+  EXPECT_EQ(Json::parse(cycle(60).out)["matches"].size(), 5U);
+  EXPECT_EQ(Json::parse(userprio({"--history", "--json"}).out).size(), 4U);
   userprio({"-setceil", "ada@example.org", "-1"});
-  EXPECT_EQ(json::parse(cycle(120).out)["matches"].size(), 9U);
+  EXPECT_EQ(Json::parse(cycle(120).out)["matches"].size(), 9U);
 }
 
 TEST_F(State, SetsTheFactorOfASubmitterInACapitalGroup) {
@@ -116,7 +115,7 @@ TEST_F(State, SetsTheFactorOfASubmitterInACapitalGroup) {
            .add_jobs("A.user", 1));
   cycle(0);
   ASSERT_EQ(userprio({"-setfactor", "A.user@example.org", "4"}).status, 0);
-  EXPECT_EQ(json::parse(cycle(60).out)["matches"][0]["submitter"], "A.user@example.org");
+  EXPECT_EQ(Json::parse(cycle(60).out)["matches"][0]["submitter"], "A.user@example.org");
   EXPECT_EQ(record("A.user@example.org")["factor"], 4);
   EXPECT_EQ(record("a.user@example.org"), nullptr);
 }
@@ -184,10 +183,10 @@ TEST_F(State, EndsAnImportedLeaseInItsTime) {
   userprio({"--import", log});
   EXPECT_EQ(book(), imported);
   EXPECT_EQ(record("bo@example.org")["leases"],
-            json::parse(R"({"ceiling": {"expires": 4600, "then": null}, "factor": {"expires": 9000, "then": 7.5}})"));
+            Json::parse(R"({"ceiling": {"expires": 4600, "then": null}, "factor": {"expires": 9000, "then": 7.5}})"));
   save(PoolTexts().add_slots(6).add_jobs("bo", 6));
-  EXPECT_EQ(json::parse(cycle(4599).out)["matches"].size(), 1U);
-  EXPECT_EQ(json::parse(cycle(4600).out)["matches"].size(), 6U);
+  EXPECT_EQ(Json::parse(cycle(4599).out)["matches"].size(), 1U);
+  EXPECT_EQ(Json::parse(cycle(4600).out)["matches"].size(), 6U);
   EXPECT_EQ(record("bo@example.org")["factor"], 2);
   EXPECT_THAT(userprio({"--history"}).out, HasSubstr("ceiling, as its lease ends: 1 -> none"));
 }

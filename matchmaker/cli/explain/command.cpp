@@ -94,10 +94,7 @@ std::vector<bool> find_submitters(const std::string& name, const snapshot::Deman
 /// Runs the cycle, which changes nothing, and gives `use` what it has recorded.
 template <class Use>
 void with_inquiry(Rehearsal& rehearsal, std::optional<cycle::Watched> watched, const Use& use) {
-  cycle::Inputs inputs = rehearsal.open_cycle();
-  inputs.detail = cycle::Detail::kCauses;
-  inputs.watched = watched;
-  const cycle::Decisions decisions = cycle::negotiate(inputs, rehearsal.run.engine());
+  const auto [ledger, inputs, decisions] = rehearsal.run_cycle({.detail = cycle::Detail::kCauses, .watched = watched});
   const cycle::JobFates fates(rehearsal.taken.queue, decisions);
   use(explain::Inquiry{inputs, rehearsal.taken.queue, decisions, fates, rehearsal.run.jobs(), rehearsal.run.slots(),
                        rehearsal.run.engine()});

@@ -30,7 +30,8 @@ std::string with_values(const ExplainedJob& job, const Clause& clause) {
   for (const explain::Reading& reading : explain::readings_of(*clause.expr, clause.side, {&ad, &no_slot})) {
     if (reading.definition == nullptr || values.size() == 2) continue;
     const classad::Expr value{.value = evaluator.evaluate(*reading.definition, ad, no_slot)};
-    if (!value.value.is_compound())
+    const bool needs_a_slot = value.value.is_undefined() && !reading.definition->is(classad::Expr::Kind::kLiteral);
+    if (!value.value.is_compound() && !needs_a_slot)
       values.push_back(
           fmt::format("{} is {}", reading.name.spelling(), shortened(unparse(value, classad::Layout::kAsTyped), 24)));
   }
@@ -105,6 +106,9 @@ void print_funnel(const ExplainedJob& job, std::ostream& out) {
 }
 
 std::string fate_of_slot(const ExplainedJob& job, std::uint32_t slot) {
+  const explain::ClosedSlots closed(job.explanation.slots);
+  if (closed.offline.contains(slot)) return "is offline";
+  if (closed.draining.contains(slot) && !job.explanation.funnel.matching.contains(slot)) return "is draining";
   if (!job.explanation.funnel.matching.contains(slot))
     return job.explanation.funnel.fitting.contains(slot) ? "refuses the job" : "does not fit the job";
   for (const cycle::Grant& grant : job.inquiry.decisions.grants) {
@@ -168,8 +172,11 @@ std::pair<std::string, std::vector<std::string>> ExplainedJob::values_of(const C
   };
   std::vector<std::string> readings;
   for (const auto& [side, name, definition] : explain::readings_of(*clause.expr, clause.side, ads)) {
-    readings.push_back(
-        fmt::format("{} = {}", name.spelling(), definition != nullptr ? text_of(*definition, side) : "undefined"));
+    std::string value = definition != nullptr ? text_of(*definition, side) : "undefined";
+    // Such as `RequireGPUs`, which has a value only inside a device's ad.
+    if (value == "undefined" && definition != nullptr)
+      value = shortened(unparse(*definition, classad::Layout::kAsTyped), kLongestValue);
+    readings.push_back(fmt::format("{} = {}", name.spelling(), value));
   }
   return {text_of(*clause.expr, clause.side), readings};
 }

@@ -1,29 +1,27 @@
-#include <fmt/format.h>
 
-#include "matchmaker/cli/explain/views.hpp"
 #include "matchmaker/cli/format/json.hpp"
+#include "matchmaker/cli/explain/views.hpp"
 
 namespace updraft::cli {
 namespace {
 
-std::string clause_fields(const ExplainedJob& job, const explain::Clause& clause) {
-  std::string fields =
-      fmt::format(R"("side": "{}", "text": {}, "slots_passing": {}, "slots_tested": {}, "attribute": {})",
-                  clause.side == plan::Side::kJob ? "job" : "slot", json_string(clause.text), clause.passing(),
-                  clause.slots.size(), json_string(clause.attribute));
-  if (!job.slot) return fields;
-  const auto [value, readings] = job.values_of(clause, *job.slot);
-  return fields + fmt::format(R"(, "passes": {}, "value": {}, "reads": {})", !clause.failing.contains(*job.slot),
-                              json_string(value), json_strings(readings));
-}
-
-std::string suggestion_fields(const ExplainedJob& job, const explain::Suggestion& suggestion) {
-  std::vector<std::string> attributes;
-  for (const auto& [name, source] : suggestion.attributes)
-    attributes.push_back(json_string(name) + ": " + json_string(source));
-  return fmt::format(R"("message": {}, "set": {{{}}}, "slots": {}, "command": {})",
-                     json_string(sentence_for(suggestion, job.explanation)), fmt::join(attributes, ", "),
-                     suggestion.matching.size(), json_string(command_for(suggestion, job)));
+json::array clauses_of(const ExplainedJob& job) {
+  json::array rows;
+  for (const explain::Clause& clause : job.explanation.funnel.clauses) {
+    if (job.slot && !clause.slots.contains(*job.slot)) continue;
+    json::object row{{"side", clause.side == plan::Side::kJob ? "job" : "slot"},
+                     {"text", clause.text},
+                     {"slots_passing", clause.passing()},
+                     {"slots_tested", clause.slots.size()},
+                     {"attribute", clause.attribute}};
+    if (job.slot) {
+      const auto [value, readings] = job.values_of(clause, *job.slot);
+      row.insert(
+          {{"passes", !clause.failing.contains(*job.slot)}, {"value", value}, {"reads", json::value_from(readings)}});
+    }
+    rows.push_back(std::move(row));
+  }
+  return rows;
 }
 
 }  // namespace
@@ -31,29 +29,26 @@ std::string suggestion_fields(const ExplainedJob& job, const explain::Suggestion
 void print_explanation_as_json(const ExplainedJob& job, std::ostream& out) {
   const explain::Explanation& explanation = job.explanation;
   const explain::Funnel& funnel = explanation.funnel;
-  out << fmt::format(R"({{"job": "{}", "cause": "{}", "message": {},)", job.id(), name_of(explanation.verdict.cause),
-                     json_string(sentence_for(job)));
-  if (job.slot)
-    out << fmt::format(R"( "slot": {}, "matches": {},)", json_string(job.slot_name(*job.slot)),
-                       funnel.matching.contains(*job.slot));
-  out << "\n "
-      << fmt::format(R"("funnel": {{"all": {}, "fit": {}, "accept": {}, "usable": {}}}, "remarks": {},)",
-                     explanation.market.slots.size(), funnel.fitting.size(), funnel.matching.size(),
-                     explanation.usable.size(), json_strings(remarks_on(funnel)));
-  std::vector<const explain::Clause*> clauses;
-  for (const explain::Clause& clause : funnel.clauses) {
-    if (!job.slot || clause.slots.contains(*job.slot)) clauses.push_back(&clause);
-  }
-  print_objects(out << "\n \"clauses\": ", clauses.size(),
-                [&](std::size_t i) { return clause_fields(job, *clauses[i]); });
-  print_objects(out << ",\n \"taken_by\": ", explanation.takers.size(), [&](std::size_t i) {
-    const auto [submitter, slots] = explanation.takers[i];
-    return fmt::format(R"("submitter": {}, "slots": {}, "priority": {})", json_string(job.submitter(submitter)), slots,
-                       json_number(job.inquiry.decisions.submitters[submitter].priority));
+  json::object all{{"job", job.id()}, {"cause", name_of(explanation.verdict.cause)}, {"message", sentence_for(job)}};
+  if (job.slot) all.insert({{"slot", job.slot_name(*job.slot)}, {"matches", funnel.matching.contains(*job.slot)}});
+  all["funnel"] = {{"all", explanation.slots.size()},
+                   {"fit", funnel.fitting.size()},
+                   {"accept", funnel.matching.size()},
+                   {"usable", explanation.usable.size()}};
+  all["remarks"] = json::value_from(remarks_on(funnel));
+  all["clauses"] = clauses_of(job);
+  all["taken_by"] = rows_of(explanation.takers, [&](const explain::Taker& taker) -> json::object {
+    return {{"submitter", job.submitter(taker.submitter)},
+            {"slots", taker.slots},
+            {"priority", job.inquiry.decisions.submitters[taker.submitter].priority}};
   });
-  print_objects(out << ",\n \"suggestions\": ", explanation.suggestions.size(),
-                [&](std::size_t i) { return suggestion_fields(job, explanation.suggestions[i]); });
-  out << "}\n";
+  all["suggestions"] = rows_of(explanation.suggestions, [&](const explain::Suggestion& suggestion) -> json::object {
+    return {{"message", sentence_for(suggestion, explanation)},
+            {"set", json::value_from(suggestion.attributes)},
+            {"slots", suggestion.matching.size()},
+            {"command", command_for(suggestion, job)}};
+  });
+  print_json(all, out);
 }
 
 }  // namespace updraft::cli

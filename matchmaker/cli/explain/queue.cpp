@@ -85,19 +85,19 @@ void print_tallies(const explain::Inquiry& inquiry, std::span<const Tally> talli
 
 void print_tallies_as_json(const explain::Inquiry& inquiry, std::span<const Tally> tallies, std::ostream& out) {
   const auto job_name = namer_for(inquiry);
-  const std::vector<std::pair<Tally, std::size_t>> sums = by_cause(tallies);
-  print_objects(out << R"({"causes": )", sums.size(), [&](std::size_t i) {
-    return fmt::format(R"("cause": "{}", "jobs": {}, "submitters": {})", name_of(sums[i].first.verdict.cause),
-                       sums[i].first.jobs, sums[i].second);
-  });
-  print_objects(out << ",\n \"submitters\": ", tallies.size(), [&](std::size_t i) {
-    const Tally& tally = tallies[i];
-    return fmt::format(R"("submitter": {}, "cause": "{}", "subject": {}, "jobs": {}, "job": {})",
-                       json_string(inquiry.queue.demand.submitters[tally.submitter].name), name_of(tally.verdict.cause),
-                       tally.verdict.subject.empty() ? "null" : json_string(tally.verdict.subject), tally.jobs,
-                       json_string(job_name(tally.example)));
-  });
-  out << "}\n";
+  const auto of_cause = [](const std::pair<Tally, std::size_t>& sum) -> json::object {
+    return {{"cause", name_of(sum.first.verdict.cause)}, {"jobs", sum.first.jobs}, {"submitters", sum.second}};
+  };
+  const auto of_submitter = [&](const Tally& tally) -> json::object {
+    return {{"submitter", inquiry.queue.demand.submitters[tally.submitter].name},
+            {"cause", name_of(tally.verdict.cause)},
+            {"subject", tally.verdict.subject.empty() ? nullptr : json::value(tally.verdict.subject)},
+            {"jobs", tally.jobs},
+            {"job", job_name(tally.example)}};
+  };
+  print_json(
+      json::object{{"causes", rows_of(by_cause(tallies), of_cause)}, {"submitters", rows_of(tallies, of_submitter)}},
+      out);
 }
 
 }  // namespace updraft::cli

@@ -4,8 +4,6 @@
 
 #include "matchmaker/cli/explain/views.hpp"
 #include "matchmaker/cli/format/phrases.hpp"
-#include "matchmaker/cycle/pieces.hpp"
-#include "matchmaker/cycle/quotas.hpp"
 
 namespace updraft::cli {
 namespace {
@@ -30,9 +28,37 @@ std::string phrase_for(const Repair& repair) {
     case Repair::Kind::kSet:
       return repair.text == "undefined" ? "leaving out " + repair.subject
                                         : in_backticks(repair.subject + " = " + repair.text);
+    case Repair::Kind::kUnquote: return in_backticks(repair.subject + " = " + repair.text) + " without the quotes";
     case Repair::Kind::kRewrite: return in_backticks(repair.text);
     default: return "dropping " + in_backticks(repair.subject);
   }
+}
+
+/// Such as "2 free GPUs" or "no free core".
+std::string phrase_for(const explain::FreeResource& resource) {
+  const classad::Name name = resource.name;
+  const bool is_in_bytes = name == "Memory" || name == "Disk";
+  std::string noun = name == "Cpus" ? "cores" : std::string(resource.name);
+  if ((name == "Cpus" || name == "GPUs") && resource.free <= 1) noun.pop_back();
+  if (is_in_bytes) noun = name == "Memory" ? "MB of memory" : "KB of disk";
+  const std::string free =
+      fmt::format("{} free {}", resource.free > 0 || is_in_bytes ? amount(resource.free) : "no", noun);
+  if (!resource.is_short || resource.free <= 0) return free;
+  return resource.free < resource.wanted
+             ? fmt::format("{} (the job needs {})", free, amount(resource.wanted))
+             : fmt::format("{} (but the job's Require{} passes too few)", free, resource.name);
+}
+
+/// What is wrong inside a clause that no slot passes. Empty if nothing was found.
+std::string phrase_for(const explain::InnerFindings& inner) {
+  if (inner.quoted) {
+    return fmt::format("{} compares a number with the string {}, so drop the quotes",
+                       in_backticks(inner.quoted->comparison), shortened(inner.quoted->string, kLongestQuote));
+  }
+  if (!inner.unmet) return "";
+  return fmt::format("{} is true of no card{}{}", in_backticks(inner.unmet->clause),
+                     inner.unmet->nearest.empty() ? "" : ", and the best has " + inner.unmet->nearest,
+                     inner.unmet->undefined.empty() ? "" : ", since none defines " + inner.unmet->undefined);
 }
 
 class Speaker {
@@ -44,7 +70,9 @@ class Speaker {
       case Cause::kMatched: return matched();
       case Cause::kNotIdle: return not_idle();
       case Cause::kNoSlotFits: return no_slot_fits() + advice("");
-      case Cause::kSlotsRefuse: return slots_refuse() + advice("only their owners can change that");
+      case Cause::kSlotsRefuse:
+        return explanation_.verdict.subject.empty() ? slots_refuse() + advice("only their owners can change that")
+                                                    : slots_closed();
       case Cause::kSlotsBusy: return slots_busy();
       case Cause::kFairShare: return fair_share();
       case Cause::kCeiling: return ceiling();
@@ -70,17 +98,9 @@ class Speaker {
                                {});
   }
 
-  template <class Counts>
-  [[nodiscard]] double granted(const Counts& counts) const {
-    double weight = 0;
-    for (const cycle::Grant& grant : decisions_.grants)
-      weight += counts(grant.submitter) ? expected_weight(inputs_, grant) : 0;
-    return weight;
-  }
-
   [[nodiscard]] std::string usage() const {
     return fmt::format("{} in use and {} more matched in this cycle", amount(standing().usage),
-                       amount(granted([&](std::uint32_t id) { return id == explanation_.submitter; })));
+                       amount(standing().starting));
   }
 
   [[nodiscard]] std::string advice(std::string_view otherwise) const {
@@ -135,6 +155,8 @@ class Speaker {
                              ? "refers to itself without end"
                              : "takes too long to evaluate, and must be made simpler");
     }
+    if (const std::string inner = phrase_for(explanation_.funnel.inner); !inner.empty())
+      return "fits no slot: " + inner;
     std::vector<std::string> clauses;
     for (const Clause& clause : explanation_.funnel.clauses) {
       if (clause.side == Side::kJob && clause.passing() == 0)
@@ -153,19 +175,39 @@ class Speaker {
                        refusals(*worst), in_backticks(worst->text), worst->attribute);
   }
 
+  [[nodiscard]] std::string slots_closed() const {
+    const explain::ClosedSlots closed(explanation_.slots);
+    const bool is_offline = explanation_.verdict.subject == explain::kOffline;
+    std::vector<std::uint32_t> slots;
+    (explanation_.funnel.fitting & (is_offline ? closed.offline : closed.draining)).for_each([&](std::uint32_t slot) {
+      slots.push_back(slot);
+    });
+    const std::string first = slots.empty() ? "" : job_.slot_name(slots.front());
+    if (is_offline)
+      return fmt::format("fits only slots that are offline, such as {}; it waits until such a machine is switched on",
+                         first);
+    return fmt::format(
+        "fits only slots that are draining, such as {}; it waits until draining ends, or `condor_drain -cancel {}` "
+        "ends it now",
+        first, shell_word(first.substr(first.find('@') + 1)));
+  }
+
   [[nodiscard]] std::string next_cycle(std::uint32_t offer) const {
     return fmt::format(
-        "waits for the next cycle: {} has room for it, but serves one grant in a cycle, and that went to an earlier "
-        "job",
+        "waits for the next cycle: {} has room for it, but is matched only once in a cycle, and went to an earlier job",
         inputs_.pool.offers[offer].name);
   }
 
   [[nodiscard]] std::string slots_busy() const {
     if (explanation_.with_room_left) return next_cycle(*explanation_.with_room_left);
     if (const std::vector<std::string>& to_drain = explanation_.to_drain; !to_drain.empty()) {
+      std::vector<std::string> free;
+      for (const explain::FreeResource& resource : explanation_.free_there)
+        free.insert(resource.is_short ? free.end() : free.begin(), phrase_for(resource));
       return fmt::format(
-          "waits for room: no slot has enough free, and {} would without the jobs that run there; `condor_drain {}` "
-          "frees one",
+          "waits for room: {}, and {} would fit it without the jobs that run there; `condor_drain {}` frees one",
+          free.empty() ? "no slot has enough free"
+                       : fmt::format("{} has {}", to_drain.front(), fmt::join(free, " and ")),
           counted(to_drain.size(), "partitionable slot"),
           shell_word(to_drain.front().substr(to_drain.front().find('@') + 1)));
     }
@@ -202,8 +244,7 @@ class Speaker {
     for (const auto& [other, slots] : explanation_.takers) {
       if (other == explanation_.submitter) continue;
       is_within_group = is_within_group || decisions_.submitters[other].group == standing().group;
-      if (const double floor = standing_of(inputs_, job_.submitter(other)).floor;
-          floor > decisions_.submitters[other].usage) {
+      if (const double floor = decisions_.submitters[other].floor; floor > decisions_.submitters[other].usage) {
         return fmt::format("{} is below its floor of {}, and so comes first; `condor_userprio -setfloor` changes that",
                            job_.submitter(other), amount(floor));
       }
@@ -216,8 +257,7 @@ class Speaker {
     }
     return fmt::format(
         "{}{} comes after others, with {}; `condor_userprio -setfactor {} N`, with N below {}, gives it more", name(),
-        job_.priority_of(explanation_.submitter), usage(), shell_word(name()),
-        amount(standing_of(inputs_, name()).factor));
+        job_.priority_of(explanation_.submitter), usage(), shell_word(name()), amount(standing().factor));
   }
 
   [[nodiscard]] std::string fair_share() const {
@@ -233,21 +273,6 @@ class Speaker {
                        name(), amount(standing().ceiling.value_or(0)), usage(), shell_word(name()));
   }
 
-  [[nodiscard]] bool is_within(policy::GroupId group, policy::GroupId top) const {
-    return group == top || (group != policy::kRootGroup && is_within(inputs_.policy.groups[group].parent, top));
-  }
-
-  [[nodiscard]] double usage_within(policy::GroupId top) const {
-    double weight = 0;
-    for (policy::GroupId group = 0; group < decisions_.groups.size(); ++group)
-      weight += is_within(group, top) ? decisions_.groups[group].usage : 0;
-    return weight;
-  }
-
-  [[nodiscard]] double granted_within(policy::GroupId top) const {
-    return granted([&](std::uint32_t submitter) { return is_within(decisions_.submitters[submitter].group, top); });
-  }
-
   /// A quota above the job's own group binds too, once it is used up.
   [[nodiscard]] std::string group_quota() const {
     if (standing().group == policy::kRootGroup) {
@@ -255,23 +280,24 @@ class Speaker {
           "is in no group, and the groups' quotas leave such jobs {}; lower those, or submit with an accounting_group",
           amount(decisions_.groups[policy::kRootGroup].quota));
     }
-    const std::vector<cycle::GroupQuota> quotas = cycle::assign_quotas(inputs_.policy, inputs_.pool.weight_for_quotas);
     policy::GroupId top = standing().group;
     std::vector<std::string> knobs;
     for (policy::GroupId id = top; id != policy::kRootGroup; id = inputs_.policy.groups[id].parent) {
-      if (usage_within(id) + granted_within(id) + 1 <= quotas[id].subtree) continue;
+      if (!decisions_.groups[id].is_used_up) continue;
       top = id;
       knobs.insert(knobs.begin(), quota_knob(id));
     }
     const policy::Group& group = inputs_.policy.groups[top];
-    const bool is_own = top == standing().group && granted_within(top) + usage_within(top) < quotas[top].subtree &&
+    const cycle::GroupOutcome& outcome = decisions_.groups[top];
+    const bool is_own = top == standing().group &&
+                        outcome.subtree_starting + outcome.subtree_usage < outcome.subtree_quota &&
                         !group.children.empty();
     return fmt::format(
         "is held back by the quota of the group {}, which is {}{}, with {} in use and {} more matched in this cycle; "
         "raise {}{}",
-        group.name, amount(quotas[top].subtree),
-        is_own ? fmt::format(" and leaves its own submitters {}", amount(quotas[top].own)) : "",
-        amount(usage_within(top)), amount(granted_within(top)),
+        group.name, amount(outcome.subtree_quota),
+        is_own ? fmt::format(" and leaves its own submitters {}", amount(outcome.quota)) : "",
+        amount(outcome.subtree_usage), amount(outcome.subtree_starting),
         knobs.empty() ? quota_knob(top) : fmt::to_string(fmt::join(knobs, " and ")),
         group.accepts_surplus || knobs.size() > 1 ? "" : ", or set GROUP_ACCEPT_SURPLUS_" + group.name + " = true");
   }
@@ -312,7 +338,8 @@ std::string sentence_for(const ExplainedJob& job) {
 
 std::string sentence_for(const explain::Suggestion& suggestion, const explain::Explanation& explanation) {
   std::vector<std::string> phrases;
-  std::ranges::transform(suggestion.repairs, std::back_inserter(phrases), phrase_for);
+  std::ranges::transform(suggestion.repairs, std::back_inserter(phrases),
+                         [](const Repair& repair) { return phrase_for(repair); });
   return fmt::format("{} fits {} ({} free after this cycle)", fmt::join(phrases, ", plus "),
                      counted(suggestion.matching.size(), "slot"),
                      (suggestion.matching & explanation.still_free).size());

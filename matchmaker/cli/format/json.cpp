@@ -1,26 +1,107 @@
 #include "matchmaker/cli/format/json.hpp"
 
 #include <fmt/core.h>
+#include <simdjson.h>
 
 #include <cmath>
-#include <nlohmann/json.hpp>
+#include <utility>
 
 namespace updraft::cli {
+namespace {
 
-std::string json_string(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+std::string as_utf8(std::string_view bytes) {
+  std::string text;
+  while (!bytes.empty()) {
+    std::size_t length = 1;
+    while (length <= 4 && !simdjson::validate_utf8(bytes.substr(0, length))) ++length;
+    text += length <= 4 ? bytes.substr(0, length) : "\uFFFD";
+    bytes.remove_prefix(length <= 4 ? length : 1);
+  }
+  return text;
 }
 
-std::string json_strings(std::span<const std::string> texts) {
-  std::string items;
-  for (const std::string& text : texts) items += (items.empty() ? "" : ", ") + json_string(text);
-  return '[' + items + ']';
+void append_string(std::string& out, std::string_view text) {
+  thread_local json::serializer serializer;
+  const bool is_valid = simdjson::validate_utf8(text);
+  const std::string repaired = is_valid ? "" : as_utf8(text);
+  serializer.reset(json::string_view(is_valid ? text : repaired));
+  std::array<char, 256> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  while (!serializer.done()) out += serializer.read(buffer.data(), buffer.size());
 }
 
-std::string json_number(double number) {
-  if (std::isnan(number)) return R"("NaN")";
-  if (std::isinf(number)) return number > 0 ? R"("INF")" : R"("-INF")";
-  return fmt::format("{}", number);
+void append(std::string& out, const json::value& value, int depth, Reals reals);
+
+void append_fields(std::string& out, const json::object& fields, int depth, Reals reals) {
+  for (const char* gap = ""; const json::key_value_pair& field : fields) {
+    const bool starts_line = depth == 0 && field.value().is_structured() && *gap != '\0';
+    const char* own_gap = std::exchange(gap, ", ");
+    append_string(out += starts_line ? ",\n " : own_gap, field.key());
+    append(out += ": ", field.value(), depth + 1, reals);
+  }
+}
+
+void append(std::string& out, const json::value& value, int depth, Reals reals) {
+  if (const json::object* fields = value.if_object()) {
+    append_fields(out += '{', *fields, depth, reals);
+    out += '}';
+  } else if (const json::array* items = value.if_array()) {
+    out += '[';
+    for (const json::value& item : *items) {
+      if (&item != items->begin()) out += item.is_object() ? "," : ", ";
+      append(out += item.is_object() ? "\n  " : "", item, depth + 1, reals);
+    }
+    out += ']';
+  } else if (const double* real = value.if_double(); real != nullptr && !std::isfinite(*real)) {
+    append_string(out, std::isnan(*real) ? "NaN" : *real > 0 ? "INF" : "-INF");
+  } else if (real != nullptr) {  // Boost would print 2.5 as 2.5E0.
+    out += reals == Reals::kWithPoint ? digits_with_point(*real) : fmt::format("{}", *real);
+  } else if (value.is_string()) {
+    append_string(out, value.get_string());
+  } else {
+    out += json::serialize(value);
+  }
+}
+
+}  // namespace
+
+std::string digits_with_point(double number) {
+  const std::string digits = fmt::format("{}", number);
+  return digits.find_first_of(".e") == std::string::npos ? digits + ".0" : digits;
+}
+
+void print_json(const json::value& value, std::ostream& out, Reals reals) {
+  std::string text;
+  append(text, value, 0, reals);
+  out << text << '\n';
+}
+
+void JsonStream::start_array(std::string_view key) {
+  append_string(text_ += std::exchange(has_array_, true) ? "],\n " : "{", key);
+  text_ += ": [";
+  has_row_ = false;
+}
+
+json::storage_ptr JsonStream::row_memory() {
+  memory_.release();
+  return &memory_;
+}
+
+void JsonStream::add(const json::object& row) {
+  constexpr std::size_t kBytesToWriteAtOnce = 65'536;
+  append_fields(text_ += std::exchange(has_row_, true) ? ",\n  {" : "\n  {", row, 1, Reals::kShortest);
+  text_ += '}';
+  if (text_.size() >= kBytesToWriteAtOnce) flush();
+}
+
+void JsonStream::finish(const json::object& last_fields) {
+  append_fields(text_ += "],\n ", last_fields, 0, Reals::kShortest);
+  text_ += "}\n";
+  flush();
+}
+
+void JsonStream::flush() {
+  if (!(out_ << text_)) throw std::runtime_error("cannot write the results");
+  text_.clear();
 }
 
 }  // namespace updraft::cli

@@ -1,26 +1,49 @@
+// Prints Boost.JSON's values with one row on each line, which suits `grep` and `diff`. A real has its shortest digits,
+// or is the string "INF", "-INF" or "NaN". Bytes that are not UTF-8 become U+FFFD.
 #pragma once
 
+#include <boost/json.hpp>
 #include <ostream>
-#include <span>
-#include <string>
-#include <string_view>
 
 namespace updraft::cli {
 
-/// A JSON string, with its quotes. Ads hold bytes, and those that are not UTF-8 become U+FFFD.
-[[nodiscard]] std::string json_string(std::string_view text);
+namespace json = boost::json;
 
-[[nodiscard]] std::string json_strings(std::span<const std::string> texts);
+enum class Reals : bool { kShortest, kWithPoint };
 
-/// The shortest digits that give the number back, or "INF", "-INF" or "NaN" as a string.
-[[nodiscard]] std::string json_number(double number);
+void print_json(const json::value& value, std::ostream& out, Reals reals = Reals::kShortest);
 
-/// Prints an array with an object on each line. `fields(i)` gives what stands between the braces of one.
-template <class Fields>
-void print_objects(std::ostream& out, std::size_t count, const Fields& fields) {
-  out << '[';
-  for (std::size_t i = 0; i < count; ++i) out << (i == 0 ? "\n  {" : ",\n  {") << fields(i) << '}';
-  out << ']';
+/// Always with a point or an exponent, so that 2.0 does not pass for 2.
+[[nodiscard]] std::string digits_with_point(double number);
+
+/// An array with a row for each item.
+template <class Items, class RowOf>
+[[nodiscard]] json::array rows_of(const Items& items, const RowOf& row_of) {
+  json::array rows;
+  for (const auto& item : items) rows.push_back(row_of(item));
+  return rows;
 }
+
+/// Prints one object whose first fields are arrays that may be too long to hold in memory.
+class JsonStream {
+ public:
+  explicit JsonStream(std::ostream& out) : out_(out) {}
+
+  void start_array(std::string_view key);
+  /// Memory for one row, which the next call takes back.
+  [[nodiscard]] json::storage_ptr row_memory();
+  void add(const json::object& row);
+  void finish(const json::object& last_fields);
+
+ private:
+  void flush();
+
+  std::ostream& out_;
+  std::string text_;
+  bool has_array_ = false;
+  bool has_row_ = false;
+  std::array<unsigned char, 4096> buffer_{};
+  json::monotonic_resource memory_{buffer_.data(), buffer_.size()};
+};
 
 }  // namespace updraft::cli

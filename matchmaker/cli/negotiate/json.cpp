@@ -10,61 +10,56 @@ namespace updraft::cli {
 namespace {
 
 /// With the schedd if there are several, since each counts its clusters from 1.
-std::string job_fields(const Report& report, const cycle::StartedJob& job) {
-  const std::string id = fmt::format(R"("job": "{}")", job.job.id.text());
-  return report.has_several_schedds() ? id + R"(, "schedd": )" + json_string(report.queue.demand.schedds[job.schedd])
-                                      : id;
+json::object row_for(const Report& report, const cycle::StartedJob& job, std::uint32_t submitter, JsonStream& stream) {
+  json::object row(6, stream.row_memory());
+  row["job"] = job.job.id.text();
+  if (report.has_several_schedds()) row["schedd"] = report.queue.demand.schedds[job.schedd];
+  row["submitter"] = report.queue.demand.submitters[submitter].name;
+  return row;
 }
 
-std::string also_starts(std::span<const cycle::StartedJob> jobs) {
-  std::string list;
-  for (const cycle::StartedJob& job : jobs)
-    list.append(list.empty() ? "\"" : ", \"").append(job.job.id.text()).append("\"");
-  return R"(, "also_starts": [)" + list + ']';
+void add_matches(const Report& report, JsonStream& stream) {
+  stream.start_array("matches");
+  for (std::size_t index = 0; const cycle::Grant& grant : report.decisions.grants) {
+    const snapshot::Offer& offer = report.inputs.pool.offers[grant.offer];
+    const std::span<const cycle::StartedJob> jobs = report.fates.started[index++];
+    json::object row = row_for(report, jobs.front(), grant.submitter, stream);
+    row["slot"] = offer.name;
+    if (grant.cores) {
+      row["cores"] = *grant.cores;
+      json::array& others = row["also_starts"].emplace_array();
+      for (const cycle::StartedJob& job : jobs.subspan(1)) others.emplace_back(job.job.id.text());
+    }
+    if (!offer.holder.empty()) row["preempts"] = offer.holder;
+    stream.add(row);
+  }
+}
+
+void add_rejections(const Report& report, JsonStream& stream) {
+  stream.start_array("rejections");
+  for (const auto& [jobs, submitter, request, rejection] : report.fates.idle) {
+    if (request != rejection->request) continue;
+    const std::uint32_t schedd = report.queue.demand.submitters[submitter].requests[request].schedd;
+    json::object row = row_for(report, {jobs.front(), schedd}, submitter, stream);
+    row["jobs"] = rejection->jobs;
+    row["reason"] = rejection->refusal.reason();
+    stream.add(row);
+  }
 }
 
 }  // namespace
 
-void print_json(const Report& report, std::ostream& out) {
-  const cycle::Decisions& decisions = report.decisions;
-  std::vector<std::string> submitters;
-  for (const snapshot::Submitter& submitter : report.queue.demand.submitters)
-    submitters.push_back(json_string(submitter.name));
-
-  out << '{';
-  print_objects(out << R"("matches": )", decisions.grants.size(), [&](std::size_t i) {
-    const cycle::Grant& grant = decisions.grants[i];
-    const snapshot::Offer& offer = report.inputs.pool.offers[grant.offer];
-    std::string fields =
-        fmt::format(R"({}, "submitter": {}, "slot": {})", job_fields(report, report.fates.started[i].front()),
-                    submitters[grant.submitter], json_string(offer.name));
-    if (grant.cores)
-      fields +=
-          R"(, "cores": )" + json_number(*grant.cores) + also_starts(std::span(report.fates.started[i]).subspan(1));
-    if (!offer.holder.empty()) fields += R"(, "preempts": )" + json_string(offer.holder);
-    return fields;
-  });
-  std::vector<cycle::StartedJob> first_jobs(decisions.rejections.size());
-  for (const cycle::IdleJobs& idle : report.fates.idle) {
-    if (idle.request != idle.rejection->request) continue;
-    first_jobs[static_cast<std::size_t>(idle.rejection - decisions.rejections.data())] = {
-        idle.jobs.front(), report.queue.demand.submitters[idle.submitter].requests[idle.request].schedd};
-  }
-  std::map<std::string, std::string> reasons;
-  print_objects(out << ",\n " << R"("rejections": )", decisions.rejections.size(), [&](std::size_t i) {
-    const cycle::Rejection& rejection = decisions.rejections[i];
-    const auto [reason, added] = reasons.try_emplace(rejection.refusal.reason());
-    if (added) reason->second = json_string(reason->first);
-    return fmt::format(R"({}, "submitter": {}, "jobs": {}, "reason": {})", job_fields(report, first_jobs[i]),
-                       submitters[rejection.submitter], rejection.jobs, reason->second);
-  });
-  if (!report.inputs.policy.partitions.empty())
-    print_trees_as_json(*report.inputs.partition_ledgers, out << ",\n " << R"("shares": )");
-  out << ",\n "
-      << fmt::format(R"("autoclusters": {}, "reference_pairs": {}, "now": {}, "backend": "{}",)",
-                     report.queue.autoclusters, decisions.reference_pairs, static_cast<std::int64_t>(report.moment.now),
-                     report.backend)
-      << "\n \"seconds\": " << report.seconds.json() << "}\n";
+void print_as_json(const Report& report, std::ostream& out) {
+  JsonStream stream(out);
+  add_matches(report, stream);
+  add_rejections(report, stream);
+  json::object rest{{"autoclusters", report.queue.autoclusters},
+                    {"reference_pairs", report.decisions.reference_pairs},
+                    {"now", static_cast<std::int64_t>(report.moment.now)},
+                    {"backend", report.backend},
+                    {"seconds", json::value_from(report.seconds.by_phase())}};
+  if (!report.inputs.policy.partitions.empty()) rest["shares"] = trees_as_json(*report.inputs.partition_ledgers);
+  stream.finish(rest);
 }
 
 }  // namespace updraft::cli

@@ -26,7 +26,7 @@ struct Report {
   }
 };
 
-void print_json(const Report& report, std::ostream& out);
+void print_as_json(const Report& report, std::ostream& out);
 void print_summary(const Report& report, std::ostream& out);
 
 }  // namespace updraft::cli

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <sstream>
 
 #include "matchmaker/cli/format/json.hpp"
 #include "matchmaker/cli/format/phrases.hpp"
@@ -58,10 +57,29 @@ Table accounts_of(std::span<const Trial> trials, std::size_t kind) {
   return table;
 }
 
-std::string fields_of(const simulate::Tally& tally) {
-  return fmt::format(
-      R"("jobs_completed": {}, "jobs_never_fit": {}, "core_seconds": {}, "wait_median": {}, "wait_p95": {})",
-      tally.completed, tally.never_fit, json_number(tally.core_seconds), tally.median_wait, tally.wait_95);
+json::object with_figures(json::object row, const simulate::Tally& tally) {
+  row.insert({{"jobs_completed", tally.completed},
+              {"jobs_never_fit", tally.never_fit},
+              {"core_seconds", tally.core_seconds},
+              {"wait_median", tally.median_wait},
+              {"wait_p95", tally.wait_95}});
+  return row;
+}
+
+json::object trial_as_json(const Trial& trial) {
+  json::object row = with_figures({{"config", trial.config}}, trial.figures.all);
+  row.insert({{"jobs_skipped", trial.replayed.jobs_skipped},
+              {"utilisation", trial.figures.utilisation},
+              {"cores", trial.replayed.cores},
+              {"seconds", trial.figures.seconds},
+              {"cycles", trial.replayed.cycles}});
+  for (std::size_t kind = 0; kind < kKinds.size(); ++kind) {
+    row[std::string(kKinds[kind].name) + 's'] = rows_of(trial.figures.by_kind[kind], [](const simulate::Tally& tally) {
+      return with_figures({{"name", tally.name}, {"share", tally.share}, {"contended_share", tally.contended_share}},
+                          tally);
+    });
+  }
+  return row;
 }
 
 }  // namespace
@@ -75,25 +93,7 @@ std::vector<Table> comparison_of(std::span<const Trial> trials) {
 }
 
 void print_trials_as_json(std::span<const Trial> trials, std::ostream& out) {
-  print_objects(out, trials.size(), [&](std::size_t index) {
-    const Trial& trial = trials[index];
-    std::ostringstream fields;
-    fields << fmt::format(
-        R"("config": {}, {}, "jobs_skipped": {}, "utilisation": {}, "cores": {}, "seconds": {}, "cycles": {})",
-        json_string(trial.config), fields_of(trial.figures.all), trial.replayed.jobs_skipped,
-        json_number(trial.figures.utilisation), json_number(trial.replayed.cores), trial.figures.seconds,
-        trial.replayed.cycles);
-    for (std::size_t kind = 0; kind < kKinds.size(); ++kind) {
-      const std::vector<simulate::Tally>& tallies = trial.figures.by_kind[kind];
-      print_objects(fields << ",\n \"" << kKinds[kind].name << "s\": ", tallies.size(), [&](std::size_t i) {
-        return fmt::format(R"("name": {}, "share": {}, "contended_share": {}, {})", json_string(tallies[i].name),
-                           json_number(tallies[i].share), json_number(tallies[i].contended_share),
-                           fields_of(tallies[i]));
-      });
-    }
-    return fields.str();
-  });
-  out << '\n';
+  print_json(rows_of(trials, trial_as_json), out);
 }
 
 }  // namespace updraft::cli

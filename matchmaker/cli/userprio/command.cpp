@@ -156,8 +156,7 @@ void show_shares(const UserprioOptions& options, const Console& console) {
   shares::Ledgers ledgers = StateFile(options.state, StateFile::Access::kRead).partition_ledgers();
   add_configured_trees(ledgers, Site(options.site, console).policy().partitions);
   if (options.json) {
-    print_trees_as_json(ledgers, console.out);
-    console.out << '\n';
+    print_json(trees_as_json(ledgers), console.out);
   } else if (std::ranges::all_of(ledgers, [](const auto& entry) { return entry.second.standings.empty(); })) {
     console.out << "There are no trees. They come from a cycle with UPDRAFT_PARTITIONS, UPDRAFT_SHARE_TREE or "
                    "UPDRAFT_MAUI_CONFIG.\n";

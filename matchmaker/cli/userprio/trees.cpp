@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "matchmaker/cli/format/json.hpp"
 #include "matchmaker/cli/format/phrases.hpp"
 #include "matchmaker/cli/format/table.hpp"
 #include "matchmaker/shares/standings.hpp"
@@ -26,22 +25,26 @@ void print_trees(const shares::Ledgers& ledgers, std::ostream& out) {
   }
 }
 
-void print_trees_as_json(const shares::Ledgers& ledgers, std::ostream& out) {
-  std::vector<std::string> nodes;
+json::array trees_as_json(const shares::Ledgers& ledgers) {
+  json::array nodes;
   for (const auto& [partition, ledger] : ledgers) {
     std::vector<std::string> paths{""};  // By depth, of the node above.
     for (const shares::Standing& node : ledger.standings) {
       paths.resize(static_cast<std::size_t>(node.depth) + 1);
       paths.push_back(paths.back() + '/' + node.name);
-      nodes.push_back(fmt::format(
-          R"("partition": {}, "path": {}, "name": {}, "configured": {}, "entitled": {}, "delivered": {}, "in_use": {}, "priority": {}, "gap": {})",
-          json_string(partition), json_string(paths.back()), json_string(node.name), json_number(node.configured),
-          json_number(node.entitled), json_number(node.delivered), json_number(node.in_use),
-          node.priority > 0 ? json_number(node.priority) : "null",
-          node.gap == shares::Gap::kNone ? "null" : json_string(words_for(node.gap))));
+      nodes.push_back(
+          json::object{{"partition", partition},
+                       {"path", paths.back()},
+                       {"name", node.name},
+                       {"configured", node.configured},
+                       {"entitled", node.entitled},
+                       {"delivered", node.delivered},
+                       {"in_use", node.in_use},
+                       {"priority", node.priority > 0 ? json::value(node.priority) : nullptr},
+                       {"gap", node.gap != shares::Gap::kNone ? json::value(words_for(node.gap)) : nullptr}});
     }
   }
-  print_objects(out, nodes.size(), [&](std::size_t i) { return nodes[i]; });
+  return nodes;
 }
 
 void add_configured_trees(shares::Ledgers& ledgers, std::span<const policy::Partition> partitions) {

@@ -24,22 +24,15 @@ std::vector<const Entry*> in_order(const accounting::Book& book) {
   return entries;
 }
 
-std::string ceiling_of(const accounting::Record& record, const char* none) {
-  return record.ceiling ? std::to_string(*record.ceiling) : none;
-}
-std::string floor_of(const accounting::Record& record, const char* none) {
-  return record.floor > 0 ? std::to_string(record.floor) : none;
-}
-
-std::string leases_as_json(const accounting::Record& record) {
-  std::string fields;
+json::object leases_as_json(const accounting::Record& record) {
+  json::object leases;
   for (const auto& [field, lease] : record.leases) {
     const bool was_none =
         field != accounting::Field::kFactor && lease.value_before < (field == accounting::Field::kFloor ? 1 : 0);
-    fields += fmt::format(R"({}"{}": {{"expires": {}, "then": {}}})", fields.empty() ? "" : ", ", name_of(field),
-                          lease.expires, was_none ? "null" : json_number(lease.value_before));
+    leases[name_of(field)] = {{"expires", lease.expires},
+                              {"then", was_none ? nullptr : json::value(lease.value_before)}};
   }
-  return '{' + fields + '}';
+  return leases;
 }
 
 void print_leases(std::span<const Entry* const> entries, std::ostream& out) {
@@ -53,13 +46,24 @@ void print_leases(std::span<const Entry* const> entries, std::ostream& out) {
   }
 }
 
-std::string record_fields(const std::string& name, const accounting::Record& record) {
-  return fmt::format(
-      R"("name": {}, "is_group": {}, "effective_priority": {}, "real_priority": {}, "factor": {}, "in_use": {}, )"
-      R"("ceiling": {}, "floor": {}, "usage_hours": {}, "leases": {})",
-      json_string(name), record.is_group, json_number(record.effective_priority()), json_number(record.real_priority),
-      json_number(record.factor), json_number(record.in_use.weight), ceiling_of(record, "null"),
-      floor_of(record, "null"), json_number(record.accumulated.weight / 3600), leases_as_json(record));
+json::object record_as_json(const Entry* entry) {
+  const auto& [name, record] = *entry;
+  return {{"name", name},
+          {"is_group", record.is_group},
+          {"effective_priority", record.effective_priority()},
+          {"real_priority", record.real_priority},
+          {"factor", record.factor},
+          {"in_use", record.in_use.weight},
+          {"ceiling", record.ceiling ? json::value(*record.ceiling) : nullptr},
+          {"floor", record.floor > 0 ? json::value(record.floor) : nullptr},
+          {"usage_hours", record.accumulated.weight / 3600},
+          {"leases", leases_as_json(record)}};
+}
+
+json::object change_as_json(const state::HistoryEntry& entry) {
+  const auto& [time, author, change] = entry;
+  return {{"time", time},        {"author", author},   {"name", change.name},
+          {"what", change.what}, {"old", change.from}, {"new", change.to}};
 }
 
 std::vector<std::string> record_row(const std::string& name, const accounting::Record& record) {
@@ -69,8 +73,8 @@ std::vector<std::string> record_row(const std::string& name, const accounting::R
           of_submitter(record.real_priority),
           of_submitter(record.factor),
           amount(record.in_use.weight),
-          ceiling_of(record, ""),
-          floor_of(record, ""),
+          record.ceiling ? std::to_string(*record.ceiling) : "",
+          record.floor > 0 ? std::to_string(record.floor) : "",
           fmt::format("{:.2f}", record.accumulated.weight / 3600),
           record.last_used != 0 ? date(record.last_used) : ""};
 }
@@ -81,12 +85,10 @@ std::string sentence(const accounting::Change& change) {
 
 }  // namespace
 
-void print_records(const accounting::Book& book, bool json, std::ostream& out) {
+void print_records(const accounting::Book& book, bool as_json, std::ostream& out) {
   const std::vector<const Entry*> entries = in_order(book);
-  if (json) {
-    print_objects(out, entries.size(),
-                  [&](std::size_t i) { return record_fields(entries[i]->first, entries[i]->second); });
-    out << '\n';
+  if (as_json) {
+    print_json(rows_of(entries, record_as_json), out);
     return;
   }
   if (book.empty()) {
@@ -101,23 +103,17 @@ void print_records(const accounting::Book& book, bool json, std::ostream& out) {
   print_leases(entries, out);
 }
 
-void print_changes(std::span<const state::HistoryEntry> entries, bool json, std::ostream& out) {
-  if (json) {
-    print_history(entries, json, out);
+void print_changes(std::span<const state::HistoryEntry> entries, bool as_json, std::ostream& out) {
+  if (as_json) {
+    print_history(entries, as_json, out);
     return;
   }
   for (const state::HistoryEntry& entry : entries) out << text::printable(sentence(entry.change)) << '\n';
 }
 
-void print_history(std::span<const state::HistoryEntry> entries, bool json, std::ostream& out) {
-  if (json) {
-    print_objects(out, entries.size(), [&](std::size_t i) {
-      const auto& [time, author, change] = entries[i];
-      return fmt::format(R"("time": {}, "author": {}, "name": {}, "what": {}, "old": {}, "new": {})", time,
-                         json_string(author), json_string(change.name), json_string(change.what),
-                         json_string(change.from), json_string(change.to));
-    });
-    out << '\n';
+void print_history(std::span<const state::HistoryEntry> entries, bool as_json, std::ostream& out) {
+  if (as_json) {
+    print_json(rows_of(entries, change_as_json), out);
     return;
   }
   Table table("lll");

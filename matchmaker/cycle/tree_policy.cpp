@@ -1,7 +1,8 @@
-#include "matchmaker/cycle/quota_turns.hpp"
+#include "matchmaker/cycle/tree_policy.hpp"
 
 #include <algorithm>
 
+#include "matchmaker/cycle/turns.hpp"
 #include "matchmaker/shares/caps.hpp"
 #include "matchmaker/shares/division.hpp"
 
@@ -10,8 +11,19 @@ namespace {
 
 using shares::NodeId;
 
-/// What a cut grant leaves of a machine idles until the next cycle. Where jobs are short, that would idle cores for
-/// good, and a job too many is soon over. So each machine may hand out twice its part of what ends between two cycles.
+/// What one grant may have.
+struct Room {
+  enum class Fit : bool { kWithin, kFirstJobMayPass };
+
+  ShareBounds share;
+  Fit fit;
+};
+
+/// The weight that any grant of a partitionable slot may have, even past its leaf's quota.
+///
+/// A slot is granted once in a cycle, so what a grant may not use idles until the next. With short jobs, that would
+/// keep many cores idle, while a job too many is soon over. So the slack is twice what is freed between two cycles,
+/// divided among the slots: with 40 cores freed and 10 slots that have a free core, each may start 8 cores.
 double slack_for(const Inputs& inputs, const shares::Ledger& ledger) {
   const auto machines = std::ranges::count_if(
       inputs.pool.offers, [](const snapshot::Offer& offer) { return offer.is_carved_by_startd() && offer.cores > 0; });
@@ -22,10 +34,10 @@ double slack_for(const Inputs& inputs, const shares::Ledger& ledger) {
 
 class QuotaTurns {
  public:
-  QuotaTurns(const Inputs& inputs, const PartitionInputs& partition, Claimants& claimants, Turns& turns)
+  QuotaTurns(const Inputs& inputs, const PartitionInputs& partition, Claimants& claimants, Allocator& allocator)
       : inputs_(inputs),
         claimants_(claimants),
-        turns_(turns),
+        allocator_(allocator),
         slack_(slack_for(inputs, partition.ledger)),
         caps_(partition.rules, partition.ledger, partition.holdings, static_cast<double>(inputs.policy.interval)),
         leaf_of_(claimants.all.size()) {
@@ -48,7 +60,7 @@ class QuotaTurns {
   }
 
   void run() {
-    while (turns_.any_offer()) {
+    while (allocator_.picker->any_offer()) {
       std::vector<double> demands(leaves_.size());
       std::ranges::transform(leaves_, demands.begin(),
                              [](const Leaf& leaf) { return leaf.is_spent() ? leaf.held() : leaf.most; });
@@ -111,8 +123,8 @@ class QuotaTurns {
     return allotments;
   }
 
-  /// Machines go round, since a grant uses one up however little it takes. False if a leaf has run out below its
-  /// quota, so that the others' grow.
+  /// The leaves take one partitionable slot each in turn, since a grant closes its slot for this cycle however little
+  /// of it is used. False if a leaf has run out of jobs below its quota, so that the partition must be divided again.
   bool serve_allotments() {
     for (auto& [reach, waiting] : allotments_by_reach()) {
       while (!waiting.empty())
@@ -131,7 +143,7 @@ class QuotaTurns {
     return false;
   }
 
-  /// What is left when some could not use their allotments. False as above.
+  /// Hands out what is left when some leaves could not use their allotments. False if a leaf has run out of jobs.
   bool serve_whole_quotas() {
     return std::ranges::all_of(order_, [&](NodeId id) {
       while (serve_up_to_a_machine({id, whole_quota(id)})) {
@@ -140,9 +152,9 @@ class QuotaTurns {
     });
   }
 
-  /// Until a leaf runs out.
+  /// Hands out the slots that rounding has left, until a leaf runs out of jobs.
   void serve_odd_slots() {
-    while (turns_.any_offer()) {
+    while (allocator_.picker->any_offer()) {
       const NodeId id = std::ranges::max(order_, {}, [&](NodeId leaf) { return shortfall(leaf); });
       if (serve_next_job(id, shortfall(id), Room::Fit::kFirstJobMayPass) == nullptr) return;
     }
@@ -171,7 +183,7 @@ class QuotaTurns {
     room.share.slack = std::min(room.share.slack, capped.weight);
     for (; !member.is_spent(); ++member.next) {
       const std::variant<const Grant*, Cause> outcome =
-          turns_.take_one(claimant.submitter, claimant.requests[member.next], room);
+          take_one(claimant.submitter, claimant.requests[member.next], room);
       if (const auto* grant = std::get_if<const Grant*>(&outcome)) {
         claimants_.credit(inputs_, **grant);
         caps_.take(*claimant.account, (*grant)->weight);
@@ -179,7 +191,8 @@ class QuotaTurns {
       }
       const Cause cause = std::get<Cause>(outcome);
       if (cause == Cause::kSubmitterLimit && is_capped) {
-        turns_.refuse(claimant.submitter, claimant.requests[member.next], {Cause::kCap, capped.cap->text});
+        allocator_.refusals[inputs_.ad_of(claimant.submitter, claimant.requests[member.next])] = {Cause::kCap,
+                                                                                                  capped.cap->text};
         claimant.limit = Cause::kCap;
         continue;
       }
@@ -189,9 +202,39 @@ class QuotaTurns {
     return nullptr;
   }
 
+  /// One grant, which on a partitionable slot weighs just the jobs that it starts, and lives until the next call. Or
+  /// why there is none, where `kSubmitterLimit` means that only the room is too small.
+  std::variant<const Grant*, Cause> take_one(AccountId submitter, std::uint32_t request, const Room& room) {
+    if (allocator_.progress.left[submitter][request] == 0) return Cause::kNoMatch;
+    const double most = room.fit == Room::Fit::kWithin ? room.share.weight : HUGE_VAL;
+    if (submitter != last_room_.first || most > last_room_.second)
+      allocator_.picker->start_turn(submitter, std::nullopt);
+    last_room_ = {submitter, most};
+    const auto outcome = allocator_.try_match(submitter, request, {.limits = {HUGE_VAL, HUGE_VAL}, .most = most});
+    if (const auto* denial = std::get_if<Denial>(&outcome)) {
+      const Cause cause = denial->refusal.cause;
+      if (cause != Cause::kNoMatch && cause != Cause::kSubmitterLimit)
+        allocator_.refusals[inputs_.ad_of(submitter, request)] = denial->refusal;
+      return cause;
+    }
+    Grant& grant = *std::get<Grant*>(outcome);
+    if (const snapshot::Offer& offer = inputs_.pool.offers[grant.offer]; offer.is_carved_by_startd()) {
+      grant.weight = std::min(offer.weight, allocator_.accounts[submitter].below_ceiling());
+      grant.is_limited = true;
+      allocator_.set_budget(grant, std::nullopt);
+    }
+    const double reserved = room.share.reserved_by(grant);
+    if (!allocator_.leftovers->fill(grant, &room.share)) allocator_.set_budget(grant, room.share.weight);
+    grant.weight = expected_weight(inputs_, grant);
+    allocator_.accounts.reserve(submitter, std::max(0.0, reserved - grant.weight));
+    allocator_.charge(grant);
+    return &grant;
+  }
+
   const Inputs& inputs_;
   Claimants& claimants_;
-  Turns& turns_;
+  Allocator& allocator_;
+  std::pair<AccountId, double> last_room_{kNobody, 0};
   double slack_;
   shares::Caps caps_;
   std::vector<NodeId> leaf_of_;  // By claimant.
@@ -204,8 +247,20 @@ class QuotaTurns {
 
 }  // namespace
 
-void serve_by_quotas(const Inputs& inputs, const PartitionInputs& partition, Claimants& claimants, Turns& turns) {
-  QuotaTurns(inputs, partition, claimants, turns).run();
+ShareOutcome TreePolicy::serve(Allocator& allocator) const {
+  const Inputs& inputs = allocator.inputs;
+  SlotPicker& picker = *allocator.picker;
+  Claimants claimants(inputs, partition_, allocator.progress.left, allocator.accounts, &picker);
+  picker.withhold_held_offers();
+  QuotaTurns(inputs, partition_, claimants, allocator).run();
+  picker.restore_held_offers();
+  // A slot that prefers a job to its present one is no matter of shares, so each submitter gets a turn for those.
+  Turns turns(allocator);
+  double no_pie = 0;
+  for (const Entrant& entrant : picker.any_held_offer() ? all_entrants(inputs.demand) : std::vector<Entrant>())
+    turns.take(entrant, {.limits = {}, .room = HUGE_VAL, .lenient = true, .group = {}, .quota = 0}, no_pie);
+  if (!inputs.wants_reasons()) return {};
+  return {.standings = claimants.standings(inputs, partition_, allocator.progress.left, allocator.engine)};
 }
 
 }  // namespace updraft::cycle

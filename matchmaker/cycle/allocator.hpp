@@ -1,0 +1,45 @@
+#pragma once
+
+#include "matchmaker/cycle/leftovers.hpp"
+#include "matchmaker/cycle/slot_picker.hpp"
+
+namespace updraft::cycle {
+
+/// What one partition of a pool hands on to the next.
+struct Progress {
+  JobsLeft left;
+  snapshot::ConcurrencyDemand concurrency;
+  std::map<std::string, double> granted{};  ///< Weights, by submitter.
+};
+
+/// Makes the grants of one partition. A share policy says whose job comes next and how much it may have. The allocator
+/// finds the slot, holds the job to its ceiling and its concurrency limits, and keeps the record.
+struct Allocator {
+  /// There must be offers and requests. It takes the jobs that get a slot from `so_far`.
+  Allocator(const Inputs& of_partition, Progress& so_far, const plan::Engine& workforce);
+  Allocator(const Allocator&) = delete;
+  Allocator& operator=(const Allocator&) = delete;
+  ~Allocator() = default;
+
+  /// Grants a slot to the next job of a request. The caller may cut the grant, and must then `charge` it.
+  [[nodiscard]] std::variant<Grant*, Denial> try_match(AccountId submitter, std::uint32_t request,
+                                                       const Allowance& allowance,
+                                                       std::optional<policy::GroupId> group = std::nullopt);
+  /// Bounds what the schedd may take of a partitionable slot: by the ceiling, and by what is left of a quota or share.
+  void set_budget(Grant& grant, std::optional<double> rest_of_quota) const;
+  void charge(const Grant& grant);
+
+  const Inputs& inputs;
+  Progress& progress;
+  const plan::Engine& engine;
+  std::vector<GroupQuota> quotas = assign_quotas(inputs.policy, inputs.pool.weight_for_quotas);
+  Accounts accounts{inputs};
+  CycleAds ads{inputs, accounts, quotas};
+  std::unique_ptr<SlotPicker> picker;
+  std::unique_ptr<Leftovers> leftovers;
+  std::vector<Grant> grants;
+  /// By ad, why its jobs were last refused, unless one has had a match since.
+  std::vector<std::optional<Refusal>> refusals;
+};
+
+}  // namespace updraft::cycle

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "matchmaker/cycle/inputs.hpp"
+
+namespace updraft::cycle {
+
+/// Adds to a cycle's grants where each submitter and group stands, and a rejection for each ad that has jobs `left`.
+/// `refusals` are by ad.
+void record_outcomes(const Inputs& inputs, const JobsLeft& left, std::span<const Refusal> refusals,
+                     Decisions& decisions);
+
+}  // namespace updraft::cycle

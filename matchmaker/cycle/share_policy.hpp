@@ -1,0 +1,30 @@
+#pragma once
+
+#include "matchmaker/cycle/allocator.hpp"
+#include "matchmaker/cycle/claimants.hpp"
+
+namespace updraft::cycle {
+
+/// What a share policy tells of its work, beside the allocator's grants.
+struct ShareOutcome {
+  std::vector<double> group_limits{};  ///< By group, the most that it was allowed in the end. Empty without groups.
+  std::map<AccountId, Entitlement> entitlements{};
+  std::vector<shares::Standing> standings{};  ///< The partition's tree, if it has one and reasons are wanted.
+};
+
+/// Decides whose job is served next in one partition, and how much it may have.
+class SharePolicy {
+ public:
+  explicit SharePolicy(const PartitionInputs& partition) : partition_(partition) {}
+  SharePolicy(const SharePolicy&) = delete;
+  SharePolicy& operator=(const SharePolicy&) = delete;
+  virtual ~SharePolicy() = default;
+
+  [[nodiscard]] virtual bool preempts_by_priority() const = 0;
+  [[nodiscard]] virtual ShareOutcome serve(Allocator& allocator) const = 0;
+
+ protected:
+  const PartitionInputs& partition_;
+};
+
+}  // namespace updraft::cycle
