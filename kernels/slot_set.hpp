@@ -49,11 +49,11 @@ class SlotSet {
   }
 
   /// In rising order. `visit` may erase the slot that it is given.
-  template <class Visit>
+  template <class Index = std::uint32_t, class Visit>
   void for_each(const Visit& visit) const {
     for (std::size_t index = 0; index < words_.size(); ++index) {
       for (Word rest = words_[index]; rest != 0; rest &= rest - 1) {
-        visit(static_cast<std::uint32_t>(index * kWordBits + static_cast<std::size_t>(std::countr_zero(rest))));
+        visit(Index(static_cast<std::uint32_t>(index * kWordBits + static_cast<std::size_t>(std::countr_zero(rest)))));
       }
     }
   }

@@ -11,19 +11,19 @@ Accounts::Accounts(const Inputs& inputs) : inputs_(inputs), group_usage_(inputs.
   }
 }
 
-AccountId Accounts::open(const std::string& name) {
+SubmitterId Accounts::open(const std::string& name) {
   const auto [entry, added] = ids_.try_emplace(name, size());
   if (!added) return entry->second;
   accounts_.push_back({standing_of(inputs_, name), inputs_.policy.groups.group_of(name)});
   return entry->second;
 }
 
-void Accounts::charge(AccountId id, double weight) {
+void Accounts::charge(SubmitterId id, double weight) {
   accounts_[id].usage += weight;
   group_usage_[accounts_[id].group] += weight;
 }
 
-void Accounts::transfer(std::uint32_t offer, AccountId taker, double weight) {
+void Accounts::transfer(OfferId offer, SubmitterId taker, double weight) {
   const snapshot::Offer& taken = inputs_.pool.offers[offer];
   if (holders_[offer] != kNobody && !taken.charged_to.empty()) charge(open(taken.charged_to), -taken.weight);
   charge(taker, weight);

@@ -4,9 +4,7 @@
 
 namespace updraft::cycle {
 
-/// The submitters have the first accounts, under their own indices. Those who only hold slots follow.
-using AccountId = std::uint32_t;
-inline constexpr AccountId kNobody = UINT32_MAX;
+inline constexpr SubmitterId kNobody{UINT32_MAX};
 
 struct Account {
   accounting::Standing standing;
@@ -22,26 +20,26 @@ class Accounts {
  public:
   explicit Accounts(const Inputs& inputs);
 
-  [[nodiscard]] const Account& operator[](AccountId id) const { return accounts_[id]; }
-  [[nodiscard]] AccountId size() const { return static_cast<AccountId>(accounts_.size()); }
+  [[nodiscard]] const Account& operator[](SubmitterId id) const { return accounts_[id]; }
+  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(accounts_.size()); }
   /// Without its subgroups'.
   [[nodiscard]] double group_usage(policy::GroupId group) const { return group_usage_[group]; }
   /// `kNobody` for a free offer.
-  [[nodiscard]] AccountId holder_of(std::uint32_t offer) const { return holders_[offer]; }
+  [[nodiscard]] SubmitterId holder_of(OfferId offer) const { return holders_[offer]; }
 
   /// Charges `weight` to the taker, and relieves whoever was charged for the offer.
-  void transfer(std::uint32_t offer, AccountId taker, double weight);
-  void reserve(AccountId id, double weight) { accounts_[id].awaited += weight; }
+  void transfer(OfferId offer, SubmitterId taker, double weight);
+  void reserve(SubmitterId id, double weight) { accounts_[id].awaited += weight; }
 
  private:
-  AccountId open(const std::string& name);
-  void charge(AccountId id, double weight);
+  SubmitterId open(const std::string& name);
+  void charge(SubmitterId id, double weight);
 
   const Inputs& inputs_;
-  std::map<std::string, AccountId> ids_;
+  std::map<std::string, SubmitterId> ids_;
   std::vector<Account> accounts_;
   std::vector<double> group_usage_;
-  std::vector<AccountId> holders_;
+  std::vector<SubmitterId> holders_;
 };
 
 }  // namespace updraft::cycle

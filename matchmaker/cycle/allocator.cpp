@@ -11,7 +11,7 @@ Allocator::Allocator(const Inputs& of_partition, Progress& so_far, const plan::E
        [&] { leftovers = std::make_unique<Leftovers>(inputs, progress.left, progress.granted); }});
 }
 
-std::variant<Grant*, Denial> Allocator::try_match(AccountId submitter, std::uint32_t request,
+std::variant<Grant*, Denial> Allocator::try_match(SubmitterId submitter, std::uint32_t request,
                                                   const Allowance& allowance, std::optional<policy::GroupId> group) {
   std::variant<Choice, Denial> outcome = picker->pick(inputs.ad_of(submitter, request), allowance);
   const auto* choice = std::get_if<Choice>(&outcome);

@@ -22,7 +22,7 @@ struct Allocator {
   ~Allocator() = default;
 
   /// Grants a slot to the next job of a request. The caller may cut the grant, and must then `charge` it.
-  [[nodiscard]] std::variant<Grant*, Denial> try_match(AccountId submitter, std::uint32_t request,
+  [[nodiscard]] std::variant<Grant*, Denial> try_match(SubmitterId submitter, std::uint32_t request,
                                                        const Allowance& allowance,
                                                        std::optional<policy::GroupId> group = std::nullopt);
   /// Bounds what the schedd may take of a partitionable slot: by the ceiling, and by what is left of a quota or share.

@@ -36,7 +36,7 @@ plan::Partition Carver::slots_alike(std::span<const classad::Name> names) const 
   return classes_by(loose.close(), plan::Side::kSlot, ads::all_indices(inputs_.pool.offers.size()));
 }
 
-snapshot::SlotResources& Carver::remainder_of(std::uint32_t offer) {
+snapshot::SlotResources& Carver::remainder_of(OfferId offer) {
   return remainders_.try_emplace(offer, inputs_.pool.offers[offer], inputs_.pool.ads.ad(offer), requests_)
       .first->second;
 }
@@ -44,14 +44,14 @@ snapshot::SlotResources& Carver::remainder_of(std::uint32_t offer) {
 template <class Use>
 auto Carver::with_remainder(plan::Pair pair, const Use& use) {
   return ads_.with_pair(pair, [&](AmendedAd& job, AmendedAd& slot) {
-    if (carved_.contains(pair.slot)) remainder_of(pair.slot).show(slot);
+    if (carved_.contains(pair.slot)) remainder_of(OfferId(pair.slot)).show(slot);
     return use(job, slot);
   });
 }
 
-void Carver::for_each_match(std::uint32_t job, const std::function<void(std::uint32_t, double)>& take) {
+void Carver::for_each_match(AutoclusterId job, const std::function<void(OfferId, double)>& take) {
   std::unordered_map<std::uint32_t, std::optional<double>> weight_by_state;
-  carvable_.for_each([&](std::uint32_t offer) {
+  carvable_.for_each<OfferId>([&](OfferId offer) {
     const auto [entry, added] = weight_by_state.try_emplace(states_[offer]);
     std::optional<double>& weight = entry->second;
     if (const std::optional<Carving> carving = added ? try_carving({job, offer}) : std::nullopt)
@@ -67,7 +67,7 @@ std::optional<Carving> Carver::try_carving(plan::Pair pair) {
     for (const std::uint32_t resource : resources) {
       if (job.find(requests_[resource].request) == nullptr) job.set(requests_[resource].request, Value::integer(0));
     }
-    snapshot::SlotResources rest = remainder_of(pair.slot);
+    snapshot::SlotResources rest = remainder_of(OfferId(pair.slot));
     std::optional<snapshot::DynamicSlot> taken = rest.try_take(job, slot, requests_);
     if (!taken || std::ranges::max(taken->amounts) == 0) return std::nullopt;
     // The match is tested as if the job had requested just what the policy takes.
@@ -86,7 +86,7 @@ std::optional<Carving> Carver::try_carving(plan::Pair pair) {
   });
 }
 
-void Carver::carve(std::uint32_t offer, const Carving& carving) {
+void Carver::carve(OfferId offer, const Carving& carving) {
   remainder_of(offer).take(carving.taken);
   carved_.insert(offer);
   const auto [entry, added] = state_after_.try_emplace({states_[offer], carving.taken}, state_count_);
@@ -112,7 +112,7 @@ kernels::Ranked Carver::ranked(plan::Pair pair) {
 Piece Carver::piece(plan::Pair pair) {
   if (!weighing_classes_) weighing_classes_ = slots_alike({});
   const std::uint32_t slot_class = weighing_classes_->class_of()[pair.slot];
-  if (std::exchange(weighed_job_, pair.job) != pair.job) weighed_pieces_.clear();
+  if (std::exchange(weighed_job_, AutoclusterId(pair.job)) != pair.job) weighed_pieces_.clear();
   const auto [entry, added] = weighed_pieces_.try_emplace(slot_class);
   const auto weigh = [&](const classad::Ad& job, const classad::Ad& slot) {
     return requests_.piece(inputs_.pool.offers[pair.slot], job, slot);

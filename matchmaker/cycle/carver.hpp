@@ -29,10 +29,10 @@ class Carver {
   [[nodiscard]] const kernels::SlotSet& carved() const { return carved_; }
 
   /// Gives `take(offer, weight)` each carvable offer of which the job matches what is left.
-  void for_each_match(std::uint32_t job, const std::function<void(std::uint32_t, double)>& take);
+  void for_each_match(AutoclusterId job, const std::function<void(OfferId, double)>& take);
   /// Nothing if the job does not match what is left of a carvable slot.
   [[nodiscard]] std::optional<Carving> try_carving(plan::Pair pair);
-  void carve(std::uint32_t offer, const Carving& carving);
+  void carve(OfferId offer, const Carving& carving);
   /// The keys of what is left of a carvable slot.
   [[nodiscard]] kernels::Ranked ranked(plan::Pair pair);
 
@@ -47,7 +47,7 @@ class Carver {
   template <class Use>
   auto with_remainder(plan::Pair pair, const Use& use);
   [[nodiscard]] plan::Partition slots_alike(std::span<const classad::Name> names) const;
-  [[nodiscard]] snapshot::SlotResources& remainder_of(std::uint32_t offer);
+  [[nodiscard]] snapshot::SlotResources& remainder_of(OfferId offer);
 
   const Inputs& inputs_;
   const CycleAds& ads_;
@@ -61,7 +61,7 @@ class Carver {
   std::map<std::pair<std::uint32_t, snapshot::DynamicSlot>, std::uint32_t> state_after_;
   std::uint32_t state_count_ = 0;
   std::optional<plan::Partition> weighing_classes_;
-  std::uint32_t weighed_job_ = 0;
+  AutoclusterId weighed_job_{};
   std::unordered_map<std::uint32_t, Piece> weighed_pieces_;  // For that job, by class.
   std::size_t reference_pairs_ = 0;
 };

@@ -14,7 +14,7 @@ using shares::Gap;
 
 double weight_of(const SlotSet& offers, const snapshot::Pool& pool) {
   double weight = 0;
-  offers.for_each([&](std::uint32_t offer) { weight += pool.offers[offer].weight; });
+  offers.for_each<OfferId>([&](OfferId offer) { weight += pool.offers[offer].weight; });
   return weight;
 }
 
@@ -61,7 +61,7 @@ Claimants::Claimants(const Inputs& inputs, const PartitionInputs& partition, con
   std::vector<std::optional<Prospects>> known(of_ad.size());
   std::map<std::uint32_t, SlotSet> reaches;
   const SlotSet none = SlotSet::none(inputs.pool.offers.size());
-  for_each_waiting(inputs.demand, left, [&](AccountId id, std::uint32_t index, const snapshot::Request& request) {
+  for_each_waiting(inputs.demand, left, [&](SubmitterId id, std::uint32_t index, const snapshot::Request& request) {
     std::optional<Prospects>& prospects = known[request.ad];
     if (!prospects) of_ad[request.ad] = number_of(inputs.demand.accounts[request.ad]);
     Claimant& claimant = all[of_ad[request.ad]];
@@ -109,7 +109,7 @@ std::vector<shares::Standing> Claimants::standings(const Inputs& inputs, const P
     accounts.push_back(claimant.account);
     positions.push_back({claimant.held});
   }
-  for_each_waiting(inputs.demand, left, [&](AccountId, std::uint32_t, const snapshot::Request& request) {
+  for_each_waiting(inputs.demand, left, [&](SubmitterId, std::uint32_t, const snapshot::Request& request) {
     const Claimant& claimant = all[of_ad[request.ad]];
     const bool may_wait = claimant.has_room_later || (is_blind && !partition.holdings.empty()) ||
                           (claimant.held > 0 && !inputs.policy.considers_preemption);
@@ -118,7 +118,7 @@ std::vector<shares::Standing> Claimants::standings(const Inputs& inputs, const P
                                                            : Gap::kJobsFitNothing;
   });
   std::vector<std::uint32_t> stuck;
-  for_each_waiting(inputs.demand, left, [&](AccountId, std::uint32_t, const snapshot::Request& request) {
+  for_each_waiting(inputs.demand, left, [&](SubmitterId, std::uint32_t, const snapshot::Request& request) {
     if (positions[of_ad[request.ad]].obstacle == Gap::kJobsFitNothing) stuck.push_back(request.ad);
   });
   for (const std::uint32_t ad : fitting_when_drained(inputs, std::move(stuck), engine))

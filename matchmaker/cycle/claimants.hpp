@@ -18,7 +18,7 @@ struct PartitionInputs {
 struct Claimant {
   const shares::Account* account;
   double held = 0;
-  AccountId submitter = kNobody;          ///< If it has jobs waiting.
+  SubmitterId submitter = kNobody;        ///< If it has jobs waiting.
   std::vector<std::uint32_t> requests{};  ///< Those that some free offer would take, in their order.
   double reach = 0;                       ///< The weight of those offers.
   bool has_room_later = false;            ///< Whether some slot might take one of its jobs, once that is free.

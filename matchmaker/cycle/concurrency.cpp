@@ -15,7 +15,7 @@ Concurrency::Concurrency(const Inputs& inputs, const CycleAds& ads, snapshot::Co
       counts_(counts),
       evaluator_(inputs.world) {}
 
-bool Concurrency::depends_on_slot(std::uint32_t job) const {
+bool Concurrency::depends_on_slot(AutoclusterId job) const {
   if (limits_[job].is_string()) return false;
   const classad::Expr* definition = ads_.market().jobs.ad(job).find(kLimits);
   return definition != nullptr && !definition->is(classad::Expr::Kind::kLiteral);
@@ -26,7 +26,8 @@ const snapshot::ConcurrencyDemand& Concurrency::demand_of(plan::Pair pair) {
     ++reference_pairs_;
     return evaluator_.evaluate(*job.find(kLimits), job, slot);
   };
-  return parsed((depends_on_slot(pair.job) ? ads_.with_pair(pair, with_slot) : limits_[pair.job]).string_or(""));
+  return parsed(
+      (depends_on_slot(AutoclusterId(pair.job)) ? ads_.with_pair(pair, with_slot) : limits_[pair.job]).string_or(""));
 }
 
 const snapshot::ConcurrencyDemand& Concurrency::parsed(std::string_view limits) {
@@ -51,12 +52,12 @@ const plan::Partition& Concurrency::slot_classes() {
   return slot_classes_.emplace(classes_by(reads, plan::Side::kSlot, ads::all_indices(inputs_.pool.offers.size())));
 }
 
-std::optional<std::string> Concurrency::drop_exceeding(std::uint32_t job, kernels::SlotSet& slots) {
+std::optional<std::string> Concurrency::drop_exceeding(AutoclusterId job, kernels::SlotSet& slots) {
   std::optional<std::string> first;
   if (!depends_on_slot(job)) return first;
   const plan::Partition& classes = slot_classes();
   std::vector<std::optional<bool>> exceeds(classes.size());
-  slots.for_each([&](std::uint32_t offer) {
+  slots.for_each<OfferId>([&](OfferId offer) {
     std::optional<bool>& known = exceeds[classes.class_of()[offer]];
     if (!known) {
       std::optional<std::string> limit = exceeded_by({job, offer});

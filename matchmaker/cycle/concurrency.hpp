@@ -11,12 +11,12 @@ class Concurrency {
   Concurrency(const Inputs& inputs, const CycleAds& ads, snapshot::ConcurrencyDemand& counts);
 
   /// Whether the job's `ConcurrencyLimits` needs a slot to give a string.
-  [[nodiscard]] bool depends_on_slot(std::uint32_t job) const;
+  [[nodiscard]] bool depends_on_slot(AutoclusterId job) const;
 
   /// The limit that a match would pass, if any. The slot matters only if `depends_on_slot`.
   [[nodiscard]] std::optional<std::string> exceeded_by(plan::Pair pair);
   /// Drops the slots on which such a job would pass a limit, and names one of those limits.
-  std::optional<std::string> drop_exceeding(std::uint32_t job, kernels::SlotSet& slots);
+  std::optional<std::string> drop_exceeding(AutoclusterId job, kernels::SlotSet& slots);
   void count(plan::Pair pair);
 
   [[nodiscard]] std::size_t reference_pairs() const { return reference_pairs_; }

@@ -88,7 +88,7 @@ class Negotiation {
   }
 
   /// `in_pool` gives each of the partition's offers its index in the whole pool. It is empty if they are the same.
-  ShareOutcome serve(const Inputs& inputs, const PartitionInputs& partition, std::span<const std::uint32_t> in_pool) {
+  ShareOutcome serve(const Inputs& inputs, const PartitionInputs& partition, std::span<const OfferId> in_pool) {
     std::optional<Allocator> allocator;
     if (!inputs.pool.offers.empty() && !inputs.demand.ads.empty()) allocator.emplace(inputs, progress_, engine_);
     std::exchange(on_planned_, [] {})();
@@ -97,7 +97,7 @@ class Negotiation {
       const Claimants claimants(inputs, partition, progress_.left, Accounts(inputs), nullptr);
       return {.standings = claimants.standings(inputs, partition, progress_.left, engine_)};
     }
-    const auto whole = [&](std::uint32_t offer) { return in_pool.empty() ? offer : in_pool[offer]; };
+    const auto whole = [&](OfferId offer) { return in_pool.empty() ? offer : in_pool[offer]; };
     const std::unique_ptr<SharePolicy> policy = policy_for(partition);
     if (const std::optional<Watched>& watched = inputs.watched) {
       std::ranges::transform(allocator->picker->usable_by(*watched, policy->preempts_by_priority()),
@@ -126,7 +126,7 @@ class Negotiation {
   std::function<void()> on_planned_;
   Progress progress_{all_jobs(inputs_.demand), inputs_.pool.concurrency};
   std::vector<Refusal> refusals_ = std::vector<Refusal>(inputs_.demand.ads.size());  // By ad.
-  std::map<AccountId, Entitlement> entitlements_;
+  std::map<SubmitterId, Entitlement> entitlements_;
   Decisions decisions_;
 };
 

@@ -11,9 +11,9 @@ using namespace snapshot::attribute;
 /// Adds attributes that follow from the account that owns each ad of a list.
 class OwnedAttributes {
  public:
-  OwnedAttributes(ads::AdList& list, std::span<const AccountId> owners, const Accounts& accounts) : list_(list) {
+  OwnedAttributes(ads::AdList& list, std::span<const SubmitterId> owners, const Accounts& accounts) : list_(list) {
     std::vector<ads::Code> code_of(accounts.size());
-    for (const AccountId owner : owners) {
+    for (const SubmitterId owner : owners) {
       if (owner != kNobody && code_of[owner] == ads::kAbsent) {
         distinct_.push_back(&accounts[owner]);
         code_of[owner] = static_cast<ads::Code>(distinct_.size());
@@ -42,11 +42,11 @@ class OwnedAttributes {
 CycleAds::CycleAds(const Inputs& inputs, const Accounts& accounts, std::span<const GroupQuota> quotas)
     : inputs_(inputs), accounts_(accounts), jobs_(inputs.demand.ads.copy()), slots_(inputs.pool.ads.copy()) {
   owners_.job.resize(jobs_.size());
-  for (AccountId id = 0; id < inputs.demand.submitters.size(); ++id) {
+  for (SubmitterId id{}; id < inputs.demand.submitters.size(); ++id) {
     for (const snapshot::Request& request : inputs.demand.submitters[id].requests) owners_.job[request.ad] = id;
   }
   std::vector<ads::Code> held;
-  for (std::uint32_t offer = 0; offer < slots_.size(); ++offer) {
+  for (OfferId offer{}; offer < slots_.size(); ++offer) {
     owners_.slot.push_back(accounts.holder_of(offer));
     held.push_back(accounts.holder_of(offer) == kNobody ? 1 : 2);
   }
@@ -79,10 +79,10 @@ CycleAds::CycleAds(const Inputs& inputs, const Accounts& accounts, std::span<con
   of_slots.add_moving(kRemoteGroupUsage);
 }
 
-classad::AmendedAd CycleAds::added_to_jobs_of(AccountId submitter) {
+classad::AmendedAd CycleAds::added_to_jobs_of(SubmitterId submitter) {
   classad::AmendedAd added;
   if (inputs_.demand.submitters[submitter].requests.empty()) return added;
-  const std::uint32_t job = inputs_.ad_of(submitter, 0);
+  const AutoclusterId job = inputs_.ad_of(submitter, 0);
   for (const classad::Name& name : {kSubmitterUserPrio, kSubmittorPrio, kSubmitterGroupQuota}) {
     if (const classad::Expr* literal = jobs_.ad(job).find(name)) added.set(name, literal->value);
   }

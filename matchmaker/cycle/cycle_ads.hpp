@@ -19,7 +19,7 @@ class CycleAds {
   void amend(plan::Side side, std::uint32_t index, classad::AmendedAd& ad) const;
 
   /// All that is added to a submitter's jobs in its own group's turn, with the present usage.
-  [[nodiscard]] classad::AmendedAd added_to_jobs_of(AccountId submitter);
+  [[nodiscard]] classad::AmendedAd added_to_jobs_of(SubmitterId submitter);
 
   /// Gives `use` a job's and a slot's ads as they are now, for the reference evaluator.
   template <class Use>
@@ -36,7 +36,7 @@ class CycleAds {
  private:
   const Inputs& inputs_;
   const Accounts& accounts_;
-  plan::BySide<std::vector<AccountId>> owners_;
+  plan::BySide<std::vector<SubmitterId>> owners_;
   ads::AdList jobs_;
   ads::AdList slots_;
   std::optional<policy::GroupId> negotiating_group_;

@@ -1,4 +1,4 @@
-// What a cycle returns. Submitters and offers are named by their indices in the snapshot.
+// What a cycle returns.
 #pragma once
 
 #include <cmath>
@@ -11,13 +11,14 @@
 #include "matchmaker/policy/group_tree.hpp"
 #include "matchmaker/shares/ledger.hpp"
 #include "matchmaker/snapshot/concurrency_demand.hpp"
+#include "matchmaker/snapshot/ids.hpp"
 
 namespace updraft::cycle {
 
 struct Grant {
-  std::uint32_t submitter;
+  SubmitterId submitter;
   std::uint32_t request;  ///< Among the submitter's. Its jobs are served in order.
-  std::uint32_t offer;
+  OfferId offer;
   double weight;                           ///< What the submitter is charged.
   std::optional<double> cores;             ///< Of a partitionable slot, the cores that may be taken.
   std::optional<policy::GroupId> group{};  ///< In whose turn it was made.
@@ -62,7 +63,7 @@ struct Refusal {
 
 /// Why the jobs of one autocluster of one submitter stay idle.
 struct Rejection {
-  std::uint32_t submitter;
+  SubmitterId submitter;
   std::uint32_t request;  ///< The first that still has jobs.
   std::size_t jobs;
   Refusal refusal;
@@ -104,8 +105,8 @@ struct Decisions {
   std::vector<GroupOutcome> groups;
   std::vector<std::vector<shares::Standing>> partitions;  ///< Their trees, in the order of the policy.
   snapshot::ConcurrencyDemand concurrency;                ///< After the cycle.
-  std::vector<std::uint32_t> usable_by_watched;  ///< The offers that matched those jobs and were free or preemptible.
-  std::size_t reference_pairs = 0;               ///< Pairs that no kernel could take.
+  std::vector<OfferId> usable_by_watched;  ///< The offers that matched those jobs and were free or preemptible.
+  std::size_t reference_pairs = 0;         ///< Pairs that no kernel could take.
 };
 
 }  // namespace updraft::cycle

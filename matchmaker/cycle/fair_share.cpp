@@ -28,7 +28,7 @@ class FairShare::Slices {
   Slices(const FairShare& owner, std::span<const Entrant> entrants, const Share& share)
       : accounts_(owner.accounts_), policy_(owner.policy_), total_(std::min(owner.inputs_.pool.weight, share.quota)) {
     for (const Entrant& entrant : entrants) worst_ = std::max(worst_, priority(entrant.account));
-    std::unordered_set<AccountId> counted;
+    std::unordered_set<std::uint32_t> counted;
     for (const Entrant& entrant : entrants) {
       if (counted.insert(entrant.account).second) norm_ += worst_ / priority(entrant.account);
     }
@@ -38,12 +38,12 @@ class FairShare::Slices {
     }
   }
 
-  [[nodiscard]] Entitlement entitlement_of(AccountId id) const {
+  [[nodiscard]] Entitlement entitlement_of(SubmitterId id) const {
     const double share = worst_ / (priority(id) * norm_);
     return {share, share * total_};
   }
 
-  [[nodiscard]] Limits of(AccountId id) const {
+  [[nodiscard]] Limits of(SubmitterId id) const {
     const double fair = std::max(0.0, entitlement_of(id).weight - accounts_[id].usage);
     const double all = policy_.ignores_priorities ? DBL_MAX : fair;
     const double free = std::min(all, group_room_);
@@ -52,14 +52,14 @@ class FairShare::Slices {
 
   /// The better priority first, then the higher job priority, then the more starved, then by name.
   [[nodiscard]] auto place(const Entrant& entrant) const {
-    const AccountId id = entrant.account;
+    const SubmitterId id = entrant.account;
     const double entitled = accounts_[id].usage + of(id).all;
     return std::tuple(priority(id), -static_cast<double>(entrant.seat.job_priority),
                       entitled > 0 ? accounts_[id].usage / entitled : FLT_MAX, id, entrant.seat.schedd);
   }
 
  private:
-  [[nodiscard]] double priority(AccountId id) const { return accounts_[id].standing.priority; }
+  [[nodiscard]] double priority(SubmitterId id) const { return accounts_[id].standing.priority; }
 
   const Accounts& accounts_;
   const policy::Policy& policy_;

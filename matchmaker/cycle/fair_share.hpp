@@ -22,7 +22,7 @@ class FairShare {
   void serve(std::vector<Entrant>& entrants, const Share& share);
 
   /// By submitter, as of its latest first spin.
-  [[nodiscard]] const std::map<AccountId, Entitlement>& entitlements() const { return entitlements_; }
+  [[nodiscard]] const std::map<SubmitterId, Entitlement>& entitlements() const { return entitlements_; }
 
  private:
   enum class Spin : std::uint8_t { kFloor, kFirst, kLater };
@@ -37,7 +37,7 @@ class FairShare {
   const policy::Policy& policy_;
   const Accounts& accounts_;
   Turns& turns_;
-  std::map<AccountId, Entitlement> entitlements_;
+  std::map<SubmitterId, Entitlement> entitlements_;
 };
 
 }  // namespace updraft::cycle

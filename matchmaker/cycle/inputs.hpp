@@ -16,8 +16,8 @@ enum class Detail : std::uint8_t { kGrants, kReasons, kCauses };
 
 /// The jobs of one of the demand's ads.
 struct Watched {
-  std::uint32_t submitter;
-  std::uint32_t ad;
+  SubmitterId submitter;
+  AutoclusterId ad;
 };
 
 /// All that a cycle's decisions depend on.
@@ -34,10 +34,10 @@ struct Inputs {
   [[nodiscard]] bool wants_reasons() const { return detail != Detail::kGrants; }
   [[nodiscard]] snapshot::RequestEvaluator evaluator() const { return {pool.resources, policy, world}; }
   /// The ad, among the demand's, of one of a submitter's requests.
-  [[nodiscard]] std::uint32_t ad_of(std::uint32_t submitter, std::uint32_t request) const {
+  [[nodiscard]] AutoclusterId ad_of(SubmitterId submitter, std::uint32_t request) const {
     return demand.submitters[submitter].requests[request].ad;
   }
-  [[nodiscard]] ads::ListedAd job_of(std::uint32_t submitter, std::uint32_t request) const {
+  [[nodiscard]] ads::ListedAd job_of(SubmitterId submitter, std::uint32_t request) const {
     return demand.ads.ad(ad_of(submitter, request));
   }
 };
@@ -53,7 +53,7 @@ using JobsLeft = std::vector<std::vector<std::uint32_t>>;
 /// Calls `visit(submitter, index, request)` for each request that may still be served.
 template <class Visit>
 void for_each_waiting(const snapshot::Demand& demand, const JobsLeft& left, const Visit& visit) {
-  for (std::uint32_t id = 0; id < demand.submitters.size(); ++id) {
+  for (SubmitterId id{}; id < demand.submitters.size(); ++id) {
     const snapshot::Submitter& submitter = demand.submitters[id];
     for (std::uint32_t index = 0; index < submitter.requests.size(); ++index) {
       if (left[id][index] > 0 && submitter.requests[index].bar == snapshot::Bar::kNone)

@@ -11,7 +11,7 @@ JobFates::JobFates(const snapshot::Queue& queue, const Decisions& decisions) {
     for (const snapshot::Request& request : submitters[id].requests)
       left[id].push_back(std::exchange(rest, rest.subspan(request.count)).first(request.count));
   }
-  const auto next = [&](std::uint32_t id, std::uint32_t request) {
+  const auto next = [&](SubmitterId id, std::uint32_t request) {
     return StartedJob{std::exchange(left[id][request], left[id][request].subspan(1)).front(),
                       submitters[id].requests[request].schedd};
   };
@@ -22,13 +22,13 @@ JobFates::JobFates(const snapshot::Queue& queue, const Decisions& decisions) {
   }
   // By ad, and by whether a constraint bars the jobs.
   std::vector<const Rejection*> rejections(2 * std::size_t{queue.demand.ads.size()});
-  const auto rejection_of = [&](std::uint32_t id, std::uint32_t index) -> const Rejection*& {
+  const auto rejection_of = [&](SubmitterId id, std::uint32_t index) -> const Rejection*& {
     const snapshot::Request& request = submitters[id].requests[index];
     return rejections[2 * std::size_t{request.ad} + (request.bar == snapshot::Bar::kNone ? 0 : 1)];
   };
   for (const Rejection& rejection : decisions.rejections)
     rejection_of(rejection.submitter, rejection.request) = &rejection;
-  for (std::uint32_t id = 0; id < submitters.size(); ++id) {
+  for (SubmitterId id{}; id < submitters.size(); ++id) {
     for (std::uint32_t request = 0; request < left[id].size(); ++request) {
       if (!left[id][request].empty()) idle.push_back({left[id][request], id, request, rejection_of(id, request)});
     }

@@ -14,7 +14,7 @@ struct StartedJob {
 /// What is left of one request.
 struct IdleJobs {
   std::span<const snapshot::QueuedJob> jobs;
-  std::uint32_t submitter;
+  SubmitterId submitter;
   std::uint32_t request;
   const Rejection* rejection;
 };

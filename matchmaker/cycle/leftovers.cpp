@@ -48,7 +48,7 @@ struct Leftovers::Terms {
 /// Fills the grants of one submitter.
 class Leftovers::Filler {
  public:
-  Filler(const Inputs& inputs, const Terms& terms, std::uint32_t submitter, std::vector<std::uint32_t>& left,
+  Filler(const Inputs& inputs, const Terms& terms, SubmitterId submitter, std::vector<std::uint32_t>& left,
          double granted_before)
       : inputs_(inputs),
         terms_(terms),
@@ -165,7 +165,7 @@ class Leftovers::Filler {
   }
 
   /// Whether a job matches all that may be left of the slot, down to just what it needs.
-  bool is_sure(const Rest& rest, std::uint32_t job, const std::vector<double>& needs) {
+  bool is_sure(const Rest& rest, AutoclusterId job, const std::vector<double>& needs) {
     classad::AmendedAd least = rest.ad;
     for (std::size_t i = 0; i < needs.size(); ++i)
       least.set(request_evaluator_[rest.offer.resources[i]].amount, snapshot::as_value(needs[i]));
@@ -226,7 +226,7 @@ class Leftovers::Filler {
     return std::nullopt;
   }
 
-  double amount(const Rest& rest, std::uint32_t resource, std::uint32_t job) {
+  double amount(const Rest& rest, std::uint32_t resource, AutoclusterId job) {
     if (const std::vector<double>& fixed = terms_.fixed_requests[resource]; !fixed.empty())
       return rest.disk_step == snapshot::kUsualDiskStep
                  ? fixed[job]
@@ -234,12 +234,12 @@ class Leftovers::Filler {
     return request_evaluator_.taken(rest.offer, resource, inputs_.demand.ads.ad(job), rest.ad);
   }
 
-  double weight(const Rest& rest, std::uint32_t job) {
+  double weight(const Rest& rest, AutoclusterId job) {
     return rest.weight == HUGE_VAL ? 0
                                    : request_evaluator_.piece(rest.offer, inputs_.demand.ads.ad(job), rest.ad).weight;
   }
 
-  bool has_room(const Rest& rest, std::uint32_t job, Clauses which) {
+  bool has_room(const Rest& rest, AutoclusterId job, Clauses which) {
     for (std::size_t i = 0; i < rest.free.amounts().size(); ++i) {
       const std::uint32_t resource = rest.offer.resources[i];
       const Clauses kind_of_request = terms_.fixed_requests[resource].empty() ? Clauses::kMoving : Clauses::kFixed;
@@ -271,14 +271,14 @@ class Leftovers::Filler {
   }
 
   /// What `SlotResources::wanted_by` gives, from the requests that were worked out ahead. It lives until the next call.
-  const snapshot::DynamicSlot& wanted_by(const Rest& rest, std::uint32_t job) {
+  const snapshot::DynamicSlot& wanted_by(const Rest& rest, AutoclusterId job) {
     wanted_.amounts.clear();
     for (const std::uint32_t resource : rest.offer.resources) wanted_.amounts.push_back(amount(rest, resource, job));
     rest.free.pick_devices(wanted_, inputs_.demand.ads.ad(job), rest.ad, request_evaluator_);
     return wanted_;
   }
 
-  void take(Rest& rest, std::uint32_t job) {
+  void take(Rest& rest, AutoclusterId job) {
     const snapshot::DynamicSlot& taken = wanted_by(rest, job);
     rest.cores -= std::max(rest.free.cores_in(taken.amounts), 1.0);
     rest.weight -= weight(rest, job);
@@ -309,7 +309,7 @@ Leftovers::Leftovers(const Inputs& inputs, JobsLeft& left, const std::map<std::s
 
 Leftovers::~Leftovers() = default;
 
-Leftovers::Filler& Leftovers::filler_of(std::uint32_t submitter) {
+Leftovers::Filler& Leftovers::filler_of(SubmitterId submitter) {
   std::unique_ptr<Filler>& filler = fillers_[submitter];
   if (filler) return *filler;
   const auto granted = granted_before_.find(inputs_.demand.submitters[submitter].name);

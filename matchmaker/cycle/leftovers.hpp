@@ -10,14 +10,14 @@ struct ShareBounds {
   /// Up to this weight, any job may start.
   double slack;
   /// Whether the jobs of one of the demand's ads count for the same share.
-  std::function<bool(std::uint32_t)> includes;
+  std::function<bool(AutoclusterId)> includes;
 
   /// A grant whose budget the share does not cut keeps all of it from later grants.
   [[nodiscard]] double reserved_by(const Grant& grant) const {
     return grant.budget <= weight ? grant.budget.value_or(0) : 0;
   }
   /// Whether a job of that ad may bring the grant to the weight `total`.
-  [[nodiscard]] bool admits(std::uint32_t ad, double total) const {
+  [[nodiscard]] bool admits(AutoclusterId ad, double total) const {
     return total <= slack || (total <= weight && includes(ad));
   }
 };
@@ -43,7 +43,7 @@ class Leftovers {
   void fill(kernels::Workers& workers, std::span<Grant> grants);
 
  private:
-  Filler& filler_of(std::uint32_t submitter);
+  Filler& filler_of(SubmitterId submitter);
 
   const Inputs& inputs_;
   JobsLeft& left_;

@@ -5,10 +5,10 @@
 
 namespace updraft::cycle {
 
-MatchList::MatchList(plan::Ranking& ranking, std::uint32_t job, kernels::SlotSet slots, kernels::SlotSet likely)
+MatchList::MatchList(plan::Ranking& ranking, AutoclusterId job, kernels::SlotSet slots, kernels::SlotSet likely)
     : slots_(std::move(slots)), ranking_(&ranking), job_(job), likely_(std::move(likely)) {}
 
-MatchList::MatchList(plan::Ranking& ranking, std::uint32_t job, kernels::SlotSet among)
+MatchList::MatchList(plan::Ranking& ranking, AutoclusterId job, kernels::SlotSet among)
     : slots_(std::move(among)), all_match_(false), ranking_(&ranking), job_(job) {}
 
 MatchList::MatchList(std::span<const kernels::Ranked> entries, kernels::SlotSet slots)

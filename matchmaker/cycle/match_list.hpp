@@ -10,9 +10,9 @@ namespace updraft::cycle {
 class MatchList {
  public:
   /// `likely` is as for `plan::Ranking::best_first`.
-  MatchList(plan::Ranking& ranking, std::uint32_t job, kernels::SlotSet slots, kernels::SlotSet likely);
+  MatchList(plan::Ranking& ranking, AutoclusterId job, kernels::SlotSet slots, kernels::SlotSet likely);
   /// The job's matches in `among`, which are found only as they come up. For a job that `needs_no_row`.
-  MatchList(plan::Ranking& ranking, std::uint32_t job, kernels::SlotSet among);
+  MatchList(plan::Ranking& ranking, AutoclusterId job, kernels::SlotSet among);
   /// A list whose slots have all been ranked and sorted, so that one can be put back.
   MatchList(std::span<const kernels::Ranked> entries, kernels::SlotSet slots);
 

@@ -15,7 +15,7 @@ Refusal refusal_for(snapshot::Bar bar) {
 }
 
 /// Adds a rejection for each ad of a submitter that has jobs left. `refusals` are by ad.
-void reject_rest(const Inputs& inputs, AccountId id, std::span<const std::uint32_t> jobs_left,
+void reject_rest(const Inputs& inputs, SubmitterId id, std::span<const std::uint32_t> jobs_left,
                  std::span<const Refusal> refusals, std::vector<Rejection>& rejections) {
   const std::vector<snapshot::Request>& requests = inputs.demand.submitters[id].requests;
   std::map<std::pair<std::uint32_t, snapshot::Bar>, std::size_t> known;
@@ -39,7 +39,7 @@ void for_group_and_ancestors(const Inputs& inputs, Decisions& decisions, policy:
 /// What only explanations need.
 void record_end(const Inputs& inputs, Accounts& accounts, std::span<const GroupQuota> quotas, Decisions& decisions) {
   CycleAds ads(inputs, accounts, quotas);
-  for (AccountId id = 0; id < decisions.submitters.size(); ++id)
+  for (SubmitterId id{}; id < decisions.submitters.size(); ++id)
     decisions.submitters[id].added_before = ads.added_to_jobs_of(id);
   for (const Grant& grant : decisions.grants) {
     accounts.transfer(grant.offer, grant.submitter, grant.weight);
@@ -48,7 +48,7 @@ void record_end(const Inputs& inputs, Accounts& accounts, std::span<const GroupQ
     for_group_and_ancestors(inputs, decisions, accounts[grant.submitter].group,
                             [&](GroupOutcome& group) { group.subtree_starting += weight; });
   }
-  for (AccountId id = 0; id < decisions.submitters.size(); ++id) {
+  for (SubmitterId id{}; id < decisions.submitters.size(); ++id) {
     decisions.submitters[id].added_after = ads.added_to_jobs_of(id);
     decisions.submitters[id].below_ceiling = accounts[id].below_ceiling();
   }
@@ -62,7 +62,7 @@ void record_outcomes(const Inputs& inputs, const JobsLeft& left, std::span<const
                      Decisions& decisions) {
   Accounts accounts(inputs);
   const std::vector<GroupQuota> quotas = assign_quotas(inputs.policy, inputs.pool.weight_for_quotas);
-  for (AccountId id = 0; id < inputs.demand.submitters.size(); ++id) {
+  for (SubmitterId id{}; id < inputs.demand.submitters.size(); ++id) {
     decisions.submitters.push_back({accounts[id].standing, accounts[id].group, accounts[id].usage});
     reject_rest(inputs, id, left[id], refusals, decisions.rejections);
   }

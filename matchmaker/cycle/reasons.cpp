@@ -11,7 +11,7 @@ std::vector<Unserved> unserved(const Allocator& allocator) {
     if (!grant.budget) by_submitter[grant.submitter].taken.push_back(grant.offer);
   }
   std::vector<bool> is_listed(inputs.demand.ads.size());
-  for (AccountId id = 0; id < left.size(); ++id) {
+  for (SubmitterId id{}; id < left.size(); ++id) {
     for (std::size_t index = 0; index < left[id].size(); ++index) {
       const snapshot::Request& request = inputs.demand.submitters[id].requests[index];
       if (left[id][index] == 0 || request.bar != snapshot::Bar::kNone || allocator.refusals[request.ad] ||
@@ -25,7 +25,7 @@ std::vector<Unserved> unserved(const Allocator& allocator) {
 }
 
 /// What kept a submitter from getting to jobs that an offer would take.
-Refusal limit_met(const Inputs& inputs, const Accounts& accounts, AccountId id, std::span<const double> allowed) {
+Refusal limit_met(const Inputs& inputs, const Accounts& accounts, SubmitterId id, std::span<const double> allowed) {
   const Account& account = accounts[id];
   const auto spent = [&](double used, double most) { return used >= most || used + inputs.pool.least_weight > most; };
   if (account.standing.ceiling && spent(account.usage + account.awaited, *account.standing.ceiling))
@@ -40,7 +40,7 @@ Refusal limit_met(const Inputs& inputs, const Accounts& accounts, AccountId id, 
 std::vector<std::optional<Refusal>> limits_at_the_end(Allocator& allocator, Cause of_share) {
   std::vector<std::optional<Refusal>> limits(allocator.inputs.demand.ads.size());
   std::vector<bool> is_tested(limits.size());
-  const auto test = [&](AccountId id, std::uint32_t, const snapshot::Request& request) {
+  const auto test = [&](SubmitterId id, std::uint32_t, const snapshot::Request& request) {
     if (is_tested[request.ad]) return;
     is_tested[request.ad] = true;
     SlotPicker::Prospects prospects = allocator.picker->prospects_of(id, request.ad);
@@ -61,7 +61,7 @@ struct Unused {
   }
 
   double weight = 0;
-  std::uint32_t offer = 0;  ///< One of theirs, on which other jobs are weighed.
+  OfferId offer{};  ///< One of theirs, on which other jobs are weighed.
 };
 
 /// A grant of a partitionable slot is charged all that its schedd might take. This marks the refusals, by ad, whose
@@ -77,13 +77,13 @@ void mark_reserved_limits(const Inputs& inputs, const Accounts& accounts, std::s
     of_groups[accounts[grant.submitter].group].add(grant, unused);
   }
   snapshot::RequestEvaluator evaluator = inputs.evaluator();
-  const auto has_room = [&](std::uint32_t ad, double room, const Unused& unused) {
+  const auto has_room = [&](AutoclusterId ad, double room, const Unused& unused) {
     if (unused.weight <= 0) return false;
     const Piece piece =
         evaluator.piece(inputs.pool.offers[unused.offer], inputs.demand.ads.ad(ad), inputs.pool.ads.ad(unused.offer));
     return piece.weight <= room + unused.weight;
   };
-  for (AccountId id = 0; id < of_submitters.size(); ++id) {
+  for (SubmitterId id{}; id < of_submitters.size(); ++id) {
     const policy::GroupId group = accounts[id].group;
     for (const snapshot::Request& request : inputs.demand.submitters[id].requests) {
       Refusal& refusal = refusals[request.ad];
@@ -104,7 +104,7 @@ std::vector<Refusal> find_reasons(Allocator& allocator, std::span<const double> 
     limits = limits_at_the_end(allocator, group_limits.empty() ? Cause::kSubmitterLimit : Cause::kGroupQuota);
   const auto obstacles = allocator.picker->obstacles(unserved(allocator));
   std::vector<Refusal> by_ad(obstacles.size());
-  for (AccountId id = 0; id < inputs.demand.submitters.size(); ++id) {
+  for (SubmitterId id{}; id < inputs.demand.submitters.size(); ++id) {
     const Refusal limit = limit_met(inputs, allocator.accounts, id, group_limits);
     for (const snapshot::Request& request : inputs.demand.submitters[id].requests) {
       Refusal& refusal = by_ad[request.ad] =

@@ -8,7 +8,7 @@ namespace updraft::cycle {
 /// What a share policy tells of its work, beside the allocator's grants.
 struct ShareOutcome {
   std::vector<double> group_limits{};  ///< By group, the most that it was allowed in the end. Empty without groups.
-  std::map<AccountId, Entitlement> entitlements{};
+  std::map<SubmitterId, Entitlement> entitlements{};
   std::vector<shares::Standing> standings{};  ///< The partition's tree, if it has one and reasons are wanted.
 };
 

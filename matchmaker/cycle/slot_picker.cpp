@@ -33,7 +33,7 @@ SlotPicker::SlotPicker(const Inputs& inputs, const Accounts& accounts, CycleAds&
       held_(no_slots_),
       partitionable_(held_),
       held_by_(accounts.size()) {
-  for (std::uint32_t offer = 0; offer < inputs.pool.offers.size(); ++offer) {
+  for (OfferId offer{}; offer < inputs.pool.offers.size(); ++offer) {
     if (inputs.pool.offers[offer].is_partitionable) partitionable_.insert(offer);
     if (accounts.holder_of(offer) == kNobody || carver_.carvable().contains(offer)) continue;
     held_.insert(offer);
@@ -42,25 +42,25 @@ SlotPicker::SlotPicker(const Inputs& inputs, const Accounts& accounts, CycleAds&
   }
 }
 
-void SlotPicker::start_turn(AccountId submitter, std::optional<policy::GroupId> group) {
+void SlotPicker::start_turn(SubmitterId submitter, std::optional<policy::GroupId> group) {
   submitter_ = submitter;
   ads_.set_negotiating_group(group);
   kept_.reset();
   if (!has_only_free_slots_) out_of_reach_ = no_slots_;
 }
 
-SlotPicker::Prospects SlotPicker::prospects_of(AccountId submitter, std::uint32_t job) {
+SlotPicker::Prospects SlotPicker::prospects_of(SubmitterId submitter, AutoclusterId job) {
   start_turn(submitter, std::nullopt);
   if (std::optional<Refusal> limit = limit_reached(job)) return {no_slots_, false, std::move(limit)};
   SlotSet matching = matrix_.passing(plan::Matrix::kMatches, job, offered_ - carver_.carvable());
-  if (has_carvable_) carver_.for_each_match(job, [&](std::uint32_t offer, double) { matching.insert(offer); });
+  if (has_carvable_) carver_.for_each_match(job, [&](OfferId offer, double) { matching.insert(offer); });
   return {matching - held_, matching.intersects(held_)};
 }
 
-bool SlotPicker::any_within_ceiling(std::uint32_t job, const SlotSet& offers) {
+bool SlotPicker::any_within_ceiling(AutoclusterId job, const SlotSet& offers) {
   most_ = HUGE_VAL;
   bool any = false;
-  offers.for_each([&](std::uint32_t offer) {
+  offers.for_each<OfferId>([&](OfferId offer) {
     const std::optional<Carving> carving =
         !any && carver_.carvable().contains(offer) ? carver_.try_carving({job, offer}) : std::nullopt;
     any = any || within_ceiling({job, offer}, carving ? carving->weight : inputs_.pool.offers[offer].weight);
@@ -68,17 +68,17 @@ bool SlotPicker::any_within_ceiling(std::uint32_t job, const SlotSet& offers) {
   return any;
 }
 
-std::vector<std::uint32_t> SlotPicker::usable_by(Watched watched, bool may_preempt_by_priority) {
+std::vector<OfferId> SlotPicker::usable_by(Watched watched, bool may_preempt_by_priority) {
   start_turn(watched.submitter, accounts_[watched.submitter].group);
   const Candidates found = candidates(watched.ad, false);
-  std::vector<std::uint32_t> offers;
+  std::vector<OfferId> offers;
   (found.free | found.by_rank | (may_preempt_by_priority ? found.by_priority : no_slots_))
-      .for_each([&](std::uint32_t offer) { offers.push_back(offer); });
-  if (has_carvable_) carver_.for_each_match(watched.ad, [&](std::uint32_t offer, double) { offers.push_back(offer); });
+      .for_each<OfferId>([&](OfferId offer) { offers.push_back(offer); });
+  if (has_carvable_) carver_.for_each_match(watched.ad, [&](OfferId offer, double) { offers.push_back(offer); });
   return offers;
 }
 
-std::variant<Choice, Denial> SlotPicker::pick(std::uint32_t job, const Allowance& allowance) {
+std::variant<Choice, Denial> SlotPicker::pick(AutoclusterId job, const Allowance& allowance) {
   most_ = allowance.most;
   if (std::optional<Refusal> refusal = limit_reached(job)) {
     if (kept_) weigh(*kept_);
@@ -101,13 +101,13 @@ std::variant<Choice, Denial> SlotPicker::pick(std::uint32_t job, const Allowance
   return denial;
 }
 
-std::optional<Refusal> SlotPicker::limit_reached(std::uint32_t job) {
+std::optional<Refusal> SlotPicker::limit_reached(AutoclusterId job) {
   if (concurrency_.depends_on_slot(job)) return std::nullopt;
   std::optional<std::string> limit = concurrency_.exceeded_by({job, 0});
   return limit ? std::optional(Refusal{Cause::kConcurrencyLimit, *std::move(limit)}) : std::nullopt;
 }
 
-bool SlotPicker::keeps_list(std::uint32_t job) const {
+bool SlotPicker::keeps_list(AutoclusterId job) const {
   using namespace snapshot::attribute;
   const auto reads = [&](const classad::Name& name) { return matrix_.depends_on(job, name); };
   return inputs_.policy.keeps_match_lists &&
@@ -115,7 +115,7 @@ bool SlotPicker::keeps_list(std::uint32_t job) const {
                               reads);
 }
 
-SlotPicker::Candidates SlotPicker::candidates(std::uint32_t job, bool rank_only) {
+SlotPicker::Candidates SlotPicker::candidates(AutoclusterId job, bool rank_only) {
   const SlotSet among =
       rank_only ? matrix_.passing(snapshot::kSlotPrefersJob, job, held_ & offered_) : offered_ - carver_.carvable();
   SlotSet matching = matrix_.passing(plan::Matrix::kMatches, job, among);
@@ -130,7 +130,7 @@ SlotPicker::Candidates SlotPicker::candidates(std::uint32_t job, bool rank_only)
   return found;
 }
 
-bool SlotPicker::needs_no_row(std::uint32_t job) const {
+bool SlotPicker::needs_no_row(AutoclusterId job) const {
   return has_only_free_slots_ && ranking_.needs_no_row(job) && !concurrency_.depends_on_slot(job);
 }
 
@@ -145,7 +145,7 @@ void SlotPicker::weigh(Kept& kept) {
 }
 
 /// What `build_list` comes to where no offer is held or carved, with few passes over the slots.
-SlotPicker::Kept SlotPicker::list_of_free_slots(std::uint32_t job, const Allowance& allowance) {
+SlotPicker::Kept SlotPicker::list_of_free_slots(AutoclusterId job, const Allowance& allowance) {
   const SlotSet& fitting = weights_.fitting(allowance.used.free, allowance.limits.free);
   if (needs_no_row(job)) {
     return {.job = job, .list = MatchList(ranking_, job, offered_ & fitting), .unweighed = allowance};
@@ -161,7 +161,7 @@ SlotPicker::Kept SlotPicker::list_of_free_slots(std::uint32_t job, const Allowan
           .concurrency_limit = std::move(limit)};
 }
 
-SlotPicker::Kept SlotPicker::build_list(std::uint32_t job, const Allowance& allowance) {
+SlotPicker::Kept SlotPicker::build_list(AutoclusterId job, const Allowance& allowance) {
   if (has_only_free_slots_ && !allowance.rank_only) return list_of_free_slots(job, allowance);
   const Candidates found = candidates(job, allowance.rank_only);
   SlotSet likely = offered_ & weights_.fitting(allowance.used.free, allowance.limits.free);
@@ -184,9 +184,9 @@ SlotPicker::Kept SlotPicker::build_list(std::uint32_t job, const Allowance& allo
           .concurrency_limit = std::move(limit)};
 }
 
-bool SlotPicker::add_carvable(std::uint32_t job, const Allowance& allowance, SlotSet& slots, bool& limited) {
+bool SlotPicker::add_carvable(AutoclusterId job, const Allowance& allowance, SlotSet& slots, bool& limited) {
   bool any = false;
-  carver_.for_each_match(job, [&](std::uint32_t offer, double weight) {
+  carver_.for_each_match(job, [&](OfferId offer, double weight) {
     const bool within_limits = fits(weight, allowance.used.free, allowance.limits.free);
     if (within_limits) slots.insert(offer);
     any = any || within_limits;
@@ -195,10 +195,10 @@ bool SlotPicker::add_carvable(std::uint32_t job, const Allowance& allowance, Slo
   return any;
 }
 
-std::vector<kernels::Ranked> SlotPicker::all_ranked(std::uint32_t job, const SlotSet& slots) {
+std::vector<kernels::Ranked> SlotPicker::all_ranked(AutoclusterId job, const SlotSet& slots) {
   std::vector<kernels::Ranked> entries = matrix_.ranked(job, slots - carver_.carved());
   const std::ptrdiff_t sorted = std::ssize(entries);
-  (slots & carver_.carved()).for_each([&](std::uint32_t offer) { entries.push_back(carver_.ranked({job, offer})); });
+  (slots & carver_.carved()).for_each<OfferId>([&](OfferId offer) { entries.push_back(carver_.ranked({job, offer})); });
   std::sort(entries.begin() + sorted, entries.end(), kernels::Precedes());
   std::ranges::inplace_merge(entries, entries.begin() + sorted, kernels::Precedes());
   return entries;
@@ -209,7 +209,7 @@ std::optional<Choice> SlotPicker::take_from(Kept& kept, const Allowance& allowan
   for (bool first = true; !choice; first = false) {
     const std::optional<std::uint32_t> offer = kept.list.pop();
     if (!offer) break;
-    choice = try_slot(kept, *offer, allowance);
+    choice = try_slot(kept, OfferId(*offer), allowance);
     if (!choice && first) cut_short(kept, allowance);
   }
   kept.is_new = false;
@@ -227,7 +227,7 @@ void SlotPicker::cut_short(Kept& kept, const Allowance& allowance) {
   const bool any_past_limits = usable != kept.list.slots();
   if (std::isfinite(below_ceiling())) {
     bool any_within = false;
-    usable.for_each([&](std::uint32_t offer) {
+    usable.for_each<OfferId>([&](OfferId offer) {
       any_within = any_within || within_ceiling({kept.job, offer}, inputs_.pool.offers[offer].weight);
     });
     if (any_within) return;  // Which rule drops a slot then depends on when it comes up.
@@ -238,7 +238,7 @@ void SlotPicker::cut_short(Kept& kept, const Allowance& allowance) {
   kept.list.keep_only(usable);
 }
 
-std::optional<Choice> SlotPicker::try_slot(Kept& kept, std::uint32_t offer, const Allowance& allowance) {
+std::optional<Choice> SlotPicker::try_slot(Kept& kept, OfferId offer, const Allowance& allowance) {
   const plan::Pair pair{kept.job, offer};
   const snapshot::Offer& slot = inputs_.pool.offers[offer];
   if (concurrency_.depends_on_slot(kept.job)) {
@@ -271,7 +271,7 @@ std::optional<Choice> SlotPicker::try_slot(Kept& kept, std::uint32_t offer, cons
   return choice;
 }
 
-void SlotPicker::remove(Kept& kept, std::uint32_t offer, const std::optional<Carving>& carving) {
+void SlotPicker::remove(Kept& kept, OfferId offer, const std::optional<Carving>& carving) {
   if (!carving) {
     offered_.erase(offer);
     matrix_.close(offer);
@@ -284,7 +284,7 @@ void SlotPicker::remove(Kept& kept, std::uint32_t offer, const std::optional<Car
 double SlotPicker::below_ceiling() const { return std::min(most_, accounts_[submitter_].below_ceiling()); }
 
 bool SlotPicker::within_ceiling(plan::Pair pair, double weight) {
-  if (!std::isfinite(below_ceiling()) || accounts_.holder_of(pair.slot) == submitter_) return true;
+  if (!std::isfinite(below_ceiling()) || accounts_.holder_of(OfferId(pair.slot)) == submitter_) return true;
   const bool granted_in_part = partitionable_.contains(pair.slot) && !carver_.carvable().contains(pair.slot);
   return (granted_in_part ? carver_.piece(pair).weight : weight) <= below_ceiling();
 }
@@ -298,13 +298,13 @@ void SlotPicker::review(std::span<Unserved> by_submitter, const SlotSet& open, R
   }
   const std::size_t batch = matrix_.most_rows();
   std::size_t seen = 0;
-  for (AccountId submitter = 0; submitter < by_submitter.size(); ++submitter) {
-    const std::vector<std::uint32_t> jobs = std::exchange(by_submitter[submitter].jobs, {});
+  for (SubmitterId submitter{}; submitter < by_submitter.size(); ++submitter) {
+    const std::vector<AutoclusterId> jobs = std::exchange(by_submitter[submitter].jobs, {});
     if (jobs.empty()) continue;
     start_turn(submitter, accounts_[submitter].group);
     offered_ = open;
-    for (const std::uint32_t offer : by_submitter[submitter].taken) offered_.erase(offer);
-    for (const std::uint32_t job : jobs) {
+    for (const OfferId offer : by_submitter[submitter].taken) offered_.erase(offer);
+    for (const AutoclusterId job : jobs) {
       if (seen % batch == 0 && seen < in_turn.size()) {
         matrix_.prepare(plan::Matrix::kMatches,
                         std::span(in_turn).subspan(seen, std::min(batch, in_turn.size() - seen)));
@@ -317,7 +317,7 @@ void SlotPicker::review(std::span<Unserved> by_submitter, const SlotSet& open, R
 
 std::vector<std::optional<Refusal>> SlotPicker::obstacles(std::vector<Unserved> by_submitter) {
   std::vector<std::optional<Refusal>> found(inputs_.demand.ads.size());
-  review(by_submitter, matrix_.all_slots(), Rows::kUnasked, [&](std::uint32_t job) {
+  review(by_submitter, matrix_.all_slots(), Rows::kUnasked, [&](AutoclusterId job) {
     found[job] = limit_reached(job);
     if (found[job] || !needs_no_row(job)) return found[job].has_value();
     if (!ranking_.matches_any(job, offered_, matrix_.all_slots())) found[job] = Refusal{Cause::kNoMatch};
@@ -327,10 +327,10 @@ std::vector<std::optional<Refusal>> SlotPicker::obstacles(std::vector<Unserved> 
   const std::size_t step = inputs_.pool.offers.size() / kernels::kTileSlots + 1;
   const SlotSet sample =
       SlotSet::where(inputs_.pool.offers.size(), [&](std::size_t offer) { return offer % step == 0; });
-  review(by_submitter, sample - held_ - carver_.carvable(), Rows::kAsked, [&](std::uint32_t job) {
+  review(by_submitter, sample - held_ - carver_.carvable(), Rows::kAsked, [&](AutoclusterId job) {
     return !concurrency_.depends_on_slot(job) && !matrix_.passing(plan::Matrix::kMatches, job, offered_).empty();
   });
-  review(by_submitter, matrix_.all_slots(), Rows::kAsked, [&](std::uint32_t job) {
+  review(by_submitter, matrix_.all_slots(), Rows::kAsked, [&](AutoclusterId job) {
     Kept unlimited = build_list(job, {.limits = {HUGE_VAL, HUGE_VAL}});
     if (unlimited.list.slots().empty()) found[job] = unlimited.refusal();
     return true;

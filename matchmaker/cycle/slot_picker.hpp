@@ -24,7 +24,7 @@ struct Allowance {
 };
 
 struct Choice {
-  std::uint32_t offer;
+  OfferId offer;
   double weight;
   std::optional<double> cores;
 };
@@ -36,8 +36,8 @@ struct Denial {
 
 /// The jobs that a submitter's turns never reached, and the offers that it took.
 struct Unserved {
-  std::vector<std::uint32_t> jobs;
-  std::vector<std::uint32_t> taken;
+  std::vector<AutoclusterId> jobs;
+  std::vector<OfferId> taken;
 };
 
 /// Picks the slot for one job at a time, from the offers that are left.
@@ -47,10 +47,10 @@ class SlotPicker {
   SlotPicker(const Inputs& inputs, const Accounts& accounts, CycleAds& ads, snapshot::ConcurrencyDemand& concurrency,
              const plan::Engine& engine);
 
-  void start_turn(AccountId submitter, std::optional<policy::GroupId> group);
+  void start_turn(SubmitterId submitter, std::optional<policy::GroupId> group);
 
   /// The slot stops being an offer, or is carved. Charging its weight is the caller's work.
-  [[nodiscard]] std::variant<Choice, Denial> pick(std::uint32_t job, const Allowance& allowance);
+  [[nodiscard]] std::variant<Choice, Denial> pick(AutoclusterId job, const Allowance& allowance);
 
   /// What a job could have, whatever its submitter's limits.
   struct Prospects {
@@ -59,13 +59,13 @@ class SlotPicker {
     std::optional<Refusal> limit{};  ///< Of concurrency, so that it can have nothing.
   };
 
-  [[nodiscard]] Prospects prospects_of(AccountId submitter, std::uint32_t job);
+  [[nodiscard]] Prospects prospects_of(SubmitterId submitter, AutoclusterId job);
 
   /// After `prospects_of`: whether its submitter's ceiling admits the job to any of these offers.
-  [[nodiscard]] bool any_within_ceiling(std::uint32_t job, const kernels::SlotSet& offers);
+  [[nodiscard]] bool any_within_ceiling(AutoclusterId job, const kernels::SlotSet& offers);
 
   /// The offers that those jobs match and could take, whatever their submitter's limits.
-  [[nodiscard]] std::vector<std::uint32_t> usable_by(Watched watched, bool may_preempt_by_priority);
+  [[nodiscard]] std::vector<OfferId> usable_by(Watched watched, bool may_preempt_by_priority);
 
   /// For turns that preempt nobody.
   void withhold_held_offers() { offered_ -= held_; }
@@ -98,7 +98,7 @@ class SlotPicker {
 
   /// The list built last in this turn, and what it has left out.
   struct Kept {
-    std::uint32_t job;
+    AutoclusterId job;
     bool rank_only = false;
     MatchList list;
     bool limited_when_built = false;
@@ -118,24 +118,24 @@ class SlotPicker {
   /// Goes through the jobs, each with the open slots that its submitter has not taken, and drops those that it settles.
   template <class Settles>
   void review(std::span<Unserved> by_submitter, const kernels::SlotSet& open, Rows rows, const Settles& settles);
-  [[nodiscard]] std::optional<Refusal> limit_reached(std::uint32_t job);
+  [[nodiscard]] std::optional<Refusal> limit_reached(AutoclusterId job);
 
-  Candidates candidates(std::uint32_t job, bool rank_only);
-  [[nodiscard]] bool needs_no_row(std::uint32_t job) const;
+  Candidates candidates(AutoclusterId job, bool rank_only);
+  [[nodiscard]] bool needs_no_row(AutoclusterId job) const;
   void weigh(Kept& kept);
-  Kept list_of_free_slots(std::uint32_t job, const Allowance& allowance);
-  Kept build_list(std::uint32_t job, const Allowance& allowance);
+  Kept list_of_free_slots(AutoclusterId job, const Allowance& allowance);
+  Kept build_list(AutoclusterId job, const Allowance& allowance);
   /// True if it added any.
-  bool add_carvable(std::uint32_t job, const Allowance& allowance, kernels::SlotSet& slots, bool& limited);
-  std::vector<kernels::Ranked> all_ranked(std::uint32_t job, const kernels::SlotSet& slots);
+  bool add_carvable(AutoclusterId job, const Allowance& allowance, kernels::SlotSet& slots, bool& limited);
+  std::vector<kernels::Ranked> all_ranked(AutoclusterId job, const kernels::SlotSet& slots);
 
   std::optional<Choice> take_from(Kept& kept, const Allowance& allowance);
-  std::optional<Choice> try_slot(Kept& kept, std::uint32_t offer, const Allowance& allowance);
+  std::optional<Choice> try_slot(Kept& kept, OfferId offer, const Allowance& allowance);
   void cut_short(Kept& kept, const Allowance& allowance);
-  void remove(Kept& kept, std::uint32_t offer, const std::optional<Carving>& carving);
+  void remove(Kept& kept, OfferId offer, const std::optional<Carving>& carving);
   [[nodiscard]] bool within_ceiling(plan::Pair pair, double weight);
   [[nodiscard]] double below_ceiling() const;
-  [[nodiscard]] bool keeps_list(std::uint32_t job) const;
+  [[nodiscard]] bool keeps_list(AutoclusterId job) const;
 
   const Inputs& inputs_;
   const Accounts& accounts_;
@@ -153,7 +153,7 @@ class SlotPicker {
   std::vector<std::vector<std::uint32_t>> held_by_;  // By account.
   bool has_carvable_ = !carver_.carvable().empty();
   bool has_only_free_slots_ = !has_carvable_;
-  AccountId submitter_ = kNobody;
+  SubmitterId submitter_ = kNobody;
   double most_ = HUGE_VAL;
   std::optional<Kept> kept_;
 };

@@ -163,7 +163,7 @@ class QuotaTurns {
   /// The member that holds the least goes first, and among equals the one that has used the least.
   const Grant* serve_next_job(NodeId id, double weight, Room::Fit fit) {
     Leaf& leaf = leaves_[id];
-    const Room room{{weight, slack_, [&](std::uint32_t ad) { return leaf_of_[claimants_.of_ad[ad]] == id; }}, fit};
+    const Room room{{weight, slack_, [&](AutoclusterId ad) { return leaf_of_[claimants_.of_ad[ad]] == id; }}, fit};
     std::ranges::stable_sort(leaf.members, {}, [](const Member* member) {
       return std::tie(member->claimant->held, member->past_usage, *member->claimant->account);
     });
@@ -204,7 +204,7 @@ class QuotaTurns {
 
   /// One grant, which on a partitionable slot weighs just the jobs that it starts, and lives until the next call. Or
   /// why there is none, where `kSubmitterLimit` means that only the room is too small.
-  std::variant<const Grant*, Cause> take_one(AccountId submitter, std::uint32_t request, const Room& room) {
+  std::variant<const Grant*, Cause> take_one(SubmitterId submitter, std::uint32_t request, const Room& room) {
     if (allocator_.progress.left[submitter][request] == 0) return Cause::kNoMatch;
     const double most = room.fit == Room::Fit::kWithin ? room.share.weight : HUGE_VAL;
     if (submitter != last_room_.first || most > last_room_.second)
@@ -234,7 +234,7 @@ class QuotaTurns {
   const Inputs& inputs_;
   Claimants& claimants_;
   Allocator& allocator_;
-  std::pair<AccountId, double> last_room_{kNobody, 0};
+  std::pair<SubmitterId, double> last_room_{kNobody, 0};
   double slack_;
   shares::Caps caps_;
   std::vector<NodeId> leaf_of_;  // By claimant.

@@ -6,14 +6,14 @@ namespace updraft::cycle {
 
 std::vector<Entrant> all_entrants(const snapshot::Demand& demand) {
   std::vector<Entrant> entrants;
-  for (AccountId id = 0; id < demand.submitters.size(); ++id) {
+  for (SubmitterId id{}; id < demand.submitters.size(); ++id) {
     for (const snapshot::Seat& seat : demand.submitters[id].seats) entrants.push_back({id, seat});
   }
   return entrants;
 }
 
 struct Turns::Turn {
-  AccountId submitter;
+  SubmitterId submitter;
   const TurnTerms& terms;
   double& pie;
   Allowance allowance{.limits = terms.limits};
@@ -39,7 +39,7 @@ bool Turns::must_end(Turn& turn) const {
 }
 
 bool Turns::serve(Turn& turn, std::uint32_t request) {
-  const std::uint32_t ad = inputs_.ad_of(turn.submitter, request);
+  const AutoclusterId ad = inputs_.ad_of(turn.submitter, request);
   const std::uint32_t& left = allocator_.progress.left[turn.submitter][request];
   // Depth first, a match stands for as many jobs as its slot will hold.
   for (std::int64_t unserved = left; left > 0 && unserved > 0 && rejected_in_turn_[ad] != turn_;) {

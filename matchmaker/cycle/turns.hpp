@@ -6,7 +6,7 @@ namespace updraft::cycle {
 
 /// A seat in a list of those to be served.
 struct Entrant {
-  AccountId account;
+  SubmitterId account;
   snapshot::Seat seat;
   std::int64_t lowest_priority = seat.job_priority;  ///< Its turns take the jobs from `seat.job_priority` down to this.
 

@@ -40,8 +40,8 @@ struct Waiting {
     return expected < *grant.budget || for_slots.size() > for_slots.count(grant.submitter);
   }
 
-  std::set<std::uint32_t> for_their_limit;
-  std::set<std::uint32_t> for_slots;
+  std::set<SubmitterId> for_their_limit;
+  std::set<SubmitterId> for_slots;
 };
 
 }  // namespace

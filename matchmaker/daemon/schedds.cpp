@@ -63,9 +63,10 @@ void Schedds::add_seat(const Origin& seat, std::uint32_t first_row, snapshot::Su
     const std::int64_t key = request.autocluster >= 0 ? request.autocluster : -1 - std::int64_t{request.row};
     const auto [entry, added] = ad_of_autocluster.try_emplace(key, rows.size());
     if (added) rows.push_back(first_row + request.row);
-    submitter.requests.push_back(
-        {entry->second, request.count, schedd, site_->policy.uses_global_job_priorities ? request.priority : 0,
-         request.is_barred ? snapshot::Bar::kJobConstraint : snapshot::Bar::kNone, request.may_follow_unseen});
+    submitter.requests.push_back({AutoclusterId(entry->second), request.count, schedd,
+                                  site_->policy.uses_global_job_priorities ? request.priority : 0,
+                                  request.is_barred ? snapshot::Bar::kJobConstraint : snapshot::Bar::kNone,
+                                  request.may_follow_unseen});
     origins_.back().push_back({seat.schedd, seat.submitter, seat.ad, &request});
   }
 }

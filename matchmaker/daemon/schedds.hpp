@@ -27,7 +27,7 @@ class Schedds {
   /// Call it once, after the requests have been taken.
   [[nodiscard]] snapshot::Demand make_demand();
   /// By the indices that the demand has.
-  [[nodiscard]] const Origin& origin_of(std::uint32_t submitter, std::uint32_t request) const {
+  [[nodiscard]] const Origin& origin_of(SubmitterId submitter, std::uint32_t request) const {
     return origins_[submitter][request];
   }
 

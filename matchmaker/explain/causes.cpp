@@ -46,7 +46,7 @@ bool needs_a_search(const Inquiry& inquiry, const cycle::Rejection& rejection) {
 class Search {
  public:
   /// By job, its submitter and what the cycle has said.
-  Search(const Inquiry& inquiry, ads::AdList jobs, std::vector<std::uint32_t> submitters, std::vector<Verdict> verdicts)
+  Search(const Inquiry& inquiry, ads::AdList jobs, std::vector<SubmitterId> submitters, std::vector<Verdict> verdicts)
       : inquiry_(inquiry), jobs_(std::move(jobs)), submitters_(std::move(submitters)), said_(std::move(verdicts)) {}
 
   std::vector<Verdict> run() {
@@ -138,7 +138,7 @@ class Search {
 
   const Inquiry& inquiry_;
   ads::AdList jobs_;
-  std::vector<std::uint32_t> submitters_;
+  std::vector<SubmitterId> submitters_;
   std::vector<Verdict> said_;  // By the cycle.
   std::vector<Verdict> verdicts_ = std::vector<Verdict>(said_.size());
   std::vector<std::uint32_t> open_ = ads::all_indices(jobs_.size());  // That match no slot so far.
@@ -167,7 +167,7 @@ std::vector<Verdict> verdicts_on(const Inquiry& inquiry, std::span<const cycle::
   std::vector<Verdict> verdicts;
   std::vector<std::size_t> places;
   std::vector<std::uint32_t> rows;
-  std::vector<std::uint32_t> submitters;
+  std::vector<SubmitterId> submitters;
   for (const cycle::IdleJobs& request : idle) {
     const Verdict verdict = verdict_for(inquiry, *request.rejection);
     for (const snapshot::QueuedJob& job :
@@ -187,16 +187,16 @@ std::vector<Verdict> verdicts_on(const Inquiry& inquiry, std::span<const cycle::
   return verdicts;
 }
 
-std::vector<Tally> tallies_of(const Inquiry& inquiry, const std::function<bool(std::uint32_t)>& is_wanted) {
+std::vector<Tally> tallies_of(const Inquiry& inquiry, const std::function<bool(SubmitterId)>& is_wanted) {
   std::vector<Tally> tallies;
   std::map<std::pair<std::uint32_t, Verdict>, std::size_t> places;
-  const auto count = [&](std::uint32_t submitter, Verdict verdict, const cycle::StartedJob& job) {
+  const auto count = [&](SubmitterId submitter, Verdict verdict, const cycle::StartedJob& job) {
     const auto [place, added] = places.try_emplace({submitter, verdict}, tallies.size());
     if (added) tallies.push_back({submitter, verdict, 0, job});
     ++tallies[place->second].jobs;
   };
   for (std::size_t grant = 0; grant < inquiry.fates.started.size(); ++grant) {
-    const std::uint32_t submitter = inquiry.decisions.grants[grant].submitter;
+    const SubmitterId submitter = inquiry.decisions.grants[grant].submitter;
     if (!is_wanted(submitter)) continue;
     for (const cycle::StartedJob& job : inquiry.fates.started[grant]) count(submitter, {Cause::kMatched}, job);
   }

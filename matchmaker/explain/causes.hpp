@@ -49,14 +49,13 @@ struct Verdict {
 
 /// The jobs of one submitter that have one verdict.
 struct Tally {
-  std::uint32_t submitter;
+  SubmitterId submitter;
   Verdict verdict;
   std::size_t jobs;
   cycle::StartedJob example;
 };
 
 /// Of all jobs that were idle before the cycle and whose submitter is `wanted`, the largest first.
-[[nodiscard]] std::vector<Tally> tallies_of(const Inquiry& inquiry,
-                                            const std::function<bool(std::uint32_t)>& is_wanted);
+[[nodiscard]] std::vector<Tally> tallies_of(const Inquiry& inquiry, const std::function<bool(SubmitterId)>& is_wanted);
 
 }  // namespace updraft::explain

@@ -97,12 +97,12 @@ void count_holders(Explanation& explanation, const std::string& submitter) {
 
 void follow_offers(Explanation& explanation, const Inquiry& inquiry) {
   const std::vector<snapshot::Offer>& offers = inquiry.inputs.pool.offers;
-  for (const std::uint32_t offer : inquiry.decisions.usable_by_watched) explanation.usable.insert(offers[offer].slot);
+  for (const OfferId offer : inquiry.decisions.usable_by_watched) explanation.usable.insert(offers[offer].slot);
   explanation.usable &= explanation.funnel.matching;
   for (const snapshot::Offer& offer : offers) {
     if (offer.holder.empty()) explanation.still_free.insert(offer.slot);
   }
-  std::map<std::uint32_t, std::set<std::uint32_t>> taken;
+  std::map<SubmitterId, std::set<OfferId>> taken;
   for (const cycle::Grant& grant : inquiry.decisions.grants) {
     explanation.still_free.erase(offers[grant.offer].slot);
     if (!explanation.usable.contains(offers[grant.offer].slot)) continue;
@@ -146,7 +146,10 @@ Explanation::Explanation(const Inquiry& inquiry, std::uint32_t row)
         suggestions_for(market, funnel, SlotSet::all(slots.size()) - ClosedSlots(slots).offline, inquiry.engine);
   if (verdict.cause == Cause::kSlotsBusy && funnel.matching.empty())
     to_drain = slots_to_drain(market, funnel.conditions);
-  if (!to_drain.empty()) free_there = free_in(to_drain.front(), inquiry.inputs, job.ad(0));
+  if (!to_drain.empty()) {
+    free_there = free_in(to_drain.front(), inquiry.inputs, job.ad(0));
+    funnel.conflict.clear();  // A whole machine passes all of the clauses together.
+  }
   if (verdict.cause == Cause::kSlotsBusy || (verdict.cause == Cause::kFairShare && !usable.intersects(still_free))) {
     suggestions = suggestions_for(market, funnel, still_free, inquiry.engine);
     drop_squeezes(*this, inquiry.inputs.pool);
@@ -154,7 +157,7 @@ Explanation::Explanation(const Inquiry& inquiry, std::uint32_t row)
 }
 
 std::optional<cycle::Watched> request_of(const snapshot::Queue& queue, std::uint32_t row) {
-  for (std::uint32_t submitter = 0; submitter < queue.jobs.size(); ++submitter) {
+  for (SubmitterId submitter{}; submitter < queue.jobs.size(); ++submitter) {
     auto place =
         std::ranges::find(queue.jobs[submitter], row, &snapshot::QueuedJob::ad) - queue.jobs[submitter].begin();
     for (const snapshot::Request& request : queue.demand.submitters[submitter].requests) {

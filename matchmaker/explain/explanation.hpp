@@ -7,7 +7,7 @@ namespace updraft::explain {
 
 /// A submitter that got slots which the job could have had.
 struct Taker {
-  std::uint32_t submitter;
+  SubmitterId submitter;
   std::size_t slots;
 };
 
@@ -37,12 +37,12 @@ struct Explanation {
   Funnel funnel;
 
   // For a job that was idle before the cycle.
-  std::uint32_t submitter = 0;
+  SubmitterId submitter{};
   kernels::SlotSet usable;      ///< Free or preemptible when the cycle began.
   kernels::SlotSet still_free;  ///< After it, whether or not they match.
   std::size_t held_by_own = 0;  ///< Of the matching slots, by its submitter.
   std::size_t held_by_others = 0;
-  std::optional<std::uint32_t>
+  std::optional<OfferId>
       with_room_left;         ///< An offer that has had its one grant of this cycle, and could take the job too.
   std::vector<Taker> takers;  ///< The one that took most first.
   std::vector<std::string> to_drain;     ///< If no slot matches: the partitionable ones that would without their jobs.

@@ -22,7 +22,7 @@ plan::Condition Inquiry::conditions() const {
   return all;
 }
 
-ads::AdList Inquiry::as_negotiated(std::span<const std::uint32_t> rows, std::span<const std::uint32_t> submitters,
+ads::AdList Inquiry::as_negotiated(std::span<const std::uint32_t> rows, std::span<const SubmitterId> submitters,
                                    When when) const {
   std::vector<ads::Code> codes(submitters.begin(), submitters.end());
   for (ads::Code& code : codes) ++code;

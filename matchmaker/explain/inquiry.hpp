@@ -24,8 +24,8 @@ struct Inquiry {
   [[nodiscard]] plan::Condition conditions() const;
 
   /// The jobs at `rows`, with what the negotiator adds for their `submitters`. Usage is as of `when`.
-  [[nodiscard]] ads::AdList as_negotiated(std::span<const std::uint32_t> rows,
-                                          std::span<const std::uint32_t> submitters, When when) const;
+  [[nodiscard]] ads::AdList as_negotiated(std::span<const std::uint32_t> rows, std::span<const SubmitterId> submitters,
+                                          When when) const;
 };
 
 }  // namespace updraft::explain

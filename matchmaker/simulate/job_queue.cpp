@@ -49,7 +49,7 @@ snapshot::Demand JobQueue::make_demand() {
       if (added) rows.push_back(request.ad);
       if (added && !whole_.accounts.empty()) demand.accounts.push_back(whole_.accounts[request.ad]);
       submitter.requests.push_back(
-          {.ad = ad->second, .count = static_cast<std::uint32_t>(jobs.size()), .bar = request.bar});
+          {.ad = AutoclusterId(ad->second), .count = static_cast<std::uint32_t>(jobs.size()), .bar = request.bar});
       served_.back().push_back(&jobs);
     }
   }

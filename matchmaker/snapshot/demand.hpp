@@ -6,6 +6,7 @@
 
 #include "host/ads/ad_list.hpp"
 #include "matchmaker/shares/account.hpp"
+#include "matchmaker/snapshot/ids.hpp"
 
 namespace updraft::snapshot {
 
@@ -23,7 +24,7 @@ struct Runaway {
 
 /// Jobs that follow each other in a submitter's queue at one schedd, and are in one autocluster.
 struct Request {
-  std::uint32_t ad;  ///< In `Demand::ads`.
+  AutoclusterId ad;
   std::uint32_t count;
   std::uint32_t schedd = 0;
   std::int64_t job_priority = 0;  ///< Only with `USE_GLOBAL_JOB_PRIOS`.

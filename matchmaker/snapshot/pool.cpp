@@ -237,7 +237,7 @@ class Survey {
                                                     partitionable_[slot].is_true()});
       if (policy_.considers_preemption) offer.holder = preemptors[index].string_or(users_[slot].string_or(""));
       if (charged_[slot].is_true()) offer.charged_to = users_[slot].string_or("");
-      offer.slot = slot;
+      offer.slot = SlotId(slot);
       if (offer.is_partitionable) lister.describe(index, offer);
     }
     pool.ads = std::move(offers.ads);
@@ -282,7 +282,7 @@ void add_partitions(Pool& pool, const policy::Policy& policy, classad::World wor
   // Both lists of offers are by name.
   for (std::uint32_t offer = 0; const std::uint32_t number : partitions_of(pool.ads, policy, world)) {
     pool.offers[offer].partition = number;
-    pool.partitions[number].offers.push_back(offer++);
+    pool.partitions[number].offers.emplace_back(offer++);
   }
 }
 

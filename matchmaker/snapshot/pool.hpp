@@ -4,6 +4,7 @@
 #include "matchmaker/policy/policy.hpp"
 #include "matchmaker/snapshot/concurrency_demand.hpp"
 #include "matchmaker/snapshot/identity.hpp"
+#include "matchmaker/snapshot/ids.hpp"
 #include "matchmaker/snapshot/resources.hpp"
 
 namespace updraft::snapshot {
@@ -17,7 +18,7 @@ struct Offer : Divisible {
   std::string holder{};      ///< Whom a match would preempt. Empty if the slot is free.
   std::string charged_to{};  ///< Whose usage it counts as.
   std::uint32_t partition = 0;
-  std::uint32_t slot = 0;  ///< In `Pool::all_ads`.
+  SlotId slot{};
 
   /// Such a slot is granted once in a cycle.
   [[nodiscard]] bool is_carved_by_startd() const { return is_partitionable && !has_consumption_policy; }
@@ -47,8 +48,8 @@ struct Pool {
 };
 
 struct PoolPartition {
-  Pool pool;                          ///< Its slots, as a pool of their own.
-  std::vector<std::uint32_t> offers;  ///< Their indices among the offers of the whole.
+  Pool pool;                    ///< Its slots, as a pool of their own.
+  std::vector<OfferId> offers;  ///< Their indices among the offers of the whole.
   shares::Holdings holdings;
 };
 

@@ -103,7 +103,8 @@ class RequestMaker {
     std::vector<Request>& requests = submitter.requests;
     const auto kind = [](const Request& request) { return std::tie(request.ad, request.job_priority, request.bar); };
     for (const std::uint32_t job : holding.idle_jobs) {
-      const Request request{ad_for(job, first_ad), 0, holding.schedd, priority_of(job), bar_of(job, holding)};
+      const Request request{AutoclusterId(ad_for(job, first_ad)), 0, holding.schedd, priority_of(job),
+                            bar_of(job, holding)};
       if (requests.empty() || kind(requests.back()) != kind(request)) {
         requests.push_back(request);
         priorities.insert(request.job_priority);

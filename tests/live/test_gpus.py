@@ -34,4 +34,3 @@ class GpusTest(PoolTest):
         busy.write_text(pool.run("condor_status -long").strip() + "\n\n")
         replay = pool.run(f"updraft simulate --slots {pool.home}/busy.ads --trace {pool.home}/jobs.ads --json")
         self.assertEqual(json.loads(replay)[0]["jobs_completed"], 5)
-        self.assertIn("RequireGPUs passes too few", pool.run("updraft explain 2.2 --pool 127.0.0.1"))

@@ -154,6 +154,16 @@ TEST(Explain, MeasuresARequestAgainstWholeMachines) {
   EXPECT_TRUE(explained(asking(32'000), "1.0")["suggestions"].empty());
 }
 
+TEST(Explain, SaysThatTheFreeCardIsTheWrongOne) {
+  PoolTexts pool;
+  pool.add_slots(
+      1, R"(PartitionableSlot = true; GPUs = 1; TotalSlotGPUs = 2; AssignedGPUs = "a,b"; AvailableGPUs = {GPUs_a};
+                       GPUs_a = [Capability = 7]; GPUs_b = [Capability = 8])");
+  pool.add_jobs("ada", 1, R"(RequestGPUs = 1; RequireGPUs = Capability >= 8;
+                             Requirements = countMatches(MY.RequireGPUs, TARGET.AvailableGPUs) >= RequestGPUs)");
+  expect_cause(pool, "1.0", "slots-busy", "has 1 free GPU (but the job's RequireGPUs passes too few)");
+}
+
 TEST(Explain, CountsAPendingPreemptionAgainstTheCeiling) {
   PoolTexts pool = PoolTexts().add_slots(1).add_jobs("ada", 1).add_jobs("bo", 1);
   pool.add_slots(1, fmt::format(R"({}; PreemptingUser = "bo@example.org"; Requirements = false)", kHeldByZed));

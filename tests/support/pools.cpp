@@ -26,7 +26,7 @@ std::string short_name(const std::string& name) { return name.substr(0, name.fin
 
 Outcome outcome_of(const snapshot::Pool& slots, const snapshot::Queue& queue, const cycle::Decisions& decisions) {
   Outcome outcome{{}, {}, {}, queue.autoclusters, decisions.reference_pairs};
-  const auto name_of = [&](std::uint32_t submitter) { return short_name(queue.demand.submitters[submitter].name); };
+  const auto name_of = [&](SubmitterId submitter) { return short_name(queue.demand.submitters[submitter].name); };
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> served;
   for (const cycle::Grant& grant : decisions.grants) {
     std::size_t place = served[{grant.submitter, grant.request}]++;

@@ -105,7 +105,7 @@ void explain_queue(const ExplainOptions& options, const Console& console) {
   const std::vector<bool> is_wanted = find_submitters(options.submitter, rehearsal.taken.queue.demand);
   with_inquiry(rehearsal, std::nullopt, [&](const explain::Inquiry& inquiry) {
     const std::vector<explain::Tally> tallies =
-        tallies_of(inquiry, [&](std::uint32_t submitter) { return is_wanted[submitter]; });
+        tallies_of(inquiry, [&](SubmitterId submitter) { return is_wanted[submitter]; });
     (options.cycle.pool.json ? print_tallies_as_json : print_tallies)(inquiry, tallies, console.out);
   });
 }
@@ -114,8 +114,8 @@ void explain_job(const ExplainOptions& options, const Console& console) {
   static_cast<void>(JobName(options.job));  // Before the ads are read.
   Rehearsal rehearsal(options.cycle, console);
   const std::uint32_t row = find_job(options.job, rehearsal.run.jobs());
-  std::optional<std::uint32_t> slot;
-  if (!options.slot.empty()) slot = find_slot(options.slot, rehearsal.taken.pool);
+  std::optional<SlotId> slot;
+  if (!options.slot.empty()) slot = SlotId(find_slot(options.slot, rehearsal.taken.pool));
   with_inquiry(rehearsal, explain::request_of(rehearsal.taken.queue, row), [&](const explain::Inquiry& inquiry) {
     const explain::Explanation explanation(inquiry, row);
     (options.cycle.pool.json ? print_explanation_as_json : print_explanation)({inquiry, explanation, slot},

@@ -105,7 +105,7 @@ void print_funnel(const ExplainedJob& job, std::ostream& out) {
   table.print(out);
 }
 
-std::string fate_of_slot(const ExplainedJob& job, std::uint32_t slot) {
+std::string fate_of_slot(const ExplainedJob& job, SlotId slot) {
   const explain::ClosedSlots closed(job.explanation.slots);
   if (closed.offline.contains(slot)) return "is offline";
   if (closed.draining.contains(slot) && !job.explanation.funnel.matching.contains(slot)) return "is draining";
@@ -119,7 +119,7 @@ std::string fate_of_slot(const ExplainedJob& job, std::uint32_t slot) {
   return job.explanation.usable.contains(slot) ? "matches, and may be preempted" : "matches, and is in use";
 }
 
-void print_pair(const ExplainedJob& job, std::uint32_t slot, std::ostream& out) {
+void print_pair(const ExplainedJob& job, SlotId slot, std::ostream& out) {
   out << text::printable(fmt::format("{} {}.", job.slot_name(slot), fate_of_slot(job, slot))) << "\n\n";
   Table table("lll");
   table.add({"Side", "Value", "Clause"});
@@ -147,20 +147,19 @@ std::string ExplainedJob::arguments() const {
              : id();
 }
 
-std::string ExplainedJob::priority_of(std::uint32_t index) const {
+std::string ExplainedJob::priority_of(SubmitterId index) const {
   return inquiry.inputs.policy.partitions.empty()
              ? fmt::format(" at priority {:.2f}", inquiry.decisions.submitters[index].priority)
              : "";
 }
 
-std::string ExplainedJob::slot_name(std::uint32_t index) const {
-  return std::string(
-      plan::evaluate_each(explanation.market.slots.select({&index, 1}), "Name", explanation.market.world)[0].string_or(
-          ""));
+std::string ExplainedJob::slot_name(SlotId index) const {
+  return std::string(plan::evaluate_each(explanation.market.slots.select(std::array<std::uint32_t, 1>{index}), "Name",
+                                         explanation.market.world)[0]
+                         .string_or(""));
 }
 
-std::pair<std::string, std::vector<std::string>> ExplainedJob::values_of(const Clause& clause,
-                                                                         std::uint32_t index) const {
+std::pair<std::string, std::vector<std::string>> ExplainedJob::values_of(const Clause& clause, SlotId index) const {
   constexpr std::size_t kLongestValue = 60;
   const ads::ListedAd job_ad = explanation.job.ad(0);
   const ads::ListedAd slot_ad = explanation.market.slots.ad(index);

@@ -178,8 +178,8 @@ class Speaker {
   [[nodiscard]] std::string slots_closed() const {
     const explain::ClosedSlots closed(explanation_.slots);
     const bool is_offline = explanation_.verdict.subject == explain::kOffline;
-    std::vector<std::uint32_t> slots;
-    (explanation_.funnel.fitting & (is_offline ? closed.offline : closed.draining)).for_each([&](std::uint32_t slot) {
+    std::vector<SlotId> slots;
+    (explanation_.funnel.fitting & (is_offline ? closed.offline : closed.draining)).for_each<SlotId>([&](SlotId slot) {
       slots.push_back(slot);
     });
     const std::string first = slots.empty() ? "" : job_.slot_name(slots.front());
@@ -192,7 +192,7 @@ class Speaker {
         first, shell_word(first.substr(first.find('@') + 1)));
   }
 
-  [[nodiscard]] std::string next_cycle(std::uint32_t offer) const {
+  [[nodiscard]] std::string next_cycle(OfferId offer) const {
     return fmt::format(
         "waits for the next cycle: {} has room for it, but is matched only once in a cycle, and went to an earlier job",
         inputs_.pool.offers[offer].name);

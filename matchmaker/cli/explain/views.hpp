@@ -10,20 +10,20 @@ namespace updraft::cli {
 struct ExplainedJob {
   const explain::Inquiry& inquiry;
   const explain::Explanation& explanation;
-  std::optional<std::uint32_t> slot;  ///< Among the pool's `all_ads`, if the user asks about one.
+  std::optional<SlotId> slot;  ///< If the user asks about one.
 
   [[nodiscard]] std::string id() const;
   /// What names the job for HTCondor's tools.
   [[nodiscard]] std::string arguments() const;
   /// Such as " at priority 500.00". Empty where each partition has its own.
-  [[nodiscard]] std::string priority_of(std::uint32_t index) const;
-  [[nodiscard]] std::string slot_name(std::uint32_t index) const;
-  [[nodiscard]] const std::string& submitter(std::uint32_t index) const {
+  [[nodiscard]] std::string priority_of(SubmitterId index) const;
+  [[nodiscard]] std::string slot_name(SlotId index) const;
+  [[nodiscard]] const std::string& submitter(SubmitterId index) const {
     return inquiry.inputs.demand.submitters[index].name;
   }
   /// Of a clause in the pair with a slot: its value, and "Name = value" for what it reads.
   [[nodiscard]] std::pair<std::string, std::vector<std::string>> values_of(const explain::Clause& clause,
-                                                                           std::uint32_t index) const;
+                                                                           SlotId index) const;
 };
 
 /// The cause that binds, with its numbers and what would change it.

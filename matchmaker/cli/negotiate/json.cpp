@@ -10,7 +10,7 @@ namespace updraft::cli {
 namespace {
 
 /// With the schedd if there are several, since each counts its clusters from 1.
-json::object row_for(const Report& report, const cycle::StartedJob& job, std::uint32_t submitter, JsonStream& stream) {
+json::object row_for(const Report& report, const cycle::StartedJob& job, SubmitterId submitter, JsonStream& stream) {
   json::object row(6, stream.row_memory());
   row["job"] = job.job.id.text();
   if (report.has_several_schedds()) row["schedd"] = report.queue.demand.schedds[job.schedd];

@@ -21,7 +21,7 @@ struct Report {
   cycle::JobFates fates{queue, decisions};
 
   [[nodiscard]] bool has_several_schedds() const { return queue.demand.schedds.size() > 1; }
-  [[nodiscard]] bool has_record(std::uint32_t submitter) const {
+  [[nodiscard]] bool has_record(SubmitterId submitter) const {
     return records.contains(queue.demand.submitters[submitter].name);
   }
 };

@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -24,7 +23,7 @@ std::string source_of_time(const Moment& moment) {
 
 std::string submitters_without_record(const Report& report) {
   std::vector<std::string_view> names;
-  for (std::uint32_t i = 0; i < report.decisions.submitters.size(); ++i) {
+  for (SubmitterId i{}; i < report.decisions.submitters.size(); ++i) {
     if (!report.has_record(i)) names.push_back(report.queue.demand.submitters[i].name);
   }
   if (names.empty()) return "every submitter has a record";
@@ -89,7 +88,7 @@ struct Tallies {
 
   explicit Tallies(const cycle::Decisions& decisions)
       : of_submitters(decisions.submitters.size()), of_groups(decisions.groups.size()) {
-    const auto both = [&](std::uint32_t submitter) {
+    const auto both = [&](SubmitterId submitter) {
       return std::array{&of_submitters[submitter], &of_groups[decisions.submitters[submitter].group]};
     };
     for (const cycle::Grant& grant : decisions.grants) {
@@ -129,7 +128,7 @@ void print_shares(const Report& report, std::ostream& out) {
     for (const std::uint32_t id : by_priority) {
       const cycle::SubmitterOutcome& submitter = decisions.submitters[id];
       if (submitter.group != group) continue;
-      const bool marked = !report.has_record(id) && !report.options.source_of_records().empty();
+      const bool marked = !report.has_record(SubmitterId(id)) && !report.options.source_of_records().empty();
       table.add(tallies.of_submitters[id].row(
           fmt::format("{}{}{}", grouped ? "  " : "", report.queue.demand.submitters[id].name, marked ? " *" : ""),
           fmt::format("{:.2f}", submitter.priority), submitter.ceiling ? amount(*submitter.ceiling) : "",
