@@ -47,7 +47,7 @@ void autocluster(State& state, const PreparedPool& pool, const plan::Engine& /*e
 void make_plan(State& state, const PreparedPool& pool, const plan::Engine& engine) {
   const plan::Questions questions = plan::plain_match();
   while (state.KeepRunning()) {
-    plan::Binder binder(pool.market());
+    plan::Binder binder(pool.match_inputs());
     DoNotOptimize(plan::make_plan(binder, questions, engine.workers, engine.budget).tests.size());
   }
   count(state, "pairs", pool.pairs());
@@ -65,12 +65,12 @@ void match(State& state, const PreparedPool& pool, const plan::Engine& engine) {
 
 /// The limit of `match`. It fails unless both find as many pairs.
 void handwritten(State& state, const PreparedPool& pool, const plan::Engine& engine) {
-  const HandwrittenLoop loop(pool.market());
+  const HandwrittenLoop loop(pool.match_inputs());
   std::size_t found = 0;
   while (state.KeepRunning()) found = loop.count_matches(engine.workers);
   count(state, "pairs", pool.pairs());
-  plan::Matrix matrix(pool.market(), plan::plain_match(), engine);
-  for (std::uint32_t job = 0; job < pool.market().jobs.size(); ++job) {
+  plan::Matrix matrix(pool.match_inputs(), plan::plain_match(), engine);
+  for (std::uint32_t job = 0; job < pool.match_inputs().jobs.size(); ++job) {
     found -= matrix.passing(plan::Matrix::kMatches, job, matrix.all_slots()).size();
   }
   if (found != 0) throw std::logic_error("the handwritten loop no longer tests what the fragmented shape asks");
@@ -104,34 +104,36 @@ void top_16(State& state, const PreparedPool& pool, const plan::Engine& engine) 
   label(state, slots, keys);
 }
 
-void label_grants(State& state, const cycle::Decisions& decisions) {
-  std::vector<std::array<std::uint32_t, 3>> grants;
-  for (const cycle::Grant& grant : decisions.grants) grants.push_back({grant.submitter, grant.request, grant.offer});
-  label(state, grants);
+void label_matches(State& state, const negotiation::Decisions& decisions) {
+  std::vector<std::array<std::uint32_t, 3>> matches;
+  for (const negotiation::Match& match : decisions.matches)
+    matches.push_back({match.submitter, match.request, match.candidate});
+  label(state, matches);
 }
 
 /// The negotiation loop, with the kernels that it calls but without its planning.
 void loop(State& state, const PreparedPool& pool, const plan::Engine& engine) {
-  cycle::Decisions decisions;
+  negotiation::Decisions decisions;
   while (state.KeepRunning()) {
     state.PauseTiming();
-    decisions = cycle::negotiate(pool.inputs(), engine, [&] { state.ResumeTiming(); });
+    decisions = negotiation::negotiate(pool.inputs(), engine, [&] { state.ResumeTiming(); });
   }
   count(state, "pairs", pool.pairs());
-  label_grants(state, decisions);
+  label_matches(state, decisions);
 }
 
 /// All that follows reading. The counter `kernels` is the seconds of it that the back end took.
 void whole_cycle(State& state, const PreparedPool& pool, const plan::Engine& engine) {
   double seconds = 0;
   const auto timed = cli::timed(engine.backend, seconds);
-  cycle::Decisions decisions;
-  while (state.KeepRunning()) decisions = cycle::negotiate(pool.inputs(pool.take_snapshot()), {*timed, engine.workers});
+  negotiation::Decisions decisions;
+  while (state.KeepRunning())
+    decisions = negotiation::negotiate(pool.inputs(pool.take_snapshot()), {*timed, engine.workers});
   count(state, "pairs", pool.pairs());
-  label_grants(state, decisions);
+  label_matches(state, decisions);
   state.counters["kernels"] = {seconds, benchmark::Counter::kAvgIterations};
   state.counters["work"] = kernels::work_of(LoadedPool(pool, engine).plan.problem);
-  state.counters["slots"] = pool.market().slots.size();
+  state.counters["slots"] = pool.match_inputs().slots.size();
 }
 
 void decay(State& state, kernels::Backend& backend) {

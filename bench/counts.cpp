@@ -87,7 +87,7 @@ void print_counts(const PoolSource& source, Workers& workers) {
   fmt::print("  Instructions for a pair, to match and rank: {:.1f}\n",
              instructions(ptx::take_counts()) / static_cast<double>(pool.pairs()));
 
-  static_cast<void>(cycle::negotiate(pool.inputs(), {backend, workers}));
+  static_cast<void>(negotiation::negotiate(pool.inputs(), {backend, workers}));
   const ptx::Counts cycle = ptx::take_counts();
   fmt::print("  Waits in a cycle: {}\n", cycle.waits);
   fmt::print("  Bytes downloaded in a cycle: {:.1f} MB\n", static_cast<double>(cycle.bytes_downloaded) / 1e6);

@@ -34,11 +34,12 @@ std::vector<double> numbers(const ads::AdList& list, std::string_view source) {
 
 }  // namespace
 
-HandwrittenLoop::HandwrittenLoop(const plan::Market& market)
-    : jobs_{numbers(market.jobs, "RequestCpus"), numbers(market.jobs, "RequestMemory"),
-            numbers(market.jobs, "RequestDisk"), numbers(market.jobs, "Work")},
-      slots_{numbers(market.slots, "Cpus"), numbers(market.slots, "Memory"), numbers(market.slots, "Disk"),
-             numbers(market.slots, "KFlops"), numbers(market.slots, "Hours * 3600")} {}
+HandwrittenLoop::HandwrittenLoop(const plan::MatchInputs& match_inputs)
+    : jobs_{numbers(match_inputs.jobs, "RequestCpus"), numbers(match_inputs.jobs, "RequestMemory"),
+            numbers(match_inputs.jobs, "RequestDisk"), numbers(match_inputs.jobs, "Work")},
+      slots_{numbers(match_inputs.slots, "Cpus"), numbers(match_inputs.slots, "Memory"),
+             numbers(match_inputs.slots, "Disk"), numbers(match_inputs.slots, "KFlops"),
+             numbers(match_inputs.slots, "Hours * 3600")} {}
 
 std::size_t HandwrittenLoop::count_matches(kernels::Workers& workers) const {
   constexpr std::size_t kJobsPerTask = 256;

@@ -8,7 +8,7 @@ namespace updraft::bench {
 /// any expression can be expected to test all pairs faster.
 class HandwrittenLoop {
  public:
-  explicit HandwrittenLoop(const plan::Market& market);
+  explicit HandwrittenLoop(const plan::MatchInputs& match_inputs);
 
   [[nodiscard]] std::size_t count_matches(kernels::Workers& workers) const;
 

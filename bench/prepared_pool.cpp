@@ -9,14 +9,14 @@ namespace {
 
 policy::Policy read_policy(const std::filesystem::path& path) {
   config::Config config = policy::default_config();
-  std::vector<text::Diagnostic> warnings;
+  std::vector<base::Diagnostic> warnings;
   config::Reader(config, warnings).read_root(path);
   return policy::read_policy(config, warnings);
 }
 
-accounting::Ledger read_ledger(const std::filesystem::path& path, const policy::Policy& policy) {
-  std::vector<text::Diagnostic> warnings;
-  return ledger_of(accounting::read_condor_records(path, policy.factor_function(), warnings));
+accounting::SubmitterPriorities read_priorities(const std::filesystem::path& path, const policy::Policy& policy) {
+  std::vector<base::Diagnostic> warnings;
+  return priorities_of(accounting::read_condor_records(path, policy.factor_function(), warnings));
 }
 
 }  // namespace
@@ -25,19 +25,19 @@ PreparedPool::PreparedPool(std::filesystem::path folder, kernels::Workers& worke
     : workers_(workers),
       folder_(std::move(folder)),
       policy_(read_policy(folder_ / "negotiator.conf")),
-      ledger_(read_ledger(folder_ / "userprio.ads", policy_)) {
+      priorities_(read_priorities(folder_ / "userprio.ads", policy_)) {
   if (pairs() == 0) throw std::invalid_argument(folder_.string() + " has no slots on offer, or no idle jobs");
 }
 
 std::shared_ptr<const ads::Table> PreparedPool::read(const char* file) const {
-  std::vector<text::Diagnostic> warnings;
+  std::vector<base::Diagnostic> warnings;
   return ads::read_ads(std::array{(folder_ / file).string()}, workers_, warnings);
 }
 
 std::size_t PreparedPool::bytes() const { return file_size(folder_ / "slots.ads") + file_size(folder_ / "jobs.ads"); }
 
 LoadedPool::LoadedPool(const PreparedPool& pool, const plan::Engine& engine)
-    : binder(pool.market()),
+    : binder(pool.match_inputs()),
       plan(plan::make_plan(binder, questions, engine.workers, engine.budget)),
       solver(engine.backend.load(plan.problem)) {
   for (std::size_t job = 0; job < plan.order_of.size(); ++job) {

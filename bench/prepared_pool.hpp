@@ -18,28 +18,29 @@ class PreparedPool {
   [[nodiscard]] std::shared_ptr<const ads::Table> read(const char* file) const;
   [[nodiscard]] std::size_t bytes() const;
   /// Gathers its columns anew each time.
-  [[nodiscard]] snapshot::Snapshot take_snapshot() const {
-    return snapshot::take_snapshot({ads::AdList(slots_), ads::AdList(jobs_), {}}, policy_, now_, workers_);
+  [[nodiscard]] pool::Snapshot take_snapshot() const {
+    return pool::take_snapshot({ads::AdList(slots_), ads::AdList(jobs_), {}}, policy_, now_, workers_);
   }
-  [[nodiscard]] cycle::Inputs inputs(const snapshot::Snapshot& taken) const {
-    return {taken.pool, taken.queue.demand, policy_, ledger_, now_};
+  [[nodiscard]] negotiation::Inputs inputs(const pool::Snapshot& taken) const {
+    return {taken.pool, taken.queue.demand, policy_, priorities_, now_};
   }
-  [[nodiscard]] cycle::Inputs inputs() const { return inputs(taken_); }
-  [[nodiscard]] plan::Market market() const { return {taken_.queue.demand.ads, taken_.pool.ads, now_}; }
+  [[nodiscard]] negotiation::Inputs inputs() const { return inputs(taken_); }
+  [[nodiscard]] plan::MatchInputs match_inputs() const { return {taken_.queue.demand.ads, taken_.pool.ads, now_}; }
   [[nodiscard]] std::size_t jobs() const { return jobs_->size(); }
-  [[nodiscard]] std::size_t pairs() const { return std::size_t{market().jobs.size()} * market().slots.size(); }
+  [[nodiscard]] std::size_t pairs() const {
+    return std::size_t{match_inputs().jobs.size()} * match_inputs().slots.size();
+  }
 
  private:
   kernels::Workers& workers_;
   std::filesystem::path folder_;
   policy::Policy policy_;
-  accounting::Ledger ledger_;
+  accounting::SubmitterPriorities priorities_;
   std::shared_ptr<const ads::Table> slots_ = read("slots.ads");
   std::shared_ptr<const ads::Table> jobs_ = read("jobs.ads");
-  std::vector<text::Diagnostic> warnings_;
-  classad::Epoch now_ =
-      snapshot::time_of(ads::AdList(slots_), ads::AdList(jobs_), warnings_).value_or(classad::Epoch{0});
-  snapshot::Snapshot taken_ = take_snapshot();
+  std::vector<base::Diagnostic> warnings_;
+  classad::Epoch now_ = pool::time_of(ads::AdList(slots_), ads::AdList(jobs_), warnings_).value_or(classad::Epoch{0});
+  pool::Snapshot taken_ = take_snapshot();
 };
 
 /// A plain match of a pool, loaded for using the kernels alone.

@@ -40,7 +40,7 @@ class LazyColumn {
 
 struct AdList::Added {
   boost::unordered_flat_map<classad::Name, std::unique_ptr<Column>, classad::Name::Hash> columns;
-  text::Arena arena;
+  base::Arena arena;
 };
 
 struct AdList::Rows {
@@ -104,7 +104,7 @@ AdList AdList::select(std::span<const std::uint32_t> indices) const {
   return AdList(std::move(rows));
 }
 
-text::Arena& AdList::arena() { return added_->arena; }
+base::Arena& AdList::arena() { return added_->arena; }
 
 void AdList::keep_added() {
   if (added_->columns.empty()) return;
@@ -156,7 +156,7 @@ void AdList::for_each_text(std::uint32_t index,
   }
 }
 
-text::Location AdList::location(std::uint32_t index) const { return rows_->table->location(row_in_table(index)); }
+base::Location AdList::location(std::uint32_t index) const { return rows_->table->location(row_in_table(index)); }
 
 bool AdList::may_have(const classad::Name& name) const { return rows_->table->find(name).has_value(); }
 

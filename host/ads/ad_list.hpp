@@ -58,14 +58,14 @@ class AdList {
   /// The same as with values. The definitions are borrowed.
   void add(classad::Name name, std::vector<Code> codes, std::span<const classad::Expr* const> definitions);
   /// For definitions that are to live as long as the attributes that are added next.
-  [[nodiscard]] text::Arena& arena();
+  [[nodiscard]] base::Arena& arena();
   /// Makes the attributes added so far a part of the ads, so that selections and copies have them too.
   void keep_added();
 
   [[nodiscard]] std::uint32_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
   [[nodiscard]] ListedAd ad(std::uint32_t index) const { return {*this, index}; }
-  [[nodiscard]] text::Location location(std::uint32_t index) const;
+  [[nodiscard]] base::Location location(std::uint32_t index) const;
 
   /// False if no ad of the whole table has the attribute. It gathers nothing.
   [[nodiscard]] bool may_have(const classad::Name& name) const;

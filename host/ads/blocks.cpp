@@ -7,7 +7,7 @@
 
 namespace updraft::ads {
 
-Fill range_of(const text::InputFile& file, std::size_t first, std::size_t end) {
+Fill range_of(const base::InputFile& file, std::size_t first, std::size_t end) {
   return [&file, position = first, end](std::span<char> buffer) mutable {
     const std::size_t count = file.read_at(position, buffer.first(std::min(buffer.size(), end - position)));
     position += count;
@@ -15,11 +15,11 @@ Fill range_of(const text::InputFile& file, std::size_t first, std::size_t end) {
   };
 }
 
-Fill in_order(text::InputFile& file) {
+Fill in_order(base::InputFile& file) {
   return [&file](std::span<char> buffer) { return file.read(buffer); };
 }
 
-std::size_t parts_for(const text::InputFile& file, std::size_t threads) {
+std::size_t parts_for(const base::InputFile& file, std::size_t threads) {
   constexpr std::size_t kLeastPartBytes = std::size_t{64} << 10U;
   return std::clamp<std::size_t>(file.size().value_or(0) / kLeastPartBytes, 1, threads);
 }

@@ -13,11 +13,11 @@ namespace updraft::ads {
 using Fill = std::function<std::size_t(std::span<char>)>;
 
 /// The bytes of a file that has a size, from `first` up to `end`. Each thread may have its own.
-[[nodiscard]] Fill range_of(const text::InputFile& file, std::size_t first, std::size_t end);
-[[nodiscard]] Fill in_order(text::InputFile& file);
+[[nodiscard]] Fill range_of(const base::InputFile& file, std::size_t first, std::size_t end);
+[[nodiscard]] Fill in_order(base::InputFile& file);
 
 /// How many threads can share the reading of a file.
-[[nodiscard]] std::size_t parts_for(const text::InputFile& file, std::size_t threads);
+[[nodiscard]] std::size_t parts_for(const base::InputFile& file, std::size_t threads);
 
 /// The part of a text that a reader has in hand.
 class Window {

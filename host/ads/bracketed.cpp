@@ -33,7 +33,7 @@ class AdCutter {
 
   Part read(std::size_t first, std::size_t end) {
     read_on();
-    at_ = window_.text().size() - text::without_byte_order_mark(window_.text()).size();
+    at_ = window_.text().size() - base::without_byte_order_mark(window_.text()).size();
     while (!builder_.gave_up()) {
       const std::string_view ad = next_ad();
       const std::size_t start = window_.offset() + at_ - ad.size();
@@ -68,7 +68,7 @@ class AdCutter {
       pass_punctuation(start);
     }
     if (open_list_ && !builder_.gave_up())
-      throw text::InputError(
+      throw base::InputError(
           {{file_, *open_list_ + std::size_t{1}}, "the list of ads that starts here never ends", kCutOff});
     return {};
   }
@@ -92,7 +92,7 @@ class AdCutter {
 
   [[noreturn]] void fail(std::size_t offset, const std::string& cause, const char* remedy) {
     const std::string_view rest = window_.text().substr(offset);
-    throw text::InputError(
+    throw base::InputError(
         {{file_, line_at(offset) + std::size_t{1}}, cause, remedy, std::string(rest.substr(0, rest.find('\n')))});
   }
 
@@ -113,7 +113,7 @@ void check_value_depth(int depth) {
 }
 
 std::string as_item(std::string_view source) {
-  text::Arena arena;
+  base::Arena arena;
   static_cast<void>(classad::parse(source, classad::Syntax::kNew, arena));
   return std::string(source) + (source.find("//") != kNowhere ? "\n" : "");
 }
@@ -148,7 +148,7 @@ std::size_t skip_filler(std::string_view source, std::size_t start) {
       start = end_of_quoted(source, start);
     } else if (is_remark(rest) || rest.starts_with('#')) {
       start = std::min(source.find('\n', start), source.size());
-    } else if (!text::is_blank(rest.front())) {
+    } else if (!base::is_blank(rest.front())) {
       return start;
     }
   }
@@ -156,7 +156,7 @@ std::size_t skip_filler(std::string_view source, std::size_t start) {
 }
 
 /// An ad's start cannot be told from the middle of a file, so each thread skims the ads that come before its own.
-std::vector<Part> read_bracketed(text::InputFile& file, const BracketedForm& form, kernels::Workers& workers) {
+std::vector<Part> read_bracketed(base::InputFile& file, const BracketedForm& form, kernels::Workers& workers) {
   const std::size_t size = file.size().value_or(SIZE_MAX);
   std::vector<Part> parts(parts_for(file, workers.size()));
   workers.for_each(parts.size(), [&](std::size_t part) {

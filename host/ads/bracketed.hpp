@@ -46,7 +46,7 @@ struct BracketedForm {
 };
 
 /// Reads ads that stand alone or in lists, of which a file may have several.
-[[nodiscard]] std::vector<Part> read_bracketed(text::InputFile& file, const BracketedForm& form,
+[[nodiscard]] std::vector<Part> read_bracketed(base::InputFile& file, const BracketedForm& form,
                                                kernels::Workers& workers);
 
 /// `{ [ Name = expression; ... ], ... }`

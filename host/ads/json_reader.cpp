@@ -46,7 +46,7 @@ void append(std::string& out, json::value value, Place place);
 
 /// Only the raw token tells an expression, "\/Expr(...)\/", from a string.
 void append_string(std::string& out, json::value value, Place place) {
-  const std::string_view token = text::trim(value.raw_json_token());
+  const std::string_view token = base::trim(value.raw_json_token());
   const bool is_expression = token.starts_with(R"("\/Expr()") && token.ends_with(R"-()\/")-");
   std::string_view content = value.get_string();
   const std::string narrow = place.bytes == Bytes::kWidened ? narrowed(content) : "";
@@ -82,7 +82,7 @@ void append_ad(std::string& out, json::object fields, Place place) {
 
 void append(std::string& out, json::value value, Place place) {
   check_value_depth(place.depth);
-  const std::string_view token = text::trim(value.raw_json_token());
+  const std::string_view token = base::trim(value.raw_json_token());
   switch (value.type().value()) {
     case json::json_type::string: append_string(out, value, place); break;
     case json::json_type::array: append_list(out, value.get_array(), place); break;

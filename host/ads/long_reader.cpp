@@ -14,7 +14,7 @@ using ColumnId = SegmentBuilder::ColumnId;
 
 /// An empty line, a banner of `condor_history` or a heading of `condor_q`.
 bool separates_ads(std::string_view line) {
-  line = text::trim(line);
+  line = base::trim(line);
   return line.empty() || line.starts_with("***") || is_remark(line);
 }
 
@@ -41,7 +41,7 @@ class LineScanner {
   Part read(const Fill& fill, bool starts_file) {
     bool ends_in_line = false;
     const bool whole = for_each_block(fill, [&](std::string_view lines, bool lacks_end) {
-      if (!lines.empty() && std::exchange(starts_file, false)) lines = text::without_byte_order_mark(lines);
+      if (!lines.empty() && std::exchange(starts_file, false)) lines = base::without_byte_order_mark(lines);
       if (lacks_end && is_cut_off(lines)) {
         complain(lines, "the file is cut off in this line", "save it again");
         return false;
@@ -74,10 +74,10 @@ class LineScanner {
 
   /// Of a last line without an end, within an ad.
   [[nodiscard]] bool is_cut_off(std::string_view line) const try {
-    if (latest_ == 0 || separates_ads(line) || text::trim(line).starts_with('#')) return false;
+    if (latest_ == 0 || separates_ads(line) || base::trim(line).starts_with('#')) return false;
     const std::size_t equals = line.find('=');
-    text::Arena arena;
-    static_cast<void>(classad::parse(equals == std::string_view::npos ? "" : text::trim(line.substr(equals + 1)),
+    base::Arena arena;
+    static_cast<void>(classad::parse(equals == std::string_view::npos ? "" : base::trim(line.substr(equals + 1)),
                                      classad::Syntax::kLong, arena));
     return false;
   } catch (const classad::SyntaxError&) {
@@ -119,24 +119,24 @@ class LineScanner {
       ad_bytes_ = 0;
       if (latest_ != 0) memories_[latest_].next = 0;
       latest_ = 0;
-    } else if (!text::trim(line).starts_with('#')) {
+    } else if (!base::trim(line).starts_with('#')) {
       read_attribute(line);
     }
   }
 
   void read_attribute(std::string_view line) {
     const std::size_t equals = line.find('=');
-    const std::string_view name = text::trim(line.substr(0, equals));
-    if (text::trim(line).starts_with("-- ")) {
+    const std::string_view name = base::trim(line.substr(0, equals));
+    if (base::trim(line).starts_with("-- ")) {
       complain(line, "condor_q reported this in the place of some ads",
                "save them again, or delete this line to go on without them");
-    } else if (equals == std::string_view::npos && latest_ == 0 && text::split(line, text::kBlanks).size() > 2) {
+    } else if (equals == std::string_view::npos && latest_ == 0 && base::split(line, base::kBlanks).size() > 2) {
       complain(line,
                "this line is not of the form 'Name = value': it looks like a table, as the tools print without -long",
                "save the ads with -long");
     } else if (equals == std::string_view::npos) {
       complain(line, "this line is not of the form 'Name = value'", "save ads with -long, -long:new, -json or -xml");
-    } else if (text::is_name(name)) {
+    } else if (base::is_name(name)) {
       set(builder_.column(name), line, equals + 1);
     } else if (name.size() > 2 && name.front() == '\'' && name.back() == '\'') {
       set(builder_.column(name.substr(1, name.size() - 2)), line, equals + 1);
@@ -146,7 +146,7 @@ class LineScanner {
   }
 
   void set(ColumnId column, std::string_view line, std::size_t lead) {
-    const std::string_view source = text::trim(line.substr(lead));
+    const std::string_view source = base::trim(line.substr(lead));
     if (source.empty()) {
       complain(line, "this attribute has no value", "write 'undefined' for none");
       return;
@@ -171,7 +171,7 @@ class LineScanner {
 };
 
 /// The offset behind the first gap between ads that starts after `offset`, or else `size`.
-std::size_t next_boundary(const text::InputFile& file, std::size_t offset, std::size_t size) {
+std::size_t next_boundary(const base::InputFile& file, std::size_t offset, std::size_t size) {
   std::size_t boundary = size;
   bool mid_line = true;
   for_each_block(range_of(file, offset, size), [&](std::string_view lines, bool /*lacks_end*/) {
@@ -190,7 +190,7 @@ std::size_t next_boundary(const text::InputFile& file, std::size_t offset, std::
 
 }  // namespace
 
-std::vector<Part> read_long_form(text::InputFile& file, kernels::Workers& workers) {
+std::vector<Part> read_long_form(base::InputFile& file, kernels::Workers& workers) {
   const std::optional<std::size_t> size = file.size();
   std::vector<Part> parts(parts_for(file, workers.size()));
   workers.for_each(parts.size(), [&](std::size_t part) {

@@ -7,6 +7,6 @@
 
 namespace updraft::ads {
 
-[[nodiscard]] std::vector<Part> read_long_form(text::InputFile& file, kernels::Workers& workers);
+[[nodiscard]] std::vector<Part> read_long_form(base::InputFile& file, kernels::Workers& workers);
 
 }  // namespace updraft::ads

@@ -6,9 +6,9 @@ namespace {
 
 /// The name that `written` spells, perhaps between single quotes, or nothing.
 std::optional<std::string> name_in(std::string_view written) {
-  if (text::is_name(written)) return std::string(written);
+  if (base::is_name(written)) return std::string(written);
   try {
-    text::Arena arena;
+    base::Arena arena;
     classad::Lexer lexer(written, classad::Syntax::kNew, arena);
     const classad::Token name = lexer.next();
     const bool alone = name.kind == classad::Token::Kind::kName && lexer.next().kind == classad::Token::Kind::kEnd;
@@ -20,8 +20,8 @@ std::optional<std::string> name_in(std::string_view written) {
 
 void read_attribute(std::string_view attribute, SegmentBuilder& builder, LineCounter& lines) {
   const std::size_t equals = find_at_top_level(attribute, 0, "=");
-  const auto name = equals == std::string_view::npos ? std::nullopt : name_in(text::trim(attribute.substr(0, equals)));
-  const std::string_view source = name ? text::trim(attribute.substr(equals + 1)) : "";
+  const auto name = equals == std::string_view::npos ? std::nullopt : name_in(base::trim(attribute.substr(0, equals)));
+  const std::string_view source = name ? base::trim(attribute.substr(equals + 1)) : "";
   if (name && !source.empty()) {
     builder.set(builder.column(*name), source, lines.line_at(source.data()));
   } else {

@@ -9,8 +9,8 @@
 namespace updraft::ads {
 namespace {
 
-std::vector<Part> read_parts(text::InputFile& file, kernels::Workers& workers) {
-  const std::string_view head = text::without_byte_order_mark(file.head());
+std::vector<Part> read_parts(base::InputFile& file, kernels::Workers& workers) {
+  const std::string_view head = base::without_byte_order_mark(file.head());
   const std::size_t start = skip_filler(head, 0);
   const std::string_view first = head.substr(start, 1);
   const std::string_view second = head.substr(skip_filler(head, start + 1), 1);
@@ -25,17 +25,17 @@ std::vector<Part> read_parts(text::InputFile& file, kernels::Workers& workers) {
 }
 
 /// Gives each part its place in the file, and reports what the parts found there.
-void place_and_report(std::span<Part> parts, std::vector<text::Diagnostic>& warnings) {
-  std::vector<text::Diagnostic> errors;
-  std::optional<text::Diagnostic> redefinition;
+void place_and_report(std::span<Part> parts, std::vector<base::Diagnostic>& warnings) {
+  std::vector<base::Diagnostic> errors;
+  std::optional<base::Diagnostic> redefinition;
   std::size_t redefinitions = 0;
   std::size_t first_line = 1;
   for (Part& part : parts) {
-    const auto placed = [&](text::Diagnostic diagnostic) {
+    const auto placed = [&](base::Diagnostic diagnostic) {
       diagnostic.where.line += first_line;
       return diagnostic;
     };
-    for (const text::Diagnostic& error : part.errors) {
+    for (const base::Diagnostic& error : part.errors) {
       if (errors.size() < SegmentBuilder::kMaxErrors) errors.push_back(placed(error));
     }
     if (part.open_end) part.open_end = placed(*part.open_end);
@@ -44,19 +44,19 @@ void place_and_report(std::span<Part> parts, std::vector<text::Diagnostic>& warn
     part.segment->first_line = first_line;
     first_line += part.lines;
   }
-  if (!errors.empty()) throw text::InputError(errors);
+  if (!errors.empty()) throw base::InputError(errors);
   if (!redefinition) return;
   if (redefinitions > 1) redefinition->cause += fmt::format(" ({} such lines in this file)", redefinitions);
   warnings.push_back(*redefinition);
 }
 
 /// Returns the doubt about the file's end, if there is one.
-std::optional<text::Diagnostic> append_segments(text::InputFile& file, kernels::Workers& workers,
-                                                std::vector<text::Diagnostic>& warnings,
+std::optional<base::Diagnostic> append_segments(base::InputFile& file, kernels::Workers& workers,
+                                                std::vector<base::Diagnostic>& warnings,
                                                 std::vector<std::unique_ptr<Segment>>& segments) {
   std::vector<Part> parts = read_parts(file, workers);
   place_and_report(parts, warnings);
-  std::optional<text::Diagnostic> open_end;
+  std::optional<base::Diagnostic> open_end;
   for (Part& part : parts) {
     segments.push_back(std::move(part.segment));
     if (part.open_end) open_end = part.open_end;
@@ -66,35 +66,35 @@ std::optional<text::Diagnostic> append_segments(text::InputFile& file, kernels::
 
 }  // namespace
 
-void doubt_end(text::Diagnostic doubt, Purpose purpose, std::vector<text::Diagnostic>& warnings) {
+void doubt_end(base::Diagnostic doubt, Purpose purpose, std::vector<base::Diagnostic>& warnings) {
   if (purpose == Purpose::kLook) {
     warnings.push_back(std::move(doubt));
     return;
   }
   doubt.cause += ", so the state is left as it is";
-  throw text::InputError(doubt);
+  throw base::InputError(doubt);
 }
 
 std::shared_ptr<const Table> read_ads(std::span<const std::string> paths, kernels::Workers& workers,
-                                      std::vector<text::Diagnostic>& warnings, Purpose purpose) {
+                                      std::vector<base::Diagnostic>& warnings, Purpose purpose) {
   std::vector<std::unique_ptr<Segment>> segments;
   for (const std::string& path : paths) {
-    text::InputFile file(path);
+    base::InputFile file(path);
     if (const auto open_end = append_segments(file, workers, warnings, segments))
       doubt_end(*open_end, purpose, warnings);
   }
   return std::make_shared<Table>(std::move(segments));
 }
 
-std::shared_ptr<const Table> read_ads(text::InputFile& file, std::vector<text::Diagnostic>& warnings) {
-  std::optional<text::Diagnostic> open_end;
+std::shared_ptr<const Table> read_ads(base::InputFile& file, std::vector<base::Diagnostic>& warnings) {
+  std::optional<base::Diagnostic> open_end;
   std::shared_ptr<const Table> table = read_ads(file, warnings, open_end);
   if (open_end) warnings.push_back(*open_end);
   return table;
 }
 
-std::shared_ptr<const Table> read_ads(text::InputFile& file, std::vector<text::Diagnostic>& warnings,
-                                      std::optional<text::Diagnostic>& open_end) {
+std::shared_ptr<const Table> read_ads(base::InputFile& file, std::vector<base::Diagnostic>& warnings,
+                                      std::optional<base::Diagnostic>& open_end) {
   kernels::Workers one_thread(1);
   std::vector<std::unique_ptr<Segment>> segments;
   open_end = append_segments(file, one_thread, warnings, segments);

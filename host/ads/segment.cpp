@@ -8,7 +8,7 @@ const classad::Expr& Segment::expr(const Column& column, Code code) const {
   const Text& text = column.texts[code];
   const std::scoped_lock lock(parsing);
   if (text.parsed != nullptr) return *text.parsed;
-  const auto give_up = [&](text::Diagnostic diagnostic) {
+  const auto give_up = [&](base::Diagnostic diagnostic) {
     text.parsed = arena.keep(classad::Expr{.value = classad::Value::error()});
     faults.push_back({column.name, text.parsed, std::move(diagnostic)});
   };

@@ -53,7 +53,7 @@ struct Segment {
   struct Fault {
     classad::Name attribute;
     const classad::Expr* stand_in;  ///< The literal `error` that `expr` gives for it.
-    text::Diagnostic diagnostic;
+    base::Diagnostic diagnostic;
   };
 
   /// A text that starts with this is no expression. The rest says why its reader could not keep it.
@@ -64,12 +64,12 @@ struct Segment {
   std::size_t first_line = 1;
   std::vector<std::uint32_t> ad_lines;
   std::vector<Column> columns;
-  mutable text::Arena arena;
+  mutable base::Arena arena;
   mutable std::mutex parsing;
   mutable std::vector<Fault> faults;  ///< Guarded by `parsing`.
 
   [[nodiscard]] std::size_t size() const { return ad_lines.size(); }
-  [[nodiscard]] text::Location location(std::uint32_t line) const { return {file, first_line + line}; }
+  [[nodiscard]] base::Location location(std::uint32_t line) const { return {file, first_line + line}; }
 
   /// Parses a text on first use, for good. A malformed one is `error`, and is added to `faults`. Safe from several
   /// threads.

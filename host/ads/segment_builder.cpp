@@ -117,7 +117,7 @@ void SegmentBuilder::note_redefinition(const classad::Name& name, std::uint32_t 
 void SegmentBuilder::report(std::uint32_t line, std::string cause, std::string remedy, std::string_view excerpt) {
   if (gave_up()) return;
   part_.errors.push_back(
-      {{part_.segment->file, line}, std::move(cause), std::move(remedy), std::string(text::trim(excerpt))});
+      {{part_.segment->file, line}, std::move(cause), std::move(remedy), std::string(base::trim(excerpt))});
 }
 
 Part SegmentBuilder::finish(std::size_t lines) {

@@ -19,10 +19,10 @@ namespace updraft::ads {
 struct Part {
   std::unique_ptr<Segment> segment;
   std::size_t lines = 0;
-  std::vector<text::Diagnostic> errors;
+  std::vector<base::Diagnostic> errors;
   /// Of the long form: its last ad is not followed by an empty line, and may be cut off.
-  std::optional<text::Diagnostic> open_end;
-  std::optional<text::Diagnostic> first_redefinition;
+  std::optional<base::Diagnostic> open_end;
+  std::optional<base::Diagnostic> first_redefinition;
   std::size_t redefinitions = 0;
 };
 

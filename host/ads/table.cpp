@@ -33,7 +33,7 @@ std::vector<Segment::Fault> Table::faults() const {
   return all;
 }
 
-text::Location Table::location(std::uint32_t row) const {
+base::Location Table::location(std::uint32_t row) const {
   const std::size_t index = segment_of(row);
   return segments_[index]->location(segments_[index]->ad_lines[row - starts_[index]]);
 }

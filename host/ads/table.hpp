@@ -32,7 +32,7 @@ class Table {
   [[nodiscard]] std::vector<Segment::Fault> faults() const;
 
   /// Where an ad starts.
-  [[nodiscard]] text::Location location(std::uint32_t row) const;
+  [[nodiscard]] base::Location location(std::uint32_t row) const;
 
  private:
   std::vector<std::unique_ptr<Segment>> segments_;

@@ -33,7 +33,7 @@ std::string_view xml_attribute(const char** pairs, std::string_view name) {
 
 /// `content` is the element's text or, of a boolean, its `v`.
 std::string scalar_source(std::string_view tag, std::string_view content, bool is_item) {
-  const std::string_view word = text::trim(content);
+  const std::string_view word = base::trim(content);
   if (tag == "s") return in_quotes(content);
   if (tag == "b") return word.find_first_of("tT1") == 0 ? "true" : "false";
   if (tag == "un" || tag == "er") return tag == "un" ? "undefined" : "error";
@@ -104,12 +104,12 @@ class XmlValue {
 /// Feeds Expat one document after another. It loads no DTD and no outside entity.
 class XmlReader {
  public:
-  explicit XmlReader(text::InputFile& file)
+  explicit XmlReader(base::InputFile& file)
       : file_(file.name()), window_(in_order(file)), builder_(file.name(), classad::Syntax::kNew) {}
 
   Part read() {
     read_on();
-    at_ = window_.text().size() - text::without_byte_order_mark(window_.text()).size();
+    at_ = window_.text().size() - base::without_byte_order_mark(window_.text()).size();
     while (!builder_.gave_up() && find_document()) read_document();
     return builder_.finish(0);
   }
@@ -211,7 +211,7 @@ class XmlReader {
   }
 
   [[noreturn]] void fail(const std::string& cause, const char* remedy) const {
-    throw text::InputError({{file_, present_line() + std::size_t{1}}, cause, remedy});
+    throw base::InputError({{file_, present_line() + std::size_t{1}}, cause, remedy});
   }
 
   const std::string& file_;
@@ -234,6 +234,6 @@ class XmlReader {
 
 }  // namespace
 
-Part read_xml(text::InputFile& file) { return XmlReader(file).read(); }
+Part read_xml(base::InputFile& file) { return XmlReader(file).read(); }
 
 }  // namespace updraft::ads

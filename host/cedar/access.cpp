@@ -22,9 +22,9 @@ std::pair<std::string_view, std::string_view> user_and_host(std::string_view ent
 
 /// `condor` and `condor_pool` stand for each other.
 std::vector<std::string> spellings_of(std::string_view user, const config::Config& config) {
-  const std::string lower = text::lower(user);
+  const std::string lower = base::lower(user);
   std::vector<std::string> spellings{lower};
-  if (text::lower(config.value("USE_POOL_USERNAME_EQUIVALENT")) == "false") return spellings;
+  if (base::lower(config.value("USE_POOL_USERNAME_EQUIVALENT")) == "false") return spellings;
   if (lower.starts_with("condor@")) spellings.push_back("condor_pool" + lower.substr(lower.find('@')));
   if (lower.starts_with("condor_pool@")) spellings.push_back("condor" + lower.substr(lower.find('@')));
   return spellings;
@@ -46,8 +46,8 @@ bool is_in_netgroup(const std::string& group, const std::string& host, const std
 }  // namespace
 
 bool fits_pattern(std::string_view pattern, std::string_view text) {
-  const std::string wanted = text::lower(pattern);
-  const std::string given = text::lower(text);
+  const std::string wanted = base::lower(pattern);
+  const std::string given = base::lower(text);
   const std::size_t star = wanted.find('*');
   if (star == std::string::npos) return wanted == given;
   std::string tail = wanted.substr(star + 1);
@@ -86,7 +86,7 @@ class AccessRules::Caller {
   std::optional<std::string> name_;
 };
 
-AccessRules::AccessRules(const config::Config& config) : uses_dns_(text::lower(config.value("NO_DNS")) != "true") {
+AccessRules::AccessRules(const config::Config& config) : uses_dns_(base::lower(config.value("NO_DNS")) != "true") {
   for (const Level level : kLevels) {
     allowed_[static_cast<std::size_t>(level)] = read_entries(config, "ALLOW_", level);
     denied_[static_cast<std::size_t>(level)] = read_entries(config, "DENY_", level);
@@ -97,7 +97,7 @@ std::vector<AccessRules::Entry> AccessRules::read_entries(const config::Config& 
                                                           Level level) const {
   std::vector<Entry> entries;
   const std::string list = find_for(config, prefix, level, "", true).value_or(config::Setting()).value;
-  for (const std::string_view item : text::list_items(list)) {
+  for (const std::string_view item : base::list_items(list)) {
     const auto [user, host] = user_and_host(item);
     std::vector<std::string> hosts{std::string(without_port(host))};
     if (uses_dns_ && host.find_first_of("*/+") == std::string_view::npos) {

@@ -30,7 +30,7 @@ void AdStream::add(std::string_view line) {
     return;
   }
   const std::size_t lead = line.find('=') + 1;
-  if (!builder_.set(entry - 1, text::trim(line.substr(lead)), ads_ - 1)) return;
+  if (!builder_.set(entry - 1, base::trim(line.substr(lead)), ads_ - 1)) return;
   memory = {std::string(line), lead, memory.next, ads_};
 }
 
@@ -42,7 +42,7 @@ std::uint32_t AdStream::entry_of(std::string_view name) {
 
 std::string_view AdStream::latest(std::string_view name) {
   const Memory& memory = memories_[entry_of(name)];
-  return memory.ad == ads_ ? text::trim(std::string_view(memory.line).substr(memory.lead)) : "";
+  return memory.ad == ads_ ? base::trim(std::string_view(memory.line).substr(memory.lead)) : "";
 }
 
 std::unique_ptr<ads::Segment> AdStream::finish() { return builder_.finish(ads_).segment; }

@@ -16,7 +16,7 @@ Address Address::parse(std::string_view text) {
   if (std::ranges::any_of(text, [](char c) { return c <= ' ' || c > '~'; })) throw malformed();
   if (text.starts_with('<') && text.ends_with('>')) text = text.substr(1, text.size() - 2);
   const std::string_view place = text.substr(0, text.find('?'));
-  for (const std::string_view option : text::split(text.substr(place.size()), "?&;")) {
+  for (const std::string_view option : base::split(text.substr(place.size()), "?&;")) {
     if (option.starts_with("sock=")) address.shared_port_name = option.substr(option.find('=') + 1);
     if (option.starts_with("CCBID=")) address.is_behind_broker = true;
   }

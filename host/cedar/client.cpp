@@ -12,11 +12,11 @@ namespace {
 /// Servers drop a session that has not been used for an hour.
 constexpr std::chrono::seconds kLeaseAsked{3600};
 
-Channel dial(const Address& address, Patience patience) {
-  Channel channel(Socket(address, patience));
+Channel dial(const Address& address, Timeouts timeouts) {
+  Channel channel(Socket(address, timeouts));
   if (!address.shared_port_name.empty()) {
     channel.put(Command::kSharedPortConnect).put(address.shared_port_name).put("Updraft");
-    channel.put(std::chrono::ceil<std::chrono::seconds>(patience.each_wait).count()).put(0).send();
+    channel.put(std::chrono::ceil<std::chrono::seconds>(timeouts.each_wait).count()).put(0).send();
   }
   channel.begin_handshake();
   return channel;
@@ -70,7 +70,7 @@ WireAd& add_terms(WireAd& hello, const Terms& terms, Command command) {
 
 Issuer issuer_in(const WireAd& policy) {
   const std::string keys = policy.string("IssuerKeys");
-  const std::vector<std::string_view> names = text::list_items(keys);
+  const std::vector<std::string_view> names = base::list_items(keys);
   return {policy.string("TrustDomain"), {names.begin(), names.end()}};
 }
 
@@ -96,11 +96,11 @@ std::string name_for(const Address& address, Command command) {
 
 }  // namespace
 
-Channel Client::start(const Address& address, Command command, Patience patience, std::string_view capability) {
-  Channel channel = dial(address, patience);
+Channel Client::start(const Address& address, Command command, Timeouts timeouts, std::string_view capability) {
+  Channel channel = dial(address, timeouts);
   const auto resumes = [&](const Session& session) {
     if (resume(channel, hello_for(address, command), session)) return true;
-    channel = dial(address, patience);
+    channel = dial(address, timeouts);
     return false;
   };
   if (const std::optional<Session> match = Session::embedded_in(capability); match && resumes(*match)) return channel;

@@ -15,7 +15,7 @@ class Client {
 
   /// A channel that is ready for the command's own messages, and has at least the protection that `SEC_CLIENT_*`
   /// asks for. A `capability` of the daemon's spares authentication. Throws `WireError`.
-  [[nodiscard]] Channel start(const Address& address, Command command, Patience patience,
+  [[nodiscard]] Channel start(const Address& address, Command command, Timeouts timeouts,
                               std::string_view capability = "");
 
  private:

@@ -22,7 +22,7 @@ std::string read_secret(const fs::path& path) {
                        (status.st_mode & (S_IRWXG | S_IRWXO)) == 0 && status.st_size <= kMostBytes &&
                        ::access(path.c_str(), R_OK) == 0;
 
-  return is_safe ? text::first_bytes_of(path, kMostBytes) : "";
+  return is_safe ? base::first_bytes_of(path, kMostBytes) : "";
 }
 
 std::string unscrambled(std::string bytes) {
@@ -55,7 +55,7 @@ std::string token_folder_of(const config::Config& config, bool has_own_tokens) {
 CredentialFiles::CredentialFiles(const config::Config& config, bool has_own_tokens)
     : key_folder_(config.value("SEC_PASSWORD_DIRECTORY")),
       pool_key_file_(config.value("SEC_TOKEN_POOL_SIGNING_KEY_FILE")),
-      pool_key_is_password_(text::lower(config.value("SEC_TOKEN_POOL_SIGNING_KEY_IS_PASSWORD")) == "true"),
+      pool_key_is_password_(base::lower(config.value("SEC_TOKEN_POOL_SIGNING_KEY_IS_PASSWORD")) == "true"),
       token_folder_(token_folder_of(config, has_own_tokens)),
       excluded_names_(config.value("LOCAL_CONFIG_DIR_EXCLUDE_REGEXP")) {}
 
@@ -71,7 +71,7 @@ Credentials CredentialFiles::read() const {
 
   for (const fs::path& file : files_in(token_folder_, excluded_names_)) {
     const std::string content = read_secret(file);
-    for (const std::string_view line : text::list_items(content, "\n")) {
+    for (const std::string_view line : base::list_items(content, "\n")) {
       if (!line.starts_with('#')) credentials.tokens.emplace_back(line);
     }
   }

@@ -41,7 +41,7 @@ std::optional<std::string> owner_of(const std::string& folder) {
   struct stat status{};
   const bool is_new_folder = ::lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
                              (status.st_mode & ALLPERMS) == kOwnerOnly && status.st_nlink <= 2;
-  const std::optional<text::SystemUser> user = is_new_folder ? text::user_with_id(status.st_uid) : std::nullopt;
+  const std::optional<base::SystemUser> user = is_new_folder ? base::user_with_id(status.st_uid) : std::nullopt;
   return user ? std::optional(user->name) : std::nullopt;
 }
 

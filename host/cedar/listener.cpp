@@ -19,8 +19,8 @@ using Protocol = asio::generic::stream_protocol;
 /// The shared port sends one short message, and then one byte with the caller's socket attached. Closes `link`.
 int passed_descriptor(int link) {
   constexpr std::size_t kMessageBytes = 5 + 8;
-  const timeval patience{Listener::kLongestCall.count(), 0};
-  ::setsockopt(link, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
+  const timeval timeouts{Listener::kLongestCall.count(), 0};
+  ::setsockopt(link, SOL_SOCKET, SO_RCVTIMEO, &timeouts, sizeof(timeouts));
   std::array<char, kMessageBytes> bytes{};
   iovec last_byte{bytes.data(), 1};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};

@@ -18,7 +18,7 @@ bool takes_root_for_condor(const config::Config& config) {
 
 }  // namespace
 
-Security::Security(const config::Config& config, CredentialSource source, std::vector<text::Diagnostic>& warnings)
+Security::Security(const config::Config& config, CredentialSource source, std::vector<base::Diagnostic>& warnings)
     : access(config),
       token_rules(config),
       credentials(std::move(source)),
@@ -26,7 +26,7 @@ Security::Security(const config::Config& config, CredentialSource source, std::v
       root_is(takes_root_for_condor(config) ? "condor" : "root"),
       uid_domain_(config.value("UID_DOMAIN")) {
   if (const auto unknown = config.find(config::kUnknownSecurityTemplate)) {
-    throw text::InputError(
+    throw base::InputError(
         {unknown->where,
          "the template SECURITY:" + unknown->value + " is not known, so neither is what it asks of a connection",
          "write out the lines that 'condor_config_val use SECURITY:" + unknown->value + "' prints"});

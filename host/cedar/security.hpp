@@ -16,8 +16,8 @@ using CredentialSource = std::function<Credentials()>;
 /// All that a configuration says of security. It does not change, and is safe from several threads.
 class Security {
  public:
-  /// Throws `text::InputError` for what is malformed.
-  Security(const config::Config& config, CredentialSource source, std::vector<text::Diagnostic>& warnings);
+  /// Throws `base::InputError` for what is malformed.
+  Security(const config::Config& config, CredentialSource source, std::vector<base::Diagnostic>& warnings);
 
   [[nodiscard]] const Terms& terms(Level level) const { return terms_[static_cast<std::size_t>(level)]; }
   /// Whether a caller has a level, and has proved who it is as that level asks. A session may have been made for one

@@ -44,7 +44,7 @@ Protection agree_on_protection(const WireAd& hello, const Terms& terms) {
              : agree_on(hello, "Authentication", terms.authentication, terms) || encrypts || protects;
   if (!authenticates && !encrypts && !protects) return {false};
   if (!terms.obstacle.empty()) throw WireError(terms.obstacle);
-  if (text::upper(hello.string("CryptoMethods")).find("AES") == std::string::npos) {
+  if (base::upper(hello.string("CryptoMethods")).find("AES") == std::string::npos) {
     throw WireError("the caller does not take AES, which is all that Updraft has");
   }
   if (!authenticates) return {true};

@@ -12,7 +12,7 @@ namespace {
 
 std::optional<Level> falls_back_on(const config::Config& config, Level level) {
   if (level >= Level::kAdvertiseStartd && level <= Level::kAdvertiseMaster) return Level::kDaemon;
-  const bool is_legacy = text::lower(config.value("LEGACY_ALLOW_SEMANTICS")) == "true";
+  const bool is_legacy = base::lower(config.value("LEGACY_ALLOW_SEMANTICS")) == "true";
   return level == Level::kDaemon && is_legacy ? std::optional(Level::kWrite) : std::nullopt;
 }
 
@@ -20,7 +20,7 @@ Wish read_wish(const config::Config& config, Level level, std::string_view featu
   const std::optional<config::Setting> setting = find_for(config, "SEC_", level, feature);
   if (!setting) return Wish::kOptional;
   if (const std::optional<Wish> wish = wish_named(setting->value)) return *wish;
-  throw text::InputError({setting->where, setting->name + " must be REQUIRED, PREFERRED, OPTIONAL or NEVER"});
+  throw base::InputError({setting->where, setting->name + " must be REQUIRED, PREFERRED, OPTIONAL or NEVER"});
 }
 
 std::chrono::seconds read_duration(const config::Config& config, Level level) {
@@ -67,7 +67,7 @@ std::string_view name_of(Wish wish) {
 }
 
 std::optional<Wish> wish_named(std::string_view word) {
-  switch (word.empty() ? 'N' : text::to_upper(word.front())) {
+  switch (word.empty() ? 'N' : base::to_upper(word.front())) {
     case 'R':
     case 'Y':
     case 'T': return Wish::kRequired;
@@ -90,8 +90,8 @@ std::string_view name_of(Method method) {
 
 std::vector<Method> methods_in(std::string_view list) {
   std::vector<Method> methods;
-  const std::string upper = text::upper(list);
-  for (const std::string_view name : text::list_items(upper)) {
+  const std::string upper = base::upper(list);
+  for (const std::string_view name : base::list_items(upper)) {
     if (name == "FS") methods.push_back(Method::kFileSystem);
     if (name == "ANONYMOUS") methods.push_back(Method::kAnonymous);
     if (name == "TOKEN" || name == "TOKENS" || name == "IDTOKEN" || name == "IDTOKENS")
@@ -120,7 +120,7 @@ Terms::Terms(const config::Config& config, Level level)
       obstacle = fmt::format("{} is {}, but Updraft has only FS and IDTOKENS", listed->name, listed->value);
   }
   if (const auto ciphers = find_for(config, "SEC_", level, "_CRYPTO_METHODS");
-      ciphers && text::upper(ciphers->value).find("AES") == std::string::npos) {
+      ciphers && base::upper(ciphers->value).find("AES") == std::string::npos) {
     obstacle = fmt::format("{} is {}, but Updraft has only AES", ciphers->name, ciphers->value);
   }
   const Wish strongest = std::max({authentication, encryption, integrity});

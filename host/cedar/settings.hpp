@@ -53,7 +53,7 @@ enum class Method : std::uint16_t { kFileSystem = 4, kAnonymous = 128, kToken = 
 
 /// What connections at one level need.
 struct Terms {
-  /// A value that HTCondor would refuse is a `text::InputError`.
+  /// A value that HTCondor would refuse is a `base::InputError`.
   Terms(const config::Config& config, Level level);
 
   /// Whether a connection without a key falls short.

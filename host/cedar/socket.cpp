@@ -27,7 +27,7 @@ void check(const error_code& error) {
 }  // namespace
 
 struct Socket::State {
-  explicit State(Patience given) : patience(given) {}
+  explicit State(Timeouts given) : timeouts(given) {}
 
   /// `start` gets the handler of an operation on the socket, which is closed if that takes too long.
   template <class Start>
@@ -36,9 +36,9 @@ struct Socket::State {
     start([&](const error_code& error) { outcome = error; });
     context.restart();
     {
-      const std::stop_callback on_stop(patience.stop != nullptr ? *patience.stop : std::stop_token(),
+      const std::stop_callback on_stop(timeouts.stop != nullptr ? *timeouts.stop : std::stop_token(),
                                        [&] { context.stop(); });
-      context.run_until(std::min(patience.deadline, Clock::now() + patience.each_wait));
+      context.run_until(std::min(timeouts.deadline, Clock::now() + timeouts.each_wait));
     }
     if (outcome) return *outcome;
     error_code ignored;
@@ -51,7 +51,7 @@ struct Socket::State {
   /// Repeats `attempt`, which does not block, until it has moved some bytes.
   template <class Attempt>
   std::size_t transfer(tcp::socket::wait_type direction, const Attempt& attempt) {
-    while (Clock::now() < patience.deadline) {
+    while (Clock::now() < timeouts.deadline) {
       error_code error;
       const std::size_t count = attempt(error);
       if (error == asio::error::would_block) error = await([&](auto done) { socket.async_wait(direction, done); });
@@ -71,14 +71,14 @@ struct Socket::State {
     check(error.code());
   }
 
-  Patience patience;
+  Timeouts timeouts;
   asio::io_context context{1};
   tcp::socket socket{context};
   Endpoint near;
   Endpoint far;
 };
 
-Socket::Socket(const Address& address, Patience patience) : state_(std::make_unique<State>(patience)) {
+Socket::Socket(const Address& address, Timeouts timeouts) : state_(std::make_unique<State>(timeouts)) {
   error_code error;
   for (const auto& entry : tcp::resolver(state_->context).resolve(address.host, std::to_string(address.port), error)) {
     state_->socket = tcp::socket(state_->context);
@@ -92,7 +92,7 @@ Socket::Socket(const Address& address, Patience patience) : state_(std::make_uni
   state_->settle();
 }
 
-Socket::Socket(int descriptor, Patience patience) : state_(std::make_unique<State>(patience)) {
+Socket::Socket(int descriptor, Timeouts timeouts) : state_(std::make_unique<State>(timeouts)) {
   error_code error;
   // The family only sizes addresses, and this one has room for both.
   check(state_->socket.assign(tcp::v6(), descriptor, error));
@@ -103,7 +103,7 @@ Socket::Socket(Socket&&) noexcept = default;
 Socket& Socket::operator=(Socket&&) noexcept = default;
 Socket::~Socket() = default;
 
-void Socket::set_patience(Patience patience) { state_->patience = patience; }
+void Socket::set_timeouts(Timeouts timeouts) { state_->timeouts = timeouts; }
 
 std::size_t Socket::read_some(std::span<char> buffer) {
   return state_->transfer(tcp::socket::wait_read, [&](error_code& error) {

@@ -13,7 +13,7 @@ namespace updraft::cedar {
 using Clock = std::chrono::steady_clock;
 
 /// How long a peer may keep us waiting.
-struct Patience {
+struct Timeouts {
   Clock::duration each_wait;
   Clock::time_point deadline = Clock::time_point::max();
   const std::stop_token* stop = nullptr;  ///< Ends a wait at once. It is borrowed.
@@ -28,14 +28,14 @@ struct Endpoint {
 /// A TCP connection whose calls block, but no longer than its patience lasts. Every failure is a `WireError`.
 class Socket {
  public:
-  Socket(const Address& address, Patience patience);
+  Socket(const Address& address, Timeouts timeouts);
   /// Takes over a connected descriptor.
-  Socket(int descriptor, Patience patience);
+  Socket(int descriptor, Timeouts timeouts);
   Socket(Socket&& other) noexcept;
   Socket& operator=(Socket&& other) noexcept;
   ~Socket();
 
-  void set_patience(Patience patience);
+  void set_timeouts(Timeouts timeouts);
 
   /// At least one byte.
   [[nodiscard]] std::size_t read_some(std::span<char> buffer);

@@ -18,7 +18,7 @@ namespace json = boost::json;
 struct Decoded {
   explicit Decoded(std::string_view text) {
     constexpr std::size_t kMostBytes = 16'384;
-    const std::vector<std::string_view> parts = text::split(text, ".");
+    const std::vector<std::string_view> parts = base::split(text, ".");
     if (parts.size() != 2 || text.size() > kMostBytes) throw WireError("the token is malformed");
     try {
       key_name = json::parse(from_base64(parts[0])).at("kid").as_string();
@@ -86,11 +86,11 @@ bool is_revoked(const json::object& claims, const classad::Expression& revocatio
 std::optional<std::set<Level>> scope_of(const std::string& listed) {
   constexpr std::string_view kPrefix = "condor:/";
   std::optional<std::set<Level>> scope;
-  for (const std::string_view item : text::list_items(listed)) {
+  for (const std::string_view item : base::list_items(listed)) {
     if (!item.starts_with(kPrefix)) continue;
     std::set<Level>& levels = scope ? *scope : scope.emplace();
     for (const Level named : kLevels) {
-      if (!text::equal_ignoring_case(item.substr(kPrefix.size()), name_of(named))) continue;
+      if (!base::equal_ignoring_case(item.substr(kPrefix.size()), name_of(named))) continue;
       for (std::optional<Level> level = named; level; level = implied_by(*level)) levels.insert(*level);
     }
   }
@@ -103,7 +103,7 @@ TokenRules::TokenRules(const config::Config& config) : trust_domain(config.value
   if (const auto age = config.find("SEC_TOKEN_MAX_AGE")) {
     const classad::Expression number(age->value, age->name, age->where);
     const Value value = classad::Evaluator(classad::Epoch{0}).evaluate(number.tree(), classad::Ad(), classad::Ad());
-    if (!value.is_number()) throw text::InputError({age->where, age->name + " must be a number"});
+    if (!value.is_number()) throw base::InputError({age->where, age->name + " must be a number"});
     if (value.as_real() > 0) most_age = value.as_real();
   }
   if (const auto knob = config.find("SEC_TOKEN_REVOCATION_EXPR"))

@@ -15,20 +15,20 @@ using classad::Expr;
 
 std::string quoted(std::string_view text) {
   std::string result = "\"";
-  for (const char c : text::printable(text)) result += c == '"' ? std::string("\\\"") : std::string(1, c);
+  for (const char c : base::printable(text)) result += c == '"' ? std::string("\\\"") : std::string(1, c);
   return result + '"';
 }
 
 bool is_private(std::string_view name) {
   constexpr std::string_view kPrefix = "_condor_Priv";
   constexpr std::array kNames = {"Capability", "ClaimId", "ClaimIds", "ClaimIdList", "ChildClaimIds", "TransferKey"};
-  return text::equal_ignoring_case(name.substr(0, kPrefix.size()), kPrefix) ||
-         std::ranges::any_of(kNames, [&](const char* secret) { return text::equal_ignoring_case(name, secret); });
+  return base::equal_ignoring_case(name.substr(0, kPrefix.size()), kPrefix) ||
+         std::ranges::any_of(kNames, [&](const char* secret) { return base::equal_ignoring_case(name, secret); });
 }
 
 Attribute Attribute::parse(std::string_view line) {
   const std::size_t equals = line.find('=');
-  const Attribute attribute{text::trim(line.substr(0, equals)), text::trim(line.substr(equals + 1))};
+  const Attribute attribute{base::trim(line.substr(0, equals)), base::trim(line.substr(equals + 1))};
   if (equals == std::string_view::npos || attribute.name.empty()) {
     throw WireError("an ad has a line that is not 'Name = value'");
   }
@@ -52,7 +52,7 @@ Channel& WireAd::write(Channel& channel, Types types) const {
 }
 
 WireAd& WireAd::set_expression(std::string_view name, std::string_view source) {
-  entries_.insert_or_assign(text::lower(name), Entry{std::string(name), std::string(source)});
+  entries_.insert_or_assign(base::lower(name), Entry{std::string(name), std::string(source)});
   return *this;
 }
 
@@ -61,7 +61,7 @@ WireAd& WireAd::set(std::string_view name, double number) {
 }
 
 std::string_view WireAd::source(std::string_view name) const {
-  const auto found = entries_.find(text::lower(name));
+  const auto found = entries_.find(base::lower(name));
   return found != entries_.end() ? found->second.source : std::string_view();
 }
 
@@ -79,11 +79,11 @@ std::optional<double> WireAd::number(std::string_view name) const {
 }
 
 const Expr* WireAd::find(const classad::Name& name) const {
-  const auto found = entries_.find(text::lower(name.spelling()));
+  const auto found = entries_.find(base::lower(name.spelling()));
   if (found == entries_.end()) return nullptr;
   const Entry& entry = found->second;
   if (entry.parsed == nullptr) {
-    entry.arena = std::make_shared<text::Arena>();
+    entry.arena = std::make_shared<base::Arena>();
     entry.parsed = &classad::parse_or_error(entry.arena->keep_text(entry.source), classad::Syntax::kLong, *entry.arena);
   }
   return entry.parsed;

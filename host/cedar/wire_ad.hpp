@@ -51,7 +51,7 @@ class WireAd final : public classad::Ad {
     if constexpr (std::same_as<Whole, bool>) return set_expression(name, number ? "true" : "false");
     return set_expression(name, std::to_string(number));
   }
-  void erase(std::string_view name) { entries_.erase(text::lower(name)); }
+  void erase(std::string_view name) { entries_.erase(base::lower(name)); }
 
   /// Empty if there is no such attribute.
   [[nodiscard]] std::string_view source(std::string_view name) const;
@@ -68,7 +68,7 @@ class WireAd final : public classad::Ad {
   struct Entry {
     std::string name;
     std::string source;
-    mutable std::shared_ptr<text::Arena> arena{};
+    mutable std::shared_ptr<base::Arena> arena{};
     mutable const classad::Expr* parsed = nullptr;
   };
 

@@ -38,7 +38,7 @@ void Evaluator::restart() {
 
 Value Evaluator::evaluate(const Expr& expr, const Ad& my, const Ad& target) {
   restart();
-  const Match match(my, target);
+  const MatchedAds match(my, target);
   return evaluate(expr, Context::of(match.first()));
 }
 
@@ -86,7 +86,8 @@ Evaluator::Found Evaluator::definition(const Expr& reference, Context context) {
 Evaluator::Found Evaluator::look_up(const Name& name, const Scope& start) {
   for (const Scope* scope = &start; scope != nullptr; scope = scope->parent) {
     if (const Expr* expr = scope->find(name)) return {expr, scope};
-    if (const auto value = keyword_value(name, *scope, world_.now)) return {arena_.keep(Expr{.value = *value}), scope};
+    if (const auto value = keyword_value(name, *scope, globals_.now))
+      return {arena_.keep(Expr{.value = *value}), scope};
   }
   return {};
 }

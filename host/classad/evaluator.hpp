@@ -16,8 +16,8 @@ enum class Epoch : std::int64_t {};
 class UserMaps;
 
 /// All that an evaluation may know beside its two ads.
-struct World {
-  World(Epoch time, const UserMaps* maps = nullptr) : now(time), user_maps(maps) {}
+struct EvalGlobals {
+  EvalGlobals(Epoch time, const UserMaps* maps = nullptr) : now(time), user_maps(maps) {}
 
   Epoch now;
   const UserMaps* user_maps;  ///< Borrowed. May be null.
@@ -32,13 +32,13 @@ struct Context {
 };
 
 /// Two ads, each the TARGET of the other.
-class Match {
+class MatchedAds {
  public:
-  Match(const Ad& first, const Ad& second)
+  MatchedAds(const Ad& first, const Ad& second)
       : first_{.ad = &first, .fallback = &second_}, second_{.ad = &second, .fallback = &first_} {}
-  Match(const Match&) = delete;
-  Match& operator=(const Match&) = delete;
-  ~Match() = default;
+  MatchedAds(const MatchedAds&) = delete;
+  MatchedAds& operator=(const MatchedAds&) = delete;
+  ~MatchedAds() = default;
 
   [[nodiscard]] const Scope& first() const { return first_; }
   [[nodiscard]] const Scope& second() const { return second_; }
@@ -57,7 +57,7 @@ class Evaluator {
     const Scope* scope = nullptr;
   };
 
-  explicit Evaluator(World world) : world_(world) { restart(); }
+  explicit Evaluator(EvalGlobals globals) : globals_(globals) { restart(); }
 
   /// Ends the life of all earlier results and renews the limits. Call it between unrelated evaluations.
   void restart();
@@ -80,10 +80,10 @@ class Evaluator {
   }
 
   // For the built-in functions.
-  [[nodiscard]] const World& world() const { return world_; }
+  [[nodiscard]] const EvalGlobals& globals() const { return globals_; }
   /// A function takes off what it does itself. Below 0, the evaluation is aborted.
   [[nodiscard]] std::int64_t& steps_left() { return steps_left_; }
-  [[nodiscard]] text::Arena& arena() { return arena_; }
+  [[nodiscard]] base::Arena& arena() { return arena_; }
   Value make_string(std::string_view text);
   Value make_list(std::span<const Value> elements, Value::ListKind kind = Value::ListKind::kComputed);
 
@@ -94,8 +94,8 @@ class Evaluator {
   Found look_up(const Name& name, const Scope& start);
   Found look_up_unscoped(const Name& name, const Scope& start);
 
-  World world_;
-  text::Arena arena_;
+  EvalGlobals globals_;
+  base::Arena arena_;
   std::int64_t steps_left_ = 0;
   int depth_ = 0;
   int reference_depth_ = 0;

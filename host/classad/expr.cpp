@@ -20,7 +20,7 @@ std::size_t hash_tree(const Expr& expr) {
 bool prints_before(const Name& left, const Name& right) {
   const std::string_view a = left.spelling();
   const std::string_view b = right.spelling();
-  return a.size() != b.size() ? a.size() < b.size() : text::compare_ignoring_case(a, b) < 0;
+  return a.size() != b.size() ? a.size() < b.size() : base::compare_ignoring_case(a, b) < 0;
 }
 
 }  // namespace updraft::classad

@@ -12,8 +12,8 @@
 namespace updraft::classad {
 namespace {
 
-using text::equal_ignoring_case;
-using text::is_digit;
+using base::equal_ignoring_case;
+using base::is_digit;
 
 constexpr bool is_octal(char c) { return c >= '0' && c <= '7'; }
 
@@ -32,7 +32,7 @@ Token Lexer::scan() {
   if (position_ == source_.size()) return {};
   const char first = peek();
   if (at_number()) return {.kind = Token::Kind::kLiteral, .value = number()};
-  if (text::starts_name(first)) return word();
+  if (base::starts_name(first)) return word();
   if (first != '"' && first != '\'') return {.kind = Token::Kind::kSymbol, .text = symbol()};
   const std::string_view quoted = syntax_ == Syntax::kLong ? long_form_string() : new_form_string();
   if (first == '\'') return {.kind = Token::Kind::kName, .text = quoted};
@@ -41,7 +41,7 @@ Token Lexer::scan() {
 
 void Lexer::skip_blanks_and_comments() {
   while (true) {
-    while (text::is_blank(peek())) ++position_;
+    while (base::is_blank(peek())) ++position_;
     if (peek() != '/') return;
     if (peek(1) == '/') {
       position_ = std::min(source_.find('\n', position_), source_.size());
@@ -74,7 +74,7 @@ Value Lexer::number() {
     ++position_;
     skip_digits();
   }
-  if (text::to_lower(peek()) == 'e') {
+  if (base::to_lower(peek()) == 'e') {
     position_ += peek(1) == '+' || peek(1) == '-' ? 2U : 1U;
     skip_digits();
   }
@@ -92,7 +92,7 @@ Value Lexer::number() {
 
 Token Lexer::word() {
   const std::size_t start = position_;
-  while (text::continues_name(peek())) ++position_;
+  while (base::continues_name(peek())) ++position_;
   const std::string_view word = source_.substr(start, position_ - start);
   const auto literal = [](Value value) { return Token{.kind = Token::Kind::kLiteral, .value = value}; };
   if (equal_ignoring_case(word, "true")) return literal(Value::boolean(true));
@@ -150,7 +150,7 @@ std::string_view Lexer::new_form_string() {
       unescaped += c == '\\' && position_ < source_.size() ? escape() : c;
     }
     ++position_;
-    while (text::is_blank(peek())) ++position_;
+    while (base::is_blank(peek())) ++position_;
   }
   return arena_.keep_text(unescaped);
 }

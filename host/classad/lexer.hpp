@@ -22,7 +22,7 @@ struct Token {
 /// Cuts an expression into tokens, which borrow from the source or the arena. Throws `SyntaxError`.
 class Lexer {
  public:
-  Lexer(std::string_view source, Syntax syntax, text::Arena& arena) : source_(source), syntax_(syntax), arena_(arena) {}
+  Lexer(std::string_view source, Syntax syntax, base::Arena& arena) : source_(source), syntax_(syntax), arena_(arena) {}
 
   Token next();
 
@@ -43,7 +43,7 @@ class Lexer {
 
   std::string_view source_;
   Syntax syntax_;
-  text::Arena& arena_;
+  base::Arena& arena_;
   std::size_t position_ = 0;
   bool after_operand_ = false;
 };

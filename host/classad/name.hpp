@@ -14,14 +14,14 @@ class Name {
   constexpr Name() = default;
   constexpr Name(const char* spelling) : Name(std::string_view(spelling)) {}
   constexpr Name(std::string_view spelling) : spelling_(spelling) {
-    for (const char c : spelling) hash_ = (hash_ ^ static_cast<unsigned char>(text::to_lower(c))) * 0x100000001B3U;
+    for (const char c : spelling) hash_ = (hash_ ^ static_cast<unsigned char>(base::to_lower(c))) * 0x100000001B3U;
   }
 
   [[nodiscard]] constexpr std::string_view spelling() const { return spelling_; }
 
   friend bool operator==(const Name& left, const Name& right) {
     return left.hash_ == right.hash_ &&
-           (left.spelling_ == right.spelling_ || text::equal_ignoring_case(left.spelling_, right.spelling_));
+           (left.spelling_ == right.spelling_ || base::equal_ignoring_case(left.spelling_, right.spelling_));
   }
   friend constexpr std::size_t hash_value(const Name& name) { return name.hash_; }
 

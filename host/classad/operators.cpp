@@ -33,7 +33,7 @@ std::optional<std::partial_ordering> order(const Value& left, const Value& right
   if (left.is_integral() && right.is_integral()) return left.as_integer() <=> right.as_integer();
   if (left.is_number() && right.is_number()) return left.as_real() <=> right.as_real();
   if (left.type() != right.type()) return std::nullopt;
-  if (left.is_string()) return text::compare_ignoring_case(left.as_string(), right.as_string()) <=> 0;
+  if (left.is_string()) return base::compare_ignoring_case(left.as_string(), right.as_string()) <=> 0;
   if (left.is_time()) return left.as_real() <=> right.as_real();
   return std::nullopt;
 }

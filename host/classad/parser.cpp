@@ -54,7 +54,7 @@ constexpr auto kUnary = std::to_array<Spelling>(
 /// Recursive descent, with precedence climbing for the binary operators.
 class Parser {
  public:
-  Parser(std::string_view source, Syntax syntax, text::Arena& arena)
+  Parser(std::string_view source, Syntax syntax, base::Arena& arena)
       : lexer_(source, syntax, arena), arena_(arena), token_(lexer_.next()) {}
 
   const Expr* whole() {
@@ -250,7 +250,7 @@ class Parser {
   }
 
   Lexer lexer_;
-  text::Arena& arena_;
+  base::Arena& arena_;
   Token token_;
   int nesting_ = 0;
   int tokens_ = 0;
@@ -258,18 +258,18 @@ class Parser {
 
 }  // namespace
 
-const Expr& parse(std::string_view source, Syntax syntax, text::Arena& arena) {
+const Expr& parse(std::string_view source, Syntax syntax, base::Arena& arena) {
   return *Parser(source, syntax, arena).whole();
 }
 
-const Expr& parse_or_error(std::string_view source, Syntax syntax, text::Arena& arena) try {
+const Expr& parse_or_error(std::string_view source, Syntax syntax, base::Arena& arena) try {
   return parse(source, syntax, arena);
 } catch (const SyntaxError&) {
   return *arena.keep(Expr{.value = Value::error()});
 }
 
-text::Diagnostic describe(const SyntaxError& error, std::string_view name, std::string_view source,
-                          text::Location where) {
+base::Diagnostic describe(const SyntaxError& error, std::string_view name, std::string_view source,
+                          base::Location where) {
   const std::string_view before = source.substr(0, error.offset());
   const std::size_t line_start = before.rfind('\n') + 1;
   if (where.line > 0) where.line += static_cast<std::size_t>(std::ranges::count(before, '\n'));
@@ -281,10 +281,10 @@ text::Diagnostic describe(const SyntaxError& error, std::string_view name, std::
 
 Expression::Expression(std::string_view source) : tree_(&parse(arena_->keep_text(source), Syntax::kLong, *arena_)) {}
 
-Expression::Expression(std::string_view source, std::string_view name, const text::Location& where) try
+Expression::Expression(std::string_view source, std::string_view name, const base::Location& where) try
     : Expression(source) {
 } catch (const SyntaxError& error) {
-  throw text::InputError(describe(error, name, source, where));
+  throw base::InputError(describe(error, name, source, where));
 }
 
 }  // namespace updraft::classad

@@ -11,14 +11,14 @@
 namespace updraft::classad {
 
 /// Parses all of `source` or throws `SyntaxError`. The tree borrows from both `source` and `arena`.
-[[nodiscard]] const Expr& parse(std::string_view source, Syntax syntax, text::Arena& arena);
+[[nodiscard]] const Expr& parse(std::string_view source, Syntax syntax, base::Arena& arena);
 
 /// The same, but that what is malformed is the literal `error`.
-[[nodiscard]] const Expr& parse_or_error(std::string_view source, Syntax syntax, text::Arena& arena);
+[[nodiscard]] const Expr& parse_or_error(std::string_view source, Syntax syntax, base::Arena& arena);
 
 /// The diagnostic for an `error` in the expression `source`, which starts at `where` and defines `name`.
-[[nodiscard]] text::Diagnostic describe(const SyntaxError& error, std::string_view name, std::string_view source,
-                                        text::Location where);
+[[nodiscard]] base::Diagnostic describe(const SyntaxError& error, std::string_view name, std::string_view source,
+                                        base::Location where);
 
 /// A parsed expression that owns its memory. Copies share it.
 class Expression {
@@ -26,13 +26,13 @@ class Expression {
   /// Parses the long form. Throws `SyntaxError`.
   explicit Expression(std::string_view source);
 
-  /// The same for a user's text. Throws `text::InputError`, which names `name` and `where`.
-  Expression(std::string_view source, std::string_view name, const text::Location& where);
+  /// The same for a user's text. Throws `base::InputError`, which names `name` and `where`.
+  Expression(std::string_view source, std::string_view name, const base::Location& where);
 
   [[nodiscard]] const Expr& tree() const { return *tree_; }
 
  private:
-  std::shared_ptr<text::Arena> arena_ = std::make_shared<text::Arena>();
+  std::shared_ptr<base::Arena> arena_ = std::make_shared<base::Arena>();
   const Expr* tree_ = nullptr;
 };
 

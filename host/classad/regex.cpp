@@ -80,7 +80,7 @@ Regex::Outcome Regex::search(std::string_view subject, std::int64_t& steps_left,
 bool Regex::append_replacement(std::string& out, std::string_view replacement, std::string_view subject) const {
   bool all_found = true;
   for (std::size_t i = 0; i < replacement.size(); ++i) {
-    const bool names_group = replacement[i] == '\\' && i + 1 < replacement.size() && text::is_digit(replacement[i + 1]);
+    const bool names_group = replacement[i] == '\\' && i + 1 < replacement.size() && base::is_digit(replacement[i + 1]);
     const std::size_t group = names_group ? static_cast<std::size_t>(replacement[i + 1] - '0') : SIZE_MAX;
     if (group >= group_count_) {
       all_found = all_found && !names_group;

@@ -19,7 +19,7 @@ int to_int(std::string_view digits) { return static_cast<int>(std::strtol(std::s
 
 /// Takes a trailing "Z", "+hhmm" or "+hh:mm" off `written`.
 std::optional<int> take_zone(std::string_view& written) {
-  if (written.size() > 1 && text::to_lower(written.back()) == 'z') {
+  if (written.size() > 1 && base::to_lower(written.back()) == 'z') {
     written.remove_suffix(1);
     return 0;
   }
@@ -27,7 +27,7 @@ std::optional<int> take_zone(std::string_view& written) {
   if (sign == std::string_view::npos || sign == 0) return std::nullopt;
   std::string zone(written.substr(sign + 1));
   if (zone.size() == 5 && zone[2] == ':') zone.erase(2, 1);
-  if (zone.size() != 4 || !std::ranges::all_of(zone, text::is_digit)) return std::nullopt;
+  if (zone.size() != 4 || !std::ranges::all_of(zone, base::is_digit)) return std::nullopt;
   const int offset = (to_int(zone.substr(0, 2)) * 3600 + to_int(zone.substr(2)) * 60) * (written[sign] == '-' ? -1 : 1);
   written = written.substr(0, sign);
   return offset;
@@ -44,13 +44,13 @@ std::optional<int> take_field(std::string_view& written, std::size_t width) {
 
 std::string_view take_trailing(std::string_view& written, std::string_view characters) {
   const std::string_view tail = written.substr(written.find_last_not_of(characters) + 1);
-  written = text::trim(written.substr(0, written.size() - tail.size()));
+  written = base::trim(written.substr(0, written.size() - tail.size()));
   return tail;
 }
 
 bool take_unit(std::string_view& written, std::string_view units) {
   if (written.empty() || units.find(written.back()) == std::string_view::npos) return false;
-  written = text::trim(written.substr(0, written.size() - 1));
+  written = base::trim(written.substr(0, written.size() - 1));
   return true;
 }
 
@@ -94,7 +94,7 @@ std::tm calendar(const Value& time) {
 }
 
 std::optional<Value> parse_abs_time(std::string_view written) {
-  written = text::trim(written);
+  written = base::trim(written);
   const std::optional<int> zone = take_zone(written);
   const std::optional<int> year = take_field(written, 4);
   if (!year) return std::nullopt;
@@ -114,7 +114,7 @@ std::optional<Value> parse_rel_time(std::string_view written) {
     std::string_view marks;
     double seconds;
   };
-  written = text::trim(written);
+  written = base::trim(written);
   take_unit(written, "sS");
   double seconds = to_number(take_trailing(written, "0123456789."));
   for (const Unit& unit : {Unit{"mM:", 60}, Unit{"hH:", 3600}, Unit{"dD+", 86400}}) {

@@ -102,7 +102,7 @@ class Printer {
 
  private:
   void print_name(const Name& name) {
-    const bool plain = text::is_name(name.spelling()) && !is_reserved(name);
+    const bool plain = base::is_name(name.spelling()) && !is_reserved(name);
     out_ += plain ? std::string(name.spelling()) : quoted(name.spelling(), '\'');
   }
 

@@ -6,7 +6,7 @@
 namespace updraft::classad {
 
 void UserMaps::add(std::string_view map, std::string_view method, Rule rule) {
-  Rules& rules = rules_[text::lower(map) + '.' + text::lower(method)];
+  Rules& rules = rules_[base::lower(map) + '.' + base::lower(method)];
   if (rule.is_pattern) {
     rules.patterns.push_back(rules.all.size());
   } else {
@@ -16,7 +16,7 @@ void UserMaps::add(std::string_view map, std::string_view method, Rule rule) {
 }
 
 std::optional<std::string> UserMaps::look_up(std::string_view map, std::string_view key) const {
-  const auto found = rules_.find(text::lower(map) + (map.find('.') == std::string_view::npos ? ".*" : ""));
+  const auto found = rules_.find(base::lower(map) + (map.find('.') == std::string_view::npos ? ".*" : ""));
   if (found == rules_.end()) return std::nullopt;
   const Rules& rules = found->second;
   const auto plain = rules.plain.find(key);

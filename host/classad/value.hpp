@@ -109,7 +109,7 @@ class Value {
 };
 
 /// `value`, with its string copied to `arena`.
-[[nodiscard]] inline Value kept(const Value& value, text::Arena& arena) {
+[[nodiscard]] inline Value kept(const Value& value, base::Arena& arena) {
   return value.is_string() ? Value::string(arena.keep_text(value.as_string())) : value;
 }
 

@@ -13,8 +13,8 @@
 
 namespace updraft::config {
 
-std::string output_of(const std::string& command, const text::Location& named_at) {
-  const std::vector<std::string_view> pieces = text::split(command, text::kBlanks);
+std::string output_of(const std::string& command, const base::Location& named_at) {
+  const std::vector<std::string_view> pieces = base::split(command, base::kBlanks);
   std::vector<std::string> words(pieces.begin(), pieces.end());
   std::vector<char*> arguments(words.size() + 1);
   for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
@@ -31,10 +31,10 @@ std::string output_of(const std::string& command, const text::Location& named_at
   ::posix_spawn_file_actions_destroy(&actions);
   ::close(pipe[1]);
 
-  std::string output = text::InputFile(pipe[0], command).read_all();
+  std::string output = base::InputFile(pipe[0], command).read_all();
   int status = 0;
   if (started && ::waitpid(child, &status, 0) == child && status == 0) return output;
-  throw text::InputError({named_at, "the command '" + command + (started ? "' failed" : "' cannot be started")});
+  throw base::InputError({named_at, "the command '" + command + (started ? "' failed" : "' cannot be started")});
 }
 
 }  // namespace updraft::config

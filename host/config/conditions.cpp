@@ -15,12 +15,12 @@ namespace {
 
 /// What follows `keyword`, if the text starts with that word.
 std::optional<std::string_view> after(std::string_view keyword, std::string_view line) {
-  const std::string_view word(line.begin(), std::ranges::find_if_not(line, text::continues_name));
-  return text::equal_ignoring_case(word, keyword) ? std::optional(text::trim(line.substr(word.size()))) : std::nullopt;
+  const std::string_view word(line.begin(), std::ranges::find_if_not(line, base::continues_name));
+  return base::equal_ignoring_case(word, keyword) ? std::optional(base::trim(line.substr(word.size()))) : std::nullopt;
 }
 
 std::optional<bool> literal(std::string_view condition) {
-  const std::string word = text::lower(condition);
+  const std::string word = base::lower(condition);
   if (word == "true" || word == "yes" || word == "t") return true;
   if (word.empty() || word == "false" || word == "no" || word == "f") return false;
   double number = 0;
@@ -30,7 +30,7 @@ std::optional<bool> literal(std::string_view condition) {
 
 std::optional<bool> compare_version(const Version& actual, std::string_view test) {
   const std::string_view relation = test.substr(0, test.find_first_not_of("!<=>"));
-  const std::vector<std::string_view> parts = text::list_items(test.substr(relation.size()), "vV.");
+  const std::vector<std::string_view> parts = base::list_items(test.substr(relation.size()), "vV.");
   if (parts.size() < 2 || parts.size() > 3) return std::nullopt;
   Version wanted = actual;
   for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -44,7 +44,7 @@ std::optional<bool> compare_version(const Version& actual, std::string_view test
 
 bool is_defined(std::string_view name, const Config& config) {
   if (const auto used = after("use", name); used && !used->empty()) {
-    const std::vector<std::string_view> parts = text::list_items(*used, ":");
+    const std::vector<std::string_view> parts = base::list_items(*used, ":");
     return !parts.empty() && is_template_category(parts[0]) &&
            (parts.size() == 1 || template_text(parts[0], parts[1], ""));
   }
@@ -54,24 +54,24 @@ bool is_defined(std::string_view name, const Config& config) {
 
 }  // namespace
 
-bool Conditions::holds(std::string_view condition, const text::Location& where) const {
+bool Conditions::holds(std::string_view condition, const base::Location& where) const {
   const Setting origin{"this condition", "", where};
   const std::string expanded = Expander(config_, origin).expand(condition);
-  std::string_view test = text::trim(expanded);
+  std::string_view test = base::trim(expanded);
   const bool negated = test.starts_with('!');
-  if (negated) test = text::trim(test.substr(1));
+  if (negated) test = base::trim(test.substr(1));
   std::optional<bool> result = literal(test);
   if (const auto name = after("defined", test)) result = is_defined(*name, config_);
   if (const auto relation = after("version", test)) result = compare_version(pool_version(config_), *relation);
   if (result) return *result != negated;
-  throw text::InputError(
+  throw base::InputError(
       {where, fmt::format("HTCondor cannot test '{}'", test),
        "a condition is 'defined NAME', 'version >= X.Y', a number or a boolean; $INT(EXPRESSION) gives one"});
 }
 
-bool Conditions::take(std::string_view line, const text::Location& where) {
-  const std::string keyword = text::lower(line.substr(0, line.find_first_of(text::kBlanks)));
-  const std::string_view condition = text::trim(line.substr(keyword.size()));
+bool Conditions::take(std::string_view line, const base::Location& where) {
+  const std::string keyword = base::lower(line.substr(0, line.find_first_of(base::kBlanks)));
+  const std::string_view condition = base::trim(line.substr(keyword.size()));
   if (keyword == "if") {
     const bool taken = active() && holds(condition, where);
     blocks_.push_back({where, taken, taken || !active()});
@@ -79,7 +79,7 @@ bool Conditions::take(std::string_view line, const text::Location& where) {
   }
   if (keyword != "elif" && keyword != "else" && keyword != "endif") return false;
   if (blocks_.empty() || (keyword != "endif" && blocks_.back().in_else)) {
-    throw text::InputError({where, fmt::format("this '{}' belongs to no 'if'", keyword)});
+    throw base::InputError({where, fmt::format("this '{}' belongs to no 'if'", keyword)});
   }
   Block& block = blocks_.back();
   block.in_else = keyword == "else";
@@ -90,7 +90,7 @@ bool Conditions::take(std::string_view line, const text::Location& where) {
 }
 
 void Conditions::finish() const {
-  if (!blocks_.empty()) throw text::InputError({blocks_.back().where, "this 'if' has no 'endif'"});
+  if (!blocks_.empty()) throw base::InputError({blocks_.back().where, "this 'if' has no 'endif'"});
 }
 
 }  // namespace updraft::config

@@ -9,7 +9,7 @@ namespace updraft::config {
 
 Config::Config(std::string_view local_name, Environment environment)
     : prefixes_{"negotiator.", ""}, environment_(std::move(environment)) {
-  if (!local_name.empty()) prefixes_.insert(prefixes_.begin(), text::lower(local_name) + '.');
+  if (!local_name.empty()) prefixes_.insert(prefixes_.begin(), base::lower(local_name) + '.');
 }
 
 std::string_view Config::without_prefix(std::string_view key) const {
@@ -18,10 +18,10 @@ std::string_view Config::without_prefix(std::string_view key) const {
 }
 
 void Config::set(Setting setting) {
-  const std::string key = text::lower(setting.name);
+  const std::string key = base::lower(setting.name);
   for (std::size_t from = 0; const auto macro = next_macro(setting.value, from);) {
     from = macro->start + 1;
-    const std::string name = text::lower(macro->name());
+    const std::string name = base::lower(macro->name());
     if (!macro->function.empty() || (name != key && name != without_prefix(key))) continue;
     // HTCondor lets a prefixed value take the place of the plain one here too.
     const Setting* earlier = unexpanded(name);
@@ -33,16 +33,16 @@ void Config::set(Setting setting) {
   Setting& stored = settings_[key];
   if (stored.is_default && (key == "subsystem" || key == "localname")) return;  // A dump has those of the tool.
   const bool is_boolean =
-      text::equal_ignoring_case(setting.value, "true") || text::equal_ignoring_case(setting.value, "false");
+      base::equal_ignoring_case(setting.value, "true") || base::equal_ignoring_case(setting.value, "false");
   // HTCondor keeps the default's spelling.
-  if (is_boolean && stored.is_default && text::equal_ignoring_case(setting.value, stored.value))
+  if (is_boolean && stored.is_default && base::equal_ignoring_case(setting.value, stored.value))
     setting.value = stored.value;
   stored = std::move(setting);
 }
 
 const Setting* Config::unexpanded(std::string_view name) const {
   for (const std::string& prefix : prefixes_) {
-    if (const auto found = settings_.find(prefix + text::lower(name)); found != settings_.end()) return &found->second;
+    if (const auto found = settings_.find(prefix + base::lower(name)); found != settings_.end()) return &found->second;
   }
   return nullptr;
 }
@@ -51,7 +51,7 @@ std::optional<Setting> Config::find(std::string_view name) const {
   const Setting* written = unexpanded(name);
   if (written == nullptr) return std::nullopt;
   Setting setting = *written;
-  setting.value = std::string(text::trim(Expander(*this, *written).expand(written->value)));
+  setting.value = std::string(base::trim(Expander(*this, *written).expand(written->value)));
   return setting.value.empty() ? std::nullopt : std::optional(setting);
 }
 

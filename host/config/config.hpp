@@ -19,7 +19,7 @@ inline constexpr std::string_view kUnknownSecurityTemplate = "UPDRAFT_UNKNOWN_SE
 struct Setting {
   std::string name;  ///< As it was last spelled.
   std::string value;
-  text::Location where;
+  base::Location where;
   bool is_default = false;
 };
 
@@ -35,7 +35,7 @@ class Config {
   /// Null if it was never set.
   [[nodiscard]] const Setting* unexpanded(std::string_view name) const;
 
-  /// Nothing if it is unset or empty. Throws `text::InputError` if it cannot be expanded.
+  /// Nothing if it is unset or empty. Throws `base::InputError` if it cannot be expanded.
   [[nodiscard]] std::optional<Setting> find(std::string_view name) const;
 
   [[nodiscard]] std::string value(std::string_view name, std::string_view otherwise = "") const {

@@ -27,7 +27,7 @@ template <class Use>
 auto with_value(std::string_view source, const Use& use) {
   std::optional<classad::Expression> expression;
   try {
-    expression.emplace(text::trim(source));
+    expression.emplace(base::trim(source));
   } catch (const classad::SyntaxError&) {
     return use(classad::Value::error());
   }
@@ -51,7 +51,7 @@ std::int64_t integer(std::string_view argument, Expander& expander) {
 template <class T>
 std::string printed(std::string_view format, const T& value, Expander& expander) {
   constexpr std::size_t kMostDigits = 4;  // Of a width or a precision, so that the result stays small.
-  const auto long_number = std::ranges::search_n(format, kMostDigits + 1, true, {}, text::is_digit);
+  const auto long_number = std::ranges::search_n(format, kMostDigits + 1, true, {}, base::is_digit);
   try {
     if (long_number.empty()) return fmt::sprintf(format, value);
   } catch (const fmt::format_error&) {  // NOLINT(bugprone-empty-catch): it fails below.
@@ -92,7 +92,7 @@ std::string evaluated(std::string_view body, Expander& expander) {
 }
 
 std::string substring(std::string_view body, Expander& expander) {
-  const std::vector<std::string_view> arguments = text::list_items(body, ",");
+  const std::vector<std::string_view> arguments = base::list_items(body, ",");
   if (arguments.size() < 2) expander.fail("$SUBSTR needs a name and a start");
   const std::string whole = expander.value_of(arguments[0]).value_or("");
   const std::int64_t size = std::ssize(whole);
@@ -108,7 +108,7 @@ std::string substring(std::string_view body, Expander& expander) {
 /// The items themselves or, if there is one and it names a macro, that macro's.
 std::vector<std::string> options_in(std::string_view list, Expander& expander) {
   const std::string listed = expander.argument(list);
-  const std::vector<std::string_view> items = text::list_items(listed, ",");
+  const std::vector<std::string_view> items = base::list_items(listed, ",");
   return {items.begin(), items.end()};
 }
 
@@ -134,7 +134,7 @@ std::string random_choice(std::string_view body, Expander& expander) {
 
 std::string random_integer(std::string_view body, Expander& expander) {
   std::vector<std::int64_t> bounds;
-  for (const std::string_view item : text::list_items(body, ","))
+  for (const std::string_view item : base::list_items(body, ","))
     bounds.push_back(static_cast<std::int32_t>(integer(item, expander)));
   if (bounds.size() == 2) bounds.push_back(1);
   if (bounds.size() != 3 || bounds[0] > bounds[1] || bounds[2] < 1)
@@ -201,12 +201,12 @@ Body find_body(std::string_view name) {
 
 bool is_macro_function(std::string_view name) {
   return find_body(name) != nullptr ||
-         (name.starts_with('F') && text::lower(name).find_first_not_of("pnxdqabfwu") == kNowhere);
+         (name.starts_with('F') && base::lower(name).find_first_not_of("pnxdqabfwu") == kNowhere);
 }
 
 std::string call_macro_function(std::string_view name, std::string_view body, Expander& expander) {
   const Body known = find_body(name);
-  return known != nullptr ? known(body, expander) : file_name(text::lower(name.substr(1)), body, expander);
+  return known != nullptr ? known(body, expander) : file_name(base::lower(name.substr(1)), body, expander);
 }
 
 }  // namespace updraft::config

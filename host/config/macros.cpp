@@ -13,7 +13,7 @@ constexpr int kMaxMacroDepth = 64;
 constexpr int kMaxExpansions = 100'000;
 constexpr std::size_t kMaxBytes = std::size_t{1} << 20U;
 
-bool in_macro_name(char c) { return text::continues_name(c) || c == '.' || c == '/'; }
+bool in_macro_name(char c) { return base::continues_name(c) || c == '.' || c == '/'; }
 
 /// The offset behind the parenthesis that closes the one at `open`.
 std::optional<std::size_t> end_of_group(std::string_view value, std::size_t open) {
@@ -30,7 +30,7 @@ std::optional<std::size_t> end_of_group(std::string_view value, std::size_t open
 std::optional<Macro> next_macro(std::string_view value, std::size_t from) {
   for (std::size_t start = value.find('$', from); start != std::string_view::npos; start = value.find('$', start + 1)) {
     const std::string_view rest = value.substr(start + 1);
-    const std::string_view function(rest.begin(), std::ranges::find_if_not(rest, text::continues_name));
+    const std::string_view function(rest.begin(), std::ranges::find_if_not(rest, base::continues_name));
     const std::size_t open = start + 1 + function.size();
     if (!value.substr(open).starts_with('(') || (start > 0 && value[start - 1] == '$')) continue;
     if (!function.empty() && !is_macro_function(function)) continue;
@@ -42,7 +42,7 @@ std::optional<Macro> next_macro(std::string_view value, std::size_t from) {
 
 void check_size(const std::string& value, const Setting& origin) {
   if (value.size() <= kMaxBytes) return;
-  throw text::InputError({origin.where, fmt::format("{} grows past {} bytes", origin.name, kMaxBytes)});
+  throw base::InputError({origin.where, fmt::format("{} grows past {} bytes", origin.name, kMaxBytes)});
 }
 
 std::string Expander::expand(std::string_view value) {
@@ -65,21 +65,21 @@ std::string Expander::replacement(const Macro& macro) {
   if (!macro.function.empty()) return call_macro_function(macro.function, expand(macro.body), *this);
   const std::string name = expand(macro.name());
   if (name.empty() || !std::ranges::all_of(name, in_macro_name)) return "$(" + expand(macro.body) + ')';
-  if (text::equal_ignoring_case(name, "DOLLAR")) return "$";
+  if (base::equal_ignoring_case(name, "DOLLAR")) return "$";
   const Setting* named = config_.unexpanded(name);
   if (named == nullptr && macro.name() == macro.body) undefined_.insert(name);
   return expand(named != nullptr && !named->value.empty() ? named->value : macro.fallback());
 }
 
 std::optional<std::string> Expander::value_of(std::string_view name) {
-  const Setting* named = config_.unexpanded(text::trim(name));
+  const Setting* named = config_.unexpanded(base::trim(name));
   return named != nullptr ? std::optional(expand(named->value)) : std::nullopt;
 }
 
 std::string Expander::argument(std::string_view name) { return value_of(name).value_or(std::string(name)); }
 
 void Expander::fail(const std::string& cause) const {
-  throw text::InputError({origin_.where, fmt::format("cannot expand {}: {}", origin_.name, cause)});
+  throw base::InputError({origin_.where, fmt::format("cannot expand {}: {}", origin_.name, cause)});
 }
 
 }  // namespace updraft::config

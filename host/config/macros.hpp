@@ -20,7 +20,7 @@ struct Macro {
 /// The first macro that starts at or after `from`. `$$(...)`, which is for a schedd, is none.
 [[nodiscard]] std::optional<Macro> next_macro(std::string_view value, std::size_t from);
 
-/// Throws `text::InputError` if `value`, which comes from `origin`, has grown too long.
+/// Throws `base::InputError` if `value`, which comes from `origin`, has grown too long.
 void check_size(const std::string& value, const Setting& origin);
 
 /// Expands the macros of one setting, which its errors name.

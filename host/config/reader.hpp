@@ -8,10 +8,10 @@ namespace updraft::config {
 /// A configuration may take settings from a command's output. Reading a file must not run one unasked.
 enum class Commands : bool { kRefuse, kRun };
 
-/// Reads configuration into a table, as HTCondor does. Whatever it cannot read is a `text::InputError`.
+/// Reads configuration into a table, as HTCondor does. Whatever it cannot read is a `base::InputError`.
 class Reader {
  public:
-  Reader(Config& config, std::vector<text::Diagnostic>& warnings, Commands commands = Commands::kRefuse)
+  Reader(Config& config, std::vector<base::Diagnostic>& warnings, Commands commands = Commands::kRefuse)
       : config_(config), warnings_(warnings), commands_(commands) {}
 
   /// The file, and then the files that `LOCAL_CONFIG_DIR` and `LOCAL_CONFIG_FILE` name. The output of
@@ -28,19 +28,19 @@ class Reader {
   enum class Missing : bool { kFails, kIsSkipped };
 
   /// `blame`, if given, is the place of all of its lines.
-  void read_text(std::string_view content, const std::string& file, const text::Location* blame = nullptr);
-  void read_source(const std::string& source, bool is_command, Missing missing, const text::Location& named_at);
+  void read_text(std::string_view content, const std::string& file, const base::Location* blame = nullptr);
+  void read_source(const std::string& source, bool is_command, Missing missing, const base::Location& named_at);
   void read_local_files();
   void read_local_folders(const Setting& folders);
-  void execute(const Statement& statement, const text::Location& where);
-  void assign(const Statement& statement, std::string value, const text::Location& where);
-  void include(const Statement& statement, const text::Location& where);
-  void use(const Statement& statement, const text::Location& where);
-  [[nodiscard]] std::string expand(std::string_view value, const text::Location& where) const;
+  void execute(const Statement& statement, const base::Location& where);
+  void assign(const Statement& statement, std::string value, const base::Location& where);
+  void include(const Statement& statement, const base::Location& where);
+  void use(const Statement& statement, const base::Location& where);
+  [[nodiscard]] std::string expand(std::string_view value, const base::Location& where) const;
   [[nodiscard]] Missing missing_local_files() const;
 
   Config& config_;
-  std::vector<text::Diagnostic>& warnings_;
+  std::vector<base::Diagnostic>& warnings_;
   Commands commands_;
   int depth_ = 0;
   int sources_ = 0;

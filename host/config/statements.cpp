@@ -10,10 +10,10 @@ std::optional<Statement> split_statement(std::string_view line) {
   const std::size_t at = line.find_first_of("=:");
   if (at == std::string_view::npos) return std::nullopt;
   const bool opens_block = at > 0 && line.substr(at - 1).starts_with("@=");
-  const std::string_view head = text::trim(line.substr(0, opens_block ? at - 1 : at));
-  const std::string_view word = head.substr(0, head.find_first_of(text::kBlanks));
-  return Statement{word, text::trim(head.substr(word.size())), opens_block ? '@' : line[at],
-                   text::trim(line.substr(at + 1))};
+  const std::string_view head = base::trim(line.substr(0, opens_block ? at - 1 : at));
+  const std::string_view word = head.substr(0, head.find_first_of(base::kBlanks));
+  return Statement{word, base::trim(head.substr(word.size())), opens_block ? '@' : line[at],
+                   base::trim(line.substr(at + 1))};
 }
 
 std::string_view LogicalLines::physical_line() {
@@ -22,7 +22,7 @@ std::string_view LogicalLines::physical_line() {
 
   rest_.remove_prefix(std::min<std::size_t>(rest_.starts_with("\r\n") ? 2 : 1, rest_.size()));
   ++lines_read_;
-  return text::trim(line);
+  return base::trim(line);
 }
 
 std::optional<std::string> LogicalLines::next() {

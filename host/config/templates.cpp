@@ -11,8 +11,8 @@ namespace updraft::config {
 namespace {
 
 bool is_among(std::string_view word, std::string_view list) {
-  return std::ranges::any_of(text::list_items(list),
-                             [&](std::string_view item) { return text::equal_ignoring_case(item, word); });
+  return std::ranges::any_of(base::list_items(list),
+                             [&](std::string_view item) { return base::equal_ignoring_case(item, word); });
 }
 
 constexpr std::string_view kPoliciesOfStartds =
@@ -37,9 +37,9 @@ std::string allowed(std::string_view administrators, std::string_view daemons, s
 /// The arguments are the account of the daemons, and then the administrators. `pool_user` knows the pool's password.
 std::string recommended_rights(std::string_view arguments, std::string_view pool_user) {
   const std::size_t comma = arguments.find(',');
-  const std::string_view account = text::trim(arguments.substr(0, comma));
+  const std::string_view account = base::trim(arguments.substr(0, comma));
   const std::string_view administrators =
-      comma == std::string_view::npos ? "" : text::trim(arguments.substr(comma + 1));
+      comma == std::string_view::npos ? "" : base::trim(arguments.substr(comma + 1));
   const std::string daemons = fmt::format("{}@* {}", account.empty() ? "condor" : account, pool_user);
   return "use SECURITY : strong\nSEC_READ_AUTHENTICATION = OPTIONAL\n" +
          allowed(fmt::format("{} {}", daemons, administrators.empty() ? "root@*" : administrators), daemons, daemons,
@@ -94,7 +94,7 @@ bool is_template_category(std::string_view category) {
 }
 
 std::optional<std::string> template_text(std::string_view category, std::string_view name, std::string_view arguments) {
-  if (text::equal_ignoring_case(category, "SECURITY")) return security_text(text::lower(name), arguments);
+  if (base::equal_ignoring_case(category, "SECURITY")) return security_text(base::lower(name), arguments);
   static const std::map<std::string, std::string_view> kTexts = {
       {"role:personal", "CONDOR_HOST = 127.0.0.1\nCOLLECTOR_HOST = $(CONDOR_HOST):0"},
       {"role:get_htcondor_central_manager", "use SECURITY : get_htcondor_idtokens"},
@@ -121,9 +121,9 @@ PREEMPTION_RANK = $(UWCS_PREEMPTION_RANK)
 NEGOTIATOR_PRE_JOB_RANK = $(UWCS_NEGOTIATOR_PRE_JOB_RANK)
 NEGOTIATOR_POST_JOB_RANK = $(UWCS_NEGOTIATOR_POST_JOB_RANK))"},
   };
-  const auto found = kTexts.find(text::lower(category) + ':' + text::lower(name));
+  const auto found = kTexts.find(base::lower(category) + ':' + base::lower(name));
   if (found != kTexts.end()) return std::string(found->second);
-  const bool has_no_bearing = !text::equal_ignoring_case(category, "POLICY") || is_among(name, kPoliciesOfStartds);
+  const bool has_no_bearing = !base::equal_ignoring_case(category, "POLICY") || is_among(name, kPoliciesOfStartds);
   return has_no_bearing ? std::optional<std::string>("") : std::nullopt;
 }
 

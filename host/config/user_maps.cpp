@@ -21,10 +21,10 @@ struct Field {
 
 /// Takes a word, a "quoted text" or, where that may stand, a /pattern/ with its options off the line.
 Field take_field(std::string_view& line, bool may_be_pattern) {
-  line = text::trim(line);
+  line = base::trim(line);
   Field field{"", may_be_pattern && line.starts_with('/')};
   if (!field.is_pattern && !line.starts_with('"')) {
-    field.text = line.substr(0, line.find_first_of(text::kBlanks));
+    field.text = line.substr(0, line.find_first_of(base::kBlanks));
     line.remove_prefix(field.text.size());
     return field;
   }
@@ -43,12 +43,12 @@ Field take_field(std::string_view& line, bool may_be_pattern) {
 
 class MapReader {
  public:
-  MapReader(std::string name, classad::UserMaps& maps, std::vector<text::Diagnostic>& warnings)
+  MapReader(std::string name, classad::UserMaps& maps, std::vector<base::Diagnostic>& warnings)
       : name_(std::move(name)), maps_(maps), warnings_(warnings) {}
 
-  void read(std::string_view content, text::Location where, bool may_include) {
-    for (content = text::without_byte_order_mark(content); !content.empty(); ++where.line) {
-      std::string_view line = text::take_line(content);
+  void read(std::string_view content, base::Location where, bool may_include) {
+    for (content = base::without_byte_order_mark(content); !content.empty(); ++where.line) {
+      std::string_view line = base::take_line(content);
       const std::string method = take_field(line, false).text;
       if (method == "@include" && may_include) {
         include(fs::path(where.file).parent_path() / take_field(line, false).text);
@@ -66,10 +66,10 @@ class MapReader {
       if (entry.is_regular_file() && !entry.path().filename().string().starts_with('.')) files.insert(entry.path());
     }
     if (no_folder) files.insert(path);
-    for (const fs::path& file : files) read(text::InputFile(file).read_all(), {file, 1}, false);
+    for (const fs::path& file : files) read(base::InputFile(file).read_all(), {file, 1}, false);
   }
 
-  void add_rule(const std::string& method, std::string_view line, const text::Location& where) {
+  void add_rule(const std::string& method, std::string_view line, const base::Location& where) {
     const Field key = take_field(line, true);
     const std::string result = take_field(line, false).text;
     if (key.text.empty() || result.empty()) {
@@ -83,20 +83,20 @@ class MapReader {
 
   std::string name_;
   classad::UserMaps& maps_;
-  std::vector<text::Diagnostic>& warnings_;
+  std::vector<base::Diagnostic>& warnings_;
 };
 
 }  // namespace
 
 void read_map_file(const std::string& name, const std::string& path, classad::UserMaps& maps,
-                   std::vector<text::Diagnostic>& warnings) {
-  MapReader(name, maps, warnings).read(text::InputFile(path).read_all(), {path, 1}, true);
+                   std::vector<base::Diagnostic>& warnings) {
+  MapReader(name, maps, warnings).read(base::InputFile(path).read_all(), {path, 1}, true);
 }
 
-classad::UserMaps read_user_maps(const Config& config, std::vector<text::Diagnostic>& warnings) {
+classad::UserMaps read_user_maps(const Config& config, std::vector<base::Diagnostic>& warnings) {
   classad::UserMaps maps;
   const Setting names = config.find("NEGOTIATOR_CLASSAD_USER_MAP_NAMES").value_or(Setting());
-  for (const std::string_view name : text::list_items(names.value)) {
+  for (const std::string_view name : base::list_items(names.value)) {
     if (const auto file = config.find(fmt::format("CLASSAD_USER_MAPFILE_{}", name))) {
       read_map_file(std::string(name), file->value, maps, warnings);
     } else if (const auto data = config.find(fmt::format("CLASSAD_USER_MAPDATA_{}", name))) {

@@ -30,7 +30,7 @@ std::optional<Version> newest_library_in(const std::filesystem::path& folder) {
   for (std::filesystem::directory_iterator entry(folder, failure), end; entry != end; entry.increment(failure)) {
     const std::string name = entry->path().stem();
     if (name.starts_with(kLibrary))
-      newest = std::max(newest, version_of(text::split(std::string_view(name).substr(kLibrary.size()), "_")));
+      newest = std::max(newest, version_of(base::split(std::string_view(name).substr(kLibrary.size()), "_")));
   }
   return newest;
 }
@@ -47,8 +47,8 @@ std::optional<Setting> version_setting(const Config& config) {
 }  // namespace
 
 std::optional<Version> version_in(std::string_view text) {
-  for (const std::string_view word : text::split(text, " ")) {
-    if (const std::optional<Version> version = version_of(text::split(word, "."))) return version;
+  for (const std::string_view word : base::split(text, " ")) {
+    if (const std::optional<Version> version = version_of(base::split(word, "."))) return version;
   }
   return std::nullopt;
 }
@@ -57,7 +57,7 @@ Version pool_version(const Config& config) {
   const std::optional<Setting> setting = version_setting(config);
   if (!setting) return {23, 9, 6};
   if (const std::optional<Version> version = version_in(setting->value)) return *version;
-  throw text::InputError({setting->where, setting->name + " is not a version", "write three numbers, as in 25.0.13"});
+  throw base::InputError({setting->where, setting->name + " is not a version", "write three numbers, as in 25.0.13"});
 }
 
 void detect_version(Config& config) {

@@ -13,7 +13,7 @@ using Version = std::array<int, 3>;
 [[nodiscard]] std::optional<Version> version_in(std::string_view text);
 
 /// `UPDRAFT_CONDOR_VERSION`, or else `CONDOR_VERSION`, or else the oldest that Updraft follows.
-/// A value that is no version is a `text::InputError`.
+/// A value that is no version is a `base::InputError`.
 [[nodiscard]] Version pool_version(const Config& config);
 
 /// Makes the version that is installed under `RELEASE_DIR`, if any, the default of `CONDOR_VERSION`. It runs nothing.

@@ -62,15 +62,15 @@ MergedCodes merge_all(const std::deque<ads::Codes>& sparse, std::size_t jobs) {
 /// Tells which columns expressions read. One thread each.
 class ReadsFinder {
  public:
-  ReadsFinder(const Market& market, const Significance& significance)
-      : market_(market), significance_(significance), binder_(market) {}
+  ReadsFinder(const MatchInputs& match_inputs, const Significance& significance)
+      : match_inputs_(match_inputs), significance_(significance), binder_(match_inputs) {}
 
   /// What splits all jobs.
   Reads everywhere(const Questions& questions) {
     Reads reads = of_slots(questions);
     for (const std::string& name : significance_.added) reads.add(of(Side::kJob, reference_to(name)));
     for (const classad::Name& name : kOwnExpressions) {
-      if (const ads::Column* column = market_.jobs.column(name)) reads.add(Side::kJob, *column);
+      if (const ads::Column* column = match_inputs_.jobs.column(name)) reads.add(Side::kJob, *column);
     }
     return reads;
   }
@@ -79,7 +79,7 @@ class ReadsFinder {
   std::vector<OwnReads> of_own_expressions() {
     std::vector<OwnReads> found;
     for (const classad::Name& name : kOwnExpressions) {
-      const ads::Column* own = market_.jobs.column(name);
+      const ads::Column* own = match_inputs_.jobs.column(name);
       if (own == nullptr) continue;
       OwnReads& entry = found.emplace_back(OwnReads{own});
       for (ads::Code code = 1; code < own->code_count(); ++code) {
@@ -97,7 +97,7 @@ class ReadsFinder {
 
   Reads of(Side side, const classad::Expr& expr) {
     if (!significance_.keeps_dead_branches) return binder_.bind(expr, side)->reads;
-    LooseReads loose(market_, binder_.pool().arena());
+    LooseReads loose(match_inputs_, binder_.pool().arena());
     loose.add(expr);
     return loose.close();
   }
@@ -109,12 +109,12 @@ class ReadsFinder {
     };
     for (const Condition& condition : questions.conditions) std::ranges::for_each(condition, add);
     std::ranges::for_each(questions.keys, add, &SortKey::source);
-    const ads::Column* job_rank = market_.jobs.column("Rank");
+    const ads::Column* job_rank = match_inputs_.jobs.column("Rank");
     if (job_rank == nullptr || job_rank->any_absent()) reads.add(binder_.attribute(Side::kSlot, "Rank")->reads);
     return reads;
   }
 
-  Market market_;
+  MatchInputs match_inputs_;
   const Significance& significance_;
   Binder binder_;
 };
@@ -126,10 +126,11 @@ bool is_removed(const ads::Column& column, const Significance& significance) {
 
 }  // namespace
 
-std::vector<Splitter> splitters_of(const Market& market, const Questions& questions, const Significance& significance) {
+std::vector<Splitter> splitters_of(const MatchInputs& match_inputs, const Questions& questions,
+                                   const Significance& significance) {
   constexpr std::size_t kMostRareOnes = 64;
   static constexpr classad::Expr kStandIn;
-  ReadsFinder finder(market, significance);
+  ReadsFinder finder(match_inputs, significance);
   const Reads everywhere = finder.everywhere(questions);
   const std::vector<OwnReads> own_reads = finder.of_own_expressions();
   std::vector<Splitter> splitters;
@@ -147,7 +148,7 @@ std::vector<Splitter> splitters_of(const Market& market, const Questions& questi
   for (const ads::Column* column : everywhere[Side::kJob]) add(column, column->codes());
   for (const ads::Column* column : read_by_some(own_reads, everywhere)) add(column, where_read(*column, own_reads));
   if (rare.size() > kMostRareOnes) {
-    const MergedCodes all = merge_all(rare, market.jobs.size());
+    const MergedCodes all = merge_all(rare, match_inputs.jobs.size());
     auto column = std::make_shared<ads::Column>(
         "(rare attributes)", all.codes, std::vector(all.code_count - 1, &kStandIn), ads::Column::Motion::kFixed);
     splitters.push_back({column.get(), all.codes.expanded(), column});
@@ -158,20 +159,20 @@ std::vector<Splitter> splitters_of(const Market& market, const Questions& questi
   return splitters;
 }
 
-Autoclusters autoclusters(const Market& market, const Questions& questions, const Significance& significance,
+Autoclusters autoclusters(const MatchInputs& match_inputs, const Questions& questions, const Significance& significance,
                           kernels::Workers& workers) {
-  Partition classes(market.jobs.size());
+  EquivalenceClasses classes(match_inputs.jobs.size());
   Reads everywhere;
   std::vector<OwnReads> own_reads;
   std::deque<ads::Codes> rare;  // A pass over all jobs for each of these could take long.
   workers.run({[&] {
-                 everywhere = ReadsFinder(market, significance).everywhere(questions);
+                 everywhere = ReadsFinder(match_inputs, significance).everywhere(questions);
                  for (const ads::Column* column : everywhere[Side::kJob]) {
                    if (is_removed(*column, significance)) continue;
                    column->codes().is_sparse() ? rare.push_back(column->codes()) : classes.refine(*column);
                  }
                },
-               [&] { own_reads = ReadsFinder(market, significance).of_own_expressions(); }});
+               [&] { own_reads = ReadsFinder(match_inputs, significance).of_own_expressions(); }});
 
   std::vector<classad::Name> significant(everywhere[Side::kJob].size());
   std::ranges::transform(everywhere[Side::kJob], significant.begin(), &ads::Column::name);
@@ -181,7 +182,7 @@ Autoclusters autoclusters(const Market& market, const Questions& questions, cons
     ads::Codes codes = where_read(*column, own_reads);
     codes.is_sparse() ? rare.push_back(std::move(codes)) : classes.refine(codes.all(), column->code_count());
   }
-  const MergedCodes all_rare = merge_all(rare, market.jobs.size());
+  const MergedCodes all_rare = merge_all(rare, match_inputs.jobs.size());
   if (all_rare.code_count > 1) classes.refine(all_rare.codes.expanded(), all_rare.code_count);
   return {std::move(classes), std::move(significant)};
 }

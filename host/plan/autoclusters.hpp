@@ -19,15 +19,15 @@ struct Significance {
 };
 
 struct Autoclusters {
-  Partition classes;
+  EquivalenceClasses classes;
   std::vector<classad::Name> significant;  ///< The attributes that they agree on, in no order.
 };
 
-/// Folds the market's jobs into classes that no slot and no question can tell apart.
+/// Folds the match inputs' jobs into classes that no slot and no question can tell apart.
 ///
 /// The jobs of a class agree on the text of `Requirements`, `Rank` and `ConcurrencyLimits`, on what those texts refer
 /// to, and on what the slots' side of the questions refers to.
-[[nodiscard]] Autoclusters autoclusters(const Market& market, const Questions& questions,
+[[nodiscard]] Autoclusters autoclusters(const MatchInputs& match_inputs, const Questions& questions,
                                         const Significance& significance, kernels::Workers& workers);
 
 /// One significant attribute or, where there are very many that few jobs have, all of those.
@@ -38,7 +38,7 @@ struct Splitter {
 };
 
 /// Jobs are in one autocluster if they agree on all of these.
-[[nodiscard]] std::vector<Splitter> splitters_of(const Market& market, const Questions& questions,
+[[nodiscard]] std::vector<Splitter> splitters_of(const MatchInputs& match_inputs, const Questions& questions,
                                                  const Significance& significance);
 
 }  // namespace updraft::plan

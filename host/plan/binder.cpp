@@ -44,7 +44,7 @@ const Term* Binder::translate(const Expr& expr, Side side) {
 }
 
 std::optional<Side> Binder::side_named(const Expr& scope, Side side) const {
-  if (!scope.is(Expr::Kind::kReference) || !names_a_scope(scope) || market_[side].column(scope.name) != nullptr) {
+  if (!scope.is(Expr::Kind::kReference) || !names_a_scope(scope) || match_inputs_[side].column(scope.name) != nullptr) {
     return std::nullopt;
   }
   if (keyword_of(scope.name) == Keyword::kMy) return side;
@@ -55,16 +55,17 @@ const Term* Binder::reference(const Expr& expr, Side side) {
   const bool unscoped = expr.is(Expr::Kind::kReference);
   const std::optional<Side> owner = unscoped ? side : side_named(expr.child(0), side);
   if (!owner || names_a_scope(expr)) return opaque(expr, side);
-  const ads::Column* column = market_[*owner].column(expr.name);
+  const ads::Column* column = match_inputs_[*owner].column(expr.name);
   if (column != nullptr && !column->any_absent()) return definitions(*owner, *column);
   if (keyword_of(expr.name) == Keyword::kCurrentTime) {
-    return attribute_or(*owner, column, pool_.constant(Value::integer(static_cast<std::int64_t>(market_.world.now))));
+    return attribute_or(*owner, column,
+                        pool_.constant(Value::integer(static_cast<std::int64_t>(match_inputs_.globals.now))));
   }
   return attribute_or(*owner, column, unscoped ? attribute(opposite(side), expr.name) : pool_.constant({}));
 }
 
 const Term* Binder::attribute(Side side, const classad::Name& name) {
-  return attribute_or(side, market_[side].column(name), pool_.constant(Value::undefined()));
+  return attribute_or(side, match_inputs_[side].column(name), pool_.constant(Value::undefined()));
 }
 
 const Term* Binder::attribute_or(Side side, const ads::Column* column, const Term* absent) {
@@ -82,7 +83,7 @@ const Term* Binder::definitions(Side side, const ads::Column& column) {
   if (const auto [known, added] = attributes_[side].try_emplace(&column); !added) {
     if (known->second != nullptr) return known->second;
     // It refers to itself, at least across several ads. The reference evaluator finds out pair by pair.
-    LooseReads loose(market_, pool_.arena());
+    LooseReads loose(match_inputs_, pool_.arena());
     loose.add(column.name());
     return pool_.make({.kind = Kind::kAttribute, .side = side, .column = &column, .reads = loose.close()});
   }
@@ -164,7 +165,7 @@ const Term* Binder::call(const Expr& expr, Side side) {
 const Term* Binder::opaque(const Expr& expr, Side side) {
   Term term{.kind = Kind::kOpaque, .side = side, .expr = &expr};
   if (const Term* known = pool_.find(term)) return known->reads.none() ? folded(term) : known;
-  LooseReads loose(market_, pool_.arena());
+  LooseReads loose(match_inputs_, pool_.arena());
   loose.add(expr);
   term.reads = loose.close();
   return folded(std::move(term));
@@ -174,9 +175,9 @@ const Term* Binder::opaque(const Expr& expr, Side side) {
 const Term* Binder::computed_name(const Expr& expr, Side side, LooseReads::Use use) {
   const Term* key = bind(*expr.children.back(), side);
   if (key->is_mixed()) return opaque(expr, side);
-  const Side owner = key->reads.only(side) && !market_[side].empty() ? side : opposite(side);
-  const ValueColumn keys = tabulate(market_, *key, owner, ads::all_indices(market_[owner].size()));
-  LooseReads loose(market_, pool_.arena());
+  const Side owner = key->reads.only(side) && !match_inputs_[side].empty() ? side : opposite(side);
+  const ValueColumn keys = tabulate(match_inputs_, *key, owner, ads::all_indices(match_inputs_[owner].size()));
+  LooseReads loose(match_inputs_, pool_.arena());
   for (const Value& value : keys.values) loose.add(value, use);
   Term term{.kind = Kind::kOpaque, .side = side, .expr = &expr, .reads = loose.close()};
   term.reads.add(key->reads);
@@ -190,14 +191,14 @@ const Term* Binder::folded(Term term) {
   return value.is_compound() ? made : pool_.constant(value);
 }
 
-ValueColumn evaluate_each(const ads::AdList& list, const Expr& expr, classad::World world) {
+ValueColumn evaluate_each(const ads::AdList& list, const Expr& expr, classad::EvalGlobals globals) {
   const ads::AdList nobody;
-  Binder binder({list, nobody, world});
-  return tabulate(binder.market(), *binder.bind(expr, Side::kJob), Side::kJob, ads::all_indices(list.size()));
+  Binder binder({list, nobody, globals});
+  return tabulate(binder.match_inputs(), *binder.bind(expr, Side::kJob), Side::kJob, ads::all_indices(list.size()));
 }
 
-ValueColumn evaluate_each(const ads::AdList& list, const classad::Name& attribute, classad::World world) {
-  return evaluate_each(list, Expr{.kind = Expr::Kind::kReference, .name = attribute}, world);
+ValueColumn evaluate_each(const ads::AdList& list, const classad::Name& attribute, classad::EvalGlobals globals) {
+  return evaluate_each(list, Expr{.kind = Expr::Kind::kReference, .name = attribute}, globals);
 }
 
 }  // namespace updraft::plan

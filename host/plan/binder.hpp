@@ -9,11 +9,11 @@ namespace updraft::plan {
 
 /// Turns expressions into terms: it inlines references, folds constants and drops dead branches.
 ///
-/// For every pair of the market, a term gives what the reference evaluator gives. Where ads define an attribute
+/// For every pair of the match inputs, a term gives what the reference evaluator gives. Where ads define an attribute
 /// differently and a definition reads the other side, the term chooses by the ad's text.
 class Binder {
  public:
-  explicit Binder(const Market& market) : market_(market), evaluator_(market) {}
+  explicit Binder(const MatchInputs& match_inputs) : match_inputs_(match_inputs), evaluator_(match_inputs) {}
 
   /// `expr` stands in the ads of `side`. It must outlive the term, which lives as long as the binder.
   [[nodiscard]] const Term* bind(const classad::Expr& expr, Side side);
@@ -21,7 +21,7 @@ class Binder {
   /// `MY.name` in the ads of `side`.
   [[nodiscard]] const Term* attribute(Side side, const classad::Name& name);
 
-  [[nodiscard]] const Market& market() const { return market_; }
+  [[nodiscard]] const MatchInputs& match_inputs() const { return match_inputs_; }
   [[nodiscard]] TermPool& pool() { return pool_; }
 
  private:
@@ -38,7 +38,7 @@ class Binder {
   const Term* folded(Term term);
   [[nodiscard]] std::optional<Side> side_named(const classad::Expr& scope, Side side) const;
 
-  Market market_;
+  MatchInputs match_inputs_;
   TermPool pool_;
   TermEvaluator evaluator_;
   BySide<std::unordered_map<const ads::Column*, const Term*>> attributes_;  // Null while one is being bound.
@@ -46,7 +46,9 @@ class Binder {
 };
 
 /// The value of `expr` in each ad of a list, with no TARGET.
-[[nodiscard]] ValueColumn evaluate_each(const ads::AdList& list, const classad::Expr& expr, classad::World world);
-[[nodiscard]] ValueColumn evaluate_each(const ads::AdList& list, const classad::Name& attribute, classad::World world);
+[[nodiscard]] ValueColumn evaluate_each(const ads::AdList& list, const classad::Expr& expr,
+                                        classad::EvalGlobals globals);
+[[nodiscard]] ValueColumn evaluate_each(const ads::AdList& list, const classad::Name& attribute,
+                                        classad::EvalGlobals globals);
 
 }  // namespace updraft::plan

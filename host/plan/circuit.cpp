@@ -7,7 +7,7 @@ namespace updraft::plan {
 namespace {
 
 using kernels::Op;
-using Bounds = Circuit::Bounds;
+using Bounds = IrGraph::Bounds;
 
 std::uint64_t bits_of(double value) { return std::bit_cast<std::uint64_t>(value); }
 
@@ -25,17 +25,17 @@ Bounds corners(Op op, Bounds a, Bounds b) {
 
 }  // namespace
 
-Circuit::Circuit() {
+IrGraph::IrGraph() {
   constant(0);
   constant(1);
 }
 
-Wire Circuit::add(Node node) {
+NodeId IrGraph::add(Node node) {
   nodes_.push_back(std::move(node));
-  return static_cast<Wire>(nodes_.size() - 1);
+  return static_cast<NodeId>(nodes_.size() - 1);
 }
 
-Wire Circuit::constant(double value) {
+NodeId IrGraph::constant(double value) {
   const auto [entry, added] = constants_.try_emplace(bits_of(value));
   if (added) {
     entry->second = add({.values = {value}, .bounds = {value, value}, .is_truth = bits_of(value) == 0 || value == 1});
@@ -43,7 +43,7 @@ Wire Circuit::constant(double value) {
   return entry->second;
 }
 
-Wire Circuit::add_values(Node node, Width width) {
+NodeId IrGraph::add_values(Node node, Width width) {
   const std::vector<double>& values = node.values;
   const double first = values.empty() ? 0 : values.front();
   if (std::ranges::all_of(values, [&](double value) { return bits_of(value) == bits_of(first); }))
@@ -56,13 +56,13 @@ Wire Circuit::add_values(Node node, Width width) {
   return add(std::move(node));
 }
 
-Wire Circuit::input(Side side, Codes codes, std::vector<double> values, Width width) {
+NodeId IrGraph::input(Side side, Codes codes, std::vector<double> values, Width width) {
   Node node{.kind = Node::Kind::kInput, .values = std::move(values), .codes = std::move(codes)};
   node.varies[side] = true;
   return add_values(std::move(node), width);
 }
 
-Wire Circuit::look_up(Wire row_start, Wire column, std::vector<double> table, Width width) {
+NodeId IrGraph::look_up(NodeId row_start, NodeId column, std::vector<double> table, Width width) {
   return add_values({.kind = Node::Kind::kLookUp,
                      .op = Op::kLookUp,
                      .operands = {row_start, column, kFalse},
@@ -71,22 +71,22 @@ Wire Circuit::look_up(Wire row_start, Wire column, std::vector<double> table, Wi
                     width);
 }
 
-Wire Circuit::apply(Op op, Wire a, Wire b, Wire c) {
+NodeId IrGraph::apply(Op op, NodeId a, NodeId b, NodeId c) {
   if ((op == Op::kAnd || op == Op::kOr) && b < a) std::swap(a, b);
-  if (const std::optional<Wire> simpler = simplified(op, a, b, c)) return *simpler;
+  if (const std::optional<NodeId> simpler = simplified(op, a, b, c)) return *simpler;
   const auto [entry, added] = operations_.try_emplace({op, {a, b, c}});
   if (!added) return entry->second;
   Node node{.kind = Node::Kind::kOperation, .op = op, .operands = {a, b, c}, .bounds = bounds_of(op, a, b, c)};
-  for (const Wire operand : node.operands) {
+  for (const NodeId operand : node.operands) {
     for (const Side side : kBothSides) node.varies[side] = node.varies[side] || (*this)[operand].varies[side];
   }
   node.is_truth = gives_truth(op) || (op == Op::kSelect && (*this)[b].is_truth && (*this)[c].is_truth);
   return entry->second = add(std::move(node));
 }
 
-std::optional<Wire> Circuit::simplified(Op op, Wire a, Wire b, Wire c) {
-  const auto is_constant = [&](Wire wire) { return (*this)[wire].kind == Node::Kind::kConstant; };
-  const auto value = [&](Wire wire) { return (*this)[wire].values.front(); };
+std::optional<NodeId> IrGraph::simplified(Op op, NodeId a, NodeId b, NodeId c) {
+  const auto is_constant = [&](NodeId node_id) { return (*this)[node_id].kind == Node::Kind::kConstant; };
+  const auto value = [&](NodeId node_id) { return (*this)[node_id].values.front(); };
   if (is_constant(a) && is_constant(b) && is_constant(c)) {
     return constant(kernels::execute(op, value(a), value(b), value(c), nullptr));
   }
@@ -104,7 +104,7 @@ std::optional<Wire> Circuit::simplified(Op op, Wire a, Wire b, Wire c) {
   return decided_comparison(op, a, b);
 }
 
-std::optional<Wire> Circuit::simplified_select(Wire condition, Wire if_true, Wire if_false) {
+std::optional<NodeId> IrGraph::simplified_select(NodeId condition, NodeId if_true, NodeId if_false) {
   if (condition == kTrue || if_true == if_false) return if_true;
   if (condition == kFalse) return if_false;
   if (if_false == kFalse && (*this)[if_true].is_truth) return both(condition, if_true);
@@ -112,7 +112,7 @@ std::optional<Wire> Circuit::simplified_select(Wire condition, Wire if_true, Wir
   return std::nullopt;
 }
 
-std::optional<Wire> Circuit::decided_comparison(Op op, Wire a, Wire b) const {
+std::optional<NodeId> IrGraph::decided_comparison(Op op, NodeId a, NodeId b) const {
   const Bounds left = (*this)[a].bounds;
   const Bounds right = (*this)[b].bounds;
   const bool right_is_constant = (*this)[b].kind == Node::Kind::kConstant;  // It may be infinite.
@@ -125,7 +125,7 @@ std::optional<Wire> Circuit::decided_comparison(Op op, Wire a, Wire b) const {
   return std::nullopt;
 }
 
-Bounds Circuit::bounds_of(Op op, Wire a, Wire b, Wire c) const {
+Bounds IrGraph::bounds_of(Op op, NodeId a, NodeId b, NodeId c) const {
   if (gives_truth(op)) return {0, 1};
   if (op == Op::kFromWide) return {-0x1p63, 0x1p63};
   const Bounds left = (*this)[op == Op::kSelect ? c : a].bounds;
@@ -146,8 +146,8 @@ Bounds Circuit::bounds_of(Op op, Wire a, Wire b, Wire c) const {
   }
 }
 
-void Circuit::assume_within(Wire wire, double magnitude) {
-  Bounds& bounds = nodes_[static_cast<std::size_t>(wire)].bounds;
+void IrGraph::assume_within(NodeId node_id, double magnitude) {
+  Bounds& bounds = nodes_[static_cast<std::size_t>(node_id)].bounds;
   if (bounds.magnitude() > magnitude) bounds = {-magnitude, magnitude};
 }
 

@@ -7,7 +7,7 @@ namespace updraft::plan {
 namespace {
 
 using kernels::Operand;
-using Node = Circuit::Node;
+using Node = IrGraph::Node;
 
 template <class T>
 std::uint32_t next_index(const std::vector<T>& items) {
@@ -17,37 +17,37 @@ std::uint32_t next_index(const std::vector<T>& items) {
 /// The mixed nodes that a result needs, in an order of execution, each with a register.
 class Schedule {
  public:
-  Schedule(const Circuit& circuit, Wire result) : circuit_(circuit) {
+  Schedule(const IrGraph& graph, NodeId result) : graph_(graph) {
     visit(result);
     std::vector<std::uint32_t> spare;
-    for (const Wire wire : steps_) {
-      for (const Wire operand : circuit_[wire].operands) {
-        if (circuit_[operand].is_mixed() && --uses_[operand] == 0) spare.push_back(register_of_[operand]);
+    for (const NodeId node_id : steps_) {
+      for (const NodeId operand : graph_[node_id].operands) {
+        if (graph_[operand].is_mixed() && --uses_[operand] == 0) spare.push_back(register_of_[operand]);
       }
       if (spare.empty()) spare.push_back(registers_++);
-      register_of_[wire] = spare.back();
+      register_of_[node_id] = spare.back();
       spare.pop_back();
     }
   }
 
-  [[nodiscard]] const std::vector<Wire>& steps() const { return steps_; }
+  [[nodiscard]] const std::vector<NodeId>& steps() const { return steps_; }
   [[nodiscard]] std::uint32_t registers() const { return registers_; }
-  [[nodiscard]] std::uint32_t register_of(Wire wire) const { return register_of_.at(wire); }
+  [[nodiscard]] std::uint32_t register_of(NodeId node_id) const { return register_of_.at(node_id); }
 
  private:
-  void visit(Wire wire) {
-    if (!circuit_[wire].is_mixed() || uses_[wire]++ > 0) return;
-    // Older wires first: a long chain then holds one register, not one for each of its links.
-    std::array<Wire, 3> operands = circuit_[wire].operands;
+  void visit(NodeId node_id) {
+    if (!graph_[node_id].is_mixed() || uses_[node_id]++ > 0) return;
+    // Older nodes first: a long chain then holds one register, not one for each of its links.
+    std::array<NodeId, 3> operands = graph_[node_id].operands;
     std::ranges::sort(operands);
-    for (const Wire operand : operands) visit(operand);
-    steps_.push_back(wire);
+    for (const NodeId operand : operands) visit(operand);
+    steps_.push_back(node_id);
   }
 
-  const Circuit& circuit_;
-  std::vector<Wire> steps_;
-  std::unordered_map<Wire, std::uint32_t> uses_;
-  std::unordered_map<Wire, std::uint32_t> register_of_;
+  const IrGraph& graph_;
+  std::vector<NodeId> steps_;
+  std::unordered_map<NodeId, std::uint32_t> uses_;
+  std::unordered_map<NodeId, std::uint32_t> register_of_;
   std::uint32_t registers_ = 0;
 };
 
@@ -55,38 +55,38 @@ class Schedule {
 
 class Draft {
  public:
-  Draft(const Circuit& of, Wire wanted, Schedule order, BySide<std::size_t> ads)
-      : circuit(of), result(wanted), schedule(std::move(order)), jobs(ads.job), ads_(ads) {
-    for (const Wire step : schedule.steps())
-      std::ranges::for_each(circuit[step].operands, [&](Wire wire) { supply(wire); });
+  Draft(const IrGraph& of, NodeId wanted, Schedule order, BySide<std::size_t> ads)
+      : graph(of), result(wanted), schedule(std::move(order)), jobs(ads.job), ads_(ads) {
+    for (const NodeId step : schedule.steps())
+      std::ranges::for_each(graph[step].operands, [&](NodeId node_id) { supply(node_id); });
     supply(result);
-    if (!circuit[result].varies.slot) values(result, Side::kJob);
-    for (const Wire parameter : parameters) jobs.refine(known(parameter, Side::kJob));
+    if (!graph[result].varies.slot) values(result, Side::kJob);
+    for (const NodeId parameter : parameters) jobs.refine(known(parameter, Side::kJob));
   }
 
   /// Of an operand or a result that does not vary with the other side.
-  [[nodiscard]] const std::vector<double>& known(Wire wire, Side side) const { return values_[side].at(wire); }
+  [[nodiscard]] const std::vector<double>& known(NodeId node_id, Side side) const { return values_[side].at(node_id); }
 
-  const Circuit& circuit;
-  Wire result;
+  const IrGraph& graph;
+  NodeId result;
   Schedule schedule;
-  std::vector<Wire> parameters;
-  Partition jobs;
+  std::vector<NodeId> parameters;
+  EquivalenceClasses jobs;
 
  private:
-  void supply(Wire wire) {
-    const BySide<bool> varies = circuit[wire].varies;
+  void supply(NodeId node_id) {
+    const BySide<bool> varies = graph[node_id].varies;
     if (varies.job == varies.slot) return;
-    values(wire, varies.job ? Side::kJob : Side::kSlot);
-    if (varies.job && std::ranges::find(parameters, wire) == parameters.end()) parameters.push_back(wire);
+    values(node_id, varies.job ? Side::kJob : Side::kSlot);
+    if (varies.job && std::ranges::find(parameters, node_id) == parameters.end()) parameters.push_back(node_id);
   }
 
-  /// A wire of one side, for each ad of that side.
-  const std::vector<double>& values(Wire wire, Side side) {
-    const auto [entry, added] = values_[side].try_emplace(wire);
+  /// A node of one side, for each ad of that side.
+  const std::vector<double>& values(NodeId node_id, Side side) {
+    const auto [entry, added] = values_[side].try_emplace(node_id);
     std::vector<double>& out = entry->second;
     if (!added) return out;
-    const Node& node = circuit[wire];
+    const Node& node = graph[node_id];
     out.resize(ads_[side]);
     if (node.kind == Node::Kind::kConstant) {
       std::ranges::fill(out, node.values.front());
@@ -103,30 +103,30 @@ class Draft {
   }
 
   BySide<std::size_t> ads_;
-  BySide<std::unordered_map<Wire, std::vector<double>>> values_;
+  BySide<std::unordered_map<NodeId, std::vector<double>>> values_;
 };
 
-std::shared_ptr<const Draft> draft(const Circuit& circuit, Wire result, BySide<std::size_t> ads) {
-  Schedule schedule(circuit, result);
+std::shared_ptr<const Draft> draft(const IrGraph& graph, NodeId result, BySide<std::size_t> ads) {
+  Schedule schedule(graph, result);
   if (schedule.registers() > kernels::kMaxRegisters) return nullptr;
-  return std::make_shared<Draft>(circuit, result, std::move(schedule), ads);
+  return std::make_shared<Draft>(graph, result, std::move(schedule), ads);
 }
 
 Emitted Emitter::emit(const Draft& draft) {
   operands_.clear();
   const kernels::Range instructions{next_index(problem_.instructions), next_index(draft.schedule.steps())};
-  for (const Wire wire : draft.schedule.steps()) problem_.instructions.push_back(instruction(draft, wire));
+  for (const NodeId node_id : draft.schedule.steps()) problem_.instructions.push_back(instruction(draft, node_id));
   const std::uint32_t program = next_index(problem_.programs);
   problem_.programs.push_back({instructions, operand(draft, draft.result)});
 
   Emitted emitted{draft.jobs, {}, {}};
   std::vector<const std::vector<double>*> parameters;
-  for (const Wire wire : draft.parameters) parameters.push_back(&draft.known(wire, Side::kJob));
+  for (const NodeId node_id : draft.parameters) parameters.push_back(&draft.known(node_id, Side::kJob));
   for (const std::uint32_t job : emitted.jobs.firsts()) {
     emitted.calls.push_back({program, next_index(problem_.scalars)});
     for (const std::vector<double>* parameter : parameters) problem_.scalars.push_back((*parameter)[job]);
   }
-  if (!draft.circuit[draft.result].varies.slot) {
+  if (!draft.graph[draft.result].varies.slot) {
     const std::vector<double>& results = draft.known(draft.result, Side::kJob);
     std::vector<double>& uniform = emitted.uniform.emplace();
     for (const std::uint32_t job : emitted.jobs.firsts()) uniform.push_back(results[job]);
@@ -134,9 +134,9 @@ Emitted Emitter::emit(const Draft& draft) {
   return emitted;
 }
 
-kernels::Instruction Emitter::instruction(const Draft& draft, Wire wire) {
-  const Node& node = draft.circuit[wire];
-  kernels::Instruction step{node.op, static_cast<std::uint8_t>(draft.schedule.register_of(wire)),
+kernels::Instruction Emitter::instruction(const Draft& draft, NodeId node_id) {
+  const Node& node = draft.graph[node_id];
+  kernels::Instruction step{node.op, static_cast<std::uint8_t>(draft.schedule.register_of(node_id)),
                             operand(draft, node.operands[0]), operand(draft, node.operands[1]),
                             operand(draft, node.operands[2])};
   if (node.kind == Node::Kind::kLookUp) {
@@ -146,14 +146,14 @@ kernels::Instruction Emitter::instruction(const Draft& draft, Wire wire) {
   return step;
 }
 
-Operand Emitter::operand(const Draft& draft, Wire wire) {
-  const Node& node = draft.circuit[wire];
-  if (node.is_mixed()) return {Operand::Source::kRegister, draft.schedule.register_of(wire)};
-  const auto [entry, added] = operands_.try_emplace(wire);
+Operand Emitter::operand(const Draft& draft, NodeId node_id) {
+  const Node& node = draft.graph[node_id];
+  if (node.is_mixed()) return {Operand::Source::kRegister, draft.schedule.register_of(node_id)};
+  const auto [entry, added] = operands_.try_emplace(node_id);
   if (!added) return entry->second;
-  if (node.varies.slot) return entry->second = {Operand::Source::kColumn, column(draft.known(wire, Side::kSlot))};
+  if (node.varies.slot) return entry->second = {Operand::Source::kColumn, column(draft.known(node_id, Side::kSlot))};
   if (!node.varies.job) return entry->second = {Operand::Source::kConstant, scalar(node.values.front())};
-  const auto place = std::ranges::find(draft.parameters, wire) - draft.parameters.begin();
+  const auto place = std::ranges::find(draft.parameters, node_id) - draft.parameters.begin();
   return entry->second = {Operand::Source::kParameter, static_cast<std::uint32_t>(place)};
 }
 

@@ -25,7 +25,7 @@ void LooseReads::add(const classad::Name& name) {
   if (names_.contains(name)) return;
   names_.insert(arena_.keep_text(name.spelling()));
   for (const Side side : kBothSides) {
-    if (const ads::Column* column = market_[side].column(name)) reads_.add(side, *column);
+    if (const ads::Column* column = match_inputs_[side].column(name)) reads_.add(side, *column);
   }
   std::ranges::copy_if(definitions(name), std::back_inserter(pending_),
                        [](const Expr* definition) { return !definition->is(Expr::Kind::kLiteral); });
@@ -55,8 +55,8 @@ Reads LooseReads::close() {
   }
   if (!reads_everything_) return reads_;
   for (const Side side : kBothSides) {
-    reads_.add(side, market_[side].identity());
-    for (const ads::Column* column : market_[side].added_columns()) reads_.add(side, *column);
+    reads_.add(side, match_inputs_[side].identity());
+    for (const ads::Column* column : match_inputs_[side].added_columns()) reads_.add(side, *column);
   }
   return reads_;
 }
@@ -106,7 +106,7 @@ void LooseReads::follow_keys() {
       add(candidate->value, use);
     }
     for (const Side side : kBothSides) {
-      const ads::Column* column = market_[side].column(name);
+      const ads::Column* column = match_inputs_[side].column(name);
       reads_everything_ = reads_everything_ || (column != nullptr && column->is_moving());
     }
   }
@@ -115,7 +115,7 @@ void LooseReads::follow_keys() {
 std::vector<const Expr*> LooseReads::definitions(const classad::Name& name) const {
   std::vector<const Expr*> found;
   for (const Side side : kBothSides) {
-    const ads::Column* column = market_[side].column(name);
+    const ads::Column* column = match_inputs_[side].column(name);
     for (ads::Code code = 1; column != nullptr && code < column->code_count(); ++code) {
       found.push_back(column->definition(code));
     }

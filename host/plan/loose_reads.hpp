@@ -19,7 +19,7 @@ namespace updraft::plan {
 class LooseReads {
  public:
   /// `arena` takes the trees of the texts that `eval` may be given.
-  LooseReads(const Market& market, text::Arena& arena) : market_(market), arena_(arena) {}
+  LooseReads(const MatchInputs& match_inputs, base::Arena& arena) : match_inputs_(match_inputs), arena_(arena) {}
 
   /// How a string that is known only at run time gets used.
   enum class Use : bool { kAsName, kAsExpression };
@@ -39,8 +39,8 @@ class LooseReads {
   void follow_keys();
   [[nodiscard]] std::vector<const classad::Expr*> definitions(const classad::Name& name) const;
 
-  Market market_;
-  text::Arena& arena_;
+  MatchInputs match_inputs_;
+  base::Arena& arena_;
   Reads reads_;
   bool reads_everything_ = false;
   std::vector<const classad::Expr*> pending_;

@@ -17,7 +17,7 @@ constexpr std::size_t kMostAlternatives = 64;
 
 Side side_of(const Term& one_sided) { return one_sided.reads.any(Side::kJob) ? Side::kJob : Side::kSlot; }
 
-bool has_circuit(const Term& term) {
+bool has_graph(const Term& term) {
   if (term.is(Kind::kOperation)) return term.op != Operator::kSubscript;
   if (!term.is(Kind::kCall)) return false;
   return term.expr->function->takes == classad::Function::Takes::kBranches || term.expr->function->tests_for;
@@ -30,7 +30,7 @@ std::optional<Typed> Lowering::lower(const Term& term) {
   if (const auto known = lowered_.find(&term); known != lowered_.end()) return known->second;
   if (!term.is_mixed()) return lowered_[&term] = lower_input(term);
   const std::optional<Typed> typed = term.is(Kind::kChoice) ? lower_choice(term)
-                                     : has_circuit(term)    ? lower_composite(term)
+                                     : has_graph(term)      ? lower_composite(term)
                                                             : std::nullopt;
   return lowered_[&term] = typed ? typed : lower_as_table(term);
 }
@@ -40,20 +40,21 @@ std::shared_ptr<const ValueColumn> Lowering::values_of(const Term& term, Side si
   std::unique_lock lock(context_.guards_slot_values);
   if (const auto found = known.find(&term); found != known.end()) return found->second;
   lock.unlock();
-  auto values = std::make_shared<ValueColumn>(tabulate(context_.market, term, side, indices(side), &context_.workers));
+  auto values =
+      std::make_shared<ValueColumn>(tabulate(context_.match_inputs, term, side, indices(side), &context_.workers));
   lock.lock();
   return known.emplace(&term, std::move(values)).first->second;
 }
 
 std::optional<Typed> Lowering::lower_input(const Term& term) {
   if (term.is(Kind::kConstant)) {
-    return wires_.one_of({&term.value, 1},
-                         [&](const std::vector<double>& one, auto) { return circuit_.constant(one[0]); });
+    return typed_nodes_.one_of({&term.value, 1},
+                               [&](const std::vector<double>& one, auto) { return graph_.constant(one[0]); });
   }
   const Side side = side_of(term);
   const std::shared_ptr<const ValueColumn> column = values_of(term, side);
-  return wires_.one_of(column->values, [&](std::vector<double> values, Circuit::Width width) {
-    return circuit_.input(side, {column, &column->codes}, std::move(values), width);
+  return typed_nodes_.one_of(column->values, [&](std::vector<double> values, IrGraph::Width width) {
+    return graph_.input(side, {column, &column->codes}, std::move(values), width);
   });
 }
 
@@ -65,12 +66,12 @@ std::optional<Typed> Lowering::lower_composite(const Term& term) {
     operands.push_back(*operand);
     // The ads may show that a guard always holds, which spares the table behind it.
     if (operands.size() > 1 || term.is(Kind::kCall)) continue;
-    if (term.op == Operator::kOr && operand->truthy == Circuit::kTrue) return wires_.boolean(Circuit::kTrue);
-    if (term.op == Operator::kAnd && operand->falsy == Circuit::kTrue) return wires_.boolean(Circuit::kFalse);
+    if (term.op == Operator::kOr && operand->truthy == IrGraph::kTrue) return typed_nodes_.boolean(IrGraph::kTrue);
+    if (term.op == Operator::kAnd && operand->falsy == IrGraph::kTrue) return typed_nodes_.boolean(IrGraph::kFalse);
   }
-  if (term.is(Kind::kOperation)) return wires_.apply(term.op, operands);
-  if (const auto type = term.expr->function->tests_for) return wires_.has_type(operands[0], *type);
-  return wires_.if_then_else(operands[0], operands[1], operands[2]);
+  if (term.is(Kind::kOperation)) return typed_nodes_.apply(term.op, operands);
+  if (const auto type = term.expr->function->tests_for) return typed_nodes_.has_type(operands[0], *type);
+  return typed_nodes_.if_then_else(operands[0], operands[1], operands[2]);
 }
 
 std::vector<std::uint32_t> Lowering::children_chosen(const Term& choice) const {
@@ -87,20 +88,22 @@ std::optional<Typed> Lowering::lower_choice(const Term& term) {
   std::vector<bool> in_use(term.children.size() + 1);
   for (const std::uint32_t child : *chosen) in_use[child] = true;
   if (static_cast<std::size_t>(std::count(in_use.begin(), in_use.end(), true)) > kMostAlternatives) return std::nullopt;
-  std::optional<Typed> result = in_use.back() ? std::optional(wires_.boolean(Circuit::kTrue)) : std::nullopt;
+  std::optional<Typed> result = in_use.back() ? std::optional(typed_nodes_.boolean(IrGraph::kTrue)) : std::nullopt;
   for (std::size_t child = 0; child < term.children.size(); ++child) {
     if (!in_use[child]) continue;
     const std::optional<Typed> alternative = lower(*term.children[child]);
     if (!alternative) return std::nullopt;
     std::vector<double> takes_it(in_use.size());
     takes_it[child] = 1;
-    result = result ? wires_.select(circuit_.input(term.side, chosen, takes_it), *alternative, *result) : alternative;
+    result =
+        result ? typed_nodes_.select(graph_.input(term.side, chosen, takes_it), *alternative, *result) : alternative;
   }
   return result;
 }
 
 /// Splits one side's ads by the values that they bring to a term.
-void Lowering::split_by_inputs(const Term& term, Side side, Partition& classes, std::vector<const Term*>& seen) {
+void Lowering::split_by_inputs(const Term& term, Side side, EquivalenceClasses& classes,
+                               std::vector<const Term*>& seen) {
   if (!term.reads.any(side) || std::ranges::find(seen, &term) != seen.end()) return;
   seen.push_back(&term);
   if (!term.is_mixed()) {
@@ -116,7 +119,7 @@ void Lowering::split_by_inputs(const Term& term, Side side, Partition& classes, 
 
 std::optional<Typed> Lowering::lower_as_table(const Term& term) {
   if (term.reads.moving()) return std::nullopt;
-  BySide<Partition> classes{Partition(jobs_.size()), Partition(context_.all_slots.size())};
+  BySide<EquivalenceClasses> classes{EquivalenceClasses(jobs_.size()), EquivalenceClasses(context_.all_slots.size())};
   for (const Side side : kBothSides) {
     std::vector<const Term*> seen;
     split_by_inputs(term, side, classes[side], seen);
@@ -132,9 +135,9 @@ std::optional<Typed> Lowering::lower_as_table(const Term& term) {
 
   constexpr std::size_t kCellsPerTask = 512;
   std::vector<Value> cells(size);
-  std::deque<text::Arena> strings(size / kCellsPerTask + 1);
+  std::deque<base::Arena> strings(size / kCellsPerTask + 1);
   context_.workers.for_ranges(size, kCellsPerTask, [&](std::size_t first, std::size_t end) {
-    TermEvaluator evaluator(context_.market);
+    TermEvaluator evaluator(context_.match_inputs);
     for (std::size_t cell = first; cell < end; ++cell) {
       const Pair pair{jobs_[classes.job.firsts()[cell / width]], classes.slot.firsts()[cell % width]};
       cells[cell] = kept(evaluator.evaluate(term, pair), strings[first / kCellsPerTask]);
@@ -144,12 +147,12 @@ std::optional<Typed> Lowering::lower_as_table(const Term& term) {
   const auto position = [&](Side side, std::size_t step) {
     std::vector<double> offsets(classes[side].size());
     for (std::size_t i = 0; i < offsets.size(); ++i) offsets[i] = static_cast<double>(i * step);
-    return circuit_.input(side, std::make_shared<const std::vector<std::uint32_t>>(classes[side].class_of()), offsets);
+    return graph_.input(side, std::make_shared<const std::vector<std::uint32_t>>(classes[side].class_of()), offsets);
   };
-  const Wire row_start = position(Side::kJob, width);
-  const Wire column = position(Side::kSlot, 1);
-  return wires_.one_of(cells, [&](std::vector<double> table, Circuit::Width table_width) {
-    return circuit_.look_up(row_start, column, std::move(table), table_width);
+  const NodeId row_start = position(Side::kJob, width);
+  const NodeId column = position(Side::kSlot, 1);
+  return typed_nodes_.one_of(cells, [&](std::vector<double> table, IrGraph::Width table_width) {
+    return graph_.look_up(row_start, column, std::move(table), table_width);
   });
 }
 

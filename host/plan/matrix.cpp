@@ -8,16 +8,16 @@ namespace updraft::plan {
 using kernels::SlotSet;
 using kernels::Word;
 
-Matrix::Matrix(const Market& market, Questions questions, const Engine& engine, Amend amend)
+Matrix::Matrix(const MatchInputs& match_inputs, Questions questions, const Engine& engine, Amend amend)
     : budget_(engine.budget),
       questions_(std::move(questions)),
-      binder_(market),
+      binder_(match_inputs),
       plan_(make_plan(binder_, questions_, engine.workers, engine.budget)),
       solver_(engine.backend.load(plan_.problem)),
       amend_(std::move(amend)),
-      evaluator_(market),
-      all_slots_(SlotSet::all(market.slots.size())),
-      no_slots_(SlotSet::none(market.slots.size())),
+      evaluator_(match_inputs),
+      all_slots_(SlotSet::all(match_inputs.slots.size())),
+      no_slots_(SlotSet::none(match_inputs.slots.size())),
       open_(all_slots_),
       most_cached_rows_(engine.budget.bytes_of_cached_rows / (plan_.problem.words() * sizeof(Word)) + 1),
       strides_(questions_.conditions.size()),
@@ -31,14 +31,14 @@ void Matrix::evaluate_deferred(const Term& term, std::uint32_t job, const SlotSe
     known =
         slot_classes_.emplace(&term, classes_by(term.reads, Side::kSlot, ads::all_indices(plan_.problem.slots))).first;
   }
-  const ads::ListedAd listed_job = market().jobs.ad(job);
+  const ads::ListedAd listed_job = match_inputs().jobs.ad(job);
   classad::AmendedAd job_ad(listed_job);
   if (term.reads.moving()) amend_(Side::kJob, job, job_ad);
   std::vector<std::optional<classad::Value>> numbers(known->second.size());
   slots.for_each([&](std::uint32_t slot) {
     std::optional<classad::Value>& number = numbers[known->second.class_of()[slot]];
     if (!number) {
-      const ads::ListedAd listed_slot = market().slots.ad(slot);
+      const ads::ListedAd listed_slot = match_inputs().slots.ad(slot);
       classad::AmendedAd slot_ad(listed_slot);
       if (term.reads.moving()) amend_(Side::kSlot, slot, slot_ad);
       const classad::Value value = evaluator_.evaluate(term, {job, slot}, job_ad, slot_ad);
@@ -94,7 +94,7 @@ void Matrix::work_ahead(std::size_t condition, std::uint32_t first_job) {
   const bool goes_on = first_job - stride.end < 2 * least;
   stride.length = std::min<std::size_t>(std::max<std::size_t>(goes_on ? 2 * stride.length : 0, least), most_rows());
   std::vector<kernels::FilterId> wanted;
-  for (stride.end = first_job; stride.end < market().jobs.size() && wanted.size() < stride.length; ++stride.end) {
+  for (stride.end = first_job; stride.end < match_inputs().jobs.size() && wanted.size() < stride.length; ++stride.end) {
     add_unless_cached(plan_.filters[condition][stride.end], wanted);
   }
   compute_rows(std::move(wanted));

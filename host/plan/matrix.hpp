@@ -22,15 +22,15 @@ using Amend = std::function<void(Side, std::uint32_t, classad::AmendedAd&)>;
 /// Which of a job's matching slots a list is to start with.
 enum class Order : bool { kAny, kBestFirst };
 
-/// Answers the questions for the pairs of a market, a job at a time and only when asked.
+/// Answers the questions for the pairs of the match inputs, a job at a time and only when asked.
 ///
 /// Callers are expected to go through the jobs mostly in order: the kernels work ahead in batches, which grow for as
-/// long as that holds. It borrows the market's lists, of which neither may be empty. One caller at a time.
+/// long as that holds. It borrows the match inputs' lists, of which neither may be empty. One caller at a time.
 class Matrix {
  public:
   static constexpr std::size_t kMatches = 0;
 
-  Matrix(const Market& market, Questions questions, const Engine& engine, Amend amend = {});
+  Matrix(const MatchInputs& match_inputs, Questions questions, const Engine& engine, Amend amend = {});
 
   /// Says that conditions will be asked only of these slots, which spares the kernels the others. At first it is all.
   void open_only(kernels::SlotSet slots);
@@ -66,7 +66,7 @@ class Matrix {
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] const Budget& budget() const { return budget_; }
-  [[nodiscard]] const Market& market() const { return binder_.market(); }
+  [[nodiscard]] const MatchInputs& match_inputs() const { return binder_.match_inputs(); }
   [[nodiscard]] const Questions& questions() const { return questions_; }
   [[nodiscard]] const RowOrder& order_of(std::uint32_t job) const { return plan_.orders[plan_.order_of[job]]; }
   [[nodiscard]] const RowTest& test_of(std::size_t condition, std::uint32_t job) const {
@@ -108,7 +108,7 @@ class Matrix {
   std::vector<const kernels::SlotSet*> cached_rows_;  // By filter.
   std::deque<kernels::SlotSet> rows_;                 // Those that are not empty.
   std::vector<kernels::Word> batch_;
-  std::unordered_map<const Term*, Partition> slot_classes_;
+  std::unordered_map<const Term*, EquivalenceClasses> slot_classes_;
   std::size_t reference_pairs_ = 0;
 };
 

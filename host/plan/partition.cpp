@@ -17,7 +17,7 @@ struct HashKey {
 
 /// `class_for(key)` is a cell that holds the new class plus one, and 0 at first.
 template <class CodeOf, class ClassFor>
-void Partition::renumber(const CodeOf& code_of, const ClassFor& class_for) {
+void EquivalenceClasses::renumber(const CodeOf& code_of, const ClassFor& class_for) {
   firsts_.clear();
   Key previous{UINT32_MAX, 0};
   std::uint32_t current = 0;
@@ -36,7 +36,7 @@ void Partition::renumber(const CodeOf& code_of, const ClassFor& class_for) {
 }
 
 template <class CodeOf>
-void Partition::split(std::size_t code_count, const CodeOf& code_of) {
+void EquivalenceClasses::split(std::size_t code_count, const CodeOf& code_of) {
   if (code_count <= 1 || size() == class_of_.size()) return;
   if (code_count <= (2 * class_of_.size() + 256) / size()) {
     std::vector<std::uint32_t> cells(size() * code_count);
@@ -47,17 +47,17 @@ void Partition::split(std::size_t code_count, const CodeOf& code_of) {
   }
 }
 
-void Partition::refine(std::span<const std::uint32_t> codes, std::size_t code_count) {
+void EquivalenceClasses::refine(std::span<const std::uint32_t> codes, std::size_t code_count) {
   split(code_count, [&](std::uint32_t item) { return codes[item]; });
 }
 
-void Partition::refine(const ads::Column& column) {
+void EquivalenceClasses::refine(const ads::Column& column) {
   if (column.is_uniform()) return;
   const ads::Codes& codes = column.codes();
   codes.is_sparse() ? refine(codes.expanded(), column.code_count()) : refine(codes.all(), column.code_count());
 }
 
-void Partition::refine(const ads::Column& column, std::span<const std::uint32_t> indices) {
+void EquivalenceClasses::refine(const ads::Column& column, std::span<const std::uint32_t> indices) {
   if (column.is_uniform()) return;
   if (const ads::Codes& codes = column.codes(); codes.is_sparse()) {
     split(column.code_count(), [&](std::uint32_t item) { return codes[indices[item]]; });
@@ -84,7 +84,7 @@ MergedCodes::MergedCodes(std::span<const ads::Codes* const> columns, std::size_t
   codes = {ads, std::move(present)};
 }
 
-void Partition::refine(std::span<const double> numbers) {
+void EquivalenceClasses::refine(std::span<const double> numbers) {
   split(SIZE_MAX, [&](std::uint32_t item) { return std::bit_cast<std::uint64_t>(numbers[item]); });
 }
 

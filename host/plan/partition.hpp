@@ -9,9 +9,9 @@
 namespace updraft::plan {
 
 /// Items in classes, numbered in the order of their first members. It starts as one class and is refined.
-class Partition {
+class EquivalenceClasses {
  public:
-  explicit Partition(std::size_t items) : class_of_(items), firsts_(items > 0 ? 1 : 0) {}
+  explicit EquivalenceClasses(std::size_t items) : class_of_(items), firsts_(items > 0 ? 1 : 0) {}
 
   /// Splits classes so that their members agree on `codes`, which are below `code_count`.
   void refine(std::span<const std::uint32_t> codes, std::size_t code_count);

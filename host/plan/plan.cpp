@@ -54,7 +54,7 @@ class JobLists {
   /// Gives `take` each distinct list, and returns each job's number among them.
   template <class Take>
   Indices number(const Take& take) const {
-    Partition lists(last_of_.size());
+    EquivalenceClasses lists(last_of_.size());
     lists.refine(last_of_, links_.size());
     std::vector<Item> list;
     for (const std::uint32_t job : lists.firsts()) {
@@ -97,10 +97,10 @@ class Planner {
   Planner(Binder& binder, kernels::Workers& workers, const Budget& budget)
       : binder_(binder),
         factoring_(binder.pool()),
-        context_{binder.market(), workers, budget.cells_in_a_table,
+        context_{binder.match_inputs(), workers, budget.cells_in_a_table,
                  static_cast<std::int64_t>(budget.cells_in_all_tables)},
-        jobs_(binder.market().jobs.size()) {
-    plan_.problem.slots = binder.market().slots.size();
+        jobs_(binder.match_inputs().jobs.size()) {
+    plan_.problem.slots = binder.match_inputs().slots.size();
     most_shared_ = budget.bytes_of_shared_rows / (plan_.problem.words() * sizeof(kernels::Word));
   }
 
@@ -272,19 +272,19 @@ class Planner {
   std::shared_ptr<const Draft> compile(const Piece& piece, Lowering& lowering) const {
     const auto draft_of = [&](const std::optional<Typed>& value) -> std::shared_ptr<const Draft> {
       if (!value) return nullptr;
-      const Wire result = piece.key_kind ? key_wire(lowering, *value, *piece.key_kind) : value->truthy;
-      return draft(lowering.circuit(), result, {piece.jobs.size(), plan_.problem.slots});
+      const NodeId result = piece.key_kind ? key_node(lowering, *value, *piece.key_kind) : value->truthy;
+      return draft(lowering.graph(), result, {piece.jobs.size(), plan_.problem.slots});
     };
     const std::optional<Typed> value = lowering.lower(*piece.term);
     const std::shared_ptr<const Draft> drafted = draft_of(value);
     return drafted || !value ? drafted : draft_of(lowering.lower_as_table(*piece.term));
   }
 
-  static Wire key_wire(Lowering& lowering, const Typed& value, KeyKind kind) {
-    Circuit& circuit = lowering.circuit();
-    const Wire is_number = lowering.wires().is_number(value);
-    if (kind == KeyKind::kRank) return circuit.select(is_number, value.number, Circuit::kFalse);
-    return circuit.select(is_number, circuit.apply(kernels::Op::kToFloat, value.number), circuit.constant(kLowestRank));
+  static NodeId key_node(Lowering& lowering, const Typed& value, KeyKind kind) {
+    IrGraph& graph = lowering.graph();
+    const NodeId is_number = lowering.typed_nodes().is_number(value);
+    if (kind == KeyKind::kRank) return graph.select(is_number, value.number, IrGraph::kFalse);
+    return graph.select(is_number, graph.apply(kernels::Op::kToFloat, value.number), graph.constant(kLowestRank));
   }
 
   Binder& binder_;

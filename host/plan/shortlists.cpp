@@ -18,7 +18,7 @@ bool has_any(Shortlists::List list, const SlotSet& slots) {
 }  // namespace
 
 Shortlists::Shortlists(Matrix& matrix, WillAsk will_ask)
-    : matrix_(matrix), will_ask_(std::move(will_ask)), newest_(matrix.market().jobs.size(), kNoEntry) {}
+    : matrix_(matrix), will_ask_(std::move(will_ask)), newest_(matrix.match_inputs().jobs.size(), kNoEntry) {}
 
 std::optional<Shortlists::List> Shortlists::known(std::uint32_t job, const SlotSet& among, Order order) {
   ++question_;

@@ -24,10 +24,10 @@ struct BySide {
 };
 
 /// What a plan is made for. It borrows both lists.
-struct Market {
+struct MatchInputs {
   const ads::AdList& jobs;
   const ads::AdList& slots;
-  classad::World world;
+  classad::EvalGlobals globals;
 
   [[nodiscard]] const ads::AdList& operator[](Side side) const { return side == Side::kJob ? jobs : slots; }
 };

@@ -80,14 +80,14 @@ std::size_t Term::child_for(ads::Code code) const {
 }
 
 bool precedes_in_look_up(std::string_view left, std::string_view right) {
-  const int order = text::compare_ignoring_case(left, right);
+  const int order = base::compare_ignoring_case(left, right);
   return order != 0 ? order < 0 : left < right;
 }
 
 classad::Value Term::string_like(const classad::Value& value) const {
   const std::string_view wanted = value.string_or("");
   const auto next = std::ranges::lower_bound(strings, wanted, precedes_in_look_up);
-  const bool is_like_next = next != strings.end() && text::equal_ignoring_case(*next, wanted);
+  const bool is_like_next = next != strings.end() && base::equal_ignoring_case(*next, wanted);
   return classad::Value::string(is_like_next || next == strings.begin() ? *next : *std::prev(next));
 }
 

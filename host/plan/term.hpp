@@ -92,12 +92,12 @@ class TermPool {
   const Term* choice(Side side, const ads::Column& column, std::vector<Alternative> alternatives,
                      Otherwise otherwise = Otherwise::kNeverAsked);
 
-  [[nodiscard]] text::Arena& arena() { return arena_; }
+  [[nodiscard]] base::Arena& arena() { return arena_; }
 
  private:
   struct Index;
   std::unique_ptr<Index> index_;
-  text::Arena arena_;
+  base::Arena arena_;
 };
 
 }  // namespace updraft::plan

@@ -38,13 +38,13 @@ Value TermEvaluator::evaluate(const Term& term, Pair pair) {
     if (definition != nullptr && definition->is(classad::Expr::Kind::kLiteral)) return definition->value;
   }
   const classad::Ad empty;
-  const ads::ListedAd job = market_.jobs.ad(pair.job);
-  const ads::ListedAd slot = market_.slots.ad(pair.slot);
-  return evaluate(term, pair, market_.jobs.empty() ? empty : job, market_.slots.empty() ? empty : slot);
+  const ads::ListedAd job = match_inputs_.jobs.ad(pair.job);
+  const ads::ListedAd slot = match_inputs_.slots.ad(pair.slot);
+  return evaluate(term, pair, match_inputs_.jobs.empty() ? empty : job, match_inputs_.slots.empty() ? empty : slot);
 }
 
 Value TermEvaluator::evaluate(const Term& term, Pair pair, const classad::Ad& job, const classad::Ad& slot) {
-  const classad::Match match(job, slot);
+  const classad::MatchedAds match(job, slot);
   pair_ = pair;
   scopes_ = {&match.first(), &match.second()};
   evaluator_.restart();
@@ -78,8 +78,8 @@ Value TermEvaluator::walk(const Term& term) {
   }
 }
 
-Partition classes_by(const Reads& reads, Side side, std::span<const std::uint32_t> indices) {
-  Partition classes(indices.size());
+EquivalenceClasses classes_by(const Reads& reads, Side side, std::span<const std::uint32_t> indices) {
+  EquivalenceClasses classes(indices.size());
   std::vector<const ads::Codes*> sparse;
   for (const ads::Column* column : reads[side]) {
     const ads::Codes& codes = column->codes();
@@ -94,17 +94,17 @@ Partition classes_by(const Reads& reads, Side side, std::span<const std::uint32_
   return classes;
 }
 
-ValueColumn tabulate(const Market& market, const Term& term, Side side, std::span<const std::uint32_t> indices,
-                     kernels::Workers* workers) {
+ValueColumn tabulate(const MatchInputs& match_inputs, const Term& term, Side side,
+                     std::span<const std::uint32_t> indices, kernels::Workers* workers) {
   constexpr std::size_t kInputsPerTask = 4096;
-  const Partition inputs = classes_by(term.reads, side, indices);
+  const EquivalenceClasses inputs = classes_by(term.reads, side, indices);
   ValueColumn column;
   std::vector<Value> values(inputs.size());
   column.strings->resize(inputs.size() / kInputsPerTask + 1);
   kernels::Workers alone(1);
   (workers != nullptr ? *workers : alone)
       .for_ranges(inputs.size(), kInputsPerTask, [&](std::size_t first, std::size_t end) {
-        TermEvaluator evaluator(market);
+        TermEvaluator evaluator(match_inputs);
         for (std::size_t input = first; input < end; ++input) {
           Pair pair{};
           pair[side] = indices[inputs.firsts()[input]];

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <type_traits>
 
-namespace updraft::text {
+namespace updraft::base {
 
 /// Owns texts and tree nodes that die together, so that they can point at each other and be copied freely.
 class Arena {
@@ -43,4 +43,4 @@ class Arena {
   std::size_t bytes_ = 0;
 };
 
-}  // namespace updraft::text
+}  // namespace updraft::base

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <utility>
 
-namespace updraft::text {
+namespace updraft::base {
 
 std::string lower(std::string_view text) {
   std::string result(text);
@@ -82,4 +82,4 @@ std::string printable(std::string_view text, std::string_view spared) {
   return result;
 }
 
-}  // namespace updraft::text
+}  // namespace updraft::base

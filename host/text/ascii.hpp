@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace updraft::text {
+namespace updraft::base {
 
 inline constexpr std::string_view kBlanks = " \t\r\n\v\f";
 
@@ -56,4 +56,4 @@ constexpr std::string_view take_line(std::string_view& text) {
 /// `text` with control characters spelled as `\xNN`, so that it cannot steer a terminal or forge a line.
 [[nodiscard]] std::string printable(std::string_view text, std::string_view spared = "");
 
-}  // namespace updraft::text
+}  // namespace updraft::base

@@ -4,7 +4,7 @@
 
 #include "host/text/ascii.hpp"
 
-namespace updraft::text {
+namespace updraft::base {
 namespace {
 
 /// A window of the excerpt around the caret: one START expression can fill a screen.
@@ -45,4 +45,4 @@ std::string format(const Diagnostic& diagnostic, Severity severity) {
 
 InputError::InputError(const std::vector<Diagnostic>& diagnostics) : std::runtime_error(format_errors(diagnostics)) {}
 
-}  // namespace updraft::text
+}  // namespace updraft::base

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace updraft::text {
+namespace updraft::base {
 
 /// A place in the user's input. Line 0 means the whole file.
 struct Location {
@@ -36,4 +36,4 @@ class InputError : public std::runtime_error {
   explicit InputError(const std::vector<Diagnostic>& diagnostics);
 };
 
-}  // namespace updraft::text
+}  // namespace updraft::base

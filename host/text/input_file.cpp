@@ -12,7 +12,7 @@
 
 #include "host/text/diagnostic.hpp"
 
-namespace updraft::text {
+namespace updraft::base {
 namespace {
 
 [[noreturn]] void fail(const std::string& name) {
@@ -98,4 +98,4 @@ std::string first_bytes_of(const std::string& path, std::size_t count) {
   return bytes;
 }
 
-}  // namespace updraft::text
+}  // namespace updraft::base

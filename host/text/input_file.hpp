@@ -8,7 +8,7 @@
 
 struct gzFile_s;  // NOLINT(readability-identifier-naming): it is zlib's.
 
-namespace updraft::text {
+namespace updraft::base {
 
 /// A file or pipe that the user named. The path "-" is standard input. It holds text, perhaps in gzip. Every failure is
 /// an `InputError`.
@@ -55,4 +55,4 @@ class InputFile {
 /// The first bytes of a file that need not be text, or as many as it has.
 [[nodiscard]] std::string first_bytes_of(const std::string& path, std::size_t count);
 
-}  // namespace updraft::text
+}  // namespace updraft::base

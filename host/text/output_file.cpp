@@ -8,7 +8,7 @@
 #include <memory>
 #include <system_error>
 
-namespace updraft::text {
+namespace updraft::base {
 
 void replace_file(const std::string& path, std::string_view content, const std::string& model) {
   struct stat old{};
@@ -33,4 +33,4 @@ void replace_file(const std::string& path, std::string_view content, const std::
   throw std::system_error(cause, std::generic_category(), "cannot write " + path);
 }
 
-}  // namespace updraft::text
+}  // namespace updraft::base

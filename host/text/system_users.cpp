@@ -4,7 +4,7 @@
 
 #include <array>
 
-namespace updraft::text {
+namespace updraft::base {
 namespace {
 
 template <class LookUp, class Key>
@@ -21,4 +21,4 @@ std::optional<SystemUser> find_user(LookUp look_up, Key key) {
 std::optional<SystemUser> user_with_id(uid_t id) { return find_user(::getpwuid_r, id); }
 std::optional<SystemUser> user_named(const std::string& name) { return find_user(::getpwnam_r, name.c_str()); }
 
-}  // namespace updraft::text
+}  // namespace updraft::base

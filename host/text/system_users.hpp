@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-namespace updraft::text {
+namespace updraft::base {
 
 struct SystemUser {
   std::string name;
@@ -17,4 +17,4 @@ struct SystemUser {
 [[nodiscard]] std::optional<SystemUser> user_with_id(uid_t id);
 [[nodiscard]] std::optional<SystemUser> user_named(const std::string& name);
 
-}  // namespace updraft::text
+}  // namespace updraft::base

@@ -20,49 +20,50 @@ double charge(Record& record, double elapsed, std::int64_t now) {
   return mean;
 }
 
-void decay_all(Book& book, std::int64_t now, double half_life, kernels::Backend& backend) {
+void decay_all(AccountantRecords& records, std::int64_t now, double half_life, kernels::Backend& backend) {
   std::map<std::int64_t, std::vector<Record*>> by_last_update;
-  for (auto& [name, record] : book) {
+  for (auto& [name, record] : records) {
     if (record.updated.value_or(now) < now) by_last_update[record.updated.value_or(now)].push_back(&record);
   }
-  for (const auto& [updated, records] : by_last_update) {
+  for (const auto& [updated, due] : by_last_update) {
     const double elapsed = static_cast<double>(now) - static_cast<double>(updated);
     std::vector<double> priorities;
     std::vector<double> usage;
-    for (Record* record : records) {
+    for (Record* record : due) {
       priorities.push_back(record->real_priority);
       usage.push_back(charge(*record, elapsed, now));
     }
     backend.decay(priorities, usage, kernels::retention(elapsed, half_life));
-    for (std::size_t i = 0; i < records.size(); ++i) records[i]->real_priority = priorities[i];
+    for (std::size_t i = 0; i < due.size(); ++i) due[i]->real_priority = priorities[i];
   }
 }
 
 /// Groups' names ignore case, so a group keeps its record when the configuration spells it anew.
-void respell_group(Book& book, const std::string& name) {
-  if (book.contains(name)) return;
-  const auto old = std::ranges::find_if(
-      book, [&](const auto& entry) { return entry.second.is_group && text::equal_ignoring_case(entry.first, name); });
-  if (old == book.end()) return;
-  book.emplace(name, old->second);
-  book.erase(old);
+void respell_group(AccountantRecords& records, const std::string& name) {
+  if (records.contains(name)) return;
+  const auto old = std::ranges::find_if(records, [&](const auto& entry) {
+    return entry.second.is_group && base::equal_ignoring_case(entry.first, name);
+  });
+  if (old == records.end()) return;
+  records.emplace(name, old->second);
+  records.erase(old);
 }
 
 }  // namespace
 
-void advance(Book& book, std::span<const Observation> observed, std::int64_t now, double half_life,
+void advance(AccountantRecords& records, std::span<const Observation> observed, std::int64_t now, double half_life,
              const FactorFor& factor_for, kernels::Backend& backend) {
-  decay_all(book, now, half_life, backend);
-  for (auto& [name, record] : book) {
+  decay_all(records, now, half_life, backend);
+  for (auto& [name, record] : records) {
     if (record.updated > now) continue;
     record.updated = now;
     record.in_use = {};
     record.subtree_in_use = 0;
   }
   for (const Observation& seen : observed) {
-    if (seen.is_group) respell_group(book, seen.name);
+    if (seen.is_group) respell_group(records, seen.name);
     const Record newcomer{.is_group = seen.is_group, .factor = factor_for(seen.name), .updated = now};
-    Record& record = book.try_emplace(seen.name, newcomer).first->second;
+    Record& record = records.try_emplace(seen.name, newcomer).first->second;
     if (record.updated != now) continue;
     record.in_use = seen.in_use;
     record.subtree_in_use = seen.subtree_in_use;

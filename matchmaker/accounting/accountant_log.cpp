@@ -30,8 +30,8 @@ struct Entry {
 };
 
 std::string_view take_word(std::string_view& line) {
-  const std::string_view word = line.substr(0, line.find_first_of(text::kBlanks));
-  line = text::trim(line.substr(word.size()));
+  const std::string_view word = line.substr(0, line.find_first_of(base::kBlanks));
+  line = base::trim(line.substr(word.size()));
   return word;
 }
 
@@ -45,30 +45,30 @@ void apply(const Entry& entry, LoggedAds& ads) {
   if (entry.verb == kDestroyAd) ads.erase(key);
   const auto ad = ads.find(key);
   if (ad == ads.end()) return;
-  if (entry.verb == kSetAttribute) ad->second[text::lower(entry.attribute)] = {std::string(entry.value), entry.line};
-  if (entry.verb == kDeleteAttribute) ad->second.erase(text::lower(entry.attribute));
+  if (entry.verb == kSetAttribute) ad->second[base::lower(entry.attribute)] = {std::string(entry.value), entry.line};
+  if (entry.verb == kDeleteAttribute) ad->second.erase(base::lower(entry.attribute));
 }
 
 }  // namespace
 
 bool is_accountant_log(std::string_view head) {
-  head = text::trim(text::without_byte_order_mark(head));
+  head = base::trim(base::without_byte_order_mark(head));
   const std::string_view verb = take_word(head);
   return verb.size() == 3 && verb >= kNewAd && verb <= kHeader;
 }
 
-LoggedAds replay_log(text::InputFile& file, std::vector<text::Diagnostic>& warnings, ads::Purpose purpose) {
-  const std::string content = file.read_all(text::InputFile::kMaxLargeBytes);
+LoggedAds replay_log(base::InputFile& file, std::vector<base::Diagnostic>& warnings, ads::Purpose purpose) {
+  const std::string content = file.read_all(base::InputFile::kMaxLargeBytes);
   LoggedAds ads;
   std::vector<Entry> pending;  // The open transaction.
-  std::string_view rest = text::without_byte_order_mark(content);
+  std::string_view rest = base::without_byte_order_mark(content);
   for (std::size_t number = 1; !rest.empty(); ++number) {
     const bool is_ended = rest.find('\n') != std::string_view::npos;
-    const std::string_view line = text::take_line(rest);
-    if (text::trim(line).empty()) continue;
-    const Entry entry = parse_entry(text::trim(line), number);
+    const std::string_view line = base::take_line(rest);
+    if (base::trim(line).empty()) continue;
+    const Entry entry = parse_entry(base::trim(line), number);
     if (!entry.is_whole() && (is_ended || pending.empty())) {
-      throw text::InputError(
+      throw base::InputError(
           {{file.name(), number}, "this is not a line of an Accountantnew.log", "", std::string(line)});
     }
     if (!is_ended && pending.empty()) {

@@ -21,10 +21,10 @@ constexpr const char* kListingRemedy = "give the output of 'condor_userprio -all
 /// The number that an attribute of one record holds, if the record has it.
 using NumberOf = std::function<std::optional<double>(const std::string&)>;
 
-std::optional<double> checked(const classad::Value& value, const std::string& what, const text::Location& where) {
+std::optional<double> checked(const classad::Value& value, const std::string& what, const base::Location& where) {
   if (value.is_undefined()) return std::nullopt;
   if (std::fabs(value.number_or(NAN)) < 0x1p63) return value.as_real();
-  throw text::InputError({where, fmt::format("{} is not a number", what)});
+  throw base::InputError({where, fmt::format("{} is not a number", what)});
 }
 
 std::optional<std::int64_t> whole(std::optional<double> number) {
@@ -62,26 +62,26 @@ Record record_from(const std::string& name, const NumberOf& number, const Factor
           .leases = leases_from(number, factor_for(name))};
 }
 
-Book from_log(LoggedAds ads, const text::InputFile& file, const FactorFor& factor_for) {
+AccountantRecords from_log(LoggedAds ads, const base::InputFile& file, const FactorFor& factor_for) {
   const auto numbers_of = [&](const std::map<std::string, LoggedValue>& ad) {
     return [&](const std::string& attribute) -> std::optional<double> {
-      const auto found = ad.find(text::lower(attribute));
+      const auto found = ad.find(base::lower(attribute));
       if (found == ad.end()) return std::nullopt;
-      const text::Location where(file.name(), found->second.line);
+      const base::Location where(file.name(), found->second.line);
       const classad::Value value = classad::Expression(found->second.source, attribute, where).tree().value;
       return checked(value.is_number() ? value : classad::Value::error(), attribute, where);
     };
   };
   const std::optional<std::int64_t> updated = whole(numbers_of(ads["Accountant."])("LastUpdateTime"));
-  Book book;
+  AccountantRecords records;
   for (const auto& [key, ad] : ads) {
     if (!key.starts_with(kCustomer)) continue;
     const std::string name = key.substr(kCustomer.size());
-    Record& record = book[name] = record_from(name, numbers_of(ad), factor_for);
+    Record& record = records[name] = record_from(name, numbers_of(ad), factor_for);
     record.real_priority = std::max(kernels::kBestRealPriority, numbers_of(ad)("Priority").value_or(0));
     record.updated = updated > 0 && updated != kNoTime ? updated : std::nullopt;
   }
-  return book;
+  return records;
 }
 
 /// One ad of `condor_userprio -long`. It has one record, or many whose attributes end in their numbers.
@@ -90,19 +90,19 @@ class ListingAd {
   ListingAd(const ads::AdList& listing, std::uint32_t index)
       : ad_(listing.ad(index)), where_(listing.location(index)) {}
 
-  void add_to(Book& book, const FactorFor& factor_for) {
+  void add_to(AccountantRecords& records, const FactorFor& factor_for) {
     bool any = ad_.find("NumSubmittors") != nullptr;
     for (const classad::Name& attribute : ad_.names()) {
-      const std::string key = text::lower(attribute.spelling());
-      if (!key.starts_with("name") || !std::ranges::all_of(key.substr(4), text::is_digit)) continue;
-      add_record(key.substr(4), book, factor_for);
+      const std::string key = base::lower(attribute.spelling());
+      if (!key.starts_with("name") || !std::ranges::all_of(key.substr(4), base::is_digit)) continue;
+      add_record(key.substr(4), records, factor_for);
       any = true;
     }
     if (!any) fail("this record has no Name");
   }
 
  private:
-  void add_record(const std::string& suffix, Book& book, const FactorFor& factor_for) {
+  void add_record(const std::string& suffix, AccountantRecords& records, const FactorFor& factor_for) {
     const std::string name(get("Name" + suffix).string_or(""));
     if (name.empty()) fail("this record has no Name");
     const NumberOf number = [&](const std::string& attribute) {
@@ -118,7 +118,7 @@ class ListingAd {
     record.is_group = get("IsAccountingGroup" + suffix).is_true();
     record.real_priority = std::max(kernels::kBestRealPriority, priority / record.factor);
     record.updated = whole(checked(get("LastUpdate"), "LastUpdate", where_));
-    if (!book.emplace(name, record).second) fail(fmt::format("{} has a second record", name));
+    if (!records.emplace(name, record).second) fail(fmt::format("{} has a second record", name));
   }
 
   classad::Value get(std::string_view attribute) {
@@ -126,10 +126,10 @@ class ListingAd {
     return definition != nullptr ? evaluator_.evaluate(*definition, ad_, classad::Ad()) : classad::Value::undefined();
   }
 
-  [[noreturn]] void fail(const std::string& cause) const { throw text::InputError({where_, cause, kListingRemedy}); }
+  [[noreturn]] void fail(const std::string& cause) const { throw base::InputError({where_, cause, kListingRemedy}); }
 
   ads::ListedAd ad_;
-  text::Location where_;
+  base::Location where_;
   classad::Evaluator evaluator_{classad::Epoch{0}};
 };
 
@@ -152,8 +152,8 @@ Ending ending_of(const classad::Ad& last) {
 }
 
 std::string log_entries(const std::string& name, const Record& record) {
-  if (name.find_first_of(text::kBlanks) != std::string::npos) {
-    throw text::InputError({{"updraft"},
+  if (name.find_first_of(base::kBlanks) != std::string::npos) {
+    throw base::InputError({{"updraft"},
                             fmt::format("the name '{}' has a blank, which HTCondor's log cannot hold", name),
                             "remove its record with -delete"});
   }
@@ -190,46 +190,46 @@ std::string log_entries(const std::string& name, const Record& record) {
 
 }  // namespace
 
-Book read_condor_records(const std::string& path, const FactorFor& factor_for, std::vector<text::Diagnostic>& warnings,
-                         ads::Purpose purpose) {
-  text::InputFile file(path);
+AccountantRecords read_condor_records(const std::string& path, const FactorFor& factor_for,
+                                      std::vector<base::Diagnostic>& warnings, ads::Purpose purpose) {
+  base::InputFile file(path);
   const auto refuse_as_empty = [&] {
-    throw text::InputError(
+    throw base::InputError(
         {{file.name()}, "there are no records in this file, so it would lift every ceiling", kListingRemedy});
   };
   if (is_accountant_log(file.head())) {
     const std::size_t earlier_warnings = warnings.size();
-    Book book = from_log(replay_log(file, warnings, purpose), file, factor_for);
-    if (book.empty() && warnings.size() > earlier_warnings) refuse_as_empty();
-    return book;
+    AccountantRecords records = from_log(replay_log(file, warnings, purpose), file, factor_for);
+    if (records.empty() && warnings.size() > earlier_warnings) refuse_as_empty();
+    return records;
   }
-  if (text::trim(file.head()).starts_with("Last Priority Update")) {
-    throw text::InputError(
+  if (base::trim(file.head()).starts_with("Last Priority Update")) {
+    throw base::InputError(
         {{file.name()}, "this is condor_userprio's table, which rounds its figures", kListingRemedy});
   }
-  std::optional<text::Diagnostic> open_end;
+  std::optional<base::Diagnostic> open_end;
   const ads::AdList listing(ads::read_ads(file, warnings, open_end));
   if (listing.empty()) refuse_as_empty();
   const Ending ending = ending_of(listing.ad(listing.size() - 1));
   if (ending == Ending::kCutOff && open_end) {
-    throw text::InputError({open_end->where, "the file is cut off: some of its records stop short", open_end->remedy});
+    throw base::InputError({open_end->where, "the file is cut off: some of its records stop short", open_end->remedy});
   }
   if (ending == Ending::kNotKnown && open_end) doubt_end(*open_end, purpose, warnings);
   return records_in(listing, factor_for);
 }
 
-Book records_in(const ads::AdList& listing, const FactorFor& factor_for) {
-  Book book;
-  for (std::uint32_t index = 0; index < listing.size(); ++index) ListingAd(listing, index).add_to(book, factor_for);
-  return book;
+AccountantRecords records_in(const ads::AdList& listing, const FactorFor& factor_for) {
+  AccountantRecords records;
+  for (std::uint32_t index = 0; index < listing.size(); ++index) ListingAd(listing, index).add_to(records, factor_for);
+  return records;
 }
 
-std::string as_accountant_log(const Book& book) {
-  const std::int64_t updated = last_update(book).value_or(kNoTime);
+std::string as_accountant_log(const AccountantRecords& records) {
+  const std::int64_t updated = last_update(records).value_or(kNoTime);
   // All in one transaction, so that a copy which is cut off shows it.
   std::string log = fmt::format(
       "107 1 CreationTimestamp {0}\n105\n101 Accountant. * *\n103 Accountant. LastUpdateTime {0}\n", updated);
-  for (const auto& [name, record] : book) log += log_entries(name, record);
+  for (const auto& [name, record] : records) log += log_entries(name, record);
   return log + "106\n";
 }
 

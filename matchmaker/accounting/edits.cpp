@@ -33,10 +33,10 @@ std::string summary_of(const Record& record) {
   return fmt::format("({}, {})", fmt::join(parts, ", "), usage_of(record));
 }
 
-Record& existing(Book& book, const std::string& name, const std::string& file) {
-  if (const auto found = book.find(name); found != book.end()) return found->second;
-  const std::vector<std::string> near = near_matches(book, name);
-  throw text::InputError(
+Record& existing(AccountantRecords& records, const std::string& name, const std::string& file) {
+  if (const auto found = records.find(name); found != records.end()) return found->second;
+  const std::vector<std::string> near = near_matches(records, name);
+  throw base::InputError(
       {{file},
        fmt::format("there is no record of {}{}", name,
                    near.empty() ? "" : fmt::format("; near matches: {}", fmt::join(near, ", "))),
@@ -52,7 +52,7 @@ void check_range(Field field, double value, const std::string& file) {
                                                        : 0;
   const double most = is_limit ? kMostWeight : 1e18;
   if (value >= least && value <= most && (!is_limit || value == std::floor(value))) return;
-  throw text::InputError({{file},
+  throw base::InputError({{file},
                           fmt::format("a {} must be a {}number from {} to {}{}", name_of(field),
                                       is_limit ? "whole " : "", least, most, is_limit ? ", where -1 is none" : "")});
 }
@@ -87,23 +87,23 @@ const char* name_of(Field field) {
       [static_cast<std::size_t>(field)];
 }
 
-std::vector<Change> create(Book& book, const std::string& name, const FactorFor& factor_for) {
-  if (book.contains(name)) return {};
+std::vector<Change> create(AccountantRecords& records, const std::string& name, const FactorFor& factor_for) {
+  if (records.contains(name)) return {};
   const std::size_t at = name.find('@');
-  if (at == 0 || at >= name.size() - 1 || name.find_first_of(text::kBlanks) != std::string::npos) {
-    throw text::InputError(
+  if (at == 0 || at >= name.size() - 1 || name.find_first_of(base::kBlanks) != std::string::npos) {
+    throw base::InputError(
         {{"updraft"}, fmt::format("'{}' is not a submitter's full name", name), "write [GROUP.]USER@DOMAIN"});
   }
-  const Record record{.factor = factor_for(name), .updated = last_update(book)};
-  book.emplace(name, record);
+  const Record record{.factor = factor_for(name), .updated = last_update(records)};
+  records.emplace(name, record);
   return {{name, "record", "none", summary_of(record)}};
 }
 
-Change set(Book& book, const std::string& name, Field field, double value, const std::string& file) {
+Change set(AccountantRecords& records, const std::string& name, Field field, double value, const std::string& file) {
   check_range(field, value, file);
-  Record& record = existing(book, name, file);
+  Record& record = existing(records, name, file);
   if (record.is_group && std::ranges::count(kFields, field) > 0) {
-    throw text::InputError({{file},
+    throw base::InputError({{file},
                             fmt::format("{} is a group, and a group's {} decides nothing", name, name_of(field)),
                             fmt::format("set GROUP_QUOTA_{0} or GROUP_PRIO_FACTOR_{0} in the configuration", name)});
   }
@@ -112,34 +112,34 @@ Change set(Book& book, const std::string& name, Field field, double value, const
   return {name, name_of(field), before, value_of(record, field)};
 }
 
-std::vector<Change> lease(Book& book, const std::string& name, Field field, double value, std::int64_t now,
-                          double seconds, const std::string& file) {
+std::vector<Change> lease(AccountantRecords& records, const std::string& name, Field field, double value,
+                          std::int64_t now, double seconds, const std::string& file) {
   if (std::isnan(seconds) || seconds < 1 || seconds > INT32_MAX)
-    throw text::InputError({{file}, fmt::format("a lease must last from 1 to {} seconds", INT32_MAX)});
-  std::vector<Change> changes = lapse_leases(book, now);
-  Record& record = existing(book, name, file);
+    throw base::InputError({{file}, fmt::format("a lease must last from 1 to {} seconds", INT32_MAX)});
+  std::vector<Change> changes = lapse_leases(records, now);
+  Record& record = existing(records, name, file);
   if (const auto held = record.leases.find(field); held != record.leases.end()) {
-    throw text::InputError(
+    throw base::InputError(
         {{file},
          fmt::format("the {} of {} has a lease for {} more seconds", name_of(field), name, held->second.expires - now),
          fmt::format("cancel that first, with -cancel{}lease", name_of(field))});
   }
   const Lease made{now + std::llround(seconds), leasable_value(record, field)};
-  changes.push_back(set(book, name, field, value, file));
+  changes.push_back(set(records, name, field, value, file));
   changes.back().what += fmt::format(", for {} seconds", made.expires - now);
   record.leases.emplace(field, made);
   return changes;
 }
 
-Change cancel_lease(Book& book, const std::string& name, Field field, const std::string& file) {
-  Record& record = existing(book, name, file);
+Change cancel_lease(AccountantRecords& records, const std::string& name, Field field, const std::string& file) {
+  Record& record = existing(records, name, file);
   if (record.leases.contains(field)) return end_lease(name, record, field);
-  throw text::InputError({{file}, fmt::format("the {} of {} has no lease", name_of(field), name)});
+  throw base::InputError({{file}, fmt::format("the {} of {} has no lease", name_of(field), name)});
 }
 
-std::vector<Change> lapse_leases(Book& book, std::int64_t now) {
+std::vector<Change> lapse_leases(AccountantRecords& records, std::int64_t now) {
   std::vector<Change> changes;
-  for (auto& [name, record] : book) {
+  for (auto& [name, record] : records) {
     for (const auto& [field, attribute] : kLeasable) {
       const auto held = record.leases.find(field);
       if (held != record.leases.end() && held->second.expires <= now) changes.push_back(end_lease(name, record, field));
@@ -148,24 +148,24 @@ std::vector<Change> lapse_leases(Book& book, std::int64_t now) {
   return changes;
 }
 
-Change reset_usage(Book& book, const std::string& name, std::int64_t now, const std::string& file) {
-  Record& record = existing(book, name, file);
+Change reset_usage(AccountantRecords& records, const std::string& name, std::int64_t now, const std::string& file) {
+  Record& record = existing(records, name, file);
   const std::string before = usage_of(record);
   record.accumulated = {};
   record.usage_began = now;
   return {name, "usage", before, usage_of(record)};
 }
 
-Change remove(Book& book, const std::string& name, const std::string& file) {
-  const std::string before = summary_of(existing(book, name, file));
-  book.erase(name);
+Change remove(AccountantRecords& records, const std::string& name, const std::string& file) {
+  const std::string before = summary_of(existing(records, name, file));
+  records.erase(name);
   return {name, "record", before, "none"};
 }
 
-std::vector<Change> merge(Book& book, const Book& imported) {
+std::vector<Change> merge(AccountantRecords& records, const AccountantRecords& imported) {
   std::vector<Change> changes;
   for (const auto& [name, record] : imported) {
-    Record& kept = book.try_emplace(name, record).first->second;
+    Record& kept = records.try_emplace(name, record).first->second;
     if (summary_of(kept) != summary_of(record))
       changes.push_back({name, "record", summary_of(kept), summary_of(record)});
     kept = record;

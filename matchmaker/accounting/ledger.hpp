@@ -20,7 +20,7 @@ struct Usage {
 };
 
 /// What the accountant knows of a submitter when a cycle starts.
-struct Standing {
+struct SubmitterPriority {
   double priority = 0;  ///< The effective priority. Lower is better.
   double factor = 1;
   std::optional<double> ceiling;
@@ -28,6 +28,6 @@ struct Standing {
 };
 
 /// By the submitter's full name, which keeps its case.
-using Ledger = std::map<std::string, Standing, std::less<>>;
+using SubmitterPriorities = std::map<std::string, SubmitterPriority, std::less<>>;
 
 }  // namespace updraft::accounting

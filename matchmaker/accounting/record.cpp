@@ -9,7 +9,7 @@
 namespace updraft::accounting {
 namespace {
 
-std::string user_of(std::string_view name) { return text::lower(name.substr(0, name.rfind('@'))); }
+std::string user_of(std::string_view name) { return base::lower(name.substr(0, name.rfind('@'))); }
 
 bool has_group_in_front(const std::string& longer, const std::string& shorter) {
   return longer.ends_with('.' + shorter);
@@ -22,32 +22,32 @@ bool is_limit_on_nobody(const Record& record) {
 bool is_slip_for(const std::string& typed, const std::string& meant) {
   constexpr std::size_t kLettersPerSlip = 4;
   const std::size_t most = std::min<std::size_t>(2, meant.size() / kLettersPerSlip);
-  return typed.size() <= meant.size() + most && text::edit_distance(typed, meant) <= most;
+  return typed.size() <= meant.size() + most && base::edit_distance(typed, meant) <= most;
 }
 
 }  // namespace
 
-Ledger ledger_of(const Book& book) {
-  Ledger ledger;
-  for (const auto& [name, record] : book) {
+SubmitterPriorities priorities_of(const AccountantRecords& records) {
+  SubmitterPriorities priorities;
+  for (const auto& [name, record] : records) {
     if (record.is_group) continue;
     const auto ceiling = record.ceiling ? std::optional(static_cast<double>(*record.ceiling)) : std::nullopt;
-    ledger.emplace(name,
-                   Standing{record.effective_priority(), record.factor, ceiling, static_cast<double>(record.floor)});
+    priorities.emplace(name, SubmitterPriority{record.effective_priority(), record.factor, ceiling,
+                                               static_cast<double>(record.floor)});
   }
-  return ledger;
+  return priorities;
 }
 
-std::optional<std::int64_t> last_update(const Book& book) {
+std::optional<std::int64_t> last_update(const AccountantRecords& records) {
   std::optional<std::int64_t> newest;
-  for (const auto& [name, record] : book) newest = std::max(newest, record.updated);
+  for (const auto& [name, record] : records) newest = std::max(newest, record.updated);
   return newest;
 }
 
-std::vector<std::string> near_matches(const Book& book, std::string_view name) {
+std::vector<std::string> near_matches(const AccountantRecords& records, std::string_view name) {
   const std::string wanted = user_of(name);
   std::vector<std::string> near;
-  for (const auto& [other, record] : book) {
+  for (const auto& [other, record] : records) {
     const std::string user = user_of(other);
     const bool in_other_group = !record.is_group && wanted.find('.') != std::string::npos &&
                                 has_group_in_front(user, wanted.substr(wanted.rfind('.') + 1));
@@ -59,19 +59,19 @@ std::vector<std::string> near_matches(const Book& book, std::string_view name) {
   return near;
 }
 
-std::vector<text::Diagnostic> likely_mistakes(const Book& book, const std::string& file) {
-  std::vector<text::Diagnostic> found;
-  for (const auto& [name, record] : book) {
+std::vector<base::Diagnostic> likely_mistakes(const AccountantRecords& records, const std::string& file) {
+  std::vector<base::Diagnostic> found;
+  for (const auto& [name, record] : records) {
     if (record.ceiling && record.floor > *record.ceiling) {
       found.push_back({{file},
                        fmt::format("the floor of {}, {}, is above its ceiling, {}, which wins", name, record.floor,
                                    *record.ceiling)});
     }
     if (!is_limit_on_nobody(record)) continue;
-    std::vector<std::string> meant = near_matches(book, name);
+    std::vector<std::string> meant = near_matches(records, name);
     std::erase_if(meant, [&](const std::string& other) {
-      return has_group_in_front(user_of(name), user_of(other)) || book.at(other).is_group ||
-             is_limit_on_nobody(book.at(other));
+      return has_group_in_front(user_of(name), user_of(other)) || records.at(other).is_group ||
+             is_limit_on_nobody(records.at(other));
     });
     if (meant.empty()) continue;
     found.push_back(

@@ -15,12 +15,12 @@ namespace {
 using explain::Rounding;
 using explain::Splitting;
 
-ads::AdList idle_jobs(const Rehearsal& rehearsal) {
+ads::AdList idle_jobs(const OfflineCycle& offline) {
   std::vector<std::uint32_t> rows;
-  for (const std::vector<snapshot::QueuedJob>& jobs : rehearsal.taken.queue.jobs)
-    std::ranges::transform(jobs, std::back_inserter(rows), &snapshot::QueuedJob::ad);
+  for (const std::vector<pool::QueuedJob>& jobs : offline.taken.queue.jobs)
+    std::ranges::transform(jobs, std::back_inserter(rows), &pool::QueuedJob::ad);
   std::ranges::sort(rows);
-  return rehearsal.run.jobs().select(rows);
+  return offline.run.jobs().select(rows);
 }
 
 /// The lines of configuration that bring it about.
@@ -39,17 +39,17 @@ std::vector<std::string> knobs_for(const Rounding& rounding) {
 
 class Study {
  public:
-  explicit Study(Rehearsal& rehearsal)
-      : idle_(idle_jobs(rehearsal)),
-        autoclustering_(idle_.copy(), rehearsal.taken.pool, rehearsal.policy, rehearsal.world()),
-        table_(autoclustering_, rehearsal.run.engine().workers),
-        singles_(single_splitters(table_, rehearsal.run.engine().workers)) {
-    const plan::Market market{idle_, rehearsal.taken.pool.ads, rehearsal.world()};
+  explicit Study(OfflineCycle& offline)
+      : idle_(idle_jobs(offline)),
+        autoclustering_(idle_.copy(), offline.taken.pool, offline.policy, offline.globals()),
+        table_(autoclustering_, offline.run.engine().workers),
+        singles_(single_splitters(table_, offline.run.engine().workers)) {
+    const plan::MatchInputs match_inputs{idle_, offline.taken.pool.ads, offline.globals()};
 
-    rehearsal.run.engine().workers.run(
+    offline.run.engine().workers.run(
         {[&] { joint_ = joint_splitters(table_, singles_); },
-         [&] { readers_ = explain::readers_in(market, rehearsal.policy, table_.names()); }});
-    roundings_ = roundings_for(table_, singles_, market, rehearsal.run.engine());
+         [&] { readers_ = explain::readers_in(match_inputs, offline.policy, table_.names()); }});
+    roundings_ = roundings_for(table_, singles_, match_inputs, offline.run.engine());
   }
 
   void print(std::ostream& out) const {
@@ -67,10 +67,10 @@ class Study {
     }
     if (table.rows().size() > 1) table.print(out << '\n');
     if (!uniform.empty())
-      out << text::printable(fmt::format("Significant, with one value: {}", fmt::join(uniform, ", "))) << '\n';
+      out << base::printable(fmt::format("Significant, with one value: {}", fmt::join(uniform, ", "))) << '\n';
     for (const char* gap = "\n"; const Splitting& set : joint_) {
       out << std::exchange(gap, "")
-          << text::printable(fmt::format("These split together: {}. Without all of them, {} would remain.",
+          << base::printable(fmt::format("These split together: {}. Without all of them, {} would remain.",
                                          fmt::join(names_of(set), ", "), set.autoclusters_without))
           << '\n';
     }
@@ -110,7 +110,7 @@ class Study {
         rounding.kind == Rounding::Kind::kPercent ? "by the schedds' own knobs" : "by a job transform",
         counted(rounding.autoclusters, "autocluster"), counted(rounding.matches, "match", "es"), rounding.matches_lost,
         counted(rounding.jobs_stranded, "job"));
-    for (const std::string& line : knobs_for(rounding)) out << "    " << text::printable(line) << '\n';
+    for (const std::string& line : knobs_for(rounding)) out << "    " << base::printable(line) << '\n';
   }
 
   /// The nameless column stands for whatever a computed name, as in `TARGET[name]`, may read.
@@ -124,7 +124,7 @@ class Study {
   }
 
   [[nodiscard]] std::vector<std::string> readers_of(const std::string& name) const {
-    const std::string lower = text::lower(name);
+    const std::string lower = base::lower(name);
     if (const auto found = readers_.find(lower); found != readers_.end())
       return {found->second.begin(), found->second.end()};
     constexpr std::array kOwn = {"requirements", "rank",      "concurrencylimits", "owner",
@@ -134,7 +134,7 @@ class Study {
   }
 
   ads::AdList idle_;
-  snapshot::Autoclustering autoclustering_;
+  pool::Autoclustering autoclustering_;
   explain::SplitTable table_;
   std::vector<Splitting> singles_;
   std::vector<Splitting> joint_;
@@ -145,8 +145,8 @@ class Study {
 }  // namespace
 
 void run_autoclusters(const NegotiateOptions& options, const Console& console) {
-  Rehearsal rehearsal(options, console);
-  const Study study(rehearsal);
+  OfflineCycle offline(options, console);
+  const Study study(offline);
   options.pool.json ? print_json(study.as_json(), console.out) : study.print(console.out);
 }
 

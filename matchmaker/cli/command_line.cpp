@@ -187,7 +187,7 @@ std::vector<std::string> prepared(std::span<const char* const> arguments) {
   if (std::string_view(arguments.front()).ends_with("_negotiator")) words.emplace_back("serve");
   if (words.empty() || (words.back() != "userprio" && words.back() != "serve")) return words;
   for (std::string& word : words) {
-    if (word.size() > 2 && word[0] == '-' && text::starts_name(word[1])) word.insert(0, "-");
+    if (word.size() > 2 && word[0] == '-' && base::starts_name(word[1])) word.insert(0, "-");
   }
   return words;
 }
@@ -227,7 +227,7 @@ void add_negotiate(CLI::App& app, NegotiateOptions& options, const Console& cons
 /// `--jobs` takes all the words after it, so a job's id may have ended up there.
 void take_job_from_files(ExplainOptions& options) {
   std::vector<std::string>& files = options.cycle.pool.jobs;
-  if (!options.job.empty() || files.size() < 2 || files.back().empty() || !text::is_digit(files.back().back()) ||
+  if (!options.job.empty() || files.size() < 2 || files.back().empty() || !base::is_digit(files.back().back()) ||
       std::filesystem::exists(files.back()))
     return;
   options.job = files.back();
@@ -323,14 +323,14 @@ int run(std::span<const char* const> arguments, const Console& console) {
     return 0;
   } catch (const CLI::ParseError& error) {
     return app.exit(error, console.out, console.err) == 0 ? 0 : fail(error, kBadInput);
-  } catch (const text::InputError& error) {
+  } catch (const base::InputError& error) {
     console.err << error.what() << '\n';
     return fail(error, kBadInput);
   } catch (const std::bad_alloc& error) {
     console.err << "updraft: error: there is not enough memory for this input\n";
     return fail(error, 1);
   } catch (const std::exception& error) {
-    console.err << "updraft: error: " << text::printable(error.what()) << '\n';
+    console.err << "updraft: error: " << base::printable(error.what()) << '\n';
     return fail(error, 1);
   }
 }

@@ -21,7 +21,7 @@ void print_value(const config::Config& config, const std::string& knob, std::ost
   // A value may have several lines, but no other control characters reach the terminal.
   for (std::size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
     end = value.find('\n', start);
-    out << text::printable(std::string_view(value).substr(start, end - start), "\t") << '\n';
+    out << base::printable(std::string_view(value).substr(start, end - start), "\t") << '\n';
   }
 }
 
@@ -59,37 +59,37 @@ void print_knobs(const config::Config& config, std::ostream& out) {
     const config::Setting& setting = *config.unexpanded(name);
     if (knob == nullptr || setting.is_default) continue;
     std::string value = config.value(name);
-    std::ranges::replace_if(value, text::is_blank, ' ');
+    std::ranges::replace_if(value, base::is_blank, ' ');
     value = shortened(value, kValueWidth);
-    const text::Location& where = setting.where;
+    const base::Location& where = setting.where;
     table.add({setting.name, verdict(config, name, knob->support),
                where.line > 0 ? fmt::format("{}:{}", where.file, where.line) : where.file, value});
   }
   table.print(out);
 }
 
-std::vector<text::Diagnostic> mistakes_in_records(const ConfigOptions& options, const policy::Policy& policy,
+std::vector<base::Diagnostic> mistakes_in_records(const ConfigOptions& options, const policy::Policy& policy,
                                                   const Console& console) {
   if (!options.userprio.empty())
     return likely_mistakes(read_records(options.userprio, policy, console), options.userprio);
   if (options.state.empty()) return {};
-  if (!std::filesystem::exists(options.state)) throw text::InputError({{options.state}, "there is no such file"});
-  return likely_mistakes(state::StateFile(options.state, state::StateFile::Access::kRead).book(), options.state);
+  if (!std::filesystem::exists(options.state)) throw base::InputError({{options.state}, "there is no such file"});
+  return likely_mistakes(store::StateFile(options.state, store::StateFile::Access::kRead).records(), options.state);
 }
 
 }  // namespace
 
 void run_config(const ConfigOptions& options, const Console& console) {
-  const Site site(options.site, console);
+  const Configuration site(options.site, console);
   if (!options.knob.empty()) {
     warn(console, policy::overlooked_knobs(site.config()));
     print_value(site.config(), options.knob, console.out);
     return;
   }
   const policy::Policy policy = site.policy();
-  std::vector<text::Diagnostic> mistakes = policy::likely_mistakes(site.config(), policy.groups);
+  std::vector<base::Diagnostic> mistakes = policy::likely_mistakes(site.config(), policy.groups);
   std::ranges::move(mistakes_in_records(options, policy, console), std::back_inserter(mistakes));
-  console.out << "From " << text::printable(site.source()) << "\n\n";
+  console.out << "From " << base::printable(site.source()) << "\n\n";
   print_knobs(site.config(), console.out);
   console.out.flush();
   warn(console, mistakes);

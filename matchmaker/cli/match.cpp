@@ -11,15 +11,15 @@
 namespace updraft::cli {
 namespace {
 
-void print_lines(const snapshot::JobMatches& matches, std::span<const std::string> slot_names, std::ostream& out) {
-  const std::string id = (matches.schedd.empty() ? "" : text::printable(matches.schedd) + '#') + matches.job.text();
+void print_lines(const pool::JobMatches& matches, std::span<const std::string> slot_names, std::ostream& out) {
+  const std::string id = (matches.schedd.empty() ? "" : base::printable(matches.schedd) + '#') + matches.job.text();
   fmt::memory_buffer lines;
   for (const plan::Pick& pick : matches.picks)
     fmt::format_to(fmt::appender(lines), "{} {} {}\n", id, slot_names[pick.slot], pick.key + 0.0);  // No "-0".
   if (!out.write(lines.data(), std::ssize(lines))) throw std::runtime_error("cannot write the results");
 }
 
-void add_rows(const snapshot::JobMatches& matches, std::span<const std::string> slot_names, JsonStream& stream) {
+void add_rows(const pool::JobMatches& matches, std::span<const std::string> slot_names, JsonStream& stream) {
   json::object row({{"job", matches.job.text()}}, stream.row_memory());
   if (!matches.schedd.empty()) row["schedd"] = matches.schedd;
   for (const plan::Pick& pick : matches.picks) {
@@ -33,18 +33,18 @@ void add_rows(const snapshot::JobMatches& matches, std::span<const std::string> 
 
 void run_match(const MatchOptions& options, const Console& console) {
   Run run(options.pool, console);
-  run.read_pool([&] { return Site({}, console).config(); });
-  snapshot::NamedSlots slots = snapshot::sorted_by_name(run.slots(), ads::all_indices(run.slots().size()));
-  for (std::string& name : slots.names) name = options.pool.json ? name : text::printable(name);
+  run.read_pool([&] { return Configuration({}, console).config(); });
+  pool::NamedSlots slots = pool::sorted_by_name(run.slots(), ads::all_indices(run.slots().size()));
+  for (std::string& name : slots.names) name = options.pool.json ? name : base::printable(name);
   JsonStream stream(console.out);  // Pairs are printed as they come, since there may be more than fit in memory.
   stream.start_array("pairs");
-  const snapshot::AllMatches matches({run.jobs(), slots.ads, run.moment().now}, run.engine().workers);
+  const pool::AllMatches matches({run.jobs(), slots.ads, run.moment().now}, run.engine().workers);
   run.end_phase(&Seconds::autocluster);
   warn(console, matches.warnings());
   const std::size_t reference_pairs =
-      matches.list(options.top.value_or(SIZE_MAX), run.engine(), [&](std::span<const snapshot::JobMatches> batch) {
+      matches.list(options.top.value_or(SIZE_MAX), run.engine(), [&](std::span<const pool::JobMatches> batch) {
         run.end_phase(&Seconds::matrix);
-        for (const snapshot::JobMatches& job : batch)
+        for (const pool::JobMatches& job : batch)
           options.pool.json ? add_rows(job, slots.names, stream) : print_lines(job, slots.names, console.out);
         run.end_phase(&Seconds::print);
       });

@@ -3,13 +3,14 @@
 namespace updraft::cli {
 namespace {
 
-ads::AdList read_submitters(Run& run, const NegotiateOptions& options, const Site& site, const Console& console) {
-  std::vector<text::Diagnostic> warnings;
+ads::AdList read_submitters(Run& run, const NegotiateOptions& options, const Configuration& site,
+                            const Console& console) {
+  std::vector<base::Diagnostic> warnings;
   ads::AdList submitters;
   if (!options.submitters.empty()) {
-    submitters = snapshot::submitters_among(run.read({&options.submitters, 1}), warnings);
-  } else if (run.onlooker() != nullptr) {
-    submitters = run.onlooker()->submitters();
+    submitters = pool::submitters_among(run.read({&options.submitters, 1}), warnings);
+  } else if (run.pool_reader() != nullptr) {
+    submitters = run.pool_reader()->submitters();
   } else if (const auto constraint = site.config().find("NEGOTIATOR_SUBMITTER_CONSTRAINT")) {
     warnings.push_back({constraint->where, constraint->name + " sees only the submitters' names and counts of jobs",
                         "give the output of 'condor_status -submitters -long' with --submitters"});
@@ -20,30 +21,30 @@ ads::AdList read_submitters(Run& run, const NegotiateOptions& options, const Sit
 
 }  // namespace
 
-Rehearsal::Rehearsal(const NegotiateOptions& options, const Console& console, state::StateFile::Access access)
+OfflineCycle::OfflineCycle(const NegotiateOptions& options, const Console& console, store::StateFile::Access access)
     : run(options.pool, console, {options.site.config, options.userprio, options.submitters},
-          access == state::StateFile::Access::kWrite && !options.state.empty() ? ads::Purpose::kChangeState
+          access == store::StateFile::Access::kWrite && !options.state.empty() ? ads::Purpose::kChangeState
                                                                                : ads::Purpose::kLook),
       site(options.site, console),
-      records(options, policy, console),
+      accounts(options, policy, console),
       access_(access) {
   run.read_pool([&] { return site.config(); }, options.reads_whole_ads ? nullptr : &policy);
   const ads::AdList submitters = read_submitters(run, options, site, console);
-  if (run.onlooker() != nullptr) records.take_from(*run.onlooker());
+  if (run.pool_reader() != nullptr) accounts.take_from(*run.pool_reader());
   run.flush_warnings();
   moment = run.moment();
-  taken = snapshot::take_snapshot({run.slots(), run.jobs(), submitters}, policy, world(), run.engine().workers);
+  taken = pool::take_snapshot({run.slots(), run.jobs(), submitters}, policy, globals(), run.engine().workers);
   run.end_phase(&Seconds::autocluster);
   warn(console, warnings_of(taken.pool, taken.queue.demand, policy));
 }
 
-driver::Outcome Rehearsal::run_cycle(driver::Options options) {
-  records.open(static_cast<std::int64_t>(moment.now), access_);
+driver::Outcome OfflineCycle::run_cycle(driver::Options options) {
+  accounts.open(static_cast<std::int64_t>(moment.now), access_);
   options.on_end_of = [&](driver::Phase phase) {
     run.end_phase(phase == driver::Phase::kPlan ? &Seconds::matrix : &Seconds::negotiate);
   };
   driver::Outcome outcome =
-      driver::run_cycle({taken.pool, taken.queue.demand, policy, world()}, records, run.engine(), options);
+      driver::run_cycle({taken.pool, taken.queue.demand, policy, globals()}, accounts, run.engine(), options);
   run.end_phase(&Seconds::negotiate);
   return outcome;
 }

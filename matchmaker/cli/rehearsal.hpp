@@ -7,24 +7,24 @@
 namespace updraft::cli {
 
 /// The inputs of `negotiate` and its kin, read and ready for one cycle.
-class Rehearsal {
+class OfflineCycle {
  public:
-  Rehearsal(const NegotiateOptions& options, const Console& console,
-            state::StateFile::Access access = state::StateFile::Access::kRead);
+  OfflineCycle(const NegotiateOptions& options, const Console& console,
+               store::StateFile::Access access = store::StateFile::Access::kRead);
 
   /// The result borrows from this.
   [[nodiscard]] driver::Outcome run_cycle(driver::Options options = {});
-  [[nodiscard]] classad::World world() const { return {moment.now, &policy.user_maps}; }
+  [[nodiscard]] classad::EvalGlobals globals() const { return {moment.now, &policy.user_maps}; }
 
   Run run;
-  Site site;
+  Configuration site;
   policy::Policy policy = site.policy();
-  Records records;
+  OfflineAccounts accounts;
   Moment moment{};
-  snapshot::Snapshot taken;
+  pool::Snapshot taken;
 
  private:
-  state::StateFile::Access access_;
+  store::StateFile::Access access_;
 };
 
 }  // namespace updraft::cli

@@ -46,24 +46,24 @@ double parse_number(const std::string& word, const std::string& source) {
   double value = 0;
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
   if (error == std::errc() && *end == '\0') return value;
-  throw text::InputError({{source}, fmt::format("'{}' is not a number", word)});
+  throw base::InputError({{source}, fmt::format("'{}' is not a number", word)});
 }
 
 classad::Epoch clock_time() {
   return classad::Epoch{std::chrono::system_clock::to_time_t(std::chrono::system_clock::now())};
 }
 
-void warn(const Console& console, std::span<const text::Diagnostic> warnings) {
-  for (const text::Diagnostic& warning : warnings) warn(console, warning);
+void warn(const Console& console, std::span<const base::Diagnostic> warnings) {
+  for (const base::Diagnostic& warning : warnings) warn(console, warning);
 }
 
-void warn(const Console& console, const text::Diagnostic& warning) {
-  console.err << text::format(warning, text::Severity::kWarning) << '\n';
+void warn(const Console& console, const base::Diagnostic& warning) {
+  console.err << base::format(warning, base::Severity::kWarning) << '\n';
 }
 
 ads::AdList read_and_warn(std::span<const std::string> paths, kernels::Workers& workers, const Console& console,
                           ads::Purpose purpose) {
-  std::vector<text::Diagnostic> warnings;
+  std::vector<base::Diagnostic> warnings;
   ads::AdList list(ads::read_ads(paths, workers, warnings, purpose));
   warn(console, warnings);
   return list;
@@ -76,14 +76,14 @@ Run::Run(const PoolOptions& options, const Console& console, std::vector<std::st
       workers_(options.engine.threads.value_or(kernels::Workers::available())),
       backend_(
           make_backend(options.engine.backend, workers_,
-                       [&console](const std::string& cause) { warn(console, text::Diagnostic{{"updraft"}, cause}); })),
+                       [&console](const std::string& cause) { warn(console, base::Diagnostic{{"updraft"}, cause}); })),
       timed_backend_(timed(*backend_, kernel_seconds_)) {
   if (options.collectors.empty() && (options.slots.empty() || options.jobs.empty())) {
-    throw text::InputError({{"updraft"}, "the ads are missing", "give --slots and --jobs, or --pool"});
+    throw base::InputError({{"updraft"}, "the ads are missing", "give --slots and --jobs, or --pool"});
   }
   other_files.push_back(options.slots);
   if (std::ranges::count(other_files, "-") + std::ranges::count(options.jobs, "-") > 1) {
-    throw text::InputError(
+    throw base::InputError(
         {{"updraft"}, "only one file can be '-', the standard input", "use <(COMMAND) for the others"});
   }
   end_phase(&Seconds::matrix);  // Starting a device.
@@ -91,17 +91,17 @@ Run::Run(const PoolOptions& options, const Console& console, std::vector<std::st
 
 void Run::read_pool(const std::function<config::Config()>& site_config, const policy::Policy* policy) {
   if (!options_.collectors.empty()) {
-    onlooker_ = std::make_unique<live::Onlooker>(
+    pool_reader_ = std::make_unique<clients::PoolReader>(
         site_config(), config::Setting{"--pool", options_.collectors, {"--pool"}}, policy, warnings_);
   }
-  const ads::AdList slot_ads = onlooker_ ? onlooker_->slots().copy() : read({&options_.slots, 1});
-  const ads::AdList job_ads = onlooker_ ? onlooker_->jobs("true") : read(options_.jobs);
+  const ads::AdList slot_ads = pool_reader_ ? pool_reader_->slots().copy() : read({&options_.slots, 1});
+  const ads::AdList job_ads = pool_reader_ ? pool_reader_->jobs("true") : read(options_.jobs);
   end_phase(&Seconds::read);
-  slots_ = snapshot::slots_among(slot_ads, warnings_);
-  jobs_ = snapshot::jobs_among(job_ads, warnings_);
+  slots_ = pool::slots_among(slot_ads, warnings_);
+  jobs_ = pool::jobs_among(job_ads, warnings_);
   if (slots_.empty())
     warnings_.push_back({{options_.slots + options_.collectors},
-                         onlooker_ ? "this pool has no slots" : "there are no slots in this file"});
+                         pool_reader_ ? "this pool has no slots" : "there are no slots in this file"});
   flush_warnings();
 }
 
@@ -109,15 +109,15 @@ void Run::flush_warnings() { warn(console_, std::exchange(warnings_, {})); }
 
 Moment Run::moment() const {
   if (options_.now) return {classad::Epoch{*options_.now}, Moment::Source::kOption};
-  if (onlooker_) return {clock_time(), Moment::Source::kPool};
-  std::vector<text::Diagnostic> warnings;
-  const std::optional<classad::Epoch> saved = snapshot::time_of(slots_, jobs_, warnings);
+  if (pool_reader_) return {clock_time(), Moment::Source::kPool};
+  std::vector<base::Diagnostic> warnings;
+  const std::optional<classad::Epoch> saved = pool::time_of(slots_, jobs_, warnings);
   warn(console_, warnings);
   if (!saved) return {clock_time(), Moment::Source::kClock};
   constexpr std::int64_t kMostLead = 86'400;
   if (purpose_ == ads::Purpose::kChangeState &&
       static_cast<std::int64_t>(*saved) - kMostLead > static_cast<std::int64_t>(clock_time())) {
-    throw text::InputError(
+    throw base::InputError(
         {{options_.slots},
          fmt::format("the ads' time, {}, is over a day ahead of this machine's clock, so the state is left as it is",
                      date(static_cast<std::int64_t>(*saved))),

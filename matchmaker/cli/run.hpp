@@ -32,11 +32,11 @@ struct Moment {
 
 [[nodiscard]] classad::Epoch clock_time();
 
-/// Anything but a number is a `text::InputError` of `source`.
+/// Anything but a number is a `base::InputError` of `source`.
 [[nodiscard]] double parse_number(const std::string& word, const std::string& source);
 
-void warn(const Console& console, std::span<const text::Diagnostic> warnings);
-void warn(const Console& console, const text::Diagnostic& warning);
+void warn(const Console& console, std::span<const base::Diagnostic> warnings);
+void warn(const Console& console, const base::Diagnostic& warning);
 
 [[nodiscard]] ads::AdList read_and_warn(std::span<const std::string> paths, kernels::Workers& workers,
                                         const Console& console, ads::Purpose purpose = ads::Purpose::kLook);
@@ -58,7 +58,7 @@ class Run {
   /// From the files, or from the running pool. With a `policy`, only what a cycle under it needs has to be fetched.
   void read_pool(const std::function<config::Config()>& site_config, const policy::Policy* policy = nullptr);
   /// Null unless the ads are from a running pool.
-  [[nodiscard]] const live::Onlooker* onlooker() const { return onlooker_.get(); }
+  [[nodiscard]] const clients::PoolReader* pool_reader() const { return pool_reader_.get(); }
   /// Prints the warnings that reading has left since the last call.
   void flush_warnings();
 
@@ -76,14 +76,14 @@ class Run {
   const PoolOptions& options_;
   const Console& console_;
   ads::Purpose purpose_;
-  text::Stopwatch stopwatch_;
+  base::Stopwatch stopwatch_;
   Seconds seconds_;
   double kernel_seconds_ = 0;
   kernels::Workers workers_;
   std::unique_ptr<kernels::Backend> backend_;
   std::unique_ptr<kernels::Backend> timed_backend_;
-  std::vector<text::Diagnostic> warnings_;
-  std::unique_ptr<live::Onlooker> onlooker_;
+  std::vector<base::Diagnostic> warnings_;
+  std::unique_ptr<clients::PoolReader> pool_reader_;
   ads::AdList slots_;
   ads::AdList jobs_;
 };

@@ -18,21 +18,21 @@ namespace {
 /// What a cycle saw and would have done.
 struct Forecast {
   std::int64_t time;
-  live::ClaimedSlots claimed;
+  clients::ClaimedSlots claimed;
   std::map<std::string, std::size_t> claims{};  ///< That it would have led to, by submitter.
 };
 
 std::size_t claims_since(const Forecast& forecast, const std::string& submitter,
-                         std::span<const live::ClaimedSlot> held) {
+                         std::span<const clients::ClaimedSlot> held) {
   std::set<std::pair<std::string_view, std::int64_t>> old;
   if (const auto before = forecast.claimed.find(submitter); before != forecast.claimed.end()) {
-    for (const live::ClaimedSlot& slot : before->second) old.emplace(slot.name, slot.since);
+    for (const clients::ClaimedSlot& slot : before->second) old.emplace(slot.name, slot.since);
   }
   return static_cast<std::size_t>(std::ranges::count_if(
-      held, [&](const live::ClaimedSlot& slot) { return !old.contains({slot.name, slot.since}); }));
+      held, [&](const clients::ClaimedSlot& slot) { return !old.contains({slot.name, slot.since}); }));
 }
 
-void compare(const Forecast& forecast, const live::ClaimedSlots& claimed, std::ostream& out) {
+void compare(const Forecast& forecast, const clients::ClaimedSlots& claimed, std::ostream& out) {
   std::map<std::string, std::pair<std::size_t, std::size_t>> rows;
   for (const auto& [name, claims] : forecast.claims) rows[name].first = claims;
   for (const auto& [name, held] : claimed) {
@@ -72,10 +72,10 @@ class Shadow {
 
   /// Compares the last forecast with the pool as it is, and makes the next if one is wanted.
   void look(bool wants_cycle) {
-    text::Stopwatch stopwatch;
+    base::Stopwatch stopwatch;
     const std::optional<Forecast> last = std::exchange(forecast_, std::nullopt);
-    const live::Onlooker pool(site_.config(), collectors_, &policy_, warnings_);
-    Forecast forecast{static_cast<std::int64_t>(clock_time()), live::claimed_slots(pool.slots())};
+    const clients::PoolReader pool(site_.config(), collectors_, &policy_, warnings_);
+    Forecast forecast{static_cast<std::int64_t>(clock_time()), clients::claimed_slots(pool.slots())};
     if (last) compare(*last, forecast.claimed, console_.out);
     if (wants_cycle) {
       run_cycle(pool, stopwatch, forecast);
@@ -86,32 +86,31 @@ class Shadow {
   }
 
  private:
-  void run_cycle(const live::Onlooker& pool, text::Stopwatch& stopwatch, Forecast& forecast) {
+  void run_cycle(const clients::PoolReader& pool, base::Stopwatch& stopwatch, Forecast& forecast) {
     const ads::AdList jobs = pool.jobs("JobStatus == 1 || JobStatus == 2 || JobStatus == 6");
     const ads::AdList submitters = pool.submitters();
-    accounts_.book = pool.records(policy_.factor_function());
+    accounts_.records = pool.records(policy_.factor_function());
     accounts_.is_listing = true;
     const double fetching = stopwatch.lap();
-    const classad::World world(classad::Epoch{forecast.time}, &policy_.user_maps);
-    const snapshot::Snapshot taken =
-        snapshot::take_snapshot({pool.slots(), jobs, submitters}, policy_, world, workers_);
-    const snapshot::Demand& demand = taken.queue.demand;
+    const classad::EvalGlobals globals(classad::Epoch{forecast.time}, &policy_.user_maps);
+    const pool::Snapshot taken = pool::take_snapshot({pool.slots(), jobs, submitters}, policy_, globals, workers_);
+    const pool::Demand& demand = taken.queue.demand;
     std::ranges::move(warnings_of(taken.pool, demand, policy_), std::back_inserter(warnings_));
-    const cycle::Decisions decisions =
-        driver::run_cycle({taken.pool, demand, policy_, world}, accounts_, {*backend_, workers_}).decisions;
-    for (const cycle::Grant& grant : decisions.grants)
-      forecast.claims[demand.submitters[grant.submitter].name] += 1 + grant.also_starts.size();
+    const negotiation::Decisions decisions =
+        driver::run_cycle({taken.pool, demand, policy_, globals}, accounts_, {*backend_, workers_}).decisions;
+    for (const negotiation::Match& match : decisions.matches)
+      forecast.claims[demand.submitters[match.submitter].name] += 1 + match.also_starts.size();
     console_.out << fmt::format("{}: {} for {} on {}. The cycle took {:.3f} s, and fetching {:.3f} s.\n",
-                                date(forecast.time), counted(decisions.grants.size(), "match", "es"),
+                                date(forecast.time), counted(decisions.matches.size(), "match", "es"),
                                 counted(taken.queue.census.idle, "idle job"), counted(taken.pool.slots, "slot"),
                                 stopwatch.lap(), fetching);
   }
 
   const Console& console_;
-  Site site_;
+  Configuration site_;
   policy::Policy policy_ = site_.policy();
   config::Setting collectors_;
-  std::vector<text::Diagnostic> warnings_;
+  std::vector<base::Diagnostic> warnings_;
   kernels::Workers workers_;
   std::unique_ptr<kernels::Backend> backend_;
   std::optional<Forecast> forecast_;
@@ -129,7 +128,7 @@ void run_shadow(const ServeOptions& options, const Console& console) {
     try {
       shadow.look(done != options.cycles);
     } catch (const std::runtime_error& error) {
-      warn(console, text::Diagnostic{{"updraft"}, error.what()});
+      warn(console, base::Diagnostic{{"updraft"}, error.what()});
     }
   }
 }

@@ -15,7 +15,7 @@ struct Sources {
   bool has_variables;
 };
 
-Sources read_into(config::Config& config, const SiteOptions& options, std::vector<text::Diagnostic>& warnings) {
+Sources read_into(config::Config& config, const SiteOptions& options, std::vector<base::Diagnostic>& warnings) {
   config::Reader reader(config, warnings, options.runs_commands ? config::Commands::kRun : config::Commands::kRefuse);
   const std::optional<std::string> root =
       options.config.empty() ? config::find_root(config.environment()) : options.config;
@@ -27,17 +27,17 @@ Sources read_into(config::Config& config, const SiteOptions& options, std::vecto
 
 }  // namespace
 
-config::Config read_pool_config(const SiteOptions& options, std::vector<text::Diagnostic>& warnings) {
+config::Config read_pool_config(const SiteOptions& options, std::vector<base::Diagnostic>& warnings) {
   config::Config config = policy::default_config(options.local_name, config::process_environment());
   const Sources sources = read_into(config, options, warnings);
   if (sources.root || sources.has_variables) return config;
-  throw text::InputError(
+  throw base::InputError(
       {{"updraft"}, "there is no configuration of HTCondor's on this machine", "set CONDOR_CONFIG, or give --config"});
 }
 
-Site::Site(const SiteOptions& options, const Console& console)
+Configuration::Configuration(const SiteOptions& options, const Console& console)
     : console_(console), config_(policy::default_config(options.local_name, config::process_environment())) {
-  std::vector<text::Diagnostic> warnings;
+  std::vector<base::Diagnostic> warnings;
   const auto [root, from_environment] = read_into(config_, options, warnings);
   warn(console, warnings);
   if (root) source_ = *root + (options.config.empty() ? " (this machine's: no --config), " : ", ");
@@ -45,19 +45,20 @@ Site::Site(const SiteOptions& options, const Console& console)
   source_ += source_.empty() ? "HTCondor's defaults (no --config)" : "and HTCondor's defaults for the rest";
 }
 
-policy::Policy Site::policy() const {
-  std::vector<text::Diagnostic> warnings;
+policy::Policy Configuration::policy() const {
+  std::vector<base::Diagnostic> warnings;
   policy::Policy policy = policy::read_policy(config_, warnings);
   warn(console_, warnings);
   return policy;
 }
 
-accounting::Book read_records(const std::string& path, const policy::Policy& policy, const Console& console,
-                              ads::Purpose purpose) {
-  std::vector<text::Diagnostic> warnings;
-  accounting::Book book = accounting::read_condor_records(path, policy.factor_function(), warnings, purpose);
+accounting::AccountantRecords read_records(const std::string& path, const policy::Policy& policy,
+                                           const Console& console, ads::Purpose purpose) {
+  std::vector<base::Diagnostic> warnings;
+  accounting::AccountantRecords records =
+      accounting::read_condor_records(path, policy.factor_function(), warnings, purpose);
   warn(console, warnings);
-  return book;
+  return records;
 }
 
 }  // namespace updraft::cli

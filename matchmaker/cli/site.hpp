@@ -8,9 +8,9 @@
 namespace updraft::cli {
 
 /// A site's configuration, from `--config` or from where HTCondor would find it, and from `_CONDOR_` variables.
-class Site {
+class Configuration {
  public:
-  Site(const SiteOptions& options, const Console& console);
+  Configuration(const SiteOptions& options, const Console& console);
 
   [[nodiscard]] const config::Config& config() const { return config_; }
   /// Where it came from, for people.
@@ -25,11 +25,12 @@ class Site {
   std::string source_;
 };
 
-/// The same with its warnings not yet printed. One that is nowhere to be found is a `text::InputError`.
-[[nodiscard]] config::Config read_pool_config(const SiteOptions& options, std::vector<text::Diagnostic>& warnings);
+/// The same with its warnings not yet printed. One that is nowhere to be found is a `base::InputError`.
+[[nodiscard]] config::Config read_pool_config(const SiteOptions& options, std::vector<base::Diagnostic>& warnings);
 
 /// HTCondor's records from a file, with their warnings printed.
-[[nodiscard]] accounting::Book read_records(const std::string& path, const policy::Policy& policy,
-                                            const Console& console, ads::Purpose purpose = ads::Purpose::kLook);
+[[nodiscard]] accounting::AccountantRecords read_records(const std::string& path, const policy::Policy& policy,
+                                                         const Console& console,
+                                                         ads::Purpose purpose = ads::Purpose::kLook);
 
 }  // namespace updraft::cli

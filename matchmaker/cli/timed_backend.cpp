@@ -25,7 +25,7 @@ class TimedSolver final : public Solver {
  private:
   template <class Work>
   void time(const Work& work) {
-    text::Stopwatch stopwatch;
+    base::Stopwatch stopwatch;
     work();
     seconds_ += stopwatch.lap();
   }
@@ -40,7 +40,7 @@ class TimedBackend final : public Backend {
 
   [[nodiscard]] std::string_view name() const override { return backend_.name(); }
   std::unique_ptr<Solver> load(const Problem& problem) override {
-    text::Stopwatch stopwatch;
+    base::Stopwatch stopwatch;
     std::unique_ptr<Solver> solver = backend_.load(problem);
     seconds_ += stopwatch.lap();
     return std::make_unique<TimedSolver>(std::move(solver), seconds_);

@@ -1,20 +1,20 @@
 #include "matchmaker/cycle/accounts.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
 Accounts::Accounts(const Inputs& inputs) : inputs_(inputs), group_usage_(inputs.policy.groups.size()) {
-  for (const snapshot::Submitter& submitter : inputs.demand.submitters) open(submitter.name);
+  for (const pool::Submitter& submitter : inputs.demand.submitters) open(submitter.name);
   for (const auto& [name, usage] : inputs.pool.usage) charge(open(name), usage.weight);
-  for (const auto& [name, weight] : inputs.pool.awaited) accounts_[open(name)].awaited = weight;
-  for (const snapshot::Offer& offer : inputs.pool.offers) {
-    holders_.push_back(offer.holder.empty() ? kNobody : open(offer.holder));
+  for (const auto& [name, weight] : inputs.pool.preempting) accounts_[open(name)].preempting = weight;
+  for (const pool::CandidateSlot& candidate : inputs.pool.candidates) {
+    holders_.push_back(candidate.holder.empty() ? kNobody : open(candidate.holder));
   }
 }
 
 SubmitterId Accounts::open(const std::string& name) {
   const auto [entry, added] = ids_.try_emplace(name, size());
   if (!added) return entry->second;
-  accounts_.push_back({standing_of(inputs_, name), inputs_.policy.groups.group_of(name)});
+  accounts_.push_back({priority_record_of(inputs_, name), inputs_.policy.groups.group_of(name)});
   return entry->second;
 }
 
@@ -23,10 +23,10 @@ void Accounts::charge(SubmitterId id, double weight) {
   group_usage_[accounts_[id].group] += weight;
 }
 
-void Accounts::transfer(OfferId offer, SubmitterId taker, double weight) {
-  const snapshot::Offer& taken = inputs_.pool.offers[offer];
-  if (holders_[offer] != kNobody && !taken.charged_to.empty()) charge(open(taken.charged_to), -taken.weight);
+void Accounts::transfer(CandidateId candidate, SubmitterId taker, double weight) {
+  const pool::CandidateSlot& taken = inputs_.pool.candidates[candidate];
+  if (holders_[candidate] != kNobody && !taken.charged_to.empty()) charge(open(taken.charged_to), -taken.weight);
   charge(taker, weight);
 }
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
 using classad::AmendedAd;
 using classad::Value;
@@ -11,69 +11,70 @@ Carver::Carver(const Inputs& inputs, const CycleAds& ads, const plan::Questions&
     : inputs_(inputs),
       ads_(ads),
       questions_(questions),
-      carvable_(
-          kernels::SlotSet::where(inputs.pool.offers.size(),
-                                  [&](std::size_t offer) { return inputs.pool.offers[offer].has_consumption_policy; })),
-      carved_(kernels::SlotSet::none(inputs.pool.offers.size())),
+      carvable_(kernels::SlotSet::where(
+          inputs.pool.candidates.size(),
+          [&](std::size_t candidate) { return inputs.pool.candidates[candidate].has_consumption_policy; })),
+      carved_(kernels::SlotSet::none(inputs.pool.candidates.size())),
       requests_(inputs.evaluator()) {
   if (carvable_.empty()) return;
   std::vector<classad::Name> read{"Requirements"};
-  for (const snapshot::Resource& resource : inputs.pool.resources)
+  for (const pool::Resource& resource : inputs.pool.resources)
     read.insert(read.end(), {resource.amount, resource.consumption, resource.available, resource.require});
-  const plan::Partition alike = slots_alike(read);
+  const plan::EquivalenceClasses alike = slots_alike(read);
   states_ = alike.class_of();
   state_count_ = static_cast<std::uint32_t>(alike.size());
 }
 
 /// Slots in one class agree on all that these attributes, a weight or a request may read.
-plan::Partition Carver::slots_alike(std::span<const classad::Name> names) const {
-  text::Arena arena;
-  plan::LooseReads loose(ads_.market(), arena);
+plan::EquivalenceClasses Carver::slots_alike(std::span<const classad::Name> names) const {
+  base::Arena arena;
+  plan::LooseReads loose(ads_.match_inputs(), arena);
   for (const classad::Name& name : names) loose.add(name);
   for (const classad::Name name : {"SlotWeight", "MachineResources"}) loose.add(name);
-  for (const snapshot::Resource& resource : inputs_.pool.resources) loose.add(resource.request);
+  for (const pool::Resource& resource : inputs_.pool.resources) loose.add(resource.request);
   loose.add(inputs_.policy.slot_weight.expression.tree());
-  return classes_by(loose.close(), plan::Side::kSlot, ads::all_indices(inputs_.pool.offers.size()));
+  return classes_by(loose.close(), plan::Side::kSlot, ads::all_indices(inputs_.pool.candidates.size()));
 }
 
-snapshot::SlotResources& Carver::remainder_of(OfferId offer) {
-  return remainders_.try_emplace(offer, inputs_.pool.offers[offer], inputs_.pool.ads.ad(offer), requests_)
+pool::SlotResources& Carver::remainder_of(CandidateId candidate) {
+  return remainders_
+      .try_emplace(candidate, inputs_.pool.candidates[candidate], inputs_.pool.ads.ad(candidate), requests_)
       .first->second;
 }
 
 template <class Use>
 auto Carver::with_remainder(plan::Pair pair, const Use& use) {
   return ads_.with_pair(pair, [&](AmendedAd& job, AmendedAd& slot) {
-    if (carved_.contains(pair.slot)) remainder_of(OfferId(pair.slot)).show(slot);
+    if (carved_.contains(pair.slot)) remainder_of(CandidateId(pair.slot)).show(slot);
     return use(job, slot);
   });
 }
 
-void Carver::for_each_match(AutoclusterId job, const std::function<void(OfferId, double)>& take) {
+void Carver::for_each_match(AutoclusterId job, const std::function<void(CandidateId, double)>& take) {
   std::unordered_map<std::uint32_t, std::optional<double>> weight_by_state;
-  carvable_.for_each<OfferId>([&](OfferId offer) {
-    const auto [entry, added] = weight_by_state.try_emplace(states_[offer]);
+  carvable_.for_each<CandidateId>([&](CandidateId candidate) {
+    const auto [entry, added] = weight_by_state.try_emplace(states_[candidate]);
     std::optional<double>& weight = entry->second;
-    if (const std::optional<Carving> carving = added ? try_carving({job, offer}) : std::nullopt)
+    if (const std::optional<Carving> carving = added ? try_carving({job, candidate}) : std::nullopt)
       weight = carving->weight;
-    if (weight) take(offer, *weight);
+    if (weight) take(candidate, *weight);
   });
 }
 
 std::optional<Carving> Carver::try_carving(plan::Pair pair) {
   ++reference_pairs_;
-  const std::vector<std::uint32_t>& resources = inputs_.pool.offers[pair.slot].resources;
+  const std::vector<std::uint32_t>& resources = inputs_.pool.candidates[pair.slot].resources;
   return with_remainder(pair, [&](AmendedAd& job, const AmendedAd& slot) -> std::optional<Carving> {
     for (const std::uint32_t resource : resources) {
       if (job.find(requests_[resource].request) == nullptr) job.set(requests_[resource].request, Value::integer(0));
     }
-    snapshot::SlotResources rest = remainder_of(OfferId(pair.slot));
-    std::optional<snapshot::DynamicSlot> taken = rest.try_take(job, slot, requests_);
+    pool::SlotResources rest = remainder_of(CandidateId(pair.slot));
+    std::optional<pool::DynamicSlot> taken = rest.try_take(job, slot, requests_);
     if (!taken || std::ranges::max(taken->amounts) == 0) return std::nullopt;
     // The match is tested as if the job had requested just what the policy takes.
     AmendedAd consuming_job = job;
     for (std::size_t i = 0; i < resources.size(); ++i)
-      consuming_job.set(requests_[resources[i]].request, snapshot::as_value(taken->amounts[i]));
+      consuming_job.set(requests_[resources[i]].request, pool::as_value(taken->amounts[i]));
     if (!requests_.value_of("Requirements", consuming_job, slot).is_true() ||
         !requests_.value_of("Requirements", slot, consuming_job).is_true()) {
       return std::nullopt;
@@ -86,12 +87,12 @@ std::optional<Carving> Carver::try_carving(plan::Pair pair) {
   });
 }
 
-void Carver::carve(OfferId offer, const Carving& carving) {
-  remainder_of(offer).take(carving.taken);
-  carved_.insert(offer);
-  const auto [entry, added] = state_after_.try_emplace({states_[offer], carving.taken}, state_count_);
+void Carver::carve(CandidateId candidate, const Carving& carving) {
+  remainder_of(candidate).take(carving.taken);
+  carved_.insert(candidate);
+  const auto [entry, added] = state_after_.try_emplace({states_[candidate], carving.taken}, state_count_);
   if (added) ++state_count_;
-  states_[offer] = entry->second;
+  states_[candidate] = entry->second;
 }
 
 kernels::Ranked Carver::ranked(plan::Pair pair) {
@@ -109,13 +110,13 @@ kernels::Ranked Carver::ranked(plan::Pair pair) {
   });
 }
 
-Piece Carver::piece(plan::Pair pair) {
+DynamicSlotSize Carver::dynamic_size(plan::Pair pair) {
   if (!weighing_classes_) weighing_classes_ = slots_alike({});
   const std::uint32_t slot_class = weighing_classes_->class_of()[pair.slot];
-  if (std::exchange(weighed_job_, AutoclusterId(pair.job)) != pair.job) weighed_pieces_.clear();
-  const auto [entry, added] = weighed_pieces_.try_emplace(slot_class);
+  if (std::exchange(weighed_job_, AutoclusterId(pair.job)) != pair.job) weighed_sizes_.clear();
+  const auto [entry, added] = weighed_sizes_.try_emplace(slot_class);
   const auto weigh = [&](const classad::Ad& job, const classad::Ad& slot) {
-    return requests_.piece(inputs_.pool.offers[pair.slot], job, slot);
+    return requests_.dynamic_size(inputs_.pool.candidates[pair.slot], job, slot);
   };
   if (added) entry->second = ads_.with_pair(pair, weigh);
   return entry->second;
@@ -132,4 +133,4 @@ std::int64_t Carver::jobs_in_slot(plan::Pair pair) {
   });
 }
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

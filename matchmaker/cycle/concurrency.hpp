@@ -2,13 +2,13 @@
 
 #include "matchmaker/cycle/cycle_ads.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
 /// Counts what matches take of each concurrency limit.
 class Concurrency {
  public:
   /// It adds to `counts`.
-  Concurrency(const Inputs& inputs, const CycleAds& ads, snapshot::ConcurrencyDemand& counts);
+  Concurrency(const Inputs& inputs, const CycleAds& ads, pool::ConcurrencyDemand& counts);
 
   /// Whether the job's `ConcurrencyLimits` needs a slot to give a string.
   [[nodiscard]] bool depends_on_slot(AutoclusterId job) const;
@@ -22,20 +22,20 @@ class Concurrency {
   [[nodiscard]] std::size_t reference_pairs() const { return reference_pairs_; }
 
  private:
-  const snapshot::ConcurrencyDemand& demand_of(plan::Pair pair);
-  const snapshot::ConcurrencyDemand& parsed(std::string_view limits);
-  const plan::Partition& slot_classes();
+  const pool::ConcurrencyDemand& demand_of(plan::Pair pair);
+  const pool::ConcurrencyDemand& parsed(std::string_view limits);
+  const plan::EquivalenceClasses& slot_classes();
 
   const Inputs& inputs_;
   const CycleAds& ads_;
   plan::ValueColumn limits_;  // Of each job, without a slot.
   plan::ValueColumn slot_limits_;
-  snapshot::ConcurrencyDemand& counts_;
+  pool::ConcurrencyDemand& counts_;
   std::map<std::string, double> maxima_;
-  std::map<std::string, snapshot::ConcurrencyDemand, std::less<>> demands_;  // By string.
-  std::optional<plan::Partition> slot_classes_;                              // That no job's limits tell apart.
+  std::map<std::string, pool::ConcurrencyDemand, std::less<>> demands_;  // By string.
+  std::optional<plan::EquivalenceClasses> slot_classes_;                 // That no job's limits tell apart.
   classad::Evaluator evaluator_;
   std::size_t reference_pairs_ = 0;
 };
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

@@ -2,7 +2,7 @@
 
 #include "matchmaker/cycle/group_rounds.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
 ShareOutcome CondorPolicy::serve(Allocator& allocator) const {
   const Inputs& inputs = allocator.inputs;
@@ -15,18 +15,18 @@ ShareOutcome CondorPolicy::serve(Allocator& allocator) const {
   if (inputs.policy.groups.has_named_groups()) {
     outcome.group_limits = serve_groups(inputs, allocator.quotas, allocator.accounts, fair_share);
   } else {
-    std::vector<Entrant> everybody = all_entrants(inputs.demand);
+    std::vector<SubmitterEntry> everybody = all_entries(inputs.demand);
     fair_share.serve(everybody, Share());
   }
   outcome.entitlements = fair_share.entitlements();
-  allocator.leftovers->fill(allocator.engine.workers, allocator.grants);
+  allocator.leftovers->fill(allocator.engine.workers, allocator.matches);
   if (!claimants) return outcome;
-  for (Grant grant : allocator.grants) {
-    grant.weight = expected_weight(inputs, grant);
-    claimants->credit(inputs, grant);
+  for (Match match : allocator.matches) {
+    match.weight = expected_weight(inputs, match);
+    claimants->credit(inputs, match);
   }
-  outcome.standings = claimants->standings(inputs, partition_, allocator.progress.left, allocator.engine);
+  outcome.node_shares = claimants->node_shares(inputs, partition_, allocator.progress.left, allocator.engine);
   return outcome;
 }
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

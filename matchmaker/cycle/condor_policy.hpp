@@ -2,7 +2,7 @@
 
 #include "matchmaker/cycle/share_policy.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
 /// HTCondor's own: groups by their quotas, and the submitters of each by effective priority.
 class CondorPolicy final : public SharePolicy {
@@ -13,4 +13,4 @@ class CondorPolicy final : public SharePolicy {
   [[nodiscard]] ShareOutcome serve(Allocator& allocator) const override;
 };
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

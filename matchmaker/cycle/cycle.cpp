@@ -9,7 +9,7 @@
 #include "matchmaker/cycle/reasons.hpp"
 #include "matchmaker/cycle/tree_policy.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 namespace {
 
 using Weights = std::map<std::string, double>;
@@ -30,23 +30,23 @@ int nearness_of(const Refusal& refusal) {
 }
 
 /// With the partition's own priorities, and with ceilings and floors less what each submitter has elsewhere.
-accounting::Ledger ledger_within(const Inputs& inputs, const snapshot::Pool& part, const shares::Ledger& of_partition,
-                                 const Weights& granted) {
+accounting::SubmitterPriorities priorities_within(const Inputs& inputs, const pool::Pool& part,
+                                                  const shares::UsageHistory& of_partition, const Weights& matched) {
   const Weights real = shares::real_priorities(of_partition);
-  accounting::Ledger ledger;
+  accounting::SubmitterPriorities priorities;
   const auto add = [&](const std::string& name) {
-    accounting::Standing standing = standing_of(inputs, name);
-    standing.priority = standing.factor * (real.contains(name) ? real.at(name) : kernels::kBestRealPriority);
+    accounting::SubmitterPriority record = priority_record_of(inputs, name);
+    record.priority = record.factor * (real.contains(name) ? real.at(name) : kernels::kBestRealPriority);
     const double elsewhere =
-        weight_in(inputs.pool.usage, name) - weight_in(part.usage, name) + weight_in(granted, name);
-    const double awaited = weight_in(inputs.pool.awaited, name) - weight_in(part.awaited, name);
-    if (standing.ceiling) standing.ceiling = std::max(0.0, *standing.ceiling - elsewhere - awaited);
-    standing.floor = std::max(0.0, standing.floor - elsewhere);
-    ledger.emplace(name, standing);
+        weight_in(inputs.pool.usage, name) - weight_in(part.usage, name) + weight_in(matched, name);
+    const double preempting = weight_in(inputs.pool.preempting, name) - weight_in(part.preempting, name);
+    if (record.ceiling) record.ceiling = std::max(0.0, *record.ceiling - elsewhere - preempting);
+    record.floor = std::max(0.0, record.floor - elsewhere);
+    priorities.emplace(name, record);
   };
-  for (const snapshot::Submitter& submitter : inputs.demand.submitters) add(submitter.name);
+  for (const pool::Submitter& submitter : inputs.demand.submitters) add(submitter.name);
   for (const auto& [name, usage] : part.usage) add(name);
-  return ledger;
+  return priorities;
 }
 
 std::unique_ptr<SharePolicy> policy_for(const PartitionInputs& partition) {
@@ -73,31 +73,32 @@ class Negotiation {
 
  private:
   void serve_partition(std::size_t index) {
-    static const shares::Ledger kEmpty;
+    static const shares::UsageHistory kEmpty;
     const policy::Partition& partition = inputs_.policy.partitions[index];
-    const snapshot::PoolPartition& part = inputs_.pool.partitions[index];
-    const shares::Ledgers* ledgers = inputs_.partition_ledgers;
-    const shares::Ledger& used =
-        ledgers != nullptr && ledgers->contains(partition.name) ? ledgers->at(partition.name) : kEmpty;
-    const accounting::Ledger ledger = ledger_within(inputs_, part.pool, used, progress_.granted);
-    ShareOutcome outcome = serve(
-        {part.pool, inputs_.demand, inputs_.policy, ledger, inputs_.world, nullptr, inputs_.detail, inputs_.watched},
-        {partition.rules, used, part.holdings, true}, part.offers);
-    decisions_.partitions.push_back(part.pool.slots > 0 ? std::move(outcome.standings)
-                                                        : std::vector<shares::Standing>());
+    const pool::PoolPartition& part = inputs_.pool.partitions[index];
+    const shares::UsageHistories* usage_histories = inputs_.usage_histories;
+    const shares::UsageHistory& used = usage_histories != nullptr && usage_histories->contains(partition.name)
+                                           ? usage_histories->at(partition.name)
+                                           : kEmpty;
+    const accounting::SubmitterPriorities priorities = priorities_within(inputs_, part.pool, used, progress_.matched);
+    ShareOutcome outcome = serve({part.pool, inputs_.demand, inputs_.policy, priorities, inputs_.globals, nullptr,
+                                  inputs_.detail, inputs_.watched},
+                                 {partition.rules, used, part.holdings, true}, part.candidates);
+    decisions_.partitions.push_back(part.pool.slots > 0 ? std::move(outcome.node_shares)
+                                                        : std::vector<shares::NodeShare>());
   }
 
-  /// `in_pool` gives each of the partition's offers its index in the whole pool. It is empty if they are the same.
-  ShareOutcome serve(const Inputs& inputs, const PartitionInputs& partition, std::span<const OfferId> in_pool) {
+  /// `in_pool` gives each of the partition's candidates its index in the whole pool. It is empty if they are the same.
+  ShareOutcome serve(const Inputs& inputs, const PartitionInputs& partition, std::span<const CandidateId> in_pool) {
     std::optional<Allocator> allocator;
-    if (!inputs.pool.offers.empty() && !inputs.demand.ads.empty()) allocator.emplace(inputs, progress_, engine_);
+    if (!inputs.pool.candidates.empty() && !inputs.demand.ads.empty()) allocator.emplace(inputs, progress_, engine_);
     std::exchange(on_planned_, [] {})();
     if (!allocator) {
       if (!partition.has_tree || !inputs.wants_reasons()) return {};
       const Claimants claimants(inputs, partition, progress_.left, Accounts(inputs), nullptr);
-      return {.standings = claimants.standings(inputs, partition, progress_.left, engine_)};
+      return {.node_shares = claimants.node_shares(inputs, partition, progress_.left, engine_)};
     }
-    const auto whole = [&](OfferId offer) { return in_pool.empty() ? offer : in_pool[offer]; };
+    const auto whole = [&](CandidateId candidate) { return in_pool.empty() ? candidate : in_pool[candidate]; };
     const std::unique_ptr<SharePolicy> policy = policy_for(partition);
     if (const std::optional<Watched>& watched = inputs.watched) {
       std::ranges::transform(allocator->picker->usable_by(*watched, policy->preempts_by_priority()),
@@ -107,10 +108,10 @@ class Negotiation {
     if (!partition.has_tree) entitlements_ = std::move(outcome.entitlements);
     if (inputs.wants_reasons()) keep_nearest(find_reasons(*allocator, outcome.group_limits));
     decisions_.reference_pairs += allocator->picker->reference_pairs();
-    for (Grant& grant : allocator->grants) {
-      if (partition.has_tree) progress_.granted[inputs.demand.submitters[grant.submitter].name] += grant.weight;
-      grant.offer = whole(grant.offer);
-      decisions_.grants.push_back(std::move(grant));
+    for (Match& match : allocator->matches) {
+      if (partition.has_tree) progress_.matched[inputs.demand.submitters[match.submitter].name] += match.weight;
+      match.candidate = whole(match.candidate);
+      decisions_.matches.push_back(std::move(match));
     }
     return outcome;
   }
@@ -136,4 +137,4 @@ Decisions negotiate(const Inputs& inputs, const plan::Engine& engine, const std:
   return Negotiation(inputs, engine, on_planned).run();
 }
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

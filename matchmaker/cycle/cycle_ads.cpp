@@ -2,11 +2,11 @@
 
 #include "matchmaker/snapshot/questions.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 namespace {
 
 using classad::Value;
-using namespace snapshot::attribute;
+using namespace pool::attribute;
 
 /// Adds attributes that follow from the account that owns each ad of a list.
 class OwnedAttributes {
@@ -25,7 +25,7 @@ class OwnedAttributes {
   template <class ValueOf>
   void add(const classad::Name& name, const ValueOf& value_of) {
     std::vector<Value> values;
-    for (const Account* account : distinct_) values.push_back(value_of(*account));
+    for (const SubmitterAccount* account : distinct_) values.push_back(value_of(*account));
     list_.add(name, codes_, values);
   }
 
@@ -33,7 +33,7 @@ class OwnedAttributes {
 
  private:
   ads::AdList& list_;
-  std::vector<const Account*> distinct_;
+  std::vector<const SubmitterAccount*> distinct_;
   std::vector<ads::Code> codes_;
 };
 
@@ -43,32 +43,33 @@ CycleAds::CycleAds(const Inputs& inputs, const Accounts& accounts, std::span<con
     : inputs_(inputs), accounts_(accounts), jobs_(inputs.demand.ads.copy()), slots_(inputs.pool.ads.copy()) {
   owners_.job.resize(jobs_.size());
   for (SubmitterId id{}; id < inputs.demand.submitters.size(); ++id) {
-    for (const snapshot::Request& request : inputs.demand.submitters[id].requests) owners_.job[request.ad] = id;
+    for (const pool::Request& request : inputs.demand.submitters[id].requests) owners_.job[request.ad] = id;
   }
   std::vector<ads::Code> held;
-  for (OfferId offer{}; offer < slots_.size(); ++offer) {
-    owners_.slot.push_back(accounts.holder_of(offer));
-    held.push_back(accounts.holder_of(offer) == kNobody ? 1 : 2);
+  for (CandidateId candidate{}; candidate < slots_.size(); ++candidate) {
+    owners_.slot.push_back(accounts.holder_of(candidate));
+    held.push_back(accounts.holder_of(candidate) == kNobody ? 1 : 2);
   }
   slots_.add(kHeld, held, std::array{Value::boolean(false), Value::boolean(true)});
 
   OwnedAttributes of_jobs(jobs_, owners_.job, accounts);
   OwnedAttributes of_slots(slots_, owners_.slot, accounts);
-  const auto priority = [](const Account& account) { return Value::real(account.standing.priority); };
+  const auto priority = [](const SubmitterAccount& account) { return Value::real(account.record.priority); };
   of_jobs.add(kSubmitterUserPrio, priority);
   of_jobs.add(kSubmittorPrio, priority);
-  of_slots.add(kRemoteUserPrio,
-               [](const Account& account) { return Value::real(static_cast<float>(account.standing.priority)); });
+  of_slots.add(kRemoteUserPrio, [](const SubmitterAccount& account) {
+    return Value::real(static_cast<float>(account.record.priority));
+  });
   of_slots.add(kRemoteUserFloor,
-               [](const Account& account) { return Value::integer(classad::truncate(account.standing.floor)); });
+               [](const SubmitterAccount& account) { return Value::integer(classad::truncate(account.record.floor)); });
   for (const classad::Name& name : {kSubmitterUsage, kNegotiatingGroup, kAutoregroup}) of_jobs.add_moving(name);
   of_slots.add_moving(kRemoteUsage);
 
   const policy::GroupTree& groups = inputs.policy.groups;
   if (!groups.has_named_groups()) return;
-  const auto group = [&](const Account& account) { return Value::string(groups[account.group].name); };
-  const auto quota = [&](const Account& account) {
-    const bool has_all = account.group == policy::kRootGroup && groups.any_regroups();
+  const auto group = [&](const SubmitterAccount& account) { return Value::string(groups[account.group].name); };
+  const auto quota = [&](const SubmitterAccount& account) {
+    const bool has_all = account.group == policy::kRootGroup && groups.any_autoregroup();
     return Value::real(has_all ? quotas[account.group].subtree : quotas[account.group].own);
   };
   of_jobs.add(kSubmitterGroup, group);
@@ -95,7 +96,7 @@ classad::AmendedAd CycleAds::added_to_jobs_of(SubmitterId submitter) {
 
 void CycleAds::amend(plan::Side side, std::uint32_t index, classad::AmendedAd& ad) const {
   if (owners_[side][index] == kNobody) return;
-  const Account& account = accounts_[owners_[side][index]];
+  const SubmitterAccount& account = accounts_[owners_[side][index]];
   const policy::GroupTree& groups = inputs_.policy.groups;
   const bool is_job = side == plan::Side::kJob;
   ad.set(is_job ? kSubmitterUsage : kRemoteUsage, Value::real(account.usage));
@@ -104,7 +105,7 @@ void CycleAds::amend(plan::Side side, std::uint32_t index, classad::AmendedAd& a
   }
   if (!is_job) return;
   ad.set(kNegotiatingGroup, Value::string(groups[negotiating_group_.value_or(policy::kRootGroup)].name));
-  ad.set(kAutoregroup, Value::boolean(groups.any_regroups() && !negotiating_group_));
+  ad.set(kAutoregroup, Value::boolean(groups.any_autoregroup() && !negotiating_group_));
 }
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

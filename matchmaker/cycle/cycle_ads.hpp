@@ -3,14 +3,14 @@
 #include "matchmaker/cycle/accounts.hpp"
 #include "matchmaker/cycle/quotas.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
-/// The requests' and offers' ads with what the negotiator adds to them: priorities, groups and usage.
+/// The requests' and candidates' ads with what the negotiator adds to them: priorities, groups and usage.
 class CycleAds {
  public:
   CycleAds(const Inputs& inputs, const Accounts& accounts, std::span<const GroupQuota> quotas);
 
-  [[nodiscard]] plan::Market market() const { return {jobs_, slots_, inputs_.world}; }
+  [[nodiscard]] plan::MatchInputs match_inputs() const { return {jobs_, slots_, inputs_.globals}; }
 
   /// The group whose turn it is, if any.
   void set_negotiating_group(std::optional<policy::GroupId> group) { negotiating_group_ = group; }
@@ -42,4 +42,4 @@ class CycleAds {
   std::optional<policy::GroupId> negotiating_group_;
 };
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
 const char* name_of(Cause cause) {
   constexpr std::array kNames = {
@@ -27,4 +27,4 @@ std::string Refusal::reason() const {
   }
 }
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

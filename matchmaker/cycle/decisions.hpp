@@ -13,12 +13,12 @@
 #include "matchmaker/snapshot/concurrency_demand.hpp"
 #include "matchmaker/snapshot/ids.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
-struct Grant {
+struct Match {
   SubmitterId submitter;
   std::uint32_t request;  ///< Among the submitter's. Its jobs are served in order.
-  OfferId offer;
+  CandidateId candidate;
   double weight;                           ///< What the submitter is charged.
   std::optional<double> cores;             ///< Of a partitionable slot, the cores that may be taken.
   std::optional<policy::GroupId> group{};  ///< In whose turn it was made.
@@ -54,7 +54,7 @@ struct Refusal {
   std::string subject{};  ///< The concurrency limit, the group, the cap or the constraint at fault.
 
   bool is_certain = false;  ///< A slot that matches is still free, so nothing else is in the way.
-  /// The ceiling or the quota is used up by what this cycle's grants are charged, but not by the jobs that they start.
+  /// The ceiling or the quota is used up by what this cycle's matches are charged, but not by the jobs that they start.
   bool is_only_reserved = false;
 
   /// In HTCondor's words, where it has some.
@@ -75,13 +75,13 @@ struct Entitlement {
   double weight = 0;
 };
 
-struct SubmitterOutcome : accounting::Standing {
+struct SubmitterOutcome : accounting::SubmitterPriority {
   policy::GroupId group;
   double usage;  ///< Before the cycle.
   Entitlement entitlement{};
 
   // Only with `Detail::kCauses`.
-  double starting = 0;                ///< The weight of the jobs that its grants start.
+  double starting = 0;                ///< The weight of the jobs that its matches start.
   double below_ceiling = HUGE_VAL;    ///< After the cycle. Slots that it is still preempting count as its own.
   classad::AmendedAd added_before{};  ///< What the negotiator adds to its jobs' ads, with the usage before the cycle.
   classad::AmendedAd added_after{};
@@ -99,14 +99,14 @@ struct GroupOutcome {
 };
 
 struct Decisions {
-  std::vector<Grant> grants;  ///< In the order in which they were made.
+  std::vector<Match> matches;  ///< In the order in which they were made.
   std::vector<Rejection> rejections;
   std::vector<SubmitterOutcome> submitters;
   std::vector<GroupOutcome> groups;
-  std::vector<std::vector<shares::Standing>> partitions;  ///< Their trees, in the order of the policy.
-  snapshot::ConcurrencyDemand concurrency;                ///< After the cycle.
-  std::vector<OfferId> usable_by_watched;  ///< The offers that matched those jobs and were free or preemptible.
-  std::size_t reference_pairs = 0;         ///< Pairs that no kernel could take.
+  std::vector<std::vector<shares::NodeShare>> partitions;  ///< Their trees, in the order of the policy.
+  pool::ConcurrencyDemand concurrency;                     ///< After the cycle.
+  std::vector<CandidateId> usable_by_watched;  ///< The candidates that matched those jobs and were free or preemptible.
+  std::size_t reference_pairs = 0;             ///< Pairs that no kernel could take.
 };
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

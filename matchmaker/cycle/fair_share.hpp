@@ -4,7 +4,7 @@
 
 #include "matchmaker/cycle/turns.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
 /// What a list of submitters shares.
 struct Share {
@@ -19,7 +19,7 @@ class FairShare {
       : inputs_(inputs), policy_(inputs.policy), accounts_(accounts), turns_(turns) {}
 
   /// Those who can take no more leave the list.
-  void serve(std::vector<Entrant>& entrants, const Share& share);
+  void serve(std::vector<SubmitterEntry>& entries, const Share& share);
 
   /// By submitter, as of its latest first spin.
   [[nodiscard]] const std::map<SubmitterId, Entitlement>& entitlements() const { return entitlements_; }
@@ -29,9 +29,9 @@ class FairShare {
   class Slices;
 
   /// True if it changed anything.
-  bool spin(std::vector<Entrant>& entrants, const Share& share, Spin kind);
+  bool spin(std::vector<SubmitterEntry>& entries, const Share& share, Spin kind);
   /// True if the submitter stays in the list.
-  bool visit(const Entrant& entrant, TurnTerms terms, Spin kind, double& pie);
+  bool visit(const SubmitterEntry& entry, TurnTerms terms, Spin kind, double& pie);
 
   const Inputs& inputs_;
   const policy::Policy& policy_;
@@ -40,4 +40,4 @@ class FairShare {
   std::map<SubmitterId, Entitlement> entitlements_;
 };
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

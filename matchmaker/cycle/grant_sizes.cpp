@@ -2,23 +2,23 @@
 
 #include <utility>
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
-Piece piece_of(const Inputs& inputs, const Grant& grant, std::uint32_t request) {
-  return inputs.evaluator().piece(inputs.pool.offers[grant.offer], inputs.job_of(grant.submitter, request),
-                                  inputs.pool.ads.ad(grant.offer));
+DynamicSlotSize dynamic_size_of(const Inputs& inputs, const Match& match, std::uint32_t request) {
+  return inputs.evaluator().dynamic_size(inputs.pool.candidates[match.candidate],
+                                         inputs.job_of(match.submitter, request), inputs.pool.ads.ad(match.candidate));
 }
 
-double expected_weight(const Inputs& inputs, const Grant& grant) {
-  if (!inputs.pool.offers[grant.offer].is_carved_by_startd()) return grant.weight;
-  std::uint32_t latest = grant.request;
-  double of_latest = piece_of(inputs, grant, latest).weight;
+double expected_weight(const Inputs& inputs, const Match& match) {
+  if (!inputs.pool.candidates[match.candidate].is_carved_by_startd()) return match.weight;
+  std::uint32_t latest = match.request;
+  double of_latest = dynamic_size_of(inputs, match, latest).weight;
   double weight = of_latest;
-  for (const std::uint32_t request : grant.also_starts) {
-    if (std::exchange(latest, request) != request) of_latest = piece_of(inputs, grant, request).weight;
+  for (const std::uint32_t request : match.also_starts) {
+    if (std::exchange(latest, request) != request) of_latest = dynamic_size_of(inputs, match, request).weight;
     weight += of_latest;
   }
   return weight;
 }
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

@@ -1,16 +1,16 @@
-// What the jobs of a grant take of its partitionable slot.
+// What the jobs of a match take of its partitionable slot.
 #pragma once
 
 #include "matchmaker/cycle/inputs.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
-using snapshot::Piece;
+using pool::DynamicSlotSize;
 
 /// Of the job of one of the submitter's requests.
-[[nodiscard]] Piece piece_of(const Inputs& inputs, const Grant& grant, std::uint32_t request);
+[[nodiscard]] DynamicSlotSize dynamic_size_of(const Inputs& inputs, const Match& match, std::uint32_t request);
 
-/// The weight of the slots that will be claimed on a grant, if the jobs stay as they are.
-[[nodiscard]] double expected_weight(const Inputs& inputs, const Grant& grant);
+/// The weight of the slots that will be claimed on a match, if the jobs stay as they are.
+[[nodiscard]] double expected_weight(const Inputs& inputs, const Match& match);
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

@@ -4,7 +4,7 @@
 #include <cfloat>
 #include <cmath>
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 namespace {
 
 using policy::GroupId;
@@ -19,11 +19,11 @@ class GroupRounds {
         accounts_(accounts),
         fair_share_(fair_share),
         quotas_(std::move(quotas)) {
-    for (const Entrant& entrant : all_entrants(inputs.demand)) {
-      const GroupId group = accounts[entrant.account].group;
-      submitters_[group].push_back(entrant);
-      demands_[group] += entrant.seat.demand;
-      if (groups_[group].regroups) submitters_[kRootGroup].push_back(entrant);
+    for (const SubmitterEntry& entry : all_entries(inputs.demand)) {
+      const GroupId group = accounts[entry.account].group;
+      submitters_[group].push_back(entry);
+      demands_[group] += entry.at_schedd.demand;
+      if (groups_[group].autoregroup) submitters_[kRootGroup].push_back(entry);
     }
     read_usage();
   }
@@ -31,7 +31,7 @@ class GroupRounds {
   std::vector<double> run() {
     for (std::size_t round = 1; static_cast<double>(round) <= policy_.allocation_rounds; ++round) {
       allocations_ = allocate(policy_, quotas_, demands_);
-      if (groups_.any_regroups())
+      if (groups_.any_autoregroup())
         quotas_[kRootGroup].own = allocations_[kRootGroup].allocated = quotas_[kRootGroup].subtree;
       serve_round();
       read_usage();
@@ -68,7 +68,7 @@ class GroupRounds {
     if (target > usage) quota = span > 0 ? std::min(target, usage + (target - usage) * (reach / span)) : 0;
     if (policy_.enforces_quotas_strictly) quota = std::min(quota - usage, strict_headroom(group)) + usage;
     allowed_[group] = std::trunc(quota);
-    const bool as_no_group = group == kRootGroup && groups_.any_regroups();
+    const bool as_no_group = group == kRootGroup && groups_.any_autoregroup();
     fair_share_.serve(submitters_[group], {as_no_group ? std::nullopt : std::optional(group), allowed_[group]});
   }
 
@@ -95,7 +95,7 @@ class GroupRounds {
     ad.set("GroupQuota", classad::Value::real(quotas_[group].own));
     ad.set("GroupResourcesInUse", classad::Value::real(usage_[group]));
     ad.set("GroupResourcesAllocated", classad::Value::real(allocations_[group].allocated));
-    classad::Evaluator evaluator(inputs_.world);
+    classad::Evaluator evaluator(inputs_.globals);
     const double key = evaluator.evaluate(policy_.group_sort.expression.tree(), ad, classad::Ad()).number_or(FLT_MAX);
     return std::isnan(key) ? FLT_MAX : key;
   }
@@ -103,7 +103,7 @@ class GroupRounds {
   [[nodiscard]] std::vector<GroupId> serving_order() const {
     std::vector<std::pair<bool, double>> keys;
     for (GroupId group = 0; group < groups_.size(); ++group) {
-      keys.emplace_back(group == kRootGroup && groups_.any_regroups(), sort_key(group));
+      keys.emplace_back(group == kRootGroup && groups_.any_autoregroup(), sort_key(group));
     }
     std::vector<GroupId> order = ads::all_indices(groups_.size());
     // Not a stable sort: HTCondor's ties fall as libstdc++'s std::sort leaves them, and so must ours.
@@ -132,7 +132,7 @@ class GroupRounds {
   FairShare& fair_share_;
   std::vector<GroupQuota> quotas_;
   std::vector<Allocation> allocations_;
-  std::vector<std::vector<Entrant>> submitters_ = std::vector<std::vector<Entrant>>(groups_.size());
+  std::vector<std::vector<SubmitterEntry>> submitters_ = std::vector<std::vector<SubmitterEntry>>(groups_.size());
   std::vector<double> demands_ = std::vector<double>(groups_.size());
   std::vector<double> usage_ = demands_;  // When the round started.
   std::vector<double> allowed_ = demands_;
@@ -145,4 +145,4 @@ std::vector<double> serve_groups(const Inputs& inputs, std::vector<GroupQuota> q
   return GroupRounds(inputs, std::move(quotas), accounts, fair_share).run();
 }
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

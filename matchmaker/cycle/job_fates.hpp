@@ -1,19 +1,19 @@
-// The jobs that a cycle's grants and rejections stand for.
+// The jobs that a cycle's matches and rejections stand for.
 #pragma once
 
 #include "matchmaker/cycle/decisions.hpp"
 #include "matchmaker/snapshot/queue.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
 struct StartedJob {
-  snapshot::QueuedJob job;
+  pool::QueuedJob job;
   std::uint32_t schedd;
 };
 
 /// What is left of one request.
 struct IdleJobs {
-  std::span<const snapshot::QueuedJob> jobs;
+  std::span<const pool::QueuedJob> jobs;
   SubmitterId submitter;
   std::uint32_t request;
   const Rejection* rejection;
@@ -21,10 +21,10 @@ struct IdleJobs {
 
 /// It borrows from the queue and the decisions.
 struct JobFates {
-  JobFates(const snapshot::Queue& queue, const Decisions& decisions);
+  JobFates(const pool::Queue& queue, const Decisions& decisions);
 
-  std::vector<std::vector<StartedJob>> started;  ///< By grant: its own job, and then those that it also starts.
+  std::vector<std::vector<StartedJob>> started;  ///< By match: its own job, and then those that it also starts.
   std::vector<IdleJobs> idle;                    ///< By submitter and request.
 };
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

@@ -7,32 +7,34 @@
 #include "matchmaker/cycle/stop_rule.hpp"
 #include "matchmaker/snapshot/slot_resources.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 namespace {
 
 using plan::Side;
 using plan::Term;
 
-bool can_leave_some(const snapshot::Offer& offer) { return offer.is_carved_by_startd() && offer.cores > 1; }
+bool can_leave_some(const pool::CandidateSlot& candidate) {
+  return candidate.is_carved_by_startd() && candidate.cores > 1;
+}
 
 }  // namespace
 
-/// The offers and the requests, bound once. The slots' resources move, and nothing else does.
-struct Leftovers::Terms {
-  explicit Terms(const Inputs& inputs)
-      : slots(snapshot::with_moving_resources(inputs.pool.ads.copy(), inputs.pool.resources)),
-        binder({inputs.demand.ads, slots, inputs.world}),
+/// The candidates and the requests, bound once. The slots' resources move, and nothing else does.
+struct Leftovers::BoundTerms {
+  explicit BoundTerms(const Inputs& inputs)
+      : slots(pool::with_moving_resources(inputs.pool.ads.copy(), inputs.pool.resources)),
+        binder({inputs.demand.ads, slots, inputs.globals}),
         conditions{binder.attribute(Side::kJob, "Requirements"), binder.attribute(Side::kSlot, "Requirements"),
                    binder.bind(not_outranked.tree(), Side::kSlot)},
-        limits(plan::evaluate_each(inputs.demand.ads, "ConcurrencyLimits", inputs.world)) {
+        limits(plan::evaluate_each(inputs.demand.ads, "ConcurrencyLimits", inputs.globals)) {
     const std::vector<std::uint32_t> all_jobs = ads::all_indices(inputs.demand.ads.size());
-    for (const snapshot::Resource& resource : inputs.pool.resources) {
+    for (const pool::Resource& resource : inputs.pool.resources) {
       const Term& request = *binder.attribute(Side::kJob, resource.request);
       std::vector<double>& amounts = fixed_requests.emplace_back();
       if (!request.reads.only(Side::kJob)) continue;
-      const plan::ValueColumn values = tabulate(binder.market(), request, Side::kJob, all_jobs);
+      const plan::ValueColumn values = tabulate(binder.match_inputs(), request, Side::kJob, all_jobs);
       for (const std::uint32_t job : all_jobs) {
-        amounts.push_back(snapshot::rounded_up(resource.amount, values[job].number_or(resource.is_cores ? 1 : 0)));
+        amounts.push_back(pool::rounded_up(resource.amount, values[job].number_or(resource.is_cores ? 1 : 0)));
       }
     }
   }
@@ -45,35 +47,36 @@ struct Leftovers::Terms {
   std::vector<std::vector<double>> fixed_requests;  ///< By resource and job. Empty where some request reads the slot.
 };
 
-/// Fills the grants of one submitter.
+/// Fills the matches of one submitter.
 class Leftovers::Filler {
  public:
-  Filler(const Inputs& inputs, const Terms& terms, SubmitterId submitter, std::vector<std::uint32_t>& left,
-         double granted_before)
+  Filler(const Inputs& inputs, const BoundTerms& terms, SubmitterId submitter, std::vector<std::uint32_t>& left,
+         double matched_before)
       : inputs_(inputs),
         terms_(terms),
         requests_(inputs.demand.submitters[submitter].requests),
         left_(left),
-        granted_before_(granted_before),
+        matched_before_(matched_before),
         request_evaluator_(inputs.evaluator()),
-        evaluator_(terms.binder.market()),
+        evaluator_(terms.binder.match_inputs()),
         sizes_(requests_.size(), inputs.pool.resources.size(), fixed_needs()) {}
 
-  /// `grants` are all that the submitter gets in this cycle, and must outlive the calls of `fill`.
-  void know_of(std::span<Grant* const> grants) { grants_ = grants; }
+  /// `matches` are all that the submitter gets in this cycle, and must outlive the calls of `fill`.
+  void know_of(std::span<Match* const> matches) { matches_ = matches; }
 
-  void fill(Grant& grant, const ShareBounds* share) {
-    Rest rest = whole_slot_of(grant);
+  void fill(Match& match, const ShareBounds* share) {
+    Rest rest = whole_slot_of(match);
     rest.free.show(rest.ad);
     const auto weight_of = [&](std::uint32_t request) {
-      return request_evaluator_.piece(rest.offer, inputs_.demand.ads.ad(requests_[request].ad), rest.ad).weight;
+      return request_evaluator_.dynamic_size(rest.candidate, inputs_.demand.ads.ad(requests_[request].ad), rest.ad)
+          .weight;
     };
-    double taken = share != nullptr ? weight_of(grant.request) : 0;
-    bool is_cut = share != nullptr && std::max(share->weight, share->slack) < rest.offer.weight;
-    take(rest, requests_[grant.request].ad);
-    Search search{requests_[grant.request].schedd};
-    if (grant.budget) grant.cores_to_go_on = cores_to_go_on(rest, grant, taken_elsewhere(grant, share));
-    while (rest.cores > 0 && (!grant.budget || rest.free.cores() >= grant.cores_to_go_on)) {
+    double taken = share != nullptr ? weight_of(match.request) : 0;
+    bool is_cut = share != nullptr && std::max(share->weight, share->slack) < rest.candidate.weight;
+    take(rest, requests_[match.request].ad);
+    Search search{requests_[match.request].schedd};
+    if (match.budget) match.cores_to_go_on = cores_to_go_on(rest, match, taken_elsewhere(match, share));
+    while (rest.cores > 0 && (!match.budget || rest.free.cores() >= match.cores_to_go_on)) {
       const std::optional<std::uint32_t> request = first_to_start(rest, search);
       if (!request) break;
       const double with_it = share != nullptr ? taken + weight_of(*request) : 0;
@@ -84,27 +87,27 @@ class Leftovers::Filler {
       taken = with_it;
       take(rest, requests_[*request].ad);
       if (--left_[*request] == 0) sizes_.drop(*request);
-      grant.also_starts.push_back(*request);
+      match.also_starts.push_back(*request);
     }
     if (!is_cut) return;
-    grant.cores_to_go_on = std::max(grant.budget ? grant.cores_to_go_on : 0, rest.free.cores() + 1);
-    grant.budget = taken;
-    grant.cores = rest.offer.cores - rest.free.cores();
+    match.cores_to_go_on = std::max(match.budget ? match.cores_to_go_on : 0, rest.free.cores() + 1);
+    match.budget = taken;
+    match.cores = rest.candidate.cores - rest.free.cores();
   }
 
  private:
-  /// What is left of a slot, and of its grant.
+  /// What is left of a slot, and of its match.
   struct Rest {
-    const snapshot::Offer& offer;
+    const pool::CandidateSlot& candidate;
     std::uint32_t slot;
     classad::AmendedAd ad;
     double cores;
     double weight;
     double disk_step;
-    snapshot::SlotResources free;
+    pool::SlotResources free;
   };
 
-  /// How far one grant has come through the requests. What fails for size or for a fixed clause fails for good.
+  /// How far one match has come through the requests. What fails for size or for a fixed clause fails for good.
   struct Search {
     std::uint32_t schedd;
     std::size_t next = 0;
@@ -114,16 +117,16 @@ class Leftovers::Filler {
   /// A moving clause reads what is left of the slot, and so must be tested again after each job.
   enum class Clauses : bool { kFixed, kMoving };
 
-  Rest whole_slot_of(const Grant& grant) {
-    const snapshot::Offer& offer = inputs_.pool.offers[grant.offer];
-    const ads::ListedAd& whole = whole_.emplace(inputs_.pool.ads.ad(grant.offer));
-    return {.offer = offer,
-            .slot = grant.offer,
+  Rest whole_slot_of(const Match& match) {
+    const pool::CandidateSlot& candidate = inputs_.pool.candidates[match.candidate];
+    const ads::ListedAd& whole = whole_.emplace(inputs_.pool.ads.ad(match.candidate));
+    return {.candidate = candidate,
+            .slot = match.candidate,
             .ad = classad::AmendedAd(whole),
-            .cores = grant.cores.value_or(0),
-            .weight = grant.budget.value_or(HUGE_VAL),
+            .cores = match.cores.value_or(0),
+            .weight = match.budget.value_or(HUGE_VAL),
             .disk_step = request_evaluator_.disk_step_of(whole),
-            .free = {offer, whole, request_evaluator_}};
+            .free = {candidate, whole, request_evaluator_}};
   }
 
   [[nodiscard]] std::vector<double> fixed_needs() const {
@@ -137,26 +140,26 @@ class Leftovers::Filler {
     return needs;
   }
 
-  double cores_to_go_on(const Rest& rest, const Grant& grant, double elsewhere) {
-    const std::uint32_t schedd = requests_[grant.request].schedd;
-    // Beside other grants, the schedd may give this one to another job than we name.
+  double cores_to_go_on(const Rest& rest, const Match& match, double elsewhere) {
+    const std::uint32_t schedd = requests_[match.request].schedd;
+    // Beside other matches, the schedd may give this one to another job than we name.
     const bool knows_first = elsewhere == 0;
     StopRule rule({rest.free.cores(),
                    rest.weight,
                    {rest.free.amounts().begin(), rest.free.amounts().end()},
-                   knows_first ? 0 : elsewhere + rest.offer.cores - rest.free.cores()});
+                   knows_first ? 0 : elsewhere + rest.candidate.cores - rest.free.cores()});
     std::vector<double> needs(rest.free.amounts().size());
     for (std::uint32_t index = 0; index < requests_.size() && !rule.is_settled(); ++index) {
-      const snapshot::Request& request = requests_[index];
+      const pool::Request& request = requests_[index];
       if (request.schedd != schedd) continue;
       if (request.may_follow_unseen) rule.add_unseen();
       if (request.is_unknown()) {
         rule.add_unseen();
       } else if (holds({request.ad, rest.slot}, rest.ad, Clauses::kFixed)) {
-        for (std::size_t i = 0; i < needs.size(); ++i) needs[i] = amount(rest, rest.offer.resources[i], request.ad);
+        for (std::size_t i = 0; i < needs.size(); ++i) needs[i] = amount(rest, rest.candidate.resources[i], request.ad);
         if (!std::ranges::equal(needs, rest.free.amounts(), std::not_fn(std::greater()))) continue;
-        rule.add({request_evaluator_.piece(rest.offer, inputs_.demand.ads.ad(request.ad), rest.ad), needs,
-                  request.count - (knows_first && index == grant.request ? 1.0 : 0.0),
+        rule.add({request_evaluator_.dynamic_size(rest.candidate, inputs_.demand.ads.ad(request.ad), rest.ad), needs,
+                  request.count - (knows_first && index == match.request ? 1.0 : 0.0),
                   is_sure(rest, request.ad, needs)});
       }
     }
@@ -168,28 +171,29 @@ class Leftovers::Filler {
   bool is_sure(const Rest& rest, AutoclusterId job, const std::vector<double>& needs) {
     classad::AmendedAd least = rest.ad;
     for (std::size_t i = 0; i < needs.size(); ++i)
-      least.set(request_evaluator_[rest.offer.resources[i]].amount, snapshot::as_value(needs[i]));
+      least.set(request_evaluator_[rest.candidate.resources[i]].amount, pool::as_value(needs[i]));
     return terms_.limits[job].string_or("").empty() && !rest.free.is_choosy(inputs_.demand.ads.ad(job)) &&
            holds({job, rest.slot}, rest.ad, Clauses::kMoving) && holds({job, rest.slot}, least, Clauses::kMoving);
   }
 
-  /// The most cores that the submitter may start in this cycle beside `own` weight of this grant.
-  double within_ceiling_but_for(const Grant& grant, double own) {
-    const std::string& name = inputs_.demand.submitters[grant.submitter].name;
+  /// The most cores that the submitter may start in this cycle beside `own` weight of this match.
+  double within_ceiling_but_for(const Match& match, double own) {
+    const std::string& name = inputs_.demand.submitters[match.submitter].name;
     const auto usage = inputs_.pool.usage.find(name);
-    const double room = standing_of(inputs_, name).ceiling.value_or(HUGE_VAL) -
+    const double room = priority_record_of(inputs_, name).ceiling.value_or(HUGE_VAL) -
                         (usage != inputs_.pool.usage.end() ? usage->second.weight : 0);
-    return piece_of(inputs_, grant, grant.request).cores_within(granted_before_ + room - own);
+    return dynamic_size_of(inputs_, match, match.request).cores_within(matched_before_ + room - own);
   }
 
-  /// The most cores that the submitter's other grants at the same schedd may start.
-  double taken_elsewhere(const Grant& grant, const ShareBounds* share) {
+  /// The most cores that the submitter's other matches at the same schedd may start.
+  double taken_elsewhere(const Match& match, const ShareBounds* share) {
     // Under a share, the others are not all made yet.
-    if (share != nullptr) return within_ceiling_but_for(grant, share->reserved_by(grant));
-    double cores = granted_before_ > 0 ? piece_of(inputs_, grant, grant.request).cores_within(granted_before_) : 0;
-    for (const Grant* other : grants_) {
-      if (other != &grant && requests_[other->request].schedd == requests_[grant.request].schedd)
-        cores += std::max(1.0, other->cores.value_or(inputs_.pool.offers[other->offer].cores));
+    if (share != nullptr) return within_ceiling_but_for(match, share->reserved_by(match));
+    double cores =
+        matched_before_ > 0 ? dynamic_size_of(inputs_, match, match.request).cores_within(matched_before_) : 0;
+    for (const Match* other : matches_) {
+      if (other != &match && requests_[other->request].schedd == requests_[match.request].schedd)
+        cores += std::max(1.0, other->cores.value_or(inputs_.pool.candidates[other->candidate].cores));
     }
     return cores;
   }
@@ -197,7 +201,7 @@ class Leftovers::Filler {
   std::span<const double> room_of(const Rest& rest) {
     room_.assign(terms_.fixed_requests.size(), HUGE_VAL);
     for (std::size_t i = 0; i < rest.free.amounts().size(); ++i) {
-      const std::uint32_t resource = rest.offer.resources[i];
+      const std::uint32_t resource = rest.candidate.resources[i];
       room_[resource] =
           request_evaluator_[resource].is_cores ? std::min(rest.free.amounts()[i], rest.cores) : rest.free.amounts()[i];
     }
@@ -228,20 +232,21 @@ class Leftovers::Filler {
 
   double amount(const Rest& rest, std::uint32_t resource, AutoclusterId job) {
     if (const std::vector<double>& fixed = terms_.fixed_requests[resource]; !fixed.empty())
-      return rest.disk_step == snapshot::kUsualDiskStep
+      return rest.disk_step == pool::kUsualDiskStep
                  ? fixed[job]
-                 : snapshot::rounded_up(request_evaluator_[resource].amount, fixed[job], rest.disk_step);
-    return request_evaluator_.taken(rest.offer, resource, inputs_.demand.ads.ad(job), rest.ad);
+                 : pool::rounded_up(request_evaluator_[resource].amount, fixed[job], rest.disk_step);
+    return request_evaluator_.taken(rest.candidate, resource, inputs_.demand.ads.ad(job), rest.ad);
   }
 
   double weight(const Rest& rest, AutoclusterId job) {
-    return rest.weight == HUGE_VAL ? 0
-                                   : request_evaluator_.piece(rest.offer, inputs_.demand.ads.ad(job), rest.ad).weight;
+    return rest.weight == HUGE_VAL
+               ? 0
+               : request_evaluator_.dynamic_size(rest.candidate, inputs_.demand.ads.ad(job), rest.ad).weight;
   }
 
   bool has_room(const Rest& rest, AutoclusterId job, Clauses which) {
     for (std::size_t i = 0; i < rest.free.amounts().size(); ++i) {
-      const std::uint32_t resource = rest.offer.resources[i];
+      const std::uint32_t resource = rest.candidate.resources[i];
       const Clauses kind_of_request = terms_.fixed_requests[resource].empty() ? Clauses::kMoving : Clauses::kFixed;
       if (kind_of_request != which) continue;
       const double wanted = amount(rest, resource, job);
@@ -271,15 +276,16 @@ class Leftovers::Filler {
   }
 
   /// What `SlotResources::wanted_by` gives, from the requests that were worked out ahead. It lives until the next call.
-  const snapshot::DynamicSlot& wanted_by(const Rest& rest, AutoclusterId job) {
+  const pool::DynamicSlot& wanted_by(const Rest& rest, AutoclusterId job) {
     wanted_.amounts.clear();
-    for (const std::uint32_t resource : rest.offer.resources) wanted_.amounts.push_back(amount(rest, resource, job));
+    for (const std::uint32_t resource : rest.candidate.resources)
+      wanted_.amounts.push_back(amount(rest, resource, job));
     rest.free.pick_devices(wanted_, inputs_.demand.ads.ad(job), rest.ad, request_evaluator_);
     return wanted_;
   }
 
   void take(Rest& rest, AutoclusterId job) {
-    const snapshot::DynamicSlot& taken = wanted_by(rest, job);
+    const pool::DynamicSlot& taken = wanted_by(rest, job);
     rest.cores -= std::max(rest.free.cores_in(taken.amounts), 1.0);
     rest.weight -= weight(rest, job);
     rest.free.take(taken);
@@ -287,23 +293,23 @@ class Leftovers::Filler {
   }
 
   const Inputs& inputs_;
-  const Terms& terms_;
-  const std::vector<snapshot::Request>& requests_;
+  const BoundTerms& terms_;
+  const std::vector<pool::Request>& requests_;
   std::vector<std::uint32_t>& left_;
-  double granted_before_;
-  snapshot::RequestEvaluator request_evaluator_;
-  snapshot::DynamicSlot wanted_;
+  double matched_before_;
+  pool::RequestEvaluator request_evaluator_;
+  pool::DynamicSlot wanted_;
   plan::TermEvaluator evaluator_;
   SizeIndex sizes_;
   std::vector<double> room_;
-  std::optional<ads::ListedAd> whole_;  // Of the grant in hand.
-  std::span<Grant* const> grants_;
+  std::optional<ads::ListedAd> whole_;  // Of the match in hand.
+  std::span<Match* const> matches_;
 };
 
-Leftovers::Leftovers(const Inputs& inputs, JobsLeft& left, const std::map<std::string, double>& granted_before)
-    : inputs_(inputs), left_(left), granted_before_(granted_before), fillers_(left.size()) {
-  if (inputs.policy.schedds_claim_leftovers && std::ranges::any_of(inputs.pool.offers, can_leave_some)) {
-    terms_ = std::make_unique<Terms>(inputs);
+Leftovers::Leftovers(const Inputs& inputs, JobsLeft& left, const std::map<std::string, double>& matched_before)
+    : inputs_(inputs), left_(left), matched_before_(matched_before), fillers_(left.size()) {
+  if (inputs.policy.schedds_claim_leftovers && std::ranges::any_of(inputs.pool.candidates, can_leave_some)) {
+    terms_ = std::make_unique<BoundTerms>(inputs);
   }
 }
 
@@ -312,30 +318,30 @@ Leftovers::~Leftovers() = default;
 Leftovers::Filler& Leftovers::filler_of(SubmitterId submitter) {
   std::unique_ptr<Filler>& filler = fillers_[submitter];
   if (filler) return *filler;
-  const auto granted = granted_before_.find(inputs_.demand.submitters[submitter].name);
+  const auto matched = matched_before_.find(inputs_.demand.submitters[submitter].name);
   filler = std::make_unique<Filler>(inputs_, *terms_, submitter, left_[submitter],
-                                    granted != granted_before_.end() ? granted->second : 0);
+                                    matched != matched_before_.end() ? matched->second : 0);
   return *filler;
 }
 
-bool Leftovers::fill(Grant& grant, const ShareBounds* share) {
-  if (!terms_ || !can_leave_some(inputs_.pool.offers[grant.offer])) return false;
-  filler_of(grant.submitter).fill(grant, share);
+bool Leftovers::fill(Match& match, const ShareBounds* share) {
+  if (!terms_ || !can_leave_some(inputs_.pool.candidates[match.candidate])) return false;
+  filler_of(match.submitter).fill(match, share);
   return true;
 }
 
-void Leftovers::fill(kernels::Workers& workers, std::span<Grant> grants) {
+void Leftovers::fill(kernels::Workers& workers, std::span<Match> matches) {
   if (!terms_) return;
-  std::vector<std::vector<Grant*>> by_submitter(left_.size());
-  for (Grant& grant : grants) by_submitter[grant.submitter].push_back(&grant);
+  std::vector<std::vector<Match*>> by_submitter(left_.size());
+  for (Match& match : matches) by_submitter[match.submitter].push_back(&match);
   std::erase_if(by_submitter, [](const auto& own) { return own.empty(); });
   workers.for_each(by_submitter.size(), [&](std::size_t index) {
-    const std::vector<Grant*>& own = by_submitter[index];
-    if (std::ranges::any_of(own, [](const Grant* grant) { return grant->budget.has_value(); }))
+    const std::vector<Match*>& own = by_submitter[index];
+    if (std::ranges::any_of(own, [](const Match* match) { return match->budget.has_value(); }))
       filler_of(own.front()->submitter).know_of(own);
-    for (Grant* grant : own) fill(*grant);
+    for (Match* match : own) fill(*match);
     fillers_[own.front()->submitter].reset();
   });
 }
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

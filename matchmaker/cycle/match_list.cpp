@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
 MatchList::MatchList(plan::Ranking& ranking, AutoclusterId job, kernels::SlotSet slots, kernels::SlotSet likely)
     : slots_(std::move(slots)), ranking_(&ranking), job_(job), likely_(std::move(likely)) {}
@@ -59,4 +59,4 @@ void MatchList::put_back(const kernels::Ranked& entry) {
   slots_.insert(entry.slot);
 }
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

@@ -4,7 +4,7 @@
 
 #include "host/plan/ranking.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
 /// The slots that one autocluster may take, best first. It sorts no more of them than are asked for.
 class MatchList {
@@ -42,4 +42,4 @@ class MatchList {
   std::size_t popped_ = 0;
 };
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

@@ -3,29 +3,30 @@
 #include "matchmaker/cycle/cycle_ads.hpp"
 #include "matchmaker/cycle/grant_sizes.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 namespace {
 
-Refusal refusal_for(snapshot::Bar bar) {
-  if (bar == snapshot::Bar::kRunaway) return {Cause::kRunaway};
-  if (bar == snapshot::Bar::kMalformed) return {Cause::kMalformed};
-  if (bar == snapshot::Bar::kSkipMatchmaking) return {Cause::kConstraint, "SkipMatchmaking"};
-  return {Cause::kConstraint,
-          bar == snapshot::Bar::kJobConstraint ? "NEGOTIATOR_JOB_CONSTRAINT" : "NEGOTIATOR_SUBMITTER_CONSTRAINT"};
+Refusal refusal_for(pool::Exclusion exclusion) {
+  if (exclusion == pool::Exclusion::kRunaway) return {Cause::kRunaway};
+  if (exclusion == pool::Exclusion::kMalformed) return {Cause::kMalformed};
+  if (exclusion == pool::Exclusion::kSkipMatchmaking) return {Cause::kConstraint, "SkipMatchmaking"};
+  return {Cause::kConstraint, exclusion == pool::Exclusion::kJobConstraint ? "NEGOTIATOR_JOB_CONSTRAINT"
+                                                                           : "NEGOTIATOR_SUBMITTER_CONSTRAINT"};
 }
 
 /// Adds a rejection for each ad of a submitter that has jobs left. `refusals` are by ad.
 void reject_rest(const Inputs& inputs, SubmitterId id, std::span<const std::uint32_t> jobs_left,
                  std::span<const Refusal> refusals, std::vector<Rejection>& rejections) {
-  const std::vector<snapshot::Request>& requests = inputs.demand.submitters[id].requests;
-  std::map<std::pair<std::uint32_t, snapshot::Bar>, std::size_t> known;
+  const std::vector<pool::Request>& requests = inputs.demand.submitters[id].requests;
+  std::map<std::pair<std::uint32_t, pool::Exclusion>, std::size_t> known;
   for (std::uint32_t index = 0; index < requests.size(); ++index) {
-    const snapshot::Request& request = requests[index];
+    const pool::Request& request = requests[index];
     if (jobs_left[index] == 0) continue;
-    const auto [entry, added] = known.try_emplace({request.ad, request.bar}, rejections.size());
+    const auto [entry, added] = known.try_emplace({request.ad, request.exclusion}, rejections.size());
     if (added)
       rejections.push_back(
-          {id, index, 0, request.bar == snapshot::Bar::kNone ? refusals[request.ad] : refusal_for(request.bar)});
+          {id, index, 0,
+           request.exclusion == pool::Exclusion::kNone ? refusals[request.ad] : refusal_for(request.exclusion)});
     rejections[entry->second].jobs += jobs_left[index];
   }
 }
@@ -41,11 +42,11 @@ void record_end(const Inputs& inputs, Accounts& accounts, std::span<const GroupQ
   CycleAds ads(inputs, accounts, quotas);
   for (SubmitterId id{}; id < decisions.submitters.size(); ++id)
     decisions.submitters[id].added_before = ads.added_to_jobs_of(id);
-  for (const Grant& grant : decisions.grants) {
-    accounts.transfer(grant.offer, grant.submitter, grant.weight);
-    const double weight = expected_weight(inputs, grant);
-    decisions.submitters[grant.submitter].starting += weight;
-    for_group_and_ancestors(inputs, decisions, accounts[grant.submitter].group,
+  for (const Match& match : decisions.matches) {
+    accounts.transfer(match.candidate, match.submitter, match.weight);
+    const double weight = expected_weight(inputs, match);
+    decisions.submitters[match.submitter].starting += weight;
+    for_group_and_ancestors(inputs, decisions, accounts[match.submitter].group,
                             [&](GroupOutcome& group) { group.subtree_starting += weight; });
   }
   for (SubmitterId id{}; id < decisions.submitters.size(); ++id) {
@@ -63,7 +64,7 @@ void record_outcomes(const Inputs& inputs, const JobsLeft& left, std::span<const
   Accounts accounts(inputs);
   const std::vector<GroupQuota> quotas = assign_quotas(inputs.policy, inputs.pool.weight_for_quotas);
   for (SubmitterId id{}; id < inputs.demand.submitters.size(); ++id) {
-    decisions.submitters.push_back({accounts[id].standing, accounts[id].group, accounts[id].usage});
+    decisions.submitters.push_back({accounts[id].record, accounts[id].group, accounts[id].usage});
     reject_rest(inputs, id, left[id], refusals, decisions.rejections);
   }
   for (policy::GroupId id = 0; id < quotas.size(); ++id) {
@@ -74,4 +75,4 @@ void record_outcomes(const Inputs& inputs, const JobsLeft& left, std::span<const
   if (inputs.detail == Detail::kCauses) record_end(inputs, accounts, quotas, decisions);
 }
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

@@ -2,11 +2,11 @@
 
 #include "matchmaker/cycle/inputs.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
-/// Adds to a cycle's grants where each submitter and group stands, and a rejection for each ad that has jobs `left`.
+/// Adds to a cycle's matches where each submitter and group stands, and a rejection for each ad that has jobs `left`.
 /// `refusals` are by ad.
 void record_outcomes(const Inputs& inputs, const JobsLeft& left, std::span<const Refusal> refusals,
                      Decisions& decisions);
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

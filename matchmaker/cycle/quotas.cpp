@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 namespace {
 
 using policy::GroupId;
@@ -170,4 +170,4 @@ std::vector<Allocation> allocate(const policy::Policy& policy, std::span<const G
   return sharing.take();
 }
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

@@ -6,7 +6,7 @@
 
 #include "matchmaker/policy/policy.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
 struct GroupQuota {
   double subtree = 0;  ///< For the group and all below it.
@@ -25,4 +25,4 @@ struct Allocation {
 [[nodiscard]] std::vector<Allocation> allocate(const policy::Policy& policy, std::span<const GroupQuota> quotas,
                                                std::span<const double> demands);
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

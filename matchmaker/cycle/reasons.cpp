@@ -1,20 +1,20 @@
 #include "matchmaker/cycle/reasons.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 namespace {
 
 std::vector<Unserved> unserved(const Allocator& allocator) {
   const Inputs& inputs = allocator.inputs;
   const JobsLeft& left = allocator.progress.left;
   std::vector<Unserved> by_submitter(left.size());
-  for (const Grant& grant : allocator.grants) {
-    if (!grant.budget) by_submitter[grant.submitter].taken.push_back(grant.offer);
+  for (const Match& match : allocator.matches) {
+    if (!match.budget) by_submitter[match.submitter].taken.push_back(match.candidate);
   }
   std::vector<bool> is_listed(inputs.demand.ads.size());
   for (SubmitterId id{}; id < left.size(); ++id) {
     for (std::size_t index = 0; index < left[id].size(); ++index) {
-      const snapshot::Request& request = inputs.demand.submitters[id].requests[index];
-      if (left[id][index] == 0 || request.bar != snapshot::Bar::kNone || allocator.refusals[request.ad] ||
+      const pool::Request& request = inputs.demand.submitters[id].requests[index];
+      if (left[id][index] == 0 || request.exclusion != pool::Exclusion::kNone || allocator.refusals[request.ad] ||
           is_listed[request.ad])
         continue;
       is_listed[request.ad] = true;
@@ -24,11 +24,11 @@ std::vector<Unserved> unserved(const Allocator& allocator) {
   return by_submitter;
 }
 
-/// What kept a submitter from getting to jobs that an offer would take.
+/// What kept a submitter from getting to jobs that a candidate would take.
 Refusal limit_met(const Inputs& inputs, const Accounts& accounts, SubmitterId id, std::span<const double> allowed) {
-  const Account& account = accounts[id];
+  const SubmitterAccount& account = accounts[id];
   const auto spent = [&](double used, double most) { return used >= most || used + inputs.pool.least_weight > most; };
-  if (account.standing.ceiling && spent(account.usage + account.awaited, *account.standing.ceiling))
+  if (account.record.ceiling && spent(account.usage + account.preempting, *account.record.ceiling))
     return {Cause::kCeiling};
   if (!allowed.empty() && spent(accounts.group_usage(account.group), allowed[account.group])) {
     return {Cause::kGroupQuota, inputs.policy.groups[account.group].name};
@@ -40,7 +40,7 @@ Refusal limit_met(const Inputs& inputs, const Accounts& accounts, SubmitterId id
 std::vector<std::optional<Refusal>> limits_at_the_end(Allocator& allocator, Cause of_share) {
   std::vector<std::optional<Refusal>> limits(allocator.inputs.demand.ads.size());
   std::vector<bool> is_tested(limits.size());
-  const auto test = [&](SubmitterId id, std::uint32_t, const snapshot::Request& request) {
+  const auto test = [&](SubmitterId id, std::uint32_t, const pool::Request& request) {
     if (is_tested[request.ad]) return;
     is_tested[request.ad] = true;
     SlotPicker::Prospects prospects = allocator.picker->prospects_of(id, request.ad);
@@ -53,39 +53,39 @@ std::vector<std::optional<Refusal>> limits_at_the_end(Allocator& allocator, Caus
   return limits;
 }
 
-/// What grants are charged beyond the jobs that they start.
+/// What matches are charged beyond the jobs that they start.
 struct Unused {
-  void add(const Grant& grant, double more) {
+  void add(const Match& match, double more) {
     weight += more;
-    offer = grant.offer;
+    candidate = match.candidate;
   }
 
   double weight = 0;
-  OfferId offer{};  ///< One of theirs, on which other jobs are weighed.
+  CandidateId candidate{};  ///< One of theirs, on which other jobs are weighed.
 };
 
-/// A grant of a partitionable slot is charged all that its schedd might take. This marks the refusals, by ad, whose
+/// A match of a partitionable slot is charged all that its schedd might take. This marks the refusals, by ad, whose
 /// ceiling or quota has room for the job beside the jobs that will really start. `quotas` are by group.
 void mark_reserved_limits(const Inputs& inputs, const Accounts& accounts, std::span<const double> quotas,
-                          std::span<const Grant> grants, std::span<Refusal> refusals) {
+                          std::span<const Match> matches, std::span<Refusal> refusals) {
   std::vector<Unused> of_submitters(inputs.demand.submitters.size());
   std::vector<Unused> of_groups(inputs.policy.groups.size());
-  for (const Grant& grant : grants) {
-    const double unused = grant.is_limited ? grant.weight - expected_weight(inputs, grant) : 0;
+  for (const Match& match : matches) {
+    const double unused = match.is_limited ? match.weight - expected_weight(inputs, match) : 0;
     if (unused <= 0) continue;
-    of_submitters[grant.submitter].add(grant, unused);
-    of_groups[accounts[grant.submitter].group].add(grant, unused);
+    of_submitters[match.submitter].add(match, unused);
+    of_groups[accounts[match.submitter].group].add(match, unused);
   }
-  snapshot::RequestEvaluator evaluator = inputs.evaluator();
+  pool::RequestEvaluator evaluator = inputs.evaluator();
   const auto has_room = [&](AutoclusterId ad, double room, const Unused& unused) {
     if (unused.weight <= 0) return false;
-    const Piece piece =
-        evaluator.piece(inputs.pool.offers[unused.offer], inputs.demand.ads.ad(ad), inputs.pool.ads.ad(unused.offer));
-    return piece.weight <= room + unused.weight;
+    const DynamicSlotSize dynamic_size = evaluator.dynamic_size(
+        inputs.pool.candidates[unused.candidate], inputs.demand.ads.ad(ad), inputs.pool.ads.ad(unused.candidate));
+    return dynamic_size.weight <= room + unused.weight;
   };
   for (SubmitterId id{}; id < of_submitters.size(); ++id) {
     const policy::GroupId group = accounts[id].group;
-    for (const snapshot::Request& request : inputs.demand.submitters[id].requests) {
+    for (const pool::Request& request : inputs.demand.submitters[id].requests) {
       Refusal& refusal = refusals[request.ad];
       if (refusal.cause == Cause::kCeiling)
         refusal.is_only_reserved = has_room(request.ad, accounts[id].below_ceiling(), of_submitters[id]);
@@ -106,15 +106,15 @@ std::vector<Refusal> find_reasons(Allocator& allocator, std::span<const double> 
   std::vector<Refusal> by_ad(obstacles.size());
   for (SubmitterId id{}; id < inputs.demand.submitters.size(); ++id) {
     const Refusal limit = limit_met(inputs, allocator.accounts, id, group_limits);
-    for (const snapshot::Request& request : inputs.demand.submitters[id].requests) {
+    for (const pool::Request& request : inputs.demand.submitters[id].requests) {
       Refusal& refusal = by_ad[request.ad] =
           allocator.refusals[request.ad].value_or(obstacles[request.ad].value_or(limit));
       if (limits.empty() || refusal.cause == Cause::kConcurrencyLimit || refusal.cause == Cause::kCap) continue;
       refusal = limits[request.ad].value_or(refusal.cause == Cause::kSubmitterLimit ? limit : refusal);
     }
   }
-  mark_reserved_limits(inputs, allocator.accounts, group_limits, allocator.grants, by_ad);
+  mark_reserved_limits(inputs, allocator.accounts, group_limits, allocator.matches, by_ad);
   return by_ad;
 }
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

@@ -3,13 +3,13 @@
 #include "matchmaker/cycle/allocator.hpp"
 #include "matchmaker/cycle/claimants.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
-/// What a share policy tells of its work, beside the allocator's grants.
+/// What a share policy tells of its work, beside the allocator's matches.
 struct ShareOutcome {
   std::vector<double> group_limits{};  ///< By group, the most that it was allowed in the end. Empty without groups.
   std::map<SubmitterId, Entitlement> entitlements{};
-  std::vector<shares::Standing> standings{};  ///< The partition's tree, if it has one and reasons are wanted.
+  std::vector<shares::NodeShare> node_shares{};  ///< The partition's tree, if it has one and reasons are wanted.
 };
 
 /// Decides whose job is served next in one partition, and how much it may have.
@@ -27,4 +27,4 @@ class SharePolicy {
   const PartitionInputs& partition_;
 };
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
 SizeIndex::SizeIndex(std::size_t items, std::size_t resources, std::span<const double> needs)
     : items_(items), resources_(resources), leaves_(std::bit_ceil(items)), least_(2 * leaves_ * resources, HUGE_VAL) {
@@ -44,4 +44,4 @@ void SizeIndex::drop(std::size_t item) {
   for (std::size_t node = (leaves_ + item) / 2; node > 0; node /= 2) gather(node);
 }
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
 /// Finds the next item of a list that fits some room in every resource, without looking at each.
 ///
@@ -29,4 +29,4 @@ class SizeIndex {
   std::vector<double> least_;  // By node and resource. Node n has the children 2n and 2n + 1.
 };
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

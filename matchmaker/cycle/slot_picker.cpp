@@ -6,7 +6,7 @@
 
 #include "matchmaker/snapshot/questions.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
 using kernels::SlotSet;
 
@@ -18,26 +18,26 @@ Refusal SlotPicker::Kept::refusal() const {
 }
 
 SlotPicker::SlotPicker(const Inputs& inputs, const Accounts& accounts, CycleAds& ads,
-                       snapshot::ConcurrencyDemand& concurrency, const plan::Engine& engine)
+                       pool::ConcurrencyDemand& concurrency, const plan::Engine& engine)
     : inputs_(inputs),
       accounts_(accounts),
       ads_(ads),
-      matrix_(ads.market(), snapshot::cycle_questions(inputs.pool, inputs.policy), engine,
+      matrix_(ads.match_inputs(), pool::cycle_questions(inputs.pool, inputs.policy), engine,
               [&ads](plan::Side side, std::uint32_t index, classad::AmendedAd& ad) { ads.amend(side, index, ad); }),
       ranking_(matrix_),
       carver_(inputs, ads, matrix_.questions()),
       concurrency_(inputs, ads, concurrency),
-      weights_(inputs.pool.offers),
+      weights_(inputs.pool.candidates),
       offered_(matrix_.all_slots()),
-      no_slots_(SlotSet::none(inputs.pool.offers.size())),
+      no_slots_(SlotSet::none(inputs.pool.candidates.size())),
       held_(no_slots_),
       partitionable_(held_),
       held_by_(accounts.size()) {
-  for (OfferId offer{}; offer < inputs.pool.offers.size(); ++offer) {
-    if (inputs.pool.offers[offer].is_partitionable) partitionable_.insert(offer);
-    if (accounts.holder_of(offer) == kNobody || carver_.carvable().contains(offer)) continue;
-    held_.insert(offer);
-    held_by_[accounts.holder_of(offer)].push_back(offer);
+  for (CandidateId candidate{}; candidate < inputs.pool.candidates.size(); ++candidate) {
+    if (inputs.pool.candidates[candidate].is_partitionable) partitionable_.insert(candidate);
+    if (accounts.holder_of(candidate) == kNobody || carver_.carvable().contains(candidate)) continue;
+    held_.insert(candidate);
+    held_by_[accounts.holder_of(candidate)].push_back(candidate);
     has_only_free_slots_ = false;
   }
 }
@@ -53,29 +53,31 @@ SlotPicker::Prospects SlotPicker::prospects_of(SubmitterId submitter, Autocluste
   start_turn(submitter, std::nullopt);
   if (std::optional<Refusal> limit = limit_reached(job)) return {no_slots_, false, std::move(limit)};
   SlotSet matching = matrix_.passing(plan::Matrix::kMatches, job, offered_ - carver_.carvable());
-  if (has_carvable_) carver_.for_each_match(job, [&](OfferId offer, double) { matching.insert(offer); });
+  if (has_carvable_) carver_.for_each_match(job, [&](CandidateId candidate, double) { matching.insert(candidate); });
   return {matching - held_, matching.intersects(held_)};
 }
 
-bool SlotPicker::any_within_ceiling(AutoclusterId job, const SlotSet& offers) {
+bool SlotPicker::any_within_ceiling(AutoclusterId job, const SlotSet& candidates) {
   most_ = HUGE_VAL;
   bool any = false;
-  offers.for_each<OfferId>([&](OfferId offer) {
+  candidates.for_each<CandidateId>([&](CandidateId candidate) {
     const std::optional<Carving> carving =
-        !any && carver_.carvable().contains(offer) ? carver_.try_carving({job, offer}) : std::nullopt;
-    any = any || within_ceiling({job, offer}, carving ? carving->weight : inputs_.pool.offers[offer].weight);
+        !any && carver_.carvable().contains(candidate) ? carver_.try_carving({job, candidate}) : std::nullopt;
+    any =
+        any || within_ceiling({job, candidate}, carving ? carving->weight : inputs_.pool.candidates[candidate].weight);
   });
   return any;
 }
 
-std::vector<OfferId> SlotPicker::usable_by(Watched watched, bool may_preempt_by_priority) {
+std::vector<CandidateId> SlotPicker::usable_by(Watched watched, bool may_preempt_by_priority) {
   start_turn(watched.submitter, accounts_[watched.submitter].group);
-  const Candidates found = candidates(watched.ad, false);
-  std::vector<OfferId> offers;
+  const MatchingSlots found = matching_slots(watched.ad, false);
+  std::vector<CandidateId> candidates;
   (found.free | found.by_rank | (may_preempt_by_priority ? found.by_priority : no_slots_))
-      .for_each<OfferId>([&](OfferId offer) { offers.push_back(offer); });
-  if (has_carvable_) carver_.for_each_match(watched.ad, [&](OfferId offer, double) { offers.push_back(offer); });
-  return offers;
+      .for_each<CandidateId>([&](CandidateId candidate) { candidates.push_back(candidate); });
+  if (has_carvable_)
+    carver_.for_each_match(watched.ad, [&](CandidateId candidate, double) { candidates.push_back(candidate); });
+  return candidates;
 }
 
 std::variant<Choice, Denial> SlotPicker::pick(AutoclusterId job, const Allowance& allowance) {
@@ -108,24 +110,24 @@ std::optional<Refusal> SlotPicker::limit_reached(AutoclusterId job) {
 }
 
 bool SlotPicker::keeps_list(AutoclusterId job) const {
-  using namespace snapshot::attribute;
+  using namespace pool::attribute;
   const auto reads = [&](const classad::Name& name) { return matrix_.depends_on(job, name); };
   return inputs_.policy.keeps_match_lists &&
          std::ranges::none_of(std::array{kSubmitterUsage, kSubmitterGroupUsage, kRemoteUsage, kRemoteGroupUsage},
                               reads);
 }
 
-SlotPicker::Candidates SlotPicker::candidates(AutoclusterId job, bool rank_only) {
+SlotPicker::MatchingSlots SlotPicker::matching_slots(AutoclusterId job, bool rank_only) {
   const SlotSet among =
-      rank_only ? matrix_.passing(snapshot::kSlotPrefersJob, job, held_ & offered_) : offered_ - carver_.carvable();
+      rank_only ? matrix_.passing(pool::kSlotPrefersJob, job, held_ & offered_) : offered_ - carver_.carvable();
   SlotSet matching = matrix_.passing(plan::Matrix::kMatches, job, among);
   if (!matching.intersects(held_)) return {std::move(matching), no_slots_, no_slots_};
-  Candidates found{matching - held_, matrix_.passing(snapshot::kSlotPrefersJob, job, matching & held_), {}};
+  MatchingSlots found{matching - held_, matrix_.passing(pool::kSlotPrefersJob, job, matching & held_), {}};
   SlotSet of_others = (matching & held_) - found.by_rank;
   if (!of_others.empty()) std::ranges::for_each(held_by_[submitter_], [&](std::uint32_t own) { of_others.erase(own); });
-  const SlotSet allowed = matrix_.passing(snapshot::kPolicyAllowsPreemption, job, of_others);
+  const SlotSet allowed = matrix_.passing(pool::kPolicyAllowsPreemption, job, of_others);
   found.any_refused_by_policy = allowed != of_others;
-  found.by_priority = matrix_.passing(snapshot::kSlotLikesJobAsWell, job, allowed);
+  found.by_priority = matrix_.passing(pool::kSlotLikesJobAsWell, job, allowed);
   out_of_reach_ |= (matching & held_) - found.by_rank - found.by_priority;
   return found;
 }
@@ -144,7 +146,7 @@ void SlotPicker::weigh(Kept& kept) {
     kept.limited = kept.limited_when_built = true;
 }
 
-/// What `build_list` comes to where no offer is held or carved, with few passes over the slots.
+/// What `build_list` comes to where no candidate is held or carved, with few passes over the slots.
 SlotPicker::Kept SlotPicker::list_of_free_slots(AutoclusterId job, const Allowance& allowance) {
   const SlotSet& fitting = weights_.fitting(allowance.used.free, allowance.limits.free);
   if (needs_no_row(job)) {
@@ -163,7 +165,7 @@ SlotPicker::Kept SlotPicker::list_of_free_slots(AutoclusterId job, const Allowan
 
 SlotPicker::Kept SlotPicker::build_list(AutoclusterId job, const Allowance& allowance) {
   if (has_only_free_slots_ && !allowance.rank_only) return list_of_free_slots(job, allowance);
-  const Candidates found = candidates(job, allowance.rank_only);
+  const MatchingSlots found = matching_slots(job, allowance.rank_only);
   SlotSet likely = offered_ & weights_.fitting(allowance.used.free, allowance.limits.free);
   const SlotSet within_limits =
       (found.free & likely) | (found.by_priority & weights_.fitting(allowance.used.all, allowance.limits.all));
@@ -186,9 +188,9 @@ SlotPicker::Kept SlotPicker::build_list(AutoclusterId job, const Allowance& allo
 
 bool SlotPicker::add_carvable(AutoclusterId job, const Allowance& allowance, SlotSet& slots, bool& limited) {
   bool any = false;
-  carver_.for_each_match(job, [&](OfferId offer, double weight) {
+  carver_.for_each_match(job, [&](CandidateId candidate, double weight) {
     const bool within_limits = fits(weight, allowance.used.free, allowance.limits.free);
-    if (within_limits) slots.insert(offer);
+    if (within_limits) slots.insert(candidate);
     any = any || within_limits;
     limited = limited || !within_limits;
   });
@@ -198,7 +200,9 @@ bool SlotPicker::add_carvable(AutoclusterId job, const Allowance& allowance, Slo
 std::vector<kernels::Ranked> SlotPicker::all_ranked(AutoclusterId job, const SlotSet& slots) {
   std::vector<kernels::Ranked> entries = matrix_.ranked(job, slots - carver_.carved());
   const std::ptrdiff_t sorted = std::ssize(entries);
-  (slots & carver_.carved()).for_each<OfferId>([&](OfferId offer) { entries.push_back(carver_.ranked({job, offer})); });
+  (slots & carver_.carved()).for_each<CandidateId>([&](CandidateId candidate) {
+    entries.push_back(carver_.ranked({job, candidate}));
+  });
   std::sort(entries.begin() + sorted, entries.end(), kernels::Precedes());
   std::ranges::inplace_merge(entries, entries.begin() + sorted, kernels::Precedes());
   return entries;
@@ -207,9 +211,9 @@ std::vector<kernels::Ranked> SlotPicker::all_ranked(AutoclusterId job, const Slo
 std::optional<Choice> SlotPicker::take_from(Kept& kept, const Allowance& allowance) {
   std::optional<Choice> choice;
   for (bool first = true; !choice; first = false) {
-    const std::optional<std::uint32_t> offer = kept.list.pop();
-    if (!offer) break;
-    choice = try_slot(kept, OfferId(*offer), allowance);
+    const std::optional<std::uint32_t> candidate = kept.list.pop();
+    if (!candidate) break;
+    choice = try_slot(kept, CandidateId(*candidate), allowance);
     if (!choice && first) cut_short(kept, allowance);
   }
   kept.is_new = false;
@@ -227,33 +231,33 @@ void SlotPicker::cut_short(Kept& kept, const Allowance& allowance) {
   const bool any_past_limits = usable != kept.list.slots();
   if (std::isfinite(below_ceiling())) {
     bool any_within = false;
-    usable.for_each<OfferId>([&](OfferId offer) {
-      any_within = any_within || within_ceiling({kept.job, offer}, inputs_.pool.offers[offer].weight);
+    usable.for_each<CandidateId>([&](CandidateId candidate) {
+      any_within = any_within || within_ceiling({kept.job, candidate}, inputs_.pool.candidates[candidate].weight);
     });
     if (any_within) return;  // Which rule drops a slot then depends on when it comes up.
     kept.met_ceiling = kept.met_ceiling || !usable.empty();
-    usable = SlotSet::none(inputs_.pool.offers.size());
+    usable = SlotSet::none(inputs_.pool.candidates.size());
   }
   kept.limited = kept.limited || any_past_limits;
   kept.list.keep_only(usable);
 }
 
-std::optional<Choice> SlotPicker::try_slot(Kept& kept, OfferId offer, const Allowance& allowance) {
-  const plan::Pair pair{kept.job, offer};
-  const snapshot::Offer& slot = inputs_.pool.offers[offer];
+std::optional<Choice> SlotPicker::try_slot(Kept& kept, CandidateId candidate, const Allowance& allowance) {
+  const plan::Pair pair{kept.job, candidate};
+  const pool::CandidateSlot& slot = inputs_.pool.candidates[candidate];
   if (concurrency_.depends_on_slot(kept.job)) {
     if (std::optional<std::string> limit = concurrency_.exceeded_by(pair)) {
       kept.concurrency_limit = std::move(limit);
       return std::nullopt;
     }
   }
-  const bool carvable = carver_.carvable().contains(offer);
+  const bool carvable = carver_.carvable().contains(candidate);
   const std::optional<Carving> carving = carvable ? carver_.try_carving(pair) : std::nullopt;
   if (carvable && !carving) return std::nullopt;
   const double weight = carving ? carving->weight : slot.weight;
   // A new list has had its limits tested, and those do not bind a slot that prefers the job.
   if (!kept.is_new && !fits(weight, allowance.used.free, allowance.limits.free) &&
-      !(held_.contains(offer) && fits(weight, allowance.used.all, allowance.limits.all))) {
+      !(held_.contains(candidate) && fits(weight, allowance.used.all, allowance.limits.all))) {
     kept.limited = true;
     return std::nullopt;
   }
@@ -261,32 +265,32 @@ std::optional<Choice> SlotPicker::try_slot(Kept& kept, OfferId offer, const Allo
     kept.met_ceiling = true;
     return std::nullopt;
   }
-  Choice choice{offer, weight, carving ? std::optional(carving->cores) : std::nullopt};
+  Choice choice{candidate, weight, carving ? std::optional(carving->cores) : std::nullopt};
   if (slot.is_partitionable && !carving) {
-    if (accounts_.holder_of(offer) != submitter_) choice.weight = std::min(weight, below_ceiling());
+    if (accounts_.holder_of(candidate) != submitter_) choice.weight = std::min(weight, below_ceiling());
     choice.cores = slot.cores;
   }
   concurrency_.count(pair);
-  remove(kept, offer, carving);
+  remove(kept, candidate, carving);
   return choice;
 }
 
-void SlotPicker::remove(Kept& kept, OfferId offer, const std::optional<Carving>& carving) {
+void SlotPicker::remove(Kept& kept, CandidateId candidate, const std::optional<Carving>& carving) {
   if (!carving) {
-    offered_.erase(offer);
-    matrix_.close(offer);
+    offered_.erase(candidate);
+    matrix_.close(candidate);
     return;
   }
-  carver_.carve(offer, *carving);
-  if (carver_.try_carving({kept.job, offer})) kept.list.put_back(carver_.ranked({kept.job, offer}));
+  carver_.carve(candidate, *carving);
+  if (carver_.try_carving({kept.job, candidate})) kept.list.put_back(carver_.ranked({kept.job, candidate}));
 }
 
 double SlotPicker::below_ceiling() const { return std::min(most_, accounts_[submitter_].below_ceiling()); }
 
 bool SlotPicker::within_ceiling(plan::Pair pair, double weight) {
-  if (!std::isfinite(below_ceiling()) || accounts_.holder_of(OfferId(pair.slot)) == submitter_) return true;
-  const bool granted_in_part = partitionable_.contains(pair.slot) && !carver_.carvable().contains(pair.slot);
-  return (granted_in_part ? carver_.piece(pair).weight : weight) <= below_ceiling();
+  if (!std::isfinite(below_ceiling()) || accounts_.holder_of(CandidateId(pair.slot)) == submitter_) return true;
+  const bool matched_in_part = partitionable_.contains(pair.slot) && !carver_.carvable().contains(pair.slot);
+  return (matched_in_part ? carver_.dynamic_size(pair).weight : weight) <= below_ceiling();
 }
 
 template <class Settles>
@@ -303,7 +307,7 @@ void SlotPicker::review(std::span<Unserved> by_submitter, const SlotSet& open, R
     if (jobs.empty()) continue;
     start_turn(submitter, accounts_[submitter].group);
     offered_ = open;
-    for (const OfferId offer : by_submitter[submitter].taken) offered_.erase(offer);
+    for (const CandidateId candidate : by_submitter[submitter].taken) offered_.erase(candidate);
     for (const AutoclusterId job : jobs) {
       if (seen % batch == 0 && seen < in_turn.size()) {
         matrix_.prepare(plan::Matrix::kMatches,
@@ -324,9 +328,9 @@ std::vector<std::optional<Refusal>> SlotPicker::obstacles(std::vector<Unserved> 
     return true;
   });
   // One free slot that matches is enough, and most jobs have one in a sample.
-  const std::size_t step = inputs_.pool.offers.size() / kernels::kTileSlots + 1;
+  const std::size_t step = inputs_.pool.candidates.size() / kernels::kTileSlots + 1;
   const SlotSet sample =
-      SlotSet::where(inputs_.pool.offers.size(), [&](std::size_t offer) { return offer % step == 0; });
+      SlotSet::where(inputs_.pool.candidates.size(), [&](std::size_t candidate) { return candidate % step == 0; });
   review(by_submitter, sample - held_ - carver_.carvable(), Rows::kAsked, [&](AutoclusterId job) {
     return !concurrency_.depends_on_slot(job) && !matrix_.passing(plan::Matrix::kMatches, job, offered_).empty();
   });
@@ -338,4 +342,4 @@ std::vector<std::optional<Refusal>> SlotPicker::obstacles(std::vector<Unserved> 
   return found;
 }
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

@@ -7,7 +7,7 @@
 #include "matchmaker/cycle/match_list.hpp"
 #include "matchmaker/cycle/weight_classes.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
 /// Weights of all slots, and of those among them that nobody held.
 struct Limits {
@@ -24,7 +24,7 @@ struct Allowance {
 };
 
 struct Choice {
-  OfferId offer;
+  CandidateId candidate;
   double weight;
   std::optional<double> cores;
 };
@@ -34,22 +34,22 @@ struct Denial {
   bool limited;  ///< A slot was passed over for the submitter's limits, so a later spin may help.
 };
 
-/// The jobs that a submitter's turns never reached, and the offers that it took.
+/// The jobs that a submitter's turns never reached, and the candidates that it took.
 struct Unserved {
   std::vector<AutoclusterId> jobs;
-  std::vector<OfferId> taken;
+  std::vector<CandidateId> taken;
 };
 
-/// Picks the slot for one job at a time, from the offers that are left.
+/// Picks the slot for one job at a time, from the candidates that are left.
 class SlotPicker {
  public:
-  /// There must be offers and requests.
-  SlotPicker(const Inputs& inputs, const Accounts& accounts, CycleAds& ads, snapshot::ConcurrencyDemand& concurrency,
+  /// There must be candidates and requests.
+  SlotPicker(const Inputs& inputs, const Accounts& accounts, CycleAds& ads, pool::ConcurrencyDemand& concurrency,
              const plan::Engine& engine);
 
   void start_turn(SubmitterId submitter, std::optional<policy::GroupId> group);
 
-  /// The slot stops being an offer, or is carved. Charging its weight is the caller's work.
+  /// The slot stops being a candidate, or is carved. Charging its weight is the caller's work.
   [[nodiscard]] std::variant<Choice, Denial> pick(AutoclusterId job, const Allowance& allowance);
 
   /// What a job could have, whatever its submitter's limits.
@@ -61,35 +61,35 @@ class SlotPicker {
 
   [[nodiscard]] Prospects prospects_of(SubmitterId submitter, AutoclusterId job);
 
-  /// After `prospects_of`: whether its submitter's ceiling admits the job to any of these offers.
-  [[nodiscard]] bool any_within_ceiling(AutoclusterId job, const kernels::SlotSet& offers);
+  /// After `prospects_of`: whether its submitter's ceiling admits the job to any of these candidates.
+  [[nodiscard]] bool any_within_ceiling(AutoclusterId job, const kernels::SlotSet& candidates);
 
-  /// The offers that those jobs match and could take, whatever their submitter's limits.
-  [[nodiscard]] std::vector<OfferId> usable_by(Watched watched, bool may_preempt_by_priority);
+  /// The candidates that those jobs match and could take, whatever their submitter's limits.
+  [[nodiscard]] std::vector<CandidateId> usable_by(Watched watched, bool may_preempt_by_priority);
 
   /// For turns that preempt nobody.
-  void withhold_held_offers() { offered_ -= held_; }
-  void restore_held_offers() { offered_ |= held_; }
+  void withhold_held_candidates() { offered_ -= held_; }
+  void restore_held_candidates() { offered_ |= held_; }
 
   /// What a job requests of a plain partitionable slot.
-  [[nodiscard]] Piece piece(plan::Pair pair) { return carver_.piece(pair); }
-  /// How many jobs like this one the cores and memory of an offer would hold.
+  [[nodiscard]] DynamicSlotSize dynamic_size(plan::Pair pair) { return carver_.dynamic_size(pair); }
+  /// How many jobs like this one the cores and memory of a candidate would hold.
   [[nodiscard]] std::int64_t jobs_in_slot(plan::Pair pair) { return carver_.jobs_in_slot(pair); }
 
   /// Ends the cycle. By ad, why each of these jobs could have no slot even without its submitter's limits, if that is
-  /// so. All offers count as open for this, but for those that the submitter has taken.
+  /// so. All candidates count as open for this, but for those that the submitter has taken.
   [[nodiscard]] std::vector<std::optional<Refusal>> obstacles(std::vector<Unserved> by_submitter);
 
-  [[nodiscard]] bool any_offer() const { return !offered_.empty(); }
-  [[nodiscard]] bool any_held_offer() const { return held_.intersects(offered_); }
-  [[nodiscard]] bool any_partitionable_offer() const { return partitionable_.intersects(offered_); }
+  [[nodiscard]] bool any_candidate() const { return !offered_.empty(); }
+  [[nodiscard]] bool any_held_candidate() const { return held_.intersects(offered_); }
+  [[nodiscard]] bool any_partitionable_candidate() const { return partitionable_.intersects(offered_); }
   [[nodiscard]] std::size_t reference_pairs() const {
     return matrix_.reference_pairs() + carver_.reference_pairs() + concurrency_.reference_pairs();
   }
 
  private:
-  /// The matching offers by kind, before limits.
-  struct Candidates {
+  /// The matching candidates by kind, before limits.
+  struct MatchingSlots {
     kernels::SlotSet free;
     kernels::SlotSet by_rank;
     kernels::SlotSet by_priority;
@@ -120,7 +120,7 @@ class SlotPicker {
   void review(std::span<Unserved> by_submitter, const kernels::SlotSet& open, Rows rows, const Settles& settles);
   [[nodiscard]] std::optional<Refusal> limit_reached(AutoclusterId job);
 
-  Candidates candidates(AutoclusterId job, bool rank_only);
+  MatchingSlots matching_slots(AutoclusterId job, bool rank_only);
   [[nodiscard]] bool needs_no_row(AutoclusterId job) const;
   void weigh(Kept& kept);
   Kept list_of_free_slots(AutoclusterId job, const Allowance& allowance);
@@ -130,9 +130,9 @@ class SlotPicker {
   std::vector<kernels::Ranked> all_ranked(AutoclusterId job, const kernels::SlotSet& slots);
 
   std::optional<Choice> take_from(Kept& kept, const Allowance& allowance);
-  std::optional<Choice> try_slot(Kept& kept, OfferId offer, const Allowance& allowance);
+  std::optional<Choice> try_slot(Kept& kept, CandidateId candidate, const Allowance& allowance);
   void cut_short(Kept& kept, const Allowance& allowance);
-  void remove(Kept& kept, OfferId offer, const std::optional<Carving>& carving);
+  void remove(Kept& kept, CandidateId candidate, const std::optional<Carving>& carving);
   [[nodiscard]] bool within_ceiling(plan::Pair pair, double weight);
   [[nodiscard]] double below_ceiling() const;
   [[nodiscard]] bool keeps_list(AutoclusterId job) const;
@@ -158,4 +158,4 @@ class SlotPicker {
   std::optional<Kept> kept_;
 };
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
 StopRule::StopRule(Start start)
     : start_(std::move(start)),
@@ -13,13 +13,13 @@ StopRule::StopRule(Start start)
       largest_sure_need_(start_.amounts.size()) {}
 
 void StopRule::add(const Jobs& jobs) {
-  if (jobs.piece.cores > start_.cores || jobs.count <= 0) return;
-  if (!(jobs.piece.cores >= 1)) {  // It would take weight and leave the cores as they are.
+  if (jobs.dynamic_size.cores > start_.cores || jobs.count <= 0) return;
+  if (!(jobs.dynamic_size.cores >= 1)) {  // It would take weight and leave the cores as they are.
     add_unseen();
     return;
   }
-  const double size = std::ceil(jobs.piece.cores);
-  within_budget_ = std::min(within_budget_, jobs.piece.cores_within(start_.budget));
+  const double size = std::ceil(jobs.dynamic_size.cores);
+  within_budget_ = std::min(within_budget_, jobs.dynamic_size.cores_within(start_.budget));
   cores_before_ += jobs.count * size;
   common_step_ = std::gcd(common_step_, classad::truncate(size));
   // While a sure job is left, only it and those before it are picked.
@@ -34,7 +34,7 @@ void StopRule::add(const Jobs& jobs) {
 
 /// Later jobs come in reach when the sure ones may all have started, or one of them may no longer fit.
 void StopRule::note_sure(const Jobs& jobs) {
-  sure_cores_before_ += jobs.count * std::ceil(jobs.piece.cores);
+  sure_cores_before_ += jobs.count * std::ceil(jobs.dynamic_size.cores);
   double shielded = sure_cores_before_ - start_.taken_elsewhere;
   for (std::size_t i = 0; i < jobs.needs.size(); ++i) {
     largest_sure_need_[i] = std::max(largest_sure_need_[i], jobs.needs[i]);
@@ -44,4 +44,4 @@ void StopRule::note_sure(const Jobs& jobs) {
   in_reach_at_ = std::max(in_reach_at_, shielded);
 }
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

@@ -6,26 +6,26 @@
 
 #include "matchmaker/cycle/grant_sizes.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
 /// Finds where a schedd must stop claiming a slot's leftovers, so that no job that it might pick passes a budget.
 ///
 /// A schedd can be told when to stop, but not which job to pick. It picks its first idle job that fits. So a job is
 /// out of reach while one before it is left that surely fits, and is gone once all before it have had their cores.
-/// Positions are the cores that the schedd has taken of this slot since the grant's first job.
+/// Positions are the cores that the schedd has taken of this slot since the match's first job.
 class StopRule {
  public:
-  /// What the grant's first job leaves.
+  /// What the match's first job leaves.
   struct Start {
     double cores;
     double budget;
     std::vector<double> amounts;  ///< Of each resource.
-    double taken_elsewhere;       ///< The most cores of these jobs that other grants may start meanwhile.
+    double taken_elsewhere;       ///< The most cores of these jobs that other matches may start meanwhile.
   };
 
   /// Jobs that follow each other in the queue, and are alike.
   struct Jobs {
-    Piece piece;
+    DynamicSlotSize dynamic_size;
     std::span<const double> needs;  ///< Of each resource.
     double count;
     bool is_sure;  ///< They are picked whenever their needs fit.
@@ -57,4 +57,4 @@ class StopRule {
   std::vector<double> largest_sure_need_;
 };
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

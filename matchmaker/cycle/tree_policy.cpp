@@ -6,12 +6,12 @@
 #include "matchmaker/shares/caps.hpp"
 #include "matchmaker/shares/division.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 namespace {
 
 using shares::NodeId;
 
-/// What one grant may have.
+/// What one match may have.
 struct Room {
   enum class Fit : bool { kWithin, kFirstJobMayPass };
 
@@ -19,16 +19,17 @@ struct Room {
   Fit fit;
 };
 
-/// The weight that any grant of a partitionable slot may have, even past its leaf's quota.
+/// The weight that any match of a partitionable slot may have, even past its leaf's quota.
 ///
-/// A slot is granted once in a cycle, so what a grant may not use idles until the next. With short jobs, that would
+/// A slot is matched once in a cycle, so what a match may not use idles until the next. With short jobs, that would
 /// keep many cores idle, while a job too many is soon over. So the slack is twice what is freed between two cycles,
 /// divided among the slots: with 40 cores freed and 10 slots that have a free core, each may start 8 cores.
-double slack_for(const Inputs& inputs, const shares::Ledger& ledger) {
-  const auto machines = std::ranges::count_if(
-      inputs.pool.offers, [](const snapshot::Offer& offer) { return offer.is_carved_by_startd() && offer.cores > 0; });
+double slack_for(const Inputs& inputs, const shares::UsageHistory& usage_history) {
+  const auto machines = std::ranges::count_if(inputs.pool.candidates, [](const pool::CandidateSlot& candidate) {
+    return candidate.is_carved_by_startd() && candidate.cores > 0;
+  });
   return machines > 0
-             ? 2 * ledger.turnover * static_cast<double>(inputs.policy.interval) / static_cast<double>(machines)
+             ? 2 * usage_history.turnover * static_cast<double>(inputs.policy.interval) / static_cast<double>(machines)
              : 0;
 }
 
@@ -38,15 +39,16 @@ class QuotaTurns {
       : inputs_(inputs),
         claimants_(claimants),
         allocator_(allocator),
-        slack_(slack_for(inputs, partition.ledger)),
-        caps_(partition.rules, partition.ledger, partition.holdings, static_cast<double>(inputs.policy.interval)),
+        slack_(slack_for(inputs, partition.usage_history)),
+        caps_(partition.rules, partition.usage_history, partition.holdings,
+              static_cast<double>(inputs.policy.interval)),
         leaf_of_(claimants.all.size()) {
     std::vector<const shares::Account*> accounts;
     for (Claimant& claimant : claimants.all) {
       if (!claimant.competes()) continue;
       accounts.push_back(claimant.account);
-      const auto past = partition.ledger.accounts.find(*claimant.account);
-      members_.push_back({&claimant, past != partition.ledger.accounts.end() ? past->second.decayed.weight : 0});
+      const auto past = partition.usage_history.accounts.find(*claimant.account);
+      members_.push_back({&claimant, past != partition.usage_history.accounts.end() ? past->second.decayed.weight : 0});
     }
     tree_ = tree_for(inputs, partition, accounts);
     leaves_.resize(tree_.nodes.size());
@@ -60,7 +62,7 @@ class QuotaTurns {
   }
 
   void run() {
-    while (allocator_.picker->any_offer()) {
+    while (allocator_.picker->any_candidate()) {
       std::vector<double> demands(leaves_.size());
       std::ranges::transform(leaves_, demands.begin(),
                              [](const Leaf& leaf) { return leaf.is_spent() ? leaf.held() : leaf.most; });
@@ -76,7 +78,7 @@ class QuotaTurns {
   struct Member {
     Claimant* claimant;
     double past_usage;
-    std::size_t next = 0;  ///< Those of its requests that come before have no more jobs, or no more offers.
+    std::size_t next = 0;  ///< Those of its requests that come before have no more jobs, or no more candidates.
 
     [[nodiscard]] bool is_spent() const { return next == claimant->requests.size(); }
   };
@@ -123,7 +125,7 @@ class QuotaTurns {
     return allotments;
   }
 
-  /// The leaves take one partitionable slot each in turn, since a grant closes its slot for this cycle however little
+  /// The leaves take one partitionable slot each in turn, since a match closes its slot for this cycle however little
   /// of it is used. False if a leaf has run out of jobs below its quota, so that the partition must be divided again.
   bool serve_allotments() {
     for (auto& [reach, waiting] : allotments_by_reach()) {
@@ -136,9 +138,9 @@ class QuotaTurns {
   /// False if the leaf has its allotment, or can get no more.
   bool serve_up_to_a_machine(const Allotment& allotment) {
     for (const Leaf& leaf = leaves_[allotment.leaf]; allotment.held > leaf.held();) {
-      const Grant* grant =
+      const Match* match =
           serve_next_job(allotment.leaf, whole_quota(allotment.leaf) - leaf.held(), Room::Fit::kWithin);
-      if (grant == nullptr || inputs_.pool.offers[grant->offer].is_carved_by_startd()) return grant != nullptr;
+      if (match == nullptr || inputs_.pool.candidates[match->candidate].is_carved_by_startd()) return match != nullptr;
     }
     return false;
   }
@@ -154,27 +156,27 @@ class QuotaTurns {
 
   /// Hands out the slots that rounding has left, until a leaf runs out of jobs.
   void serve_odd_slots() {
-    while (allocator_.picker->any_offer()) {
+    while (allocator_.picker->any_candidate()) {
       const NodeId id = std::ranges::max(order_, {}, [&](NodeId leaf) { return shortfall(leaf); });
       if (serve_next_job(id, shortfall(id), Room::Fit::kFirstJobMayPass) == nullptr) return;
     }
   }
 
   /// The member that holds the least goes first, and among equals the one that has used the least.
-  const Grant* serve_next_job(NodeId id, double weight, Room::Fit fit) {
+  const Match* serve_next_job(NodeId id, double weight, Room::Fit fit) {
     Leaf& leaf = leaves_[id];
     const Room room{{weight, slack_, [&](AutoclusterId ad) { return leaf_of_[claimants_.of_ad[ad]] == id; }}, fit};
     std::ranges::stable_sort(leaf.members, {}, [](const Member* member) {
       return std::tie(member->claimant->held, member->past_usage, *member->claimant->account);
     });
     for (Member* member : leaf.members) {
-      if (const Grant* grant = serve_next_job(*member, room)) return grant;
+      if (const Match* match = serve_next_job(*member, room)) return match;
     }
     return nullptr;
   }
 
   /// A job that is too large for the room lets no later one pass it, since that would keep it out for good.
-  const Grant* serve_next_job(Member& member, Room room) {
+  const Match* serve_next_job(Member& member, Room room) {
     Claimant& claimant = *member.claimant;
     const shares::Caps::Room capped = caps_.room_for(*claimant.account);
     const bool is_capped =
@@ -182,12 +184,12 @@ class QuotaTurns {
     if (is_capped) room = {{capped.weight, 0, room.share.includes}, Room::Fit::kWithin};
     room.share.slack = std::min(room.share.slack, capped.weight);
     for (; !member.is_spent(); ++member.next) {
-      const std::variant<const Grant*, Cause> outcome =
+      const std::variant<const Match*, Cause> outcome =
           take_one(claimant.submitter, claimant.requests[member.next], room);
-      if (const auto* grant = std::get_if<const Grant*>(&outcome)) {
-        claimants_.credit(inputs_, **grant);
-        caps_.take(*claimant.account, (*grant)->weight);
-        return *grant;
+      if (const auto* match = std::get_if<const Match*>(&outcome)) {
+        claimants_.credit(inputs_, **match);
+        caps_.take(*claimant.account, (*match)->weight);
+        return *match;
       }
       const Cause cause = std::get<Cause>(outcome);
       if (cause == Cause::kSubmitterLimit && is_capped) {
@@ -202,9 +204,9 @@ class QuotaTurns {
     return nullptr;
   }
 
-  /// One grant, which on a partitionable slot weighs just the jobs that it starts, and lives until the next call. Or
+  /// One match, which on a partitionable slot weighs just the jobs that it starts, and lives until the next call. Or
   /// why there is none, where `kSubmitterLimit` means that only the room is too small.
-  std::variant<const Grant*, Cause> take_one(SubmitterId submitter, std::uint32_t request, const Room& room) {
+  std::variant<const Match*, Cause> take_one(SubmitterId submitter, std::uint32_t request, const Room& room) {
     if (allocator_.progress.left[submitter][request] == 0) return Cause::kNoMatch;
     const double most = room.fit == Room::Fit::kWithin ? room.share.weight : HUGE_VAL;
     if (submitter != last_room_.first || most > last_room_.second)
@@ -217,18 +219,19 @@ class QuotaTurns {
         allocator_.refusals[inputs_.ad_of(submitter, request)] = denial->refusal;
       return cause;
     }
-    Grant& grant = *std::get<Grant*>(outcome);
-    if (const snapshot::Offer& offer = inputs_.pool.offers[grant.offer]; offer.is_carved_by_startd()) {
-      grant.weight = std::min(offer.weight, allocator_.accounts[submitter].below_ceiling());
-      grant.is_limited = true;
-      allocator_.set_budget(grant, std::nullopt);
+    Match& match = *std::get<Match*>(outcome);
+    if (const pool::CandidateSlot& candidate = inputs_.pool.candidates[match.candidate];
+        candidate.is_carved_by_startd()) {
+      match.weight = std::min(candidate.weight, allocator_.accounts[submitter].below_ceiling());
+      match.is_limited = true;
+      allocator_.set_budget(match, std::nullopt);
     }
-    const double reserved = room.share.reserved_by(grant);
-    if (!allocator_.leftovers->fill(grant, &room.share)) allocator_.set_budget(grant, room.share.weight);
-    grant.weight = expected_weight(inputs_, grant);
-    allocator_.accounts.reserve(submitter, std::max(0.0, reserved - grant.weight));
-    allocator_.charge(grant);
-    return &grant;
+    const double reserved = room.share.reserved_by(match);
+    if (!allocator_.leftovers->fill(match, &room.share)) allocator_.set_budget(match, room.share.weight);
+    match.weight = expected_weight(inputs_, match);
+    allocator_.accounts.reserve(submitter, std::max(0.0, reserved - match.weight));
+    allocator_.charge(match);
+    return &match;
   }
 
   const Inputs& inputs_;
@@ -251,16 +254,17 @@ ShareOutcome TreePolicy::serve(Allocator& allocator) const {
   const Inputs& inputs = allocator.inputs;
   SlotPicker& picker = *allocator.picker;
   Claimants claimants(inputs, partition_, allocator.progress.left, allocator.accounts, &picker);
-  picker.withhold_held_offers();
+  picker.withhold_held_candidates();
   QuotaTurns(inputs, partition_, claimants, allocator).run();
-  picker.restore_held_offers();
+  picker.restore_held_candidates();
   // A slot that prefers a job to its present one is no matter of shares, so each submitter gets a turn for those.
   Turns turns(allocator);
   double no_pie = 0;
-  for (const Entrant& entrant : picker.any_held_offer() ? all_entrants(inputs.demand) : std::vector<Entrant>())
-    turns.take(entrant, {.limits = {}, .room = HUGE_VAL, .lenient = true, .group = {}, .quota = 0}, no_pie);
+  for (const SubmitterEntry& entry :
+       picker.any_held_candidate() ? all_entries(inputs.demand) : std::vector<SubmitterEntry>())
+    turns.take(entry, {.limits = {}, .room = HUGE_VAL, .lenient = true, .group = {}, .quota = 0}, no_pie);
   if (!inputs.wants_reasons()) return {};
-  return {.standings = claimants.standings(inputs, partition_, allocator.progress.left, allocator.engine)};
+  return {.node_shares = claimants.node_shares(inputs, partition_, allocator.progress.left, allocator.engine)};
 }
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

@@ -2,7 +2,7 @@
 
 #include "matchmaker/cycle/share_policy.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
 /// Hands out a partition's free slots by a share tree, or by Maui's targets, which are turned into one.
 ///
@@ -16,4 +16,4 @@ class TreePolicy final : public SharePolicy {
   [[nodiscard]] ShareOutcome serve(Allocator& allocator) const override;
 };
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

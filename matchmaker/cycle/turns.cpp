@@ -2,14 +2,15 @@
 
 #include <algorithm>
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
-std::vector<Entrant> all_entrants(const snapshot::Demand& demand) {
-  std::vector<Entrant> entrants;
+std::vector<SubmitterEntry> all_entries(const pool::Demand& demand) {
+  std::vector<SubmitterEntry> entries;
   for (SubmitterId id{}; id < demand.submitters.size(); ++id) {
-    for (const snapshot::Seat& seat : demand.submitters[id].seats) entrants.push_back({id, seat});
+    for (const pool::SubmitterAtSchedd& at_schedd : demand.submitters[id].at_schedds)
+      entries.push_back({id, at_schedd});
   }
-  return entrants;
+  return entries;
 }
 
 struct Turns::Turn {
@@ -20,13 +21,13 @@ struct Turns::Turn {
   bool limited = false;
 };
 
-bool Turns::take(const Entrant& entrant, const TurnTerms& terms, double& pie) {
-  const std::vector<snapshot::Request>& requests = inputs_.demand.submitters[entrant.account].requests;
+bool Turns::take(const SubmitterEntry& entry, const TurnTerms& terms, double& pie) {
+  const std::vector<pool::Request>& requests = inputs_.demand.submitters[entry.account].requests;
   ++turn_;
-  allocator_.picker->start_turn(entrant.account, terms.group);
-  Turn turn{entrant.account, terms, pie};
+  allocator_.picker->start_turn(entry.account, terms.group);
+  Turn turn{entry.account, terms, pie};
   for (std::uint32_t request = 0; request < requests.size(); ++request) {
-    if (entrant.covers(requests[request]) && !serve(turn, request)) return true;
+    if (entry.covers(requests[request]) && !serve(turn, request)) return true;
   }
   return must_end(turn) || turn.allowance.rank_only || turn.limited;
 }
@@ -34,7 +35,7 @@ bool Turns::take(const Entrant& entrant, const TurnTerms& terms, double& pie) {
 bool Turns::must_end(Turn& turn) const {
   Allowance& allowance = turn.allowance;
   allowance.rank_only = allowance.used.all >= allowance.limits.all;
-  return (allowance.rank_only && !(turn.terms.lenient && allocator_.picker->any_held_offer())) ||
+  return (allowance.rank_only && !(turn.terms.lenient && allocator_.picker->any_held_candidate())) ||
          allowance.used.all >= turn.terms.room;
 }
 
@@ -45,9 +46,9 @@ bool Turns::serve(Turn& turn, std::uint32_t request) {
   for (std::int64_t unserved = left; left > 0 && unserved > 0 && rejected_in_turn_[ad] != turn_;) {
     if (must_end(turn)) return false;
     const auto outcome = allocator_.try_match(turn.submitter, request, turn.allowance, turn.terms.group);
-    if (Grant* const* grant = std::get_if<Grant*>(&outcome)) {
-      charge(turn, **grant);
-      unserved -= inputs_.policy.depth_first ? allocator_.picker->jobs_in_slot({ad, (*grant)->offer}) : 1;
+    if (Match* const* match = std::get_if<Match*>(&outcome)) {
+      charge(turn, **match);
+      unserved -= inputs_.policy.depth_first ? allocator_.picker->jobs_in_slot({ad, (*match)->candidate}) : 1;
       continue;
     }
     const auto& denial = std::get<Denial>(outcome);
@@ -59,14 +60,14 @@ bool Turns::serve(Turn& turn, std::uint32_t request) {
   return true;
 }
 
-void Turns::charge(Turn& turn, Grant& grant) {
+void Turns::charge(Turn& turn, Match& match) {
   const Accounts& accounts = allocator_.accounts;
   allocator_.set_budget(
-      grant, grant.group ? std::optional(turn.terms.quota - accounts.group_usage(*grant.group)) : std::nullopt);
-  turn.allowance.used.all += grant.weight;
-  if (accounts.holder_of(grant.offer) == kNobody) turn.allowance.used.free += grant.weight;
-  turn.pie -= grant.weight;
-  allocator_.charge(grant);
+      match, match.group ? std::optional(turn.terms.quota - accounts.group_usage(*match.group)) : std::nullopt);
+  turn.allowance.used.all += match.weight;
+  if (accounts.holder_of(match.candidate) == kNobody) turn.allowance.used.free += match.weight;
+  turn.pie -= match.weight;
+  allocator_.charge(match);
 }
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

@@ -2,21 +2,22 @@
 
 #include "matchmaker/cycle/allocator.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
 /// A seat in a list of those to be served.
-struct Entrant {
+struct SubmitterEntry {
   SubmitterId account;
-  snapshot::Seat seat;
-  std::int64_t lowest_priority = seat.job_priority;  ///< Its turns take the jobs from `seat.job_priority` down to this.
+  pool::SubmitterAtSchedd at_schedd;
+  std::int64_t lowest_priority =
+      at_schedd.job_priority;  ///< Its turns take the jobs from `seat.job_priority` down to this.
 
-  [[nodiscard]] bool covers(const snapshot::Request& request) const {
-    return request.schedd == seat.schedd && request.job_priority <= seat.job_priority &&
-           request.job_priority >= lowest_priority && request.bar == snapshot::Bar::kNone;
+  [[nodiscard]] bool covers(const pool::Request& request) const {
+    return request.schedd == at_schedd.schedd && request.job_priority <= at_schedd.job_priority &&
+           request.job_priority >= lowest_priority && request.exclusion == pool::Exclusion::kNone;
   }
 };
 
-[[nodiscard]] std::vector<Entrant> all_entrants(const snapshot::Demand& demand);
+[[nodiscard]] std::vector<SubmitterEntry> all_entries(const pool::Demand& demand);
 
 struct TurnTerms {
   Limits limits;
@@ -32,7 +33,7 @@ class Turns {
   explicit Turns(Allocator& allocator) : allocator_(allocator), rejected_in_turn_(inputs_.demand.ads.size()) {}
 
   /// Takes what the submitter gets from `pie`. True if it might take more in a later spin.
-  bool take(const Entrant& entrant, const TurnTerms& terms, double& pie);
+  bool take(const SubmitterEntry& entry, const TurnTerms& terms, double& pie);
 
   [[nodiscard]] const SlotPicker& picker() const { return *allocator_.picker; }
 
@@ -42,7 +43,7 @@ class Turns {
   /// False if the turn ends.
   bool serve(Turn& turn, std::uint32_t request);
   [[nodiscard]] bool must_end(Turn& turn) const;
-  void charge(Turn& turn, Grant& grant);
+  void charge(Turn& turn, Match& match);
 
   Allocator& allocator_;
   const Inputs& inputs_ = allocator_.inputs;
@@ -50,4 +51,4 @@ class Turns {
   std::uint32_t turn_ = 0;
 };
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

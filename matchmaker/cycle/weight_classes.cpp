@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 
-WeightClasses::WeightClasses(std::span<const snapshot::Offer> offers) : offers_(offers), weights_(offers.size()) {
-  std::ranges::transform(offers, weights_.begin(), &snapshot::Offer::weight);
+WeightClasses::WeightClasses(std::span<const pool::CandidateSlot> candidates)
+    : candidates_(candidates), weights_(candidates.size()) {
+  std::ranges::transform(candidates, weights_.begin(), &pool::CandidateSlot::weight);
   std::ranges::sort(weights_);
   weights_.erase(std::ranges::unique(weights_).begin(), weights_.end());
 }
@@ -17,10 +18,10 @@ const kernels::SlotSet& WeightClasses::fitting(double used, double limit) {
   if (lightest_.size() > kMostKept) lightest_.clear();
   const auto [entry, added] = lightest_.try_emplace(count);
   if (added) {
-    entry->second =
-        kernels::SlotSet::where(offers_.size(), [&](std::size_t offer) { return fits_now(offers_[offer].weight); });
+    entry->second = kernels::SlotSet::where(
+        candidates_.size(), [&](std::size_t candidate) { return fits_now(candidates_[candidate].weight); });
   }
   return entry->second;
 }
 
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

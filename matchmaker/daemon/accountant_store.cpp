@@ -19,19 +19,20 @@ std::time_t modified(const std::string& path) {
   return std::chrono::system_clock::to_time_t(std::chrono::file_clock::to_sys(fs::last_write_time(path)));
 }
 
-void import_into(state::StateStore& store, const std::string& condor_log, const Site& site, Log& log) {
-  std::vector<text::Diagnostic> warnings;
-  const accounting::Book book = accounting::read_condor_records(condor_log, site.policy.factor_function(), warnings);
+void import_into(store::StateStore& store, const std::string& condor_log, const Site& site, Log& log) {
+  std::vector<base::Diagnostic> warnings;
+  const accounting::AccountantRecords imported =
+      accounting::read_condor_records(condor_log, site.policy.factor_function(), warnings);
   log.warn(warnings);
-  store.change("the daemon", [&](accounting::Book& records) {
-    records = book;
+  store.change("the daemon", [&](accounting::AccountantRecords& records) {
+    records = imported;
     return std::vector{
-        accounting::Change{"(all)", "records, by importing " + condor_log, "0", std::to_string(book.size())}};
+        accounting::Change{"(all)", "records, by importing " + condor_log, "0", std::to_string(records.size())}};
   });
   log.say(
       "IMPORTED {} records from {}, last written {:%F %T}. It is left as it is. This is due only on Updraft's first "
       "start: on a later one, it means that the state was lost.",
-      book.size(), condor_log, fmt::localtime(modified(condor_log)));
+      imported.size(), condor_log, fmt::localtime(modified(condor_log)));
 }
 
 }  // namespace
@@ -39,13 +40,13 @@ void import_into(state::StateStore& store, const std::string& condor_log, const 
 StateLock::StateLock(const std::string& state)
     : descriptor_(::open((state + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR)) {
   if (descriptor_ < 0) {
-    throw text::InputError({{state},
+    throw base::InputError({{state},
                             "cannot write here: " + std::generic_category().message(errno),
                             "give its folder to the user condor, or set UPDRAFT_STATE"});
   }
   if (::flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return;
   ::close(descriptor_);
-  throw text::InputError({{state}, "another negotiator keeps this state", "start a second one with -local-name"});
+  throw base::InputError({{state}, "another negotiator keeps this state", "start a second one with -local-name"});
 }
 
 StateLock::~StateLock() { ::close(descriptor_); }
@@ -58,7 +59,7 @@ AccountantStore::AccountantStore(const std::string& path, const Site& site, Log&
   if (is_new() && has_condor_log) {
     import_into(*this, condor_log, site, log);
   } else if (is_new()) {
-    change("the daemon", [](const accounting::Book&) { return std::vector<accounting::Change>(); });
+    change("the daemon", [](const accounting::AccountantRecords&) { return std::vector<accounting::Change>(); });
   } else if (has_condor_log && fs::last_write_time(condor_log) > fs::last_write_time(path)) {
     log.say(
         "WARNING: {0} is newer than the state, and is not read. If condor_negotiator has run since, "

@@ -19,7 +19,7 @@ class StateLock {
 };
 
 /// The daemon's state, which starts from HTCondor's `Accountantnew.log` if there is none yet.
-class AccountantStore : StateLock, public state::StateStore {
+class AccountantStore : StateLock, public store::StateStore {
  public:
   /// Throws if another daemon keeps the state.
   AccountantStore(const std::string& path, const Site& site, Log& log);

@@ -11,7 +11,7 @@ using cedar::Command;
 constexpr const char* kSelf = "";
 
 Update withdrawal(const std::string& subject, Command command, std::string_view type, const std::string& name) {
-  return {subject, command, live::query_for(type, "Name == " + cedar::quoted(name)).set("Name", name)};
+  return {subject, command, clients::query_for(type, "Name == " + cedar::quoted(name)).set("Name", name)};
 }
 
 /// As HTCondor does, we let the ads of idle submitters lapse. Time alone changes their records, too.
@@ -23,36 +23,36 @@ bool is_news(const accounting::Record& record, const accounting::Record& before)
 
 }  // namespace
 
-void Bulletin::set_site(const std::shared_ptr<const Site>& site, std::string address) {
-  std::unique_ptr<Publisher> former;  // Ends outside the lock, since it may have to wait.
+void AdPublisher::set_site(const std::shared_ptr<const Site>& site, std::string address) {
+  std::unique_ptr<CollectorUpdaters> former;  // Ends outside the lock, since it may have to wait.
   const std::scoped_lock lock(mutex_);
   if (site_ && site_->settings.name != site->settings.name) withdraw_locked();
-  former = std::exchange(publisher_, std::make_unique<Publisher>(site, log_));
+  former = std::exchange(updaters_, std::make_unique<CollectorUpdaters>(site, log_));
   site_ = site;
   address_ = std::move(address);
 }
 
-void Bulletin::add_cycle(CycleReport report) {
+void AdPublisher::add_cycle(CycleReport report) {
   const std::scoped_lock lock(mutex_);
   cycles_.push_front(report.figures);
   cycles_.resize(std::min(cycles_.size(), site_->settings.cycles_in_ad + 1));
   last_cycle_ = std::make_shared<CycleReport>(std::move(report));
 }
 
-void Bulletin::publish_self() {
+void AdPublisher::publish_self() {
   const std::scoped_lock lock(mutex_);
   cedar::WireAd ad = negotiator_ad(*site_, address_, started_, cycles_);
-  publisher_->send({{kSelf, Command::kUpdateNegotiator, ad.set("UpdateSequenceNumber", ++updates_)}});
+  updaters_->send({{kSelf, Command::kUpdateNegotiator, ad.set("UpdateSequenceNumber", ++updates_)}});
 }
 
-void Bulletin::publish_records() {
+void AdPublisher::publish_records() {
   const std::scoped_lock lock(mutex_);
   if (!site_->settings.advertises_accounting) return;
-  accounting::Book book = store_.book();
-  const accounting::Book& before = published_ ? *published_ : book;
-  const Listing listing{*site_, book, *last_cycle_};
+  accounting::AccountantRecords records = store_.records();
+  const accounting::AccountantRecords& before = published_ ? *published_ : records;
+  const Listing listing{*site_, records, *last_cycle_};
   std::vector<Update> updates;
-  for (const auto& [name, record] : book) {
+  for (const auto& [name, record] : records) {
     const auto old = before.find(name);
     const bool is_wanted = record.is_group || record.ceiling || record.floor > 0 || record.in_use.slots > 0 ||
                            last_cycle_->submitters.contains(name) || old == before.end() ||
@@ -61,33 +61,34 @@ void Bulletin::publish_records() {
       updates.push_back({name, Command::kUpdateAccounting, listing.ad_of(name).set("MyType", "Accounting")});
   }
   for (const auto& [name, record] : before) {
-    if (!book.contains(name)) updates.push_back(withdrawal(name, Command::kInvalidateAccounting, "Accounting", name));
+    if (!records.contains(name))
+      updates.push_back(withdrawal(name, Command::kInvalidateAccounting, "Accounting", name));
   }
   for (Update& update : updates) update.ad.set("NegotiatorName", site_->settings.name);
-  publisher_->send(updates);
-  published_ = std::move(book);
+  updaters_->send(updates);
+  published_ = std::move(records);
 }
 
-void Bulletin::withdraw() {
+void AdPublisher::withdraw() {
   const std::scoped_lock lock(mutex_);
   withdraw_locked();
 }
 
-void Bulletin::withdraw_locked() {
-  publisher_->send({withdrawal(kSelf, Command::kInvalidateNegotiator, "Negotiator", site_->settings.name)});
+void AdPublisher::withdraw_locked() {
+  updaters_->send({withdrawal(kSelf, Command::kInvalidateNegotiator, "Negotiator", site_->settings.name)});
 }
 
-std::shared_ptr<const Site> Bulletin::site() {
+std::shared_ptr<const Site> AdPublisher::site() {
   const std::scoped_lock lock(mutex_);
   return site_;
 }
 
-std::shared_ptr<const CycleReport> Bulletin::last_cycle() {
+std::shared_ptr<const CycleReport> AdPublisher::last_cycle() {
   const std::scoped_lock lock(mutex_);
   return last_cycle_;
 }
 
-cedar::WireAd Bulletin::own_ad() {
+cedar::WireAd AdPublisher::own_ad() {
   const std::scoped_lock lock(mutex_);
   return negotiator_ad(*site_, address_, started_, cycles_);
 }

@@ -7,9 +7,9 @@
 namespace updraft::daemon {
 
 /// Keeps what the daemon shows of itself, and keeps the collectors' copies of it true. Safe from several threads.
-class Bulletin {
+class AdPublisher {
  public:
-  Bulletin(AccountantStore& store, Log& log) : store_(store), log_(log) {}
+  AdPublisher(AccountantStore& store, Log& log) : store_(store), log_(log) {}
 
   /// Call it first, and after each reconfiguration.
   void set_site(const std::shared_ptr<const Site>& site, std::string address);
@@ -34,10 +34,10 @@ class Bulletin {
   std::int64_t updates_ = 0;  // Of our own ad.
   std::shared_ptr<const Site> site_;
   std::string address_;
-  std::unique_ptr<Publisher> publisher_;
+  std::unique_ptr<CollectorUpdaters> updaters_;
   std::shared_ptr<const CycleReport> last_cycle_ = std::make_shared<CycleReport>();
   std::deque<CycleFigures> cycles_;
-  std::optional<accounting::Book> published_;
+  std::optional<accounting::AccountantRecords> published_;
 };
 
 }  // namespace updraft::daemon

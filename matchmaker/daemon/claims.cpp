@@ -16,13 +16,13 @@ std::string_view literal_in(const classad::Ad& ad, const classad::Name& attribut
   return definition != nullptr ? definition->value.string_or("") : "";
 }
 
-Claims::Claims(const live::AdSource& collector) {
-  cedar::WireAd query = live::query_for("Machine");
+Claims::Claims(const clients::AdSource& collector) {
+  cedar::WireAd query = clients::query_for("Machine");
   query.set("SendPrivateAttributes", true).set("Projection", "Name MyAddress ClaimIdList ClaimId Capability");
   collector.for_each(cedar::Command::kQueryClaims, query, [&](cedar::Channel& channel) {
     const cedar::WireAd ad = cedar::WireAd::read(channel);
     for (const char* attribute : {"ClaimIdList", "ClaimId", "Capability"}) {
-      const std::vector<std::string_view> ids = text::split(literal_in(ad, attribute), " ");
+      const std::vector<std::string_view> ids = base::split(literal_in(ad, attribute), " ");
       if (!ids.empty()) ids_.try_emplace(key_of(ad, "MyAddress"), ids.rbegin(), ids.rend());
     }
   });

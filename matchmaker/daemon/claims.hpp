@@ -7,12 +7,12 @@
 
 namespace updraft::daemon {
 
-/// The secrets with which schedds claim slots. They go to the schedd that is granted the slot, and nowhere else.
+/// The secrets with which schedds claim slots. They go to the schedd that is matched the slot, and nowhere else.
 class Claims {
  public:
   Claims() = default;
   /// Fetch them before the slots: an id that is older than its slot's ad only fails, but a newer one may preempt.
-  explicit Claims(const live::AdSource& collector);
+  explicit Claims(const clients::AdSource& collector);
 
   /// Leaves out the ids for which `is_used` holds.
   void drop_if(const std::function<bool(const std::string&)>& is_used);

@@ -21,21 +21,21 @@ struct CycleFigures {
   std::int64_t end = 0;
   std::map<std::string, double> seconds{};  ///< By phase.
   std::size_t slots = 0;
-  std::size_t offers = 0;
+  std::size_t candidates = 0;
   std::size_t schedds = 0;
   std::size_t submitters = 0;
   std::size_t idle_jobs = 0;
   std::size_t matches = 0;
-  std::map<cycle::Cause, std::size_t> rejections{};
+  std::map<negotiation::Cause, std::size_t> rejections{};
   std::set<std::string> failed_submitters{};
 };
 
 struct CycleReport {
   CycleFigures figures;
   std::map<std::string, GroupFigures> groups{};
-  std::map<std::string, cycle::Entitlement> submitters{};  ///< Those that have jobs.
-  snapshot::ConcurrencyDemand concurrency{};
-  live::ClaimedSlots claimed{};
+  std::map<std::string, negotiation::Entitlement> submitters{};  ///< Those that have jobs.
+  pool::ConcurrencyDemand concurrency{};
+  clients::ClaimedSlots claimed{};
 };
 
 }  // namespace updraft::daemon

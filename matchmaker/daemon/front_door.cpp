@@ -9,8 +9,8 @@ namespace {
 std::string own_ip(const Site& site) {
   const std::string ip = site.config.value("IP_ADDRESS");
   if (ip.empty())
-    throw text::InputError(
-        text::Diagnostic{{"updraft"}, "NETWORK_INTERFACE names no interface of this machine that is up"});
+    throw base::InputError(
+        base::Diagnostic{{"updraft"}, "NETWORK_INTERFACE names no interface of this machine that is up"});
   return ip;
 }
 
@@ -22,17 +22,17 @@ cedar::Endpoint place_to_listen(const Site& site, std::uint16_t port) {
 
 /// The master starts the shared port first, and waits until that has written its ad.
 cedar::Address shared_port_address(const Site& site) {
-  std::vector<text::Diagnostic> ignored;
-  text::InputFile file(site.config.value("SHARED_PORT_DAEMON_AD_FILE"));
+  std::vector<base::Diagnostic> ignored;
+  base::InputFile file(site.config.value("SHARED_PORT_DAEMON_AD_FILE"));
   const ads::AdList ads(ads::read_ads(file, ignored));
   return cedar::Address::parse(ads.empty() ? "" : literal_in(ads.ad(0), "MyAddress"));
 }
 
 }  // namespace
 
-FrontDoor::FrontDoor(const Site& site, const Inheritance& inheritance, std::uint16_t port, const Desk& desk,
-                     Metrics& metrics)
-    : inheritance_(inheritance), log_(desk.log), metrics_(metrics), services_(negotiator_services(desk)) {
+CommandServer::CommandServer(const Site& site, const Inheritance& inheritance, std::uint16_t port,
+                             const CommandContext& context, Metrics& metrics)
+    : inheritance_(inheritance), log_(context.log), metrics_(metrics), services_(negotiator_services(context)) {
   cedar::Address address;
   if (inheritance.shared_port && port == 0) {
     listener_ = std::make_unique<cedar::Listener>(cedar::Listener::SharedPort{inheritance.shared_port->descriptor});
@@ -45,16 +45,16 @@ FrontDoor::FrontDoor(const Site& site, const Inheritance& inheritance, std::uint
   address_ = address.advertised();
 }
 
-void FrontDoor::set_site(const Site& site) {
+void CommandServer::set_site(const Site& site) {
   const std::scoped_lock lock(mutex_);
   server_ = std::make_shared<cedar::Server>(site.security, services_, inheritance_.sessions);
 }
 
-void FrontDoor::open() {
+void CommandServer::open() {
   listener_->start([this](cedar::Socket socket) { answer(std::move(socket)); });
 }
 
-void FrontDoor::answer(cedar::Socket socket) {
+void CommandServer::answer(cedar::Socket socket) {
   const std::string ip = socket.far().ip;
   std::unique_lock lock(mutex_);
   const std::shared_ptr<cedar::Server> server = server_;

@@ -9,9 +9,10 @@ namespace updraft::daemon {
 
 /// Where commands come in: behind the shared port if `condor_master` has made us a place there, or else on a port of
 /// our own. It borrows all that it is given.
-class FrontDoor {
+class CommandServer {
  public:
-  FrontDoor(const Site& site, const Inheritance& inheritance, std::uint16_t port, const Desk& desk, Metrics& metrics);
+  CommandServer(const Site& site, const Inheritance& inheritance, std::uint16_t port, const CommandContext& context,
+                Metrics& metrics);
 
   /// Ends all sessions but the inherited ones, so that a caller who has lost a right loses it now.
   void set_site(const Site& site);

@@ -25,9 +25,9 @@ bool may_be_of(const cedar::Address& collector, const cedar::WireAd& ad, bool by
   return false;
 }
 
-std::optional<std::int64_t> start_of(const live::AdSource& collector, Log& log) {
+std::optional<std::int64_t> start_of(const clients::AdSource& collector, Log& log) {
   const cedar::WireAd query =
-      live::query_for("Collector").set("Projection", "Name CondorVersion DaemonStartTime MyAddress");
+      clients::query_for("Collector").set("Projection", "Name CondorVersion DaemonStartTime MyAddress");
   std::vector<cedar::WireAd> ads = collector.ads(cedar::Command::kQueryCollectors, query);
   for (const bool by_machine : {false, true}) {
     if (ads.size() > 1)
@@ -40,47 +40,47 @@ std::optional<std::int64_t> start_of(const live::AdSource& collector, Log& log) 
 
 }  // namespace
 
-Gathered Gatherer::gather_from(const live::AdSource& collector, const std::shared_ptr<const Site>& site, Log& log,
-                               Clock::time_point deadline) {
-  text::Stopwatch stopwatch;
-  Gathered gathered;
-  gathered.collector_started = start_of(collector, log);
-  gathered.schedds = std::make_unique<Schedds>(site, fetch_submitters(collector, *site, log), slow_schedds_, log);
-  const auto ask = [&](const snapshot::AttributeNames& names) {
-    gathered.schedds->ask_for_requests(fmt::to_string(fmt::join(names, ",")),
-                                       std::min(deadline, Clock::now() + site->settings.most_per_spin));
+FetchedPool PoolFetcher::fetch_from(const clients::AdSource& collector, const std::shared_ptr<const Site>& site,
+                                    Log& log, Clock::time_point deadline) {
+  base::Stopwatch stopwatch;
+  FetchedPool fetched;
+  fetched.collector_started = start_of(collector, log);
+  fetched.schedds = std::make_unique<Schedds>(site, fetch_submitters(collector, *site, log), slow_schedds_, log);
+  const auto ask = [&](const pool::AttributeNames& names) {
+    fetched.schedds->ask_for_requests(fmt::to_string(fmt::join(names, ",")),
+                                      std::min(deadline, Clock::now() + site->settings.most_per_spin));
   };
   if (job_attributes_) ask(*job_attributes_);
 
-  gathered.claims = Claims(collector);
-  gathered.slots = slot_fetcher_.fetch(collector, &site->policy);
-  gathered.seconds_at_collector = stopwatch.lap();
-  log.say("Phase 2:  Taking the schedds' requests, for {} slots from {} ...", gathered.slots.size(),
+  fetched.claims = Claims(collector);
+  fetched.slots = slot_fetcher_.fetch(collector, &site->policy);
+  fetched.seconds_at_collector = stopwatch.lap();
+  log.say("Phase 2:  Taking the schedds' requests, for {} slots from {} ...", fetched.slots.size(),
           collector.address().text);
-  snapshot::AttributeNames needed = snapshot::job_attributes_for(gathered.slots, site->policy);
-  if (job_attributes_) gathered.schedds->wait_for_requests();
+  pool::AttributeNames needed = pool::job_attributes_for(fetched.slots, site->policy);
+  if (job_attributes_) fetched.schedds->wait_for_requests();
   if (!job_attributes_ || !std::ranges::includes(*job_attributes_, needed, needed.key_comp())) {
     ask(job_attributes_.emplace(std::move(needed)));
-    gathered.schedds->wait_for_requests();
+    fetched.schedds->wait_for_requests();
   }
-  return gathered;
+  return fetched;
 }
 
-Gathered Gatherer::gather(const std::shared_ptr<const Site>& site, Log& log) {
+FetchedPool PoolFetcher::fetch(const std::shared_ptr<const Site>& site, Log& log) {
   const Clock::time_point deadline = Clock::now() + site->settings.most_per_cycle;
-  std::optional<Gathered> empty_pool;
+  std::optional<FetchedPool> empty_pool;
   for (std::size_t tried = 0; tried < site->collectors.size(); ++tried) {
     const std::size_t index = (last_collector_ + tried) % site->collectors.size();
     try {
-      const live::AdSource collector(site->client, live::located(site->collectors[index], site->config),
-                                     {site->settings.collector_timeout, deadline});
-      Gathered gathered = gather_from(collector, site, log, deadline);
-      if (gathered.slots.empty()) {
-        empty_pool = std::move(gathered);
+      const clients::AdSource collector(site->client, clients::located(site->collectors[index], site->config),
+                                        {site->settings.collector_timeout, deadline});
+      FetchedPool fetched = fetch_from(collector, site, log, deadline);
+      if (fetched.slots.empty()) {
+        empty_pool = std::move(fetched);
         continue;
       }
       last_collector_ = index;
-      return gathered;
+      return fetched;
     } catch (const cedar::WireError& error) {
       log.say("ERROR: the collector {} failed: {}.", site->collectors[index].text, error.what());
     }

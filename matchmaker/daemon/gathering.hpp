@@ -8,7 +8,7 @@
 namespace updraft::daemon {
 
 /// What a cycle has fetched.
-struct Gathered {
+struct FetchedPool {
   ads::AdList slots;
   Claims claims;
   std::unique_ptr<Schedds> schedds;               ///< With their requests taken.
@@ -17,21 +17,21 @@ struct Gathered {
 };
 
 /// Fetches a cycle's ads, from the first collector that knows any slot and from the schedds that it names.
-class Gatherer {
+class PoolFetcher {
  public:
   /// Throws `cedar::WireError` if no collector answers.
-  [[nodiscard]] Gathered gather(const std::shared_ptr<const Site>& site, Log& log);
+  [[nodiscard]] FetchedPool fetch(const std::shared_ptr<const Site>& site, Log& log);
   [[nodiscard]] bool has_late_answer() { return slow_schedds_.look_at_calls(); }
 
  private:
-  Gathered gather_from(const live::AdSource& collector, const std::shared_ptr<const Site>& site, Log& log,
-                       cedar::Clock::time_point deadline);
+  FetchedPool fetch_from(const clients::AdSource& collector, const std::shared_ptr<const Site>& site, Log& log,
+                         cedar::Clock::time_point deadline);
 
-  live::SlotFetcher slot_fetcher_;
+  clients::SlotFetcher slot_fetcher_;
   SlowSchedds slow_schedds_;
   std::size_t last_collector_ = 0;  // That served us, and is tried first.
   /// Those that the schedds were last asked for. They seldom change, so the schedds need not wait for the slots.
-  std::optional<snapshot::AttributeNames> job_attributes_;
+  std::optional<pool::AttributeNames> job_attributes_;
 };
 
 }  // namespace updraft::daemon

@@ -5,11 +5,11 @@
 
 namespace updraft::daemon {
 
-/// The ad that a schedd gets with a grant: the slot's own, what a negotiator adds, and what holds the schedd to the
-/// grant. Safe from several threads.
-[[nodiscard]] cedar::WireAd granted_ad(const cycle::Inputs& inputs, const cycle::Grant& grant);
+/// The ad that a schedd gets with a match: the slot's own, what a negotiator adds, and what holds the schedd to the
+/// match. Safe from several threads.
+[[nodiscard]] cedar::WireAd matched_ad(const negotiation::Inputs& inputs, const negotiation::Match& match);
 
 /// In lower case. Empty if the job has none on this slot.
-[[nodiscard]] std::string matched_limits(const cycle::Inputs& inputs, const cycle::Grant& grant);
+[[nodiscard]] std::string matched_limits(const negotiation::Inputs& inputs, const negotiation::Match& match);
 
 }  // namespace updraft::daemon

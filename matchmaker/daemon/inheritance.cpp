@@ -14,12 +14,12 @@ constexpr const char* kKeysVariable = "CONDOR_PRIVATE_INHERIT";
 
 std::vector<std::string_view> words_of(const config::Environment& environment, const char* variable) {
   const auto found = environment.find(variable);
-  return found != environment.end() ? text::split(found->second, " ") : std::vector<std::string_view>();
+  return found != environment.end() ? base::split(found->second, " ") : std::vector<std::string_view>();
 }
 
 /// From `SharedPort:FOLDER/NAME*DESCRIPTOR*...`.
 std::optional<Inheritance::SharedPort> shared_port_in(std::string_view word) {
-  const std::vector<std::string_view> fields = text::split(word, "*");
+  const std::vector<std::string_view> fields = base::split(word, "*");
   if (!word.starts_with("SharedPort:") || fields.size() < 2) return std::nullopt;
   Inheritance::SharedPort port{std::string(fields[0].substr(fields[0].rfind('/') + 1)), -1};
   std::from_chars(fields[1].begin(), fields[1].end(), port.descriptor);

@@ -23,13 +23,13 @@ void add_usage(WireAd& ad, const Record& record) {
 void add_group(WireAd& ad, const policy::Group& group, const GroupFigures& figures) {
   ad.set("ConfigQuota", group.configured_quota).set("EffectiveQuota", figures.quota);
   ad.set("SubtreeQuota", figures.subtree_quota).set("Requested", figures.requested);
-  ad.set("SurplusPolicy", group.regroups ? "regroup" : group.accepts_surplus ? "byquota" : "no");
+  ad.set("SurplusPolicy", group.autoregroup ? "regroup" : group.accepts_surplus ? "byquota" : "no");
 }
 
 Record rolled_up(const Listing& listing, GroupId id) {
   const policy::Group& group = listing.site.policy.groups[id];
-  const auto own = listing.book.find(group.name);
-  Record sum = own != listing.book.end() ? own->second : Record();
+  const auto own = listing.records.find(group.name);
+  Record sum = own != listing.records.end() ? own->second : Record();
   for (const GroupId child : group.children) {
     const Record below = rolled_up(listing, child);
     sum.in_use += below.in_use;
@@ -56,8 +56,8 @@ WireAd figures_of(const CycleFigures& cycle, std::int64_t previous_end) {
   set("Duration", cycle.end - cycle.start);
   set("Period", previous_end > 0 ? cycle.end - previous_end : 0);
   set("TotalSlots", cycle.slots);
-  set("TrimmedSlots", cycle.offers);
-  set("CandidateSlots", cycle.offers);
+  set("TrimmedSlots", cycle.candidates);
+  set("CandidateSlots", cycle.candidates);
   set("NumSchedulers", cycle.schedds);
   set("ActiveSubmitterCount", cycle.submitters);
   set("NumIdleJobs", cycle.idle_jobs);
@@ -91,12 +91,12 @@ void add_own_statistics(WireAd& ad, std::int64_t started, const std::deque<Cycle
 }  // namespace
 
 bool Listing::shows(const std::string& name) const {
-  const auto record = book.find(name);
-  return record != book.end() && (!record->second.is_group || site.policy.groups.find(name));
+  const auto record = records.find(name);
+  return record != records.end() && (!record->second.is_group || site.policy.groups.find(name));
 }
 
 WireAd Listing::ad_of(const std::string& name) const {
-  const Record& record = book.at(name);
+  const Record& record = records.at(name);
   const policy::GroupTree& groups = site.policy.groups;
   WireAd ad;
   ad.set("Name", name).set("IsAccountingGroup", record.is_group).set("LastUpdate", record.updated.value_or(0));
@@ -104,7 +104,8 @@ WireAd Listing::ad_of(const std::string& name) const {
   ad.set("Ceiling", record.ceiling.value_or(-1)).set("Floor", record.floor);
   add_usage(ad, record);
   const auto served = last_cycle.submitters.find(name);
-  const cycle::Entitlement entitlement = served != last_cycle.submitters.end() ? served->second : cycle::Entitlement();
+  const negotiation::Entitlement entitlement =
+      served != last_cycle.submitters.end() ? served->second : negotiation::Entitlement();
   ad.set("SubmitterShare", entitlement.share).set("SubmitterLimit", entitlement.weight);
   if (!record.is_group) return ad.set("AccountingGroup", groups[groups.group_of(name)].name);
   const policy::Group& group = groups[groups.find(name).value_or(policy::kRootGroup)];
@@ -117,27 +118,27 @@ WireAd Listing::numbered(Groups groups) const {
   WireAd all;
   std::size_t count = 0;
   for (GroupId id = 0; id < site.policy.groups.size(); ++id) {
-    if (!book.contains(site.policy.groups[id].name)) continue;
+    if (!records.contains(site.policy.groups[id].name)) continue;
     WireAd ad = ad_of(site.policy.groups[id].name);
     if (groups == Groups::kRolledUp) add_usage(ad.set("Priority", 0.0), rolled_up(*this, id));
     add_numbered(all, ad, ++count);
   }
-  for (const auto& [name, record] : book) {
+  for (const auto& [name, record] : records) {
     if (!record.is_group) add_numbered(all, ad_of(name), ++count);
   }
   for (const auto& [limit, amount] : last_cycle.concurrency) {
     std::string attribute = "ConcurrencyLimit_" + limit;
     std::ranges::replace(attribute, '.', '_');
-    if (text::is_name(attribute)) all.set(attribute, amount);
+    if (base::is_name(attribute)) all.set(attribute, amount);
   }
-  return all.set("NumSubmittors", count).set("LastUpdate", last_update(book).value_or(0));
+  return all.set("NumSubmittors", count).set("LastUpdate", last_update(records).value_or(0));
 }
 
 WireAd resource_list(const CycleReport& last_cycle, const std::string& submitter) {
   WireAd all;
   const auto held = last_cycle.claimed.find(submitter);
   if (held == last_cycle.claimed.end()) return all;
-  for (std::size_t count = 0; const live::ClaimedSlot& slot : held->second) {
+  for (std::size_t count = 0; const clients::ClaimedSlot& slot : held->second) {
     add_numbered(all, WireAd().set("Name", slot.name).set("StartTime", slot.since), ++count);
   }
   return all;

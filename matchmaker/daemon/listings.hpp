@@ -21,7 +21,7 @@ struct Listing {
   [[nodiscard]] cedar::WireAd numbered(Groups groups) const;
 
   const Site& site;
-  const accounting::Book& book;
+  const accounting::AccountantRecords& records;
   const CycleReport& last_cycle;
 };
 

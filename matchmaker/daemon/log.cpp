@@ -14,7 +14,7 @@ void Log::move_to(LogFile file) {
   if (!file.path.empty()) {
     stream.open(file.path, std::ios::app);
     if (!stream)
-      throw text::InputError({{file.path}, "cannot write this log", "check LOG and NEGOTIATOR_LOG, or start with -t"});
+      throw base::InputError({{file.path}, "cannot write this log", "check LOG and NEGOTIATOR_LOG, or start with -t"});
   }
   const std::scoped_lock lock(mutex_);
   file_ = std::move(file);
@@ -29,7 +29,7 @@ void Log::write(std::string_view message) {
   const std::string line =
       fmt::format("{:%m/%d/%y %H:%M:%S}{} {}\n", fmt::localtime(std::chrono::system_clock::to_time_t(now)),
                   file_.has_milliseconds ? fmt::format(".{:03}", now.time_since_epoch().count() % 1000) : "",
-                  text::printable(message.substr(0, kLongestMessage)));
+                  base::printable(message.substr(0, kLongestMessage)));
   if (file_.path.empty()) {
     std::cerr << line;
     return;
@@ -52,15 +52,15 @@ void Log::once(const std::string& warning) {
   say("WARNING: {}", warning);
 }
 
-void Log::warn(std::span<const text::Diagnostic> warnings) {
-  for (const text::Diagnostic& warning : warnings) {
-    const std::string lines = text::format(warning, text::Severity::kWarning);
-    for (const std::string_view line : text::split(lines, "\n")) write(line);
+void Log::warn(std::span<const base::Diagnostic> warnings) {
+  for (const base::Diagnostic& warning : warnings) {
+    const std::string lines = base::format(warning, base::Severity::kWarning);
+    for (const std::string_view line : base::split(lines, "\n")) write(line);
   }
 }
 
 void Log::error(std::string_view lines) {
-  for (const std::string_view line : text::split(lines, "\n")) say("ERROR: {}", line);
+  for (const std::string_view line : base::split(lines, "\n")) say("ERROR: {}", line);
 }
 
 }  // namespace updraft::daemon

@@ -20,7 +20,7 @@ struct LogFile {
 /// A log in the form of HTCondor's. Control characters in a message are spelled out. Safe from several threads.
 class Log {
  public:
-  /// A file that cannot be opened is a `text::InputError`.
+  /// A file that cannot be opened is a `base::InputError`.
   explicit Log(LogFile file) { move_to(std::move(file)); }
 
   /// Also lets `once` say everything again.
@@ -32,7 +32,7 @@ class Log {
   }
   /// A warning that every cycle would repeat.
   void once(const std::string& warning);
-  void warn(std::span<const text::Diagnostic> warnings);
+  void warn(std::span<const base::Diagnostic> warnings);
   /// Each of its lines.
   void error(std::string_view lines);
 

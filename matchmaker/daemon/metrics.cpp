@@ -45,7 +45,8 @@ void add_refused_calls(Registry& registry, double count) {
 }
 
 /// Made anew each cycle, so that a group or a submitter that is gone leaves no figure behind.
-std::shared_ptr<Registry> gauges_of(const CycleReport& report, const accounting::Book& book, std::string_view backend) {
+std::shared_ptr<Registry> gauges_of(const CycleReport& report, const accounting::AccountantRecords& records,
+                                    std::string_view backend) {
   auto made = std::make_shared<Registry>();
   Registry& gauges = *made;
   const CycleFigures& cycle = report.figures;
@@ -53,7 +54,7 @@ std::shared_ptr<Registry> gauges_of(const CycleReport& report, const accounting:
     show(gauges, "phase_seconds", "Of the last cycle", seconds, {{"phase", phase}});
   show(gauges, "last_cycle_end_seconds", "Since 1970", cycle.end);
   show(gauges, "slots", "In the pool", cycle.slots);
-  show(gauges, "offers", "Slots that the last cycle could hand out", cycle.offers);
+  show(gauges, "offers", "Slots that the last cycle could hand out", cycle.candidates);
   show(gauges, "idle_jobs", "That the schedds asked for in the last cycle", cycle.idle_jobs);
   show(gauges, "failed_submitters", "Whose schedd failed in the last cycle", cycle.failed_submitters.size());
   show(gauges, "backend", "Where the last cycle's kernels ran", 1, {{"name", std::string(backend)}});
@@ -61,7 +62,7 @@ std::shared_ptr<Registry> gauges_of(const CycleReport& report, const accounting:
     show(gauges, "group_usage", "Weight in use, without subgroups", group.usage, {{"group", name}});
     show(gauges, "group_quota", "Weight, without subgroups", group.quota, {{"group", name}});
   }
-  for (const auto& [name, record] : book) {
+  for (const auto& [name, record] : records) {
     if (!record.ceiling) continue;
     show(gauges, "submitter_usage", "Weight in use, of those with a ceiling", record.in_use.weight,
          {{"submitter", name}});
@@ -129,7 +130,8 @@ Metrics::~Metrics() = default;
 
 void Metrics::expose(const std::optional<cedar::Endpoint>& where) { state_->expose(where); }
 
-void Metrics::count_cycle(const CycleReport& report, const accounting::Book& book, std::string_view backend) {
+void Metrics::count_cycle(const CycleReport& report, const accounting::AccountantRecords& records,
+                          std::string_view backend) {
   Registry& counters = *state_->counters;
   add_cycles(counters, 1);
   add_matches(counters, static_cast<double>(report.figures.matches));
@@ -137,7 +139,7 @@ void Metrics::count_cycle(const CycleReport& report, const accounting::Book& boo
     add(counters, "rejections", "Autoclusters that were left with idle jobs", static_cast<double>(count),
         {{"reason", name_of(cause)}});
   }
-  state_->show(gauges_of(report, book, backend));
+  state_->show(gauges_of(report, records, backend));
 }
 
 void Metrics::show_unwritten_state(std::optional<std::int64_t> seconds) {

@@ -19,7 +19,7 @@ class Metrics {
   /// Serves `/metrics` there, or nowhere. Throws if it cannot listen.
   void expose(const std::optional<cedar::Endpoint>& where);
 
-  void count_cycle(const CycleReport& report, const accounting::Book& book, std::string_view backend);
+  void count_cycle(const CycleReport& report, const accounting::AccountantRecords& records, std::string_view backend);
   /// `seconds` are those since the oldest change that is not yet stored.
   void show_unwritten_state(std::optional<std::int64_t> seconds);
   void count_failed_cycle();

@@ -27,7 +27,7 @@ struct Process {
   Log& log;
 
   [[nodiscard]] std::shared_ptr<const Site> site_of(config::Config config,
-                                                    std::vector<text::Diagnostic> warnings) const {
+                                                    std::vector<base::Diagnostic> warnings) const {
     auto site = std::make_shared<Site>(
         std::move(config), [keeper = &keys] { return keeper->read(); }, inheritance.family, warnings);
     log.warn(warnings);
@@ -35,9 +35,9 @@ struct Process {
   }
 };
 
-config::Config read_config(const Launch& launch, std::vector<text::Diagnostic>& warnings) {
+config::Config read_config(const Launch& launch, std::vector<base::Diagnostic>& warnings) {
   config::Config config = launch.read_config(warnings);
-  live::add_host_facts(config);
+  clients::add_host_facts(config);
   return config;
 }
 
@@ -64,13 +64,14 @@ class Negotiator {
         workers_(process.launch.threads),
         backend_(process.launch.make_backend(workers_, [this](const std::string& cause) { note_fallback(cause); })),
         store_(state_path(site_->config), *site_, log_),
-        bulletin_(store_, log_),
-        door_(*site_, process.inheritance, process.launch.port, {store_, bulletin_, events_, log_}, metrics_),
+        publisher_(store_, log_),
+        command_server_(*site_, process.inheritance, process.launch.port, {store_, publisher_, events_, log_},
+                        metrics_),
         cycles_(store_, log_, {*backend_, workers_}) {
     adopt_site();
-    door_.open();
+    command_server_.open();
     if (const std::string& file = process.launch.pid_file; !file.empty()) {
-      attempt([&] { text::replace_file(file, fmt::format("{}\n", ::getpid())); });
+      attempt([&] { base::replace_file(file, fmt::format("{}\n", ::getpid())); });
     }
   }
 
@@ -88,7 +89,7 @@ class Negotiator {
     }
     store_.keep_up();
     if (store_.unwritten_for()) log_.error("The latest changes and usage could not be written, and are lost.");
-    bulletin_.withdraw();
+    publisher_.withdraw();
     log_.say("**** Updraft (pid {}) is stopping", ::getpid());
   }
 
@@ -110,24 +111,24 @@ class Negotiator {
   }
 
   void adopt_site() {
-    door_.set_site(*site_);
-    bulletin_.set_site(site_, door_.address());
+    command_server_.set_site(*site_);
+    publisher_.set_site(site_, command_server_.address());
     next_update_ = {};
     match_log_.reset();
     if (const std::optional<LogFile> file = match_log(site_->config); file && !process_.launch.logs_to_terminal) {
       attempt([&] { match_log_ = std::make_unique<Log>(*file); });
     }
     if (const std::string& file = site_->settings.address_file; !file.empty()) {
-      attempt([&] { text::replace_file(file, fmt::format("{}\n{}\n", door_.address(), cedar::kVersion)); });
+      attempt([&] { base::replace_file(file, fmt::format("{}\n{}\n", command_server_.address(), cedar::kVersion)); });
     }
     attempt([&] { metrics_.expose(site_->settings.metrics); });
-    log_.say("{} answers at {}", site_->settings.name, door_.address());
+    log_.say("{} answers at {}", site_->settings.name, command_server_.address());
   }
 
   void reconfigure() {
     log_.say("Reading the configuration again.");
     const bool is_read = attempt([&] {
-      std::vector<text::Diagnostic> warnings;
+      std::vector<base::Diagnostic> warnings;
       config::Config config = read_config(process_.launch, warnings);
       log_.move_to(log_for(process_.launch, config));
       if (state_path(config) != store_.path()) log_.once("the state moves only when the negotiator is restarted");
@@ -151,9 +152,9 @@ class Negotiator {
     }
     log_.say("{}", summary_of(report.figures));
     attempt([&] {
-      bulletin_.add_cycle(std::move(report));
-      bulletin_.publish_records();
-      metrics_.count_cycle(*bulletin_.last_cycle(), store_.book(), backend_->name());
+      publisher_.add_cycle(std::move(report));
+      publisher_.publish_records();
+      metrics_.count_cycle(*publisher_.last_cycle(), store_.records(), backend_->name());
     });
     log_.say("---------- Finished Negotiation Cycle ----------");
     schedule_.note_cycle(site_->settings, start, Clock::now(), cycles_.has_room_to_hand_on());
@@ -171,9 +172,9 @@ class Negotiator {
   void keep_collectors_current() {
     store_.keep_up();
     metrics_.show_unwritten_state(store_.unwritten_for());
-    if (store_.was_changed_by_others()) attempt([&] { bulletin_.publish_records(); });
+    if (store_.was_changed_by_others()) attempt([&] { publisher_.publish_records(); });
     if (Clock::now() < next_update_) return;
-    bulletin_.publish_self();
+    publisher_.publish_self();
     next_update_ = Clock::now() + site_->settings.update_interval;
   }
 
@@ -185,8 +186,8 @@ class Negotiator {
   kernels::Workers workers_;
   std::unique_ptr<kernels::Backend> backend_;
   AccountantStore store_;
-  Bulletin bulletin_;
-  FrontDoor door_;
+  AdPublisher publisher_;
+  CommandServer command_server_;
   LiveCycles cycles_;
   std::unique_ptr<Log> match_log_;
   Schedule schedule_;
@@ -201,7 +202,7 @@ void serve(const Launch& launch) {
   allow_many_connections();
   const Inheritance inheritance(config::process_environment());
   inheritance.drop_the_rest();
-  std::vector<text::Diagnostic> warnings;
+  std::vector<base::Diagnostic> warnings;
   config::Config config = read_config(launch, warnings);
   KeyKeeper keys(config);
   settle_as_condor(config, state_path(config));

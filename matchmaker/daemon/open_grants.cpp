@@ -16,16 +16,16 @@ std::string parent_of(std::string_view slot) {
 }
 
 /// Under a limit, a schedd that may start jobs we have not seen counts for all that it is allowed.
-double most_weight(const cycle::Inputs& inputs, const cycle::Grant& grant, double expected) {
-  const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
-  if (!grant.is_limited || (grant.budget && !std::isfinite(grant.cores_to_go_on))) return expected;
-  return std::max(expected, grant.budget.value_or(offer.weight));
+double most_weight(const negotiation::Inputs& inputs, const negotiation::Match& match, double expected) {
+  const pool::CandidateSlot& candidate = inputs.pool.candidates[match.candidate];
+  if (!match.is_limited || (match.budget && !std::isfinite(match.cores_to_go_on))) return expected;
+  return std::max(expected, match.budget.value_or(candidate.weight));
 }
 
 /// The submitters that have jobs left.
 struct Waiting {
-  explicit Waiting(std::span<const cycle::Rejection> rejections) {
-    using enum cycle::Cause;
+  explicit Waiting(std::span<const negotiation::Rejection> rejections) {
+    using enum negotiation::Cause;
     for (const auto& [submitter, request, jobs, refusal] : rejections) {
       if (refusal.is_only_reserved) for_their_limit.insert(submitter);
       if (refusal.cause == kNoMatch || refusal.cause == kSubmitterLimit || refusal.cause == kGroupQuota ||
@@ -34,10 +34,12 @@ struct Waiting {
     }
   }
 
-  /// Whether a grant that starts `expected` leaves some of its limit, or of its machine, that one of them could use.
-  [[nodiscard]] bool could_use_rest_of(const cycle::Grant& grant, const snapshot::Offer& offer, double expected) const {
-    if (!grant.budget) return grant.is_limited && expected < offer.weight && for_their_limit.contains(grant.submitter);
-    return expected < *grant.budget || for_slots.size() > for_slots.count(grant.submitter);
+  /// Whether a match that starts `expected` leaves some of its limit, or of its machine, that one of them could use.
+  [[nodiscard]] bool could_use_rest_of(const negotiation::Match& match, const pool::CandidateSlot& candidate,
+                                       double expected) const {
+    if (!match.budget)
+      return match.is_limited && expected < candidate.weight && for_their_limit.contains(match.submitter);
+    return expected < *match.budget || for_slots.size() > for_slots.count(match.submitter);
   }
 
   std::set<SubmitterId> for_their_limit;
@@ -46,35 +48,35 @@ struct Waiting {
 
 }  // namespace
 
-void OpenGrants::add(const cycle::Inputs& inputs, std::span<const cycle::Rejection> rejections,
-                     std::span<const std::pair<cycle::Grant, std::string>> with_claim_ids, Time now) {
+void OpenMatches::add(const negotiation::Inputs& inputs, std::span<const negotiation::Rejection> rejections,
+                      std::span<const std::pair<negotiation::Match, std::string>> with_claim_ids, Time now) {
   std::map<Place, Open> made;
   std::set<Place> counted_out;
   const Waiting waiting(rejections);
-  for (const auto& [grant, claim_id] : with_claim_ids) {
-    const snapshot::Offer& offer = inputs.pool.offers[grant.offer];
-    const Place place(inputs.demand.submitters[grant.submitter].name, offer.name);
+  for (const auto& [match, claim_id] : with_claim_ids) {
+    const pool::CandidateSlot& candidate = inputs.pool.candidates[match.candidate];
+    const Place place(inputs.demand.submitters[match.submitter].name, candidate.name);
     Open& open = made.try_emplace(place, Open{place, now + kLag}).first->second;
-    const double expected = expected_weight(inputs, grant);
+    const double expected = expected_weight(inputs, match);
     open.claim_ids.insert(claim_id);
-    open.most += {1 + static_cast<double>(grant.also_starts.size()), most_weight(inputs, grant, expected)};
-    for (const auto& [limit, amount] : snapshot::parse_concurrency_limits(matched_limits(inputs, grant)))
+    open.most += {1 + static_cast<double>(match.also_starts.size()), most_weight(inputs, match, expected)};
+    for (const auto& [limit, amount] : pool::parse_concurrency_limits(matched_limits(inputs, match)))
       open.concurrency[limit] += amount;
-    open.leaves_room = waiting.could_use_rest_of(grant, offer, expected);
-    open.is_counted_out =
-        offer.is_partitionable && (grant.is_limited || offer.has_consumption_policy || !open.concurrency.empty());
+    open.leaves_room = waiting.could_use_rest_of(match, candidate, expected);
+    open.is_counted_out = candidate.is_partitionable &&
+                          (match.is_limited || candidate.has_consumption_policy || !open.concurrency.empty());
     if (open.is_counted_out) counted_out.insert(place);
   }
   for (auto& [place, held] : held_at(inputs.pool, counted_out)) made.at(place).known = std::move(held);
   for (auto& [place, open] : made) open_.push_back(std::move(open));
 }
 
-std::map<OpenGrants::Place, OpenGrants::Held> OpenGrants::held_at(const snapshot::Pool& pool,
-                                                                  const std::set<Place>& places) {
+std::map<OpenMatches::Place, OpenMatches::Held> OpenMatches::held_at(const pool::Pool& pool,
+                                                                     const std::set<Place>& places) {
   std::map<Place, Held> held;
   if (places.empty()) return held;
   constexpr classad::Epoch kWhenever{0};
-  const plan::ValueColumn holders = snapshot::holders_of(pool.all_ads);
+  const plan::ValueColumn holders = pool::holders_of(pool.all_ads);
   const plan::ValueColumn names = plan::evaluate_each(pool.all_ads, "Name", kWhenever);
   const plan::ValueColumn times = plan::evaluate_each(pool.all_ads, "EnteredCurrentState", kWhenever);
   for (std::uint32_t slot = 0; slot < pool.all_ads.size(); ++slot) {
@@ -87,7 +89,7 @@ std::map<OpenGrants::Place, OpenGrants::Held> OpenGrants::held_at(const snapshot
   return held;
 }
 
-std::set<std::string> OpenGrants::claim_ids(Time now) const {
+std::set<std::string> OpenMatches::claim_ids(Time now) const {
   std::set<std::string> ids;
   for (const Open& open : open_) {
     if (open.until > now) ids.insert(open.claim_ids.begin(), open.claim_ids.end());
@@ -95,7 +97,7 @@ std::set<std::string> OpenGrants::claim_ids(Time now) const {
   return ids;
 }
 
-bool OpenGrants::follow(Open& open, const Held& held, const std::set<std::string>& unused, Time now) {
+bool OpenMatches::follow(Open& open, const Held& held, const std::set<std::string>& unused, Time now) {
   // A startd tells of each claim within a second, so a schedd of which there is no news for longer has stopped.
   constexpr std::chrono::milliseconds kQuiet{1900};
   const bool is_used = std::ranges::none_of(open.claim_ids, [&](const std::string& id) { return unused.contains(id); });
@@ -111,7 +113,7 @@ bool OpenGrants::follow(Open& open, const Held& held, const std::set<std::string
   return now - *open.last_news >= kQuiet;
 }
 
-void OpenGrants::settle(snapshot::Pool& pool, const std::set<std::string>& unused, Time now) {
+void OpenMatches::settle(pool::Pool& pool, const std::set<std::string>& unused, Time now) {
   // Ads that come this late have had their time.
   std::erase_if(open_,
                 [&](const Open& open) { return std::max(open.until, open.last_news.value_or(Time()) + kLag) <= now; });
@@ -132,6 +134,6 @@ void OpenGrants::settle(snapshot::Pool& pool, const std::set<std::string>& unuse
   open_ = std::move(still_open);
 }
 
-bool OpenGrants::any_leaves_room() const { return std::ranges::any_of(open_, &Open::leaves_room); }
+bool OpenMatches::any_leaves_room() const { return std::ranges::any_of(open_, &Open::leaves_room); }
 
 }  // namespace updraft::daemon

@@ -32,18 +32,18 @@ void check(int status, const std::string& what) {
   if (status < 0) throw std::system_error(errno, std::generic_category(), what);
 }
 
-text::SystemUser condor_user(const config::Config& config) {
+base::SystemUser condor_user(const config::Config& config) {
   const auto variable = config.environment().find("CONDOR_IDS");
   const std::string ids = variable != config.environment().end() ? variable->second : config.value("CONDOR_IDS");
-  text::SystemUser user = text::user_named("condor").value_or(text::SystemUser());
+  base::SystemUser user = base::user_named("condor").value_or(base::SystemUser());
   if (!ids.empty()) {
     user = {};
     const char* dot = std::from_chars(ids.data(), ids.data() + ids.size(), user.id).ptr;
     if (*dot != '.' || *std::from_chars(dot + 1, ids.data() + ids.size(), user.group).ptr != '\0') user.id = 0;
-    user.name = text::user_with_id(user.id).value_or(text::SystemUser()).name;
+    user.name = base::user_with_id(user.id).value_or(base::SystemUser()).name;
   }
   if (user.id != 0) return user;
-  throw text::InputError({{"updraft"},
+  throw base::InputError({{"updraft"},
                           "the daemon does not stay root, and there is no other user for it",
                           "add the user condor, or set CONDOR_IDS to UID.GID"});
 }
@@ -76,7 +76,7 @@ void settle_as_condor(const config::Config& config, const std::string& state_pat
     make_folder(folder, ::geteuid(), ::getegid());
     return;
   }
-  const text::SystemUser user = condor_user(config);
+  const base::SystemUser user = condor_user(config);
   make_folder(folder, user.id, user.group);
   check(user.name.empty() ? ::setgroups(0, nullptr) : ::initgroups(user.name.c_str(), user.group),
         "cannot set the groups");

@@ -9,9 +9,9 @@ namespace updraft::daemon {
 
 using std::chrono::seconds;
 
-class Publisher::Courier {
+class CollectorUpdaters::CollectorUpdater {
  public:
-  Courier(std::shared_ptr<const Site> site, cedar::Address collector, Log& log)
+  CollectorUpdater(std::shared_ptr<const Site> site, cedar::Address collector, Log& log)
       : site_(std::move(site)),
         collector_(std::move(collector)),
         log_(log),
@@ -44,9 +44,9 @@ class Publisher::Courier {
   bool deliver(const Batch& batch) try {
     constexpr seconds kLongestWait{5};
     constexpr seconds kLongestUpdate{600};
-    const cedar::Patience patience{kLongestWait, cedar::Clock::now() + kLongestUpdate};
+    const cedar::Timeouts timeouts{kLongestWait, cedar::Clock::now() + kLongestUpdate};
     cedar::Channel channel =
-        site_->client.start(live::located(collector_, site_->config), batch.begin()->second.command, patience);
+        site_->client.start(clients::located(collector_, site_->config), batch.begin()->second.command, timeouts);
     for (const auto& [subject, update] : batch) {
       if (subject != batch.begin()->first) channel.put(update.command);
       update.ad.write(channel).send();
@@ -71,15 +71,15 @@ class Publisher::Courier {
   std::jthread thread_;
 };
 
-Publisher::Publisher(const std::shared_ptr<const Site>& site, Log& log) {
+CollectorUpdaters::CollectorUpdaters(const std::shared_ptr<const Site>& site, Log& log) {
   for (const cedar::Address& collector : site->collectors)
-    couriers_.push_back(std::make_unique<Courier>(site, collector, log));
+    updaters_.push_back(std::make_unique<CollectorUpdater>(site, collector, log));
 }
 
-Publisher::~Publisher() = default;
+CollectorUpdaters::~CollectorUpdaters() = default;
 
-void Publisher::send(const std::vector<Update>& updates) {
-  for (const std::unique_ptr<Courier>& courier : couriers_) courier->add(updates);
+void CollectorUpdaters::send(const std::vector<Update>& updates) {
+  for (const std::unique_ptr<CollectorUpdater>& updater : updaters_) updater->add(updates);
 }
 
 }  // namespace updraft::daemon

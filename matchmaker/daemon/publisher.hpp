@@ -13,17 +13,17 @@ struct Update {
 
 /// Sends updates to every collector, each on a thread of its own, so that one which is down holds up nobody.
 /// It tries again until it gets through. Safe from several threads.
-class Publisher {
+class CollectorUpdaters {
  public:
-  Publisher(const std::shared_ptr<const Site>& site, Log& log);
+  CollectorUpdaters(const std::shared_ptr<const Site>& site, Log& log);
   /// Tries once more to send what is waiting.
-  ~Publisher();
+  ~CollectorUpdaters();
 
   void send(const std::vector<Update>& updates);
 
  private:
-  class Courier;
-  std::vector<std::unique_ptr<Courier>> couriers_;
+  class CollectorUpdater;
+  std::vector<std::unique_ptr<CollectorUpdater>> updaters_;
 };
 
 }  // namespace updraft::daemon

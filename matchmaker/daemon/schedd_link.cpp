@@ -39,21 +39,21 @@ WireRequest latest_request(cedar::AdStream& ads) {
           ads.size() - 1};
 }
 
-void write_verdicts(Channel& channel, const std::vector<Verdict>& verdicts) {
-  for (const Verdict& verdict : verdicts) {
-    const WireRequest& request = *verdict.request;
-    if (verdict.claim_id.empty()) {
-      std::string reason = verdict.reason;
+void write_replies(Channel& channel, const std::vector<MatchReply>& replies) {
+  for (const MatchReply& reply : replies) {
+    const WireRequest& request = *reply.request;
+    if (reply.claim_id.empty()) {
+      std::string reason = reply.reason;
       std::ranges::replace(reason, '|', '/');
       channel.put(Command::kRejectedWithReason)
           .put(fmt::format("{} |{}|{}|", reason, request.autocluster, request.first_job.text()))
           .send();
       continue;
     }
-    cedar::WireAd slot = verdict.slot();
+    cedar::WireAd slot = reply.slot();
     slot.set("_condor_RESOURCE_CLUSTER", request.first_job.cluster)
         .set("_condor_RESOURCE_PROC", request.first_job.proc);
-    slot.write(channel.put(Command::kPermissionAndAd).put(verdict.claim_id)).send();
+    slot.write(channel.put(Command::kPermissionAndAd).put(reply.claim_id)).send();
   }
   channel.put(Command::kEndNegotiate).send();
 }
@@ -66,8 +66,8 @@ std::vector<WireRequest> in_queue_order(std::vector<WireRequest> all, std::span<
   for (const WireRequest& request : admitted) listed[request.autocluster] = 0;
   if (listed.contains(kNoAutocluster)) all.clear();
   for (WireRequest& request : all) {
-    request.is_barred = !listed.contains(request.autocluster);
-    if (!request.is_barred) listed[request.autocluster] += request.count;
+    request.is_excluded = !listed.contains(request.autocluster);
+    if (!request.is_excluded) listed[request.autocluster] += request.count;
   }
   for (WireRequest request : admitted) {
     const auto known = static_cast<std::uint32_t>(std::min<std::uint64_t>(request.count, listed[request.autocluster]));
@@ -139,14 +139,14 @@ void ScheddLink::start_phase(Clock::time_point deadline) {
 }
 
 Channel& ScheddLink::open_round(const SubmitterAd& submitter) {
-  const cedar::Patience patience{site_->settings.schedd_timeout,
+  const cedar::Timeouts timeouts{site_->settings.schedd_timeout,
                                  std::min(deadline_, Clock::now() + site_->settings.most_per_submitter), &stop_};
   if (channel_ && channel_->socket().is_quiet()) {
-    channel_->socket().set_patience(patience);
+    channel_->socket().set_timeouts(timeouts);
     return channel_->put(Command::kNegotiate);
   }
   Channel& channel =
-      channel_.emplace(site_->client.start(submitter.schedd, Command::kNegotiate, patience, submitter.capability));
+      channel_.emplace(site_->client.start(submitter.schedd, Command::kNegotiate, timeouts, submitter.capability));
   channel.allow_bytes(kMostBytes >> failures_);
   return channel;
 }
@@ -192,17 +192,17 @@ void ScheddLink::take_requests(Clock::time_point deadline) {
     requests = in_queue_order(std::move(all), requests);
   }
   ads_ = ads.finish();
-  // Slots granted to a schedd that has stopped answering would only lie idle.
+  // Slots matched to a schedd that has stopped answering would only lie idle.
   if (is_given_up_) requests_.assign(submitters_.size(), {});
 }
 
-std::vector<bool> ScheddLink::deliver(std::span<const std::vector<Verdict>> verdicts) {
+std::vector<bool> ScheddLink::deliver(std::span<const std::vector<MatchReply>> replies) {
   start_phase(Clock::time_point::max());
   std::vector<bool> is_sent(submitters_.size());
   for (std::size_t index = 0; index < submitters_.size(); ++index) {
-    if (verdicts[index].empty()) continue;
+    if (replies[index].empty()) continue;
     is_sent[index] = hold_round(submitters_[index], Jobs::kAdmitted,
-                                [&](Channel& channel) { write_verdicts(channel, verdicts[index]); });
+                                [&](Channel& channel) { write_replies(channel, replies[index]); });
   }
   channel_.reset();
   return is_sent;

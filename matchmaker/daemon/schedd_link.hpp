@@ -12,12 +12,12 @@ namespace updraft::daemon {
 
 /// Jobs that follow each other in a submitter's queue and are in one autocluster, as a schedd sends them.
 struct WireRequest {
-  snapshot::JobId first_job;
+  pool::JobId first_job;
   std::int64_t autocluster;
   std::int64_t priority;
   std::uint32_t count;
-  std::uint32_t row;       ///< Of its ad, among those of its schedd.
-  bool is_barred = false;  ///< By the job constraint.
+  std::uint32_t row;         ///< Of its ad, among those of its schedd.
+  bool is_excluded = false;  ///< By the job constraint.
   bool may_follow_unseen = false;
 };
 
@@ -27,14 +27,14 @@ struct WireRequest {
                                                       std::span<const WireRequest> admitted);
 
 /// What a schedd is told of one request: that it may claim a slot, or why not.
-struct Verdict {
+struct MatchReply {
   const WireRequest* request;
   std::string claim_id{};  ///< Empty for a rejection.
   std::function<cedar::WireAd()> slot{};
   std::string reason{};
 };
 
-/// One cycle's conversation with one schedd: first all its submitters' requests, and later the verdicts.
+/// One cycle's conversation with one schedd: first all its submitters' requests, and later the replies.
 /// No failure of the schedd's is thrown. It costs the submitters that it hits, and goes to the log.
 class ScheddLink {
  public:
@@ -47,7 +47,7 @@ class ScheddLink {
   /// True once the thread has ended. False as soon as the schedd has been silent for `longest_silence`.
   [[nodiscard]] bool wait(Duration longest_silence);
   /// By submitter. Returns for each whether they were sent.
-  [[nodiscard]] std::vector<bool> deliver(std::span<const std::vector<Verdict>> verdicts);
+  [[nodiscard]] std::vector<bool> deliver(std::span<const std::vector<MatchReply>> replies);
 
   [[nodiscard]] std::span<const SubmitterAd> submitters() const { return submitters_; }
   [[nodiscard]] const std::vector<WireRequest>& requests_of(std::size_t submitter) const {

@@ -25,14 +25,14 @@ class Schedds {
   /// Until each has answered or failed, or has been silent for too long.
   void wait_for_requests();
   /// Call it once, after the requests have been taken.
-  [[nodiscard]] snapshot::Demand make_demand();
+  [[nodiscard]] pool::Demand make_demand();
   /// By the indices that the demand has.
   [[nodiscard]] const Origin& origin_of(SubmitterId submitter, std::uint32_t request) const {
     return origins_[submitter][request];
   }
 
-  void add(const Origin& origin, Verdict verdict) {
-    verdicts_[origin.schedd][origin.submitter].push_back(std::move(verdict));
+  void add(const Origin& origin, MatchReply reply) {
+    replies_[origin.schedd][origin.submitter].push_back(std::move(reply));
   }
   void deliver();
   [[nodiscard]] bool was_delivered(const Origin& origin) const { return is_sent_[origin.schedd][origin.submitter]; }
@@ -40,15 +40,15 @@ class Schedds {
   [[nodiscard]] std::set<std::string> failed_submitters() const;
 
  private:
-  void add_seat(const Origin& seat, std::uint32_t first_row, snapshot::Submitter& submitter,
-                std::vector<std::uint32_t>& rows);
+  void add_submitter(const Origin& at_schedd, std::uint32_t first_row, pool::Submitter& submitter,
+                     std::vector<std::uint32_t>& rows);
 
   std::shared_ptr<const Site> site_;
   SlowSchedds& slow_;
   Log& log_;
   std::vector<std::unique_ptr<ScheddLink>> links_;
   std::vector<std::vector<Origin>> origins_;
-  std::vector<std::vector<std::vector<Verdict>>> verdicts_;
+  std::vector<std::vector<std::vector<MatchReply>>> replies_;
   std::vector<std::vector<bool>> is_sent_;
 };
 

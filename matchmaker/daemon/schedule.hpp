@@ -12,7 +12,7 @@ class Schedule {
   [[nodiscard]] Time next(const Settings& settings) const;
 
   void ask_for_cycle() { is_asked_ = true; }
-  /// A few cycles in a row may ask for a follow-up, which comes as soon as the slot ads can show their grants.
+  /// A few cycles in a row may ask for a follow-up, which comes as soon as the slot ads can show their matches.
   void note_cycle(const Settings& settings, Time start, Time end, bool wants_follow_up = false);
   void note_failure(Time end);
 

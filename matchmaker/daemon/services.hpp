@@ -7,14 +7,14 @@
 namespace updraft::daemon {
 
 /// What commands act on.
-struct Desk {
+struct CommandContext {
   AccountantStore& store;
-  Bulletin& bulletin;
+  AdPublisher& publisher;
   Events& events;
   Log& log;
 };
 
 /// The commands that `condor_userprio`, schedds and the other tools send to a negotiator, each with its level.
-[[nodiscard]] cedar::Services negotiator_services(const Desk& desk);
+[[nodiscard]] cedar::Services negotiator_services(const CommandContext& context);
 
 }  // namespace updraft::daemon

@@ -46,7 +46,7 @@ bool is_set_by_site(const config::Config& config, std::string_view knob) {
 bool is_expression(const std::string& source) try {
   static_cast<void>(classad::Expression(source, "an attribute", {"updraft"}));
   return true;
-} catch (const text::InputError&) {
+} catch (const base::InputError&) {
   return false;
 }
 
@@ -55,7 +55,7 @@ std::map<std::string, std::string> attributes_in(const config::Config& config) {
   for (const char* list : {"NEGOTIATOR_ATTRS", "NEGOTIATOR_EXPRS", "SYSTEM_NEGOTIATOR_ATTRS"}) {
     for (const std::string& name : Knobs(config).list(list)) {
       const std::string source = config.value(name);
-      if (text::is_name(name) && is_expression(source)) attributes.emplace(name, source);
+      if (base::is_name(name) && is_expression(source)) attributes.emplace(name, source);
     }
   }
   return attributes;
@@ -64,10 +64,10 @@ std::map<std::string, std::string> attributes_in(const config::Config& config) {
 /// Such as "10 Mb". HTCondor also takes a length of time, for which we go by its usual size.
 std::size_t log_size(const config::Config& config, const char* knob) {
   constexpr std::size_t kUsualSize = std::size_t{10} << 20U;
-  const std::string value = text::lower(config.value(knob));
+  const std::string value = base::lower(config.value(knob));
   std::uint32_t count = 0;
   const auto [rest, error] = std::from_chars(value.data(), value.data() + value.size(), count);
-  const std::string_view unit = text::trim(rest);
+  const std::string_view unit = base::trim(rest);
   const std::size_t power = unit.empty() ? 0 : std::string_view("bkmg").find(unit.front());
   const bool is_size = error == std::errc() && power != std::string_view::npos && !unit.starts_with("min");
   return is_size ? std::size_t{count} << (10 * power) : kUsualSize;
@@ -75,15 +75,15 @@ std::size_t log_size(const config::Config& config, const char* knob) {
 
 /// One with a local name shares no log with the first, even if the plain knob is set.
 std::string log_path(const config::Config& config, const std::string& knob, std::string_view ending) {
-  std::string name = text::lower(local_name_in(config));
+  std::string name = base::lower(local_name_in(config));
   if (name.empty()) return config.value(knob);
   const std::string own = config.value(name + '.' + knob);
-  name.front() = text::to_upper(name.front());
+  name.front() = base::to_upper(name.front());
   return own.empty() ? fmt::format("{}/{}{}", config.value("LOG"), name, ending) : own;
 }
 
 bool has_milliseconds(const config::Config& config) {
-  return text::upper(config.value("NEGOTIATOR_DEBUG") + config.value("ALL_DEBUG")).find("D_SUB_SECOND") !=
+  return base::upper(config.value("NEGOTIATOR_DEBUG") + config.value("ALL_DEBUG")).find("D_SUB_SECOND") !=
          std::string::npos;
 }
 
@@ -119,7 +119,7 @@ Settings::Settings(const config::Config& config)
 std::string state_path(const config::Config& config) {
   const std::string spool = (std::filesystem::path(config.value("SPOOL")) / "").parent_path().lexically_normal();
   return config.value(own_knob(config, "UPDRAFT_STATE"),
-                      fmt::format("{}-updraft/{}.db", spool, text::lower(config.value("LOCALNAME"))));
+                      fmt::format("{}-updraft/{}.db", spool, base::lower(config.value("LOCALNAME"))));
 }
 
 LogFile main_log(const config::Config& config) {
@@ -132,11 +132,11 @@ std::optional<LogFile> match_log(const config::Config& config) {
   return file.path.empty() ? std::nullopt : std::optional(file);
 }
 
-std::vector<text::Diagnostic> unsupported_in(const config::Config& config) {
-  std::vector<text::Diagnostic> found;
+std::vector<base::Diagnostic> unsupported_in(const config::Config& config) {
+  std::vector<base::Diagnostic> found;
   const config::Setting daemons = config.find("DAEMON_LIST").value_or(config::Setting());
-  const std::string upper = text::upper(daemons.value);
-  if (std::ranges::count(text::list_items(upper), "REPLICATION") > 0) {
+  const std::string upper = base::upper(daemons.value);
+  if (std::ranges::count(base::list_items(upper), "REPLICATION") > 0) {
     found.push_back({daemons.where,
                      "replication for high availability is not supported: it does not copy Updraft's state, so each "
                      "central manager keeps its own"});
@@ -148,7 +148,7 @@ std::vector<text::Diagnostic> unsupported_in(const config::Config& config) {
   }
   for (const char* knob : {"NEGOTIATOR_LOG", "LOG_TO_SYSLOG"}) {
     const config::Setting setting = config.find(knob).value_or(config::Setting());
-    if (setting.value == "SYSLOG" || text::lower(setting.value) == "true")
+    if (setting.value == "SYSLOG" || base::lower(setting.value) == "true")
       found.push_back({setting.where, "syslog is not supported, so the log is a file"});
   }
   const std::string state = std::filesystem::path(state_path(config)).lexically_normal();

@@ -7,11 +7,11 @@
 namespace updraft::daemon {
 
 Site::Site(config::Config read, cedar::CredentialSource credentials, const std::optional<cedar::Session>& family,
-           std::vector<text::Diagnostic>& warnings)
+           std::vector<base::Diagnostic>& warnings)
     : config(std::move(read)),
       settings(config),
       policy(policy::read_policy(config, warnings)),
-      collectors(live::collector_addresses(
+      collectors(clients::collector_addresses(
           config.find("COLLECTOR_HOST").value_or(config::Setting{"COLLECTOR_HOST", "", {"updraft"}}), config)),
       security(std::make_shared<cedar::Security>(config, std::move(credentials), warnings)),
       client(security, family) {

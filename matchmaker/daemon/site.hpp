@@ -9,9 +9,9 @@ namespace updraft::daemon {
 /// All that follows from one reading of the configuration. Threads that are at work keep theirs through a
 /// reconfiguration.
 struct Site {
-  /// `read` must have the host's facts. Throws `text::InputError`.
+  /// `read` must have the host's facts. Throws `base::InputError`.
   Site(config::Config read, cedar::CredentialSource credentials, const std::optional<cedar::Session>& family,
-       std::vector<text::Diagnostic>& warnings);
+       std::vector<base::Diagnostic>& warnings);
 
   config::Config config;
   Settings settings;

@@ -5,14 +5,14 @@
 namespace updraft::daemon {
 namespace {
 
-constexpr std::chrono::seconds kLeastPatience{2};
+constexpr std::chrono::seconds kLeastTimeout{2};
 
 }  // namespace
 
-Duration SlowSchedds::patience_with(const std::string& address) const {
+Duration SlowSchedds::timeout_for(const std::string& address) const {
   const auto found = habits_.find(address);
   const Habit habit = found != habits_.end() ? found->second : Habit();
-  return habit.hangs ? Duration() : std::max<Duration>(kLeastPatience, 3 * habit.longest_silence);
+  return habit.hangs ? Duration() : std::max<Duration>(kLeastTimeout, 3 * habit.longest_silence);
 }
 
 void SlowSchedds::learn_from(const ScheddLink& link) {
@@ -21,7 +21,7 @@ void SlowSchedds::learn_from(const ScheddLink& link) {
   habit.hangs = link.is_unresponsive() && link.longest_silence() > kQuickRefusal;
   if (link.is_unresponsive()) return;
   // After one quick answer, little is left of a long silence before it. That may have been a stall and no habit.
-  const Duration remembered = std::min<Duration>(habit.longest_silence * 9 / 10, kLeastPatience);
+  const Duration remembered = std::min<Duration>(habit.longest_silence * 9 / 10, kLeastTimeout);
   habit.longest_silence = std::max(link.longest_silence(), remembered);
 }
 

@@ -13,7 +13,7 @@ namespace updraft::daemon {
 class SlowSchedds {
  public:
   /// The silence after which a cycle goes on without the schedd. It is none for one that did not answer last time.
-  [[nodiscard]] Duration patience_with(const std::string& address) const;
+  [[nodiscard]] Duration timeout_for(const std::string& address) const;
   /// Whether the call of an earlier cycle is still under way.
   [[nodiscard]] bool is_being_called(const std::string& address) const { return calls_.contains(address); }
 

@@ -17,7 +17,7 @@ std::vector<std::int64_t> job_priorities_in(const WireAd& ad, const policy::Poli
   if (!policy.uses_global_job_priorities) return {0};
   std::set<std::int64_t, std::greater<>> priorities;
   const std::string listed = ad.string("JobPrioArray");
-  for (const std::string_view item : text::list_items(listed)) {
+  for (const std::string_view item : base::list_items(listed)) {
     std::int64_t priority = 0;
     std::from_chars(item.begin(), item.end(), priority);
     priorities.insert(priority);
@@ -61,9 +61,9 @@ void note_version(std::string_view daemon, const WireAd& ad, Log& log) {
       fmt::format("{} runs HTCondor {}, and Updraft follows only 23.9.6 to 25.14", daemon, fmt::join(*version, ".")));
 }
 
-std::vector<SubmitterAd> fetch_submitters(const live::AdSource& collector, const Site& site, Log& log) {
+std::vector<SubmitterAd> fetch_submitters(const clients::AdSource& collector, const Site& site, Log& log) {
   const auto& constraint = site.policy.submitter_constraint;
-  WireAd query = live::query_for("Submitter", constraint ? constraint->source : "true");
+  WireAd query = clients::query_for("Submitter", constraint ? constraint->source : "true");
   query.set("SendPrivateAttributes", true);
   query.set("Projection",
             "Name ScheddName ScheddIpAddr SubmitterTag Capability CondorVersion JobPrioArray IdleJobs RunningJobs "

@@ -19,7 +19,7 @@ struct SubmitterAd {
 };
 
 /// By schedd, and then by name. Those that cannot be served are left out, and the log says why.
-[[nodiscard]] std::vector<SubmitterAd> fetch_submitters(const live::AdSource& collector, const Site& site, Log& log);
+[[nodiscard]] std::vector<SubmitterAd> fetch_submitters(const clients::AdSource& collector, const Site& site, Log& log);
 
 /// Warns of a daemon whose version is older or newer than those that Updraft follows.
 void note_version(std::string_view daemon, const cedar::WireAd& ad, Log& log);

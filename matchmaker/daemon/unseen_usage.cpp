@@ -2,7 +2,7 @@
 
 namespace updraft::daemon {
 
-void UnseenUsage::add_to(snapshot::Pool& pool, Time now) {
+void UnseenUsage::add_to(pool::Pool& pool, Time now) {
   std::erase_if(expectations_, [&](const Expectation& expectation) { return expectation.until <= now; });
   for (Expectation& expectation : expectations_) {
     std::erase_if(expectation.usage, [&](const auto& entry) {

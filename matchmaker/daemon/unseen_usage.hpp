@@ -20,7 +20,7 @@ class UnseenUsage {
 
   void expect(Expectation expectation) { expectations_.push_back(std::move(expectation)); }
   /// Raises the pool's usage to what is expected. What it shows by itself, or has had its time, is expected no longer.
-  void add_to(snapshot::Pool& pool, Time now);
+  void add_to(pool::Pool& pool, Time now);
 
  private:
   std::deque<Expectation> expectations_;

@@ -24,7 +24,7 @@ unsigned ip_versions_of(std::string_view address) {
   if (start == std::string_view::npos) return address.starts_with("<[") ? 2U : 1U;
   address = address.substr(start + kList.size());
   unsigned versions = 0;
-  for (const std::string_view one : text::split(address.substr(0, address.find_first_of("&>")), "+"))
+  for (const std::string_view one : base::split(address.substr(0, address.find_first_of("&>")), "+"))
     versions |= one.starts_with('[') ? 2U : 1U;
   return versions;
 }
@@ -37,40 +37,43 @@ void warn_if_unreachable(const classad::Ad& slot, const SubmitterAd& submitter, 
 
 }  // namespace
 
-Delivery deliver(const cycle::Inputs& inputs, const cycle::Decisions& decisions, Gathered& gathered, Log& log,
-                 Log* match_log) {
-  Schedds& schedds = *gathered.schedds;
+Delivery deliver(const negotiation::Inputs& inputs, const negotiation::Decisions& decisions, FetchedPool& fetched,
+                 Log& log, Log* match_log) {
+  Schedds& schedds = *fetched.schedds;
   const auto origin_of = [&](const auto& decision) { return schedds.origin_of(decision.submitter, decision.request); };
   const auto say = [&](const std::string& line) {
     log.say("      {}", line);
     if (match_log != nullptr) match_log->say("      {}", line);
   };
   Delivery delivery;
-  for (const cycle::Grant& grant : decisions.grants) {
-    const std::string claim_id = gathered.claims.take(inputs.pool.ads.ad(grant.offer));
+  for (const negotiation::Match& match : decisions.matches) {
+    const std::string claim_id = fetched.claims.take(inputs.pool.ads.ad(match.candidate));
     if (claim_id.empty()) {
-      say(fmt::format("Put off {}: {} has no more claim ids (NUM_CLAIMS)", request_in_log(origin_of(grant)),
-                      inputs.pool.offers[grant.offer].name));
+      say(fmt::format("Put off {}: {} has no more claim ids (NUM_CLAIMS)", request_in_log(origin_of(match)),
+                      inputs.pool.candidates[match.candidate].name));
       continue;
     }
-    schedds.add(origin_of(grant), {origin_of(grant).request, claim_id, [&] { return granted_ad(inputs, grant); }});
-    warn_if_unreachable(inputs.pool.ads.ad(grant.offer), *origin_of(grant).ad, log);
-    delivery.sent.push_back(grant);
-    delivery.tried.emplace_back(grant, claim_id);
+    schedds.add(origin_of(match), {origin_of(match).request, claim_id, [&] { return matched_ad(inputs, match); }});
+    warn_if_unreachable(inputs.pool.ads.ad(match.candidate), *origin_of(match).ad, log);
+    delivery.sent.push_back(match);
+    delivery.tried.emplace_back(match, claim_id);
   }
-  // Jobs that the constraint bars may be another negotiator's.
-  std::vector<cycle::Rejection> rejections = decisions.rejections;
-  std::erase_if(rejections, [&](const cycle::Rejection& rejection) { return origin_of(rejection).request->is_barred; });
-  for (const cycle::Rejection& rejection : rejections) {
+  // Jobs that the constraint excludes may be another negotiator's.
+  std::vector<negotiation::Rejection> rejections = decisions.rejections;
+  std::erase_if(rejections,
+                [&](const negotiation::Rejection& rejection) { return origin_of(rejection).request->is_excluded; });
+  for (const negotiation::Rejection& rejection : rejections) {
     schedds.add(origin_of(rejection), {.request = origin_of(rejection).request, .reason = rejection.refusal.reason()});
   }
   schedds.deliver();
 
-  std::erase_if(delivery.sent, [&](const cycle::Grant& grant) { return !schedds.was_delivered(origin_of(grant)); });
-  for (const cycle::Grant& grant : delivery.sent) {
-    say(fmt::format("Matched {} {}", request_in_log(origin_of(grant)), slot_in_log(inputs.pool.ads.ad(grant.offer))));
+  std::erase_if(delivery.sent,
+                [&](const negotiation::Match& match) { return !schedds.was_delivered(origin_of(match)); });
+  for (const negotiation::Match& match : delivery.sent) {
+    say(fmt::format("Matched {} {}", request_in_log(origin_of(match)),
+                    slot_in_log(inputs.pool.ads.ad(match.candidate))));
   }
-  for (const cycle::Rejection& rejection : rejections) {
+  for (const negotiation::Rejection& rejection : rejections) {
     say(fmt::format("Rejected {}: {}", request_in_log(origin_of(rejection)), rejection.refusal.reason()));
   }
   return delivery;

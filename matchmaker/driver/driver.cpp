@@ -7,7 +7,7 @@ namespace {
 
 /// What the accountant learns: each group, and each submitter that has jobs or holds slots.
 std::vector<accounting::Observation> observe(const std::map<std::string, accounting::Usage>& in_use,
-                                             const snapshot::Demand& demand, const policy::GroupTree& groups) {
+                                             const pool::Demand& demand, const policy::GroupTree& groups) {
   std::vector<accounting::Observation> seen;
   seen.reserve(groups.size() + in_use.size() + demand.submitters.size());
   for (policy::GroupId group = 0; group < groups.size(); ++group) seen.push_back({groups[group].name, true});
@@ -18,66 +18,67 @@ std::vector<accounting::Observation> observe(const std::map<std::string, account
     for (; group != policy::kRootGroup; group = groups[group].parent) seen[group].subtree_in_use += usage.weight;
     seen.push_back({name, false, usage});
   }
-  for (const snapshot::Submitter& submitter : demand.submitters) {
+  for (const pool::Submitter& submitter : demand.submitters) {
     if (!in_use.contains(submitter.name)) seen.push_back({submitter.name});
   }
   return seen;
 }
 
-void advance_partitions(shares::Ledgers& ledgers, const InUse& in_use, const policy::Policy& policy, std::int64_t now) {
+void advance_partitions(shares::UsageHistories& usage_histories, const InUse& in_use, const policy::Policy& policy,
+                        std::int64_t now) {
   // One that is configured no longer keeps its history, in case it comes back, but nobody holds anything in it.
-  for (auto& [name, ledger] : ledgers) {
+  for (auto& [name, usage_history] : usage_histories) {
     if (std::ranges::count(policy.partitions, name, &policy::Partition::name) > 0) continue;
-    for (auto& [account, usage] : ledger.accounts) usage.in_use = {};
-    ledger.standings.clear();
+    for (auto& [account, usage] : usage_history.accounts) usage.in_use = {};
+    usage_history.node_shares.clear();
   }
   for (std::size_t index = 0; const policy::Partition& partition : policy.partitions)
-    advance(ledgers[partition.name], in_use.by_partition[index++], now, partition.rules, policy.half_life);
+    advance(usage_histories[partition.name], in_use.by_partition[index++], now, partition.rules, policy.half_life);
 }
 
 }  // namespace
 
-InUse in_use_in(const snapshot::Pool& pool) {
+InUse in_use_in(const pool::Pool& pool) {
   InUse in_use{pool.usage};
-  for (const snapshot::PoolPartition& partition : pool.partitions) in_use.by_partition.push_back(partition.holdings);
+  for (const pool::PoolPartition& partition : pool.partitions) in_use.by_partition.push_back(partition.holdings);
   return in_use;
 }
 
-void charge(AccountStore& store, const InUse& in_use, const snapshot::Demand& demand, const policy::Policy& policy,
+void charge(AccountStore& store, const InUse& in_use, const pool::Demand& demand, const policy::Policy& policy,
             classad::Epoch now, kernels::Backend& backend) {
   const auto time = static_cast<std::int64_t>(now);
-  store.edit([&](accounting::Book& book) {
-    std::vector<accounting::Change> ended = lapse_leases(book, time);
+  store.edit([&](accounting::AccountantRecords& records) {
+    std::vector<accounting::Change> ended = lapse_leases(records, time);
     if (!store.is_listing) {
-      advance(book, observe(in_use.by_submitter, demand, policy.groups), time, policy.half_life,
+      advance(records, observe(in_use.by_submitter, demand, policy.groups), time, policy.half_life,
               policy.factor_function(), backend);
     }
     return ended;
   });
-  advance_partitions(store.partition_ledgers, in_use, policy, time);
+  advance_partitions(store.usage_histories, in_use, policy, time);
 }
 
 Outcome run_cycle(const Source& source, AccountStore& store, const plan::Engine& engine, const Options& options) {
-  const auto& [pool, demand, policy, world] = source;
-  charge(store, in_use_in(pool), demand, policy, world.now, engine.backend);
-  auto ledger = std::make_unique<accounting::Ledger>();
-  store.edit([&](const accounting::Book& book) {
-    *ledger = ledger_of(book);
+  const auto& [pool, demand, policy, globals] = source;
+  charge(store, in_use_in(pool), demand, policy, globals.now, engine.backend);
+  auto priorities = std::make_unique<accounting::SubmitterPriorities>();
+  store.edit([&](const accounting::AccountantRecords& records) {
+    *priorities = priorities_of(records);
     return std::vector<accounting::Change>();
   });
   options.on_end_of(Phase::kAccounting);
 
-  const cycle::Inputs inputs{pool,           demand,         policy, *ledger, world, &store.partition_ledgers,
-                             options.detail, options.watched};
-  cycle::Decisions decisions = cycle::negotiate(inputs, engine, [&] { options.on_end_of(Phase::kPlan); });
+  const negotiation::Inputs inputs{pool,           demand,         policy, *priorities, globals, &store.usage_histories,
+                                   options.detail, options.watched};
+  negotiation::Decisions decisions = negotiation::negotiate(inputs, engine, [&] { options.on_end_of(Phase::kPlan); });
   options.on_end_of(Phase::kNegotiation);
 
   if (const std::optional<InUse> after = options.sink ? options.sink(inputs, decisions) : std::nullopt)
-    charge(store, *after, demand, policy, world.now, engine.backend);
+    charge(store, *after, demand, policy, globals.now, engine.backend);
   for (std::size_t index = 0; const policy::Partition& partition : policy.partitions)
-    store.partition_ledgers[partition.name].standings = decisions.partitions[index++];
+    store.usage_histories[partition.name].node_shares = decisions.partitions[index++];
   store.commit();
-  return {std::move(ledger), inputs, std::move(decisions)};
+  return {std::move(priorities), inputs, std::move(decisions)};
 }
 
 }  // namespace updraft::driver

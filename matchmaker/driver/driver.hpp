@@ -1,5 +1,5 @@
-// The one way round `cycle::negotiate`. Files, `--pool`, the daemon, the shadow and the simulator differ only in their
-// source of ads, their store of accounts and their sink for matches.
+// The one way round `negotiation::negotiate`. Files, `--pool`, the daemon, the shadow and the simulator differ only in
+// their source of ads, their store of accounts and their sink for matches.
 #pragma once
 
 #include "matchmaker/accounting/edits.hpp"
@@ -9,16 +9,16 @@ namespace updraft::driver {
 
 /// What one cycle is run on.
 struct Source {
-  const snapshot::Pool& pool;
-  const snapshot::Demand& demand;
+  const pool::Pool& pool;
+  const pool::Demand& demand;
   const policy::Policy& policy;
-  classad::World world;
+  classad::EvalGlobals globals;
 };
 
 /// Where the accounts are between cycles.
 class AccountStore {
  public:
-  using Edit = std::function<std::vector<accounting::Change>(accounting::Book&)>;
+  using Edit = std::function<std::vector<accounting::Change>(accounting::AccountantRecords&)>;
 
   AccountStore() = default;
   AccountStore(const AccountStore&) = delete;
@@ -29,15 +29,15 @@ class AccountStore {
   /// Makes a cycle's edits last.
   virtual void commit() {}
 
-  shares::Ledgers partition_ledgers;
+  shares::UsageHistories usage_histories;
   bool is_listing = false;  ///< Another negotiator keeps these records, so no usage is charged to them.
 };
 
 class AccountsInMemory : public AccountStore {
  public:
-  void edit(const Edit& edit) override { std::ranges::move(edit(book), std::back_inserter(changes)); }
+  void edit(const Edit& edit) override { std::ranges::move(edit(records), std::back_inserter(changes)); }
 
-  accounting::Book book;
+  accounting::AccountantRecords records;
   std::vector<accounting::Change> changes;
 };
 
@@ -47,32 +47,32 @@ struct InUse {
   std::vector<shares::Holdings> by_partition{};
 };
 
-[[nodiscard]] InUse in_use_in(const snapshot::Pool& pool);
+[[nodiscard]] InUse in_use_in(const pool::Pool& pool);
 
 /// Acts on a cycle's decisions. If that starts jobs, it returns all that is in use from then on.
-using MatchSink = std::function<std::optional<InUse>(const cycle::Inputs&, const cycle::Decisions&)>;
+using MatchSink = std::function<std::optional<InUse>(const negotiation::Inputs&, const negotiation::Decisions&)>;
 
 enum class Phase : std::uint8_t { kAccounting, kPlan, kNegotiation };
 
 struct Options {
-  cycle::Detail detail = cycle::Detail::kReasons;
-  std::optional<cycle::Watched> watched{};
+  negotiation::Detail detail = negotiation::Detail::kReasons;
+  std::optional<negotiation::Watched> watched{};
   MatchSink sink{};
   std::function<void(Phase)> on_end_of = [](Phase) {};
 };
 
 /// It borrows from the source and the store.
 struct Outcome {
-  std::unique_ptr<accounting::Ledger> ledger;
-  cycle::Inputs inputs;
-  cycle::Decisions decisions{};
+  std::unique_ptr<accounting::SubmitterPriorities> priorities;
+  negotiation::Inputs inputs;
+  negotiation::Decisions decisions{};
 };
 
 /// Ends the leases that are due, charges the usage up to now, negotiates, gives the sink the matches, and commits.
 Outcome run_cycle(const Source& source, AccountStore& store, const plan::Engine& engine, const Options& options = {});
 
 /// The first of those steps alone, for a time at which there is nothing to negotiate. `in_use` counts from `now` on.
-void charge(AccountStore& store, const InUse& in_use, const snapshot::Demand& demand, const policy::Policy& policy,
+void charge(AccountStore& store, const InUse& in_use, const pool::Demand& demand, const policy::Policy& policy,
             classad::Epoch now, kernels::Backend& backend);
 
 }  // namespace updraft::driver

@@ -6,7 +6,7 @@
 
 namespace updraft::explain {
 
-enum class Cause : std::uint8_t {
+enum class IdleCause : std::uint8_t {
   kMatched,
   kNotIdle,
   kNoSlotFits,
@@ -21,7 +21,7 @@ enum class Cause : std::uint8_t {
 };
 
 /// Such as "slots-busy".
-[[nodiscard]] const char* name_of(Cause cause);
+[[nodiscard]] const char* name_of(IdleCause cause);
 
 inline constexpr std::string_view kRunaway = "runaway expression";
 inline constexpr std::string_view kMalformed = "malformed or oversized ad";
@@ -36,23 +36,23 @@ struct ClosedSlots {
   kernels::SlotSet draining;
 };
 
-struct Verdict {
-  Cause cause = Cause::kNoSlotFits;
+struct Diagnosis {
+  IdleCause cause = IdleCause::kNoSlotFits;
   std::string_view
       subject{};  ///< The group, the concurrency limit, the cap, the constraint's knob, or one of the above.
 
-  friend auto operator<=>(const Verdict&, const Verdict&) = default;
+  friend auto operator<=>(const Diagnosis&, const Diagnosis&) = default;
 };
 
 /// For each job of each of these, in their order.
-[[nodiscard]] std::vector<Verdict> verdicts_on(const Inquiry& inquiry, std::span<const cycle::IdleJobs> idle);
+[[nodiscard]] std::vector<Diagnosis> diagnoses_of(const Inquiry& inquiry, std::span<const negotiation::IdleJobs> idle);
 
 /// The jobs of one submitter that have one verdict.
 struct Tally {
   SubmitterId submitter;
-  Verdict verdict;
+  Diagnosis diagnosis;
   std::size_t jobs;
-  cycle::StartedJob example;
+  negotiation::StartedJob example;
 };
 
 /// Of all jobs that were idle before the cycle and whose submitter is `wanted`, the largest first.

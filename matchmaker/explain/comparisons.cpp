@@ -25,7 +25,7 @@ bool is_comparison(const Expr& expr) {
 
 class Inspector {
  public:
-  explicit Inspector(const plan::Market& market) : market_(market) {}
+  explicit Inspector(const plan::MatchInputs& match_inputs) : match_inputs_(match_inputs) {}
 
   /// `devices` is the list inside whose ads `expr` is evaluated, if any.
   void visit(const Expr& expr, const Expr* devices) {
@@ -58,9 +58,9 @@ class Inspector {
     const auto add = [&](const Value& value) {
       if (!value.is_compound() && (values.empty() || values.back() != value)) values.push_back(kept(value, arena_));
     };
-    for (std::uint32_t index = 0; index < market_.slots.size() && steps_left_ > 0; ++index) {
-      const ads::ListedAd slot = market_.slots.ad(index);
-      const classad::Match match(job_, slot);
+    for (std::uint32_t index = 0; index < match_inputs_.slots.size() && steps_left_ > 0; ++index) {
+      const ads::ListedAd slot = match_inputs_.slots.ad(index);
+      const classad::MatchedAds match(job_, slot);
       evaluator_.restart();
       const Value value = evaluator_.evaluate(each, classad::Context::of(match.first()));
       steps_left_ -= classad::kMaxEvaluationSteps - evaluator_.steps_left();
@@ -115,12 +115,12 @@ class Inspector {
     return unmet;
   }
 
-  plan::Market market_;
-  ads::ListedAd job_ = market_.jobs.ad(0);
-  classad::Evaluator evaluator_{market_.world};
+  plan::MatchInputs match_inputs_;
+  ads::ListedAd job_ = match_inputs_.jobs.ad(0);
+  classad::Evaluator evaluator_{match_inputs_.globals};
   std::int64_t steps_left_ = 30'000'000;
   std::set<const Expr*> visited_;
-  text::Arena arena_;
+  base::Arena arena_;
 };
 
 }  // namespace
@@ -130,8 +130,8 @@ bool looks_into_devices(const Expr& expr) {
          (expr.name == "countMatches" || expr.name == "evalInEachContext");
 }
 
-InnerFindings look_inside(const Expr& clause, const plan::Market& market) {
-  Inspector inspector(market);
+InnerFindings look_inside(const Expr& clause, const plan::MatchInputs& match_inputs) {
+  Inspector inspector(match_inputs);
   inspector.visit(clause, nullptr);
   return std::move(inspector.findings);
 }

@@ -28,12 +28,12 @@ struct Explanation {
   ~Explanation() = default;
 
   ads::AdList job;  ///< Just the one.
-  std::vector<snapshot::Runaway> runaways;
-  std::optional<std::size_t> grant;  ///< That starts it.
-  Verdict verdict;
+  std::vector<pool::Runaway> runaways;
+  std::optional<std::size_t> match;  ///< That starts it.
+  Diagnosis diagnosis;
   /// For a job that no slot takes, each partitionable slot is whole here, since what is free now would mislead.
   ads::AdList slots;
-  plan::Market market;
+  plan::MatchInputs match_inputs;
   Funnel funnel;
 
   // For a job that was idle before the cycle.
@@ -42,8 +42,8 @@ struct Explanation {
   kernels::SlotSet still_free;  ///< After it, whether or not they match.
   std::size_t held_by_own = 0;  ///< Of the matching slots, by its submitter.
   std::size_t held_by_others = 0;
-  std::optional<OfferId>
-      with_room_left;         ///< An offer that has had its one grant of this cycle, and could take the job too.
+  std::optional<CandidateId>
+      with_room_left;         ///< A candidate that has had its one match of this cycle, and could take the job too.
   std::vector<Taker> takers;  ///< The one that took most first.
   std::vector<std::string> to_drain;     ///< If no slot matches: the partitionable ones that would without their jobs.
   std::vector<FreeResource> free_there;  ///< In the first of those.
@@ -51,6 +51,6 @@ struct Explanation {
 };
 
 /// What the cycle must watch for the saved job at `row`. Nothing unless it is idle.
-[[nodiscard]] std::optional<cycle::Watched> request_of(const snapshot::Queue& queue, std::uint32_t row);
+[[nodiscard]] std::optional<negotiation::Watched> request_of(const pool::Queue& queue, std::uint32_t row);
 
 }  // namespace updraft::explain

@@ -19,14 +19,14 @@ using plan::Side;
 using Slots = std::vector<std::uint32_t>;
 
 /// Splits at `&&`, and goes into the attributes of the same ad that a clause consists of.
-class Splitter {
+class ClauseSplitter {
  public:
-  explicit Splitter(const plan::Market& market) : market_(market) {}
+  explicit ClauseSplitter(const plan::MatchInputs& match_inputs) : match_inputs_(match_inputs) {}
 
   std::vector<Clause> clauses(const plan::Condition& conditions) {
     for (const auto& [side, expression] : conditions) {
       split(expression.tree(), {side, as_reference(expression.tree()) ? "Requirements" : "the consumption policy", 0},
-            ads::all_indices(market_.slots.size()));
+            ads::all_indices(match_inputs_.slots.size()));
     }
     return std::move(clauses_);
   }
@@ -50,7 +50,7 @@ class Splitter {
     }
     const std::optional<classad::Reference> reference = as_reference(expr);
     const bool is_own = reference && reference->scope != Keyword::kTarget && place.depth < kMostDepth;
-    const ads::Column* column = reference && is_own ? market_[place.side].column(reference->name) : nullptr;
+    const ads::Column* column = reference && is_own ? match_inputs_[place.side].column(reference->name) : nullptr;
     column != nullptr ? enter(expr, *column, place, slots) : add(expr, place, slots);
   }
 
@@ -72,11 +72,12 @@ class Splitter {
     std::string text = unparse(expr, classad::Layout::kAsTyped);
     const auto [known, added] = numbers_.try_emplace({place.side, text}, clauses_.size());
     if (added)
-      clauses_.push_back({place.side, &expr, std::move(text), place.attribute, SlotSet::none(market_.slots.size())});
+      clauses_.push_back(
+          {place.side, &expr, std::move(text), place.attribute, SlotSet::none(match_inputs_.slots.size())});
     for (const std::uint32_t slot : slots) clauses_[known->second].slots.insert(slot);
   }
 
-  plan::Market market_;
+  plan::MatchInputs match_inputs_;
   std::vector<Clause> clauses_;
   std::map<std::pair<Side, std::string>, std::size_t> numbers_;
   std::size_t definitions_ = 0;
@@ -86,8 +87,8 @@ void evaluate(Clause& clause, plan::Binder& binder) {
   Slots slots;
   clause.slots.for_each([&](std::uint32_t slot) { slots.push_back(slot); });
   const plan::ValueColumn values =
-      tabulate(binder.market(), *binder.bind(*clause.expr, clause.side), Side::kSlot, slots);
-  clause.failing = SlotSet::none(binder.market().slots.size());
+      tabulate(binder.match_inputs(), *binder.bind(*clause.expr, clause.side), Side::kSlot, slots);
+  clause.failing = SlotSet::none(binder.match_inputs().slots.size());
   for (std::size_t i = 0; i < slots.size(); ++i) {
     if (!values[i].is_true()) clause.failing.insert(slots[i]);
   }
@@ -115,34 +116,34 @@ std::vector<const Clause*> conflict_among(std::span<const Clause> clauses) {
 }
 
 /// A slip of the fingers seldom hits the first letter, where `GPUs` and `Cpus` differ.
-std::string_view nearest_to(std::string_view name, const plan::Market& market) {
+std::string_view nearest_to(std::string_view name, const plan::MatchInputs& match_inputs) {
   constexpr std::size_t kLongestName = 200;
-  const std::string wanted = text::lower(name.substr(0, kLongestName));
+  const std::string wanted = base::lower(name.substr(0, kLongestName));
   std::pair<std::size_t, std::string_view> best{std::clamp<std::size_t>(wanted.size() / 3, 1, 2) + 1, ""};
   for (const Side side : plan::kBothSides) {
-    for (const classad::Name& other : market[side].names()) {
-      const std::string lower = text::lower(other.spelling().substr(0, kLongestName));
-      const std::pair entry(text::edit_distance(wanted, lower), other.spelling());
+    for (const classad::Name& other : match_inputs[side].names()) {
+      const std::string lower = base::lower(other.spelling().substr(0, kLongestName));
+      const std::pair entry(base::edit_distance(wanted, lower), other.spelling());
       if (entry < best && entry.first > 0 && lower.starts_with(wanted.substr(0, 1)) &&
-          market[side].column(other) != nullptr)
+          match_inputs[side].column(other) != nullptr)
         best = entry;
     }
   }
   return best.second;
 }
 
-std::vector<UnknownAttribute> unknown_in(std::span<const Clause> clauses, const plan::Market& market) {
+std::vector<UnknownAttribute> unknown_in(std::span<const Clause> clauses, const plan::MatchInputs& match_inputs) {
   std::vector<UnknownAttribute> unknown;
-  const ads::ListedAd job = market.jobs.ad(0);
+  const ads::ListedAd job = match_inputs.jobs.ad(0);
   const classad::Ad no_slot;
   for (const Clause& clause : clauses) {
     if (clause.side != Side::kJob || clause.failing.empty()) continue;
     for (const auto& [side, name, definition] : readings_of(*clause.expr, Side::kJob, {&job, &no_slot})) {
-      if (side == Side::kJob || market.slots.column(name) != nullptr ||
+      if (side == Side::kJob || match_inputs.slots.column(name) != nullptr ||
           std::ranges::count(unknown, name.spelling(), &UnknownAttribute::name) > 0)
         continue;
       // Where the clause passes all the same, a name that is like no other is just an option that no slot has.
-      const UnknownAttribute attribute{name.spelling(), nearest_to(name.spelling(), market)};
+      const UnknownAttribute attribute{name.spelling(), nearest_to(name.spelling(), match_inputs)};
       if (clause.passing() == 0 || !attribute.nearest.empty()) unknown.push_back(attribute);
     }
   }
@@ -151,22 +152,22 @@ std::vector<UnknownAttribute> unknown_in(std::span<const Clause> clauses, const 
 
 }  // namespace
 
-Funnel::Funnel(const plan::Market& market, plan::Condition to_meet)
+Funnel::Funnel(const plan::MatchInputs& match_inputs, plan::Condition to_meet)
     : conditions(std::move(to_meet)),
-      clauses(Splitter(market).clauses(conditions)),
-      fitting(SlotSet::all(market.slots.size())),
+      clauses(ClauseSplitter(match_inputs).clauses(conditions)),
+      fitting(SlotSet::all(match_inputs.slots.size())),
       matching(fitting) {
-  plan::Binder binder(market);
+  plan::Binder binder(match_inputs);
   for (Clause& clause : clauses) {
     evaluate(clause, binder);
     if (clause.side == Side::kJob) fitting -= clause.failing;
     matching -= clause.failing;
   }
   conflict = conflict_among(clauses);
-  unknown = unknown_in(clauses, market);
+  unknown = unknown_in(clauses, match_inputs);
   const auto unmet = std::ranges::find_if(
       clauses, [](const Clause& clause) { return clause.side == Side::kJob && clause.passing() == 0; });
-  if (unmet != clauses.end()) inner = look_inside(*unmet->expr, market);
+  if (unmet != clauses.end()) inner = look_inside(*unmet->expr, match_inputs);
 }
 
 std::vector<Reading> readings_of(const Expr& expr, Side side, plan::BySide<const classad::Ad*> ads) {

@@ -29,7 +29,7 @@ struct UnknownAttribute {
 
 struct Funnel {
   /// The market has one job. The funnel borrows from its ads.
-  Funnel(const plan::Market& market, plan::Condition to_meet);
+  Funnel(const plan::MatchInputs& match_inputs, plan::Condition to_meet);
 
   plan::Condition conditions;
 

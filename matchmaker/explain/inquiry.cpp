@@ -8,13 +8,13 @@
 
 namespace updraft::explain {
 
-bool Inquiry::has_several_schedds() const { return snapshot::schedds_of(jobs).distinct.size() > 1; }
+bool Inquiry::has_several_schedds() const { return pool::schedds_of(jobs).distinct.size() > 1; }
 
 plan::Condition Inquiry::conditions() const {
   plan::Condition all = plan::requirements();
-  if (std::ranges::none_of(inputs.pool.offers, &snapshot::Offer::has_consumption_policy)) return all;
-  for (const snapshot::Resource& resource : inputs.pool.resources) {
-    if (!text::is_name(resource.amount.spelling())) continue;
+  if (std::ranges::none_of(inputs.pool.candidates, &pool::CandidateSlot::has_consumption_policy)) return all;
+  for (const pool::Resource& resource : inputs.pool.resources) {
+    if (!base::is_name(resource.amount.spelling())) continue;
     all.push_back({plan::Side::kSlot, classad::Expression(fmt::format(
                                           "(MY.Consumption{0} > MY.{0}) =!= true || PartitionableSlot =!= true",
                                           resource.amount.spelling()))});
@@ -27,9 +27,9 @@ ads::AdList Inquiry::as_negotiated(std::span<const std::uint32_t> rows, std::spa
   std::vector<ads::Code> codes(submitters.begin(), submitters.end());
   for (ads::Code& code : codes) ++code;
   ads::AdList list = jobs.select(rows);
-  for (const classad::Name& name : snapshot::attribute::kOfJobs) {
+  for (const classad::Name& name : pool::attribute::kOfJobs) {
     std::vector<classad::Value> values;
-    for (const cycle::SubmitterOutcome& submitter : decisions.submitters) {
+    for (const negotiation::SubmitterOutcome& submitter : decisions.submitters) {
       const classad::Expr* literal =
           (when == When::kAfterCycle ? submitter.added_after : submitter.added_before).find(name);
       values.push_back(literal != nullptr ? literal->value : classad::Value::undefined());

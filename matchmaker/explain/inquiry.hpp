@@ -9,10 +9,10 @@ enum class When : bool { kBeforeCycle, kAfterCycle };
 
 /// A finished cycle that was asked for causes, with the ads that it came from.
 struct Inquiry {
-  const cycle::Inputs& inputs;
-  const snapshot::Queue& queue;
-  const cycle::Decisions& decisions;
-  const cycle::JobFates& fates;
+  const negotiation::Inputs& inputs;
+  const pool::Queue& queue;
+  const negotiation::Decisions& decisions;
+  const negotiation::JobFates& fates;
   const ads::AdList& jobs;
   const ads::AdList& slots;  ///< Before the slot constraint.
   plan::Engine engine;

@@ -13,7 +13,7 @@ using Readers = std::map<std::string, std::set<std::string>>;
 
 /// Follows the references from both sides' `Requirements` and `Rank`, from the knobs, and from the jobs' `significant`
 /// attributes.
-[[nodiscard]] Readers readers_in(const plan::Market& market, const policy::Policy& policy,
+[[nodiscard]] Readers readers_in(const plan::MatchInputs& match_inputs, const policy::Policy& policy,
                                  std::span<const classad::Name> significant);
 
 }  // namespace updraft::explain

@@ -21,29 +21,29 @@ using plan::Side;
 
 /// A schedd, a negotiator or a credential sets the others.
 bool is_users_to_set(const Name& name) {
-  const std::string lower = text::lower(name.spelling());
+  const std::string lower = base::lower(name.spelling());
   constexpr std::array kNames = {"owner", "user",      "clusterid",   "procid", "globaljobid",
                                  "qdate", "jobstatus", "jobuniverse", "mytype", "filesystemdomain"};
   constexpr std::array kStarts = {"submitt", "x509", "authtoken", "num", "remote", "authenticated"};
   return std::ranges::count(kNames, lower) == 0 &&
          std::ranges::none_of(kStarts, [&](const char* start) { return lower.starts_with(start); }) &&
-         text::is_name(lower);
+         base::is_name(lower);
 }
 
 /// Such as `RequestGPUs` and `RequireGPUs`. A job may ask for less of a resource, but cannot do without it.
 bool states_a_need(const Name& name) {
-  const std::string lower = text::lower(name.spelling());
+  const std::string lower = base::lower(name.spelling());
   return lower.starts_with("request") || lower.starts_with("require");
 }
 
 bool is_about_gpus(std::string_view words) {
-  const std::string lower = text::lower(words);
+  const std::string lower = base::lower(words);
   return lower.find("gpu") != std::string::npos || lower.find("cuda") != std::string::npos;
 }
 
 /// The number in a string such as "7.5".
 std::optional<Value> unquoted(const Value& value) {
-  text::Arena arena;
+  base::Arena arena;
   const Value number = classad::parse_or_error(value.string_or("error"), classad::Syntax::kLong, arena).value;
   return number.is(classad::Type::kInteger) || number.is(classad::Type::kReal) ? std::optional(number) : std::nullopt;
 }
@@ -58,16 +58,16 @@ double distance(const Value& from, const Value& to) {
   if (from.is_number() && to.is_number()) return relative_change(from.as_real(), to.as_real());
   if (!from.is_string() || !to.is_string()) return 2;
   constexpr std::size_t kLongest = 100;
-  const std::string one = text::lower(from.as_string().substr(0, kLongest));
-  const std::string other = text::lower(to.as_string().substr(0, kLongest));
-  return static_cast<double>(text::edit_distance(one, other)) /
+  const std::string one = base::lower(from.as_string().substr(0, kLongest));
+  const std::string other = base::lower(to.as_string().substr(0, kLongest));
+  return static_cast<double>(base::edit_distance(one, other)) /
          static_cast<double>(std::max({one.size(), other.size(), std::size_t{1}}));
 }
 
 std::string respelled(std::string text, std::string_view from, std::string_view to) {
   for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; ++at) {
     const bool is_whole =
-        (at == 0 || !text::continues_name(text[at - 1])) && !text::continues_name(text[at + from.size()]);
+        (at == 0 || !base::continues_name(text[at - 1])) && !base::continues_name(text[at + from.size()]);
     if (is_whole) text.replace(at, from.size(), to);
   }
   return text;
@@ -97,12 +97,13 @@ std::vector<Value> values_named(const Clause& clause, std::span<const Reading> r
 /// Works through the clauses, and keeps the job as it is changed and the slots that are still in reach.
 class Repairer {
  public:
-  Repairer(const plan::Market& market, const Funnel& funnel, std::vector<std::uint32_t> slots, std::int64_t& steps_left)
-      : market_(market), funnel_(funnel), slots_(std::move(slots)), steps_left_(steps_left) {}
+  Repairer(const plan::MatchInputs& match_inputs, const Funnel& funnel, std::vector<std::uint32_t> slots,
+           std::int64_t& steps_left)
+      : match_inputs_(match_inputs), funnel_(funnel), slots_(std::move(slots)), steps_left_(steps_left) {}
 
   bool repair(const Clause& clause) {
     if (narrow_to(*clause.expr, clause.side)) return true;
-    const ads::ListedAd slot = market_.slots.ad(slots_.front());
+    const ads::ListedAd slot = match_inputs_.slots.ad(slots_.front());
     const std::vector<Reading> readings = readings_of(*clause.expr, clause.side, {&job_, &slot});
     const auto any_attribute = [&](const auto& change) {
       return std::ranges::any_of(readings, [&](const Reading& reading) {
@@ -126,7 +127,7 @@ class Repairer {
 
  private:
   Value evaluate(const Expr& expr, Side side, const classad::Ad& job, std::uint32_t index) {
-    const ads::ListedAd slot = market_.slots.ad(index);
+    const ads::ListedAd slot = match_inputs_.slots.ad(index);
     if (steps_left_ < 0) return {};
     const Value value =
         side == Side::kJob ? evaluator_.evaluate(expr, job, slot) : evaluator_.evaluate(expr, slot, job);
@@ -214,7 +215,7 @@ class Repairer {
     const Value present =
         job_.find(name) != nullptr ? evaluate(reference, Side::kJob, job_, slots_.front()) : Value::undefined();
     const bool is_amount = present.is(classad::Type::kInteger) || present.is(classad::Type::kReal) ||
-                           (present.is_undefined() && text::lower(name.spelling()).starts_with("request"));
+                           (present.is_undefined() && base::lower(name.spelling()).starts_with("request"));
     const double number = present.number_or(0);
     if (!is_amount || !(std::abs(number) < static_cast<double>(kFar))) return false;
     const auto from = static_cast<std::int64_t>(std::ceil(number));
@@ -267,7 +268,7 @@ class Repairer {
       const Value list = Value::string(arena_.keep_text(fmt::format("{},{}", present.as_string(), item.as_string())));
       return try_value(clause, name, list, Repair::Kind::kAppend, 0.3);
     };
-    const bool is_list = present.is_string() && text::lower(clause.text).find("stringlist") != std::string::npos;
+    const bool is_list = present.is_string() && base::lower(clause.text).find("stringlist") != std::string::npos;
     if (is_list && std::ranges::any_of(values, appends)) return true;
     if (present.is_undefined() || present.is(classad::Type::kBoolean))
       values.insert(values.begin(), Value::boolean(!present.is_true()));
@@ -277,22 +278,22 @@ class Repairer {
         values, [&](const Value& value) { return try_value(clause, name, value, Repair::Kind::kSet, cost); });
   }
 
-  plan::Market market_;
+  plan::MatchInputs match_inputs_;
   const Funnel& funnel_;
   std::vector<std::uint32_t> slots_;
   std::int64_t& steps_left_;
-  ads::ListedAd as_it_is_ = market_.jobs.ad(0);
+  ads::ListedAd as_it_is_ = match_inputs_.jobs.ad(0);
   classad::AmendedAd job_{as_it_is_};
-  classad::Evaluator evaluator_{market_.world};
-  text::Arena arena_;
+  classad::Evaluator evaluator_{match_inputs_.globals};
+  base::Arena arena_;
 };
 
 }  // namespace
 
-std::vector<Repair> repairs_for(const plan::Market& market, const Funnel& funnel,
+std::vector<Repair> repairs_for(const plan::MatchInputs& match_inputs, const Funnel& funnel,
                                 std::span<const Clause* const> clauses, std::vector<std::uint32_t> slots,
                                 std::int64_t& steps_left) {
-  Repairer repairer(market, funnel, std::move(slots), steps_left);
+  Repairer repairer(match_inputs, funnel, std::move(slots), steps_left);
   return std::ranges::all_of(clauses, [&](const Clause* clause) { return repairer.repair(*clause); })
              ? std::move(repairer.repairs)
              : std::vector<Repair>();

@@ -16,7 +16,7 @@ struct Repair {
 
 /// Repairs that make all these clauses pass on at least one of the `slots`. Each is the least that does so for its
 /// clause. Empty if a slot's clause asks what no job can change. Once `steps_left` are spent, it can only drop clauses.
-[[nodiscard]] std::vector<Repair> repairs_for(const plan::Market& market, const Funnel& funnel,
+[[nodiscard]] std::vector<Repair> repairs_for(const plan::MatchInputs& match_inputs, const Funnel& funnel,
                                               std::span<const Clause* const> clauses, std::vector<std::uint32_t> slots,
                                               std::int64_t& steps_left);
 

@@ -112,9 +112,9 @@ Columns best_columns(const SplitTable& table, std::span<const std::size_t> attri
 }
 
 void count_losses(std::span<Rounding> roundings, std::span<const Columns> columns, const SplitTable& table,
-                  const plan::Market& market, const plan::Engine& engine) {
-  ads::AdList firsts = market.jobs.select(table.autoclusters.firsts());
-  static_cast<void>(snapshot::defuse_runaways(firsts, table.names(), market.slots, market.world));
+                  const plan::MatchInputs& match_inputs, const plan::Engine& engine) {
+  ads::AdList firsts = match_inputs.jobs.select(table.autoclusters.firsts());
+  static_cast<void>(pool::defuse_runaways(firsts, table.names(), match_inputs.slots, match_inputs.globals));
   std::deque<ads::AdList> lists;
   std::deque<plan::Matrix> matrices;
   for (std::size_t i = 0; i <= columns.size(); ++i) {
@@ -122,8 +122,8 @@ void count_losses(std::span<Rounding> roundings, std::span<const Columns> column
     for (const RoundedColumn& column : i < columns.size() ? std::span(columns[i]) : std::span<const RoundedColumn>()) {
       jobs.add(table.attributes[column.attribute].column->name(), column.codes, column.definitions);
     }
-    matrices.emplace_back(plan::Market{jobs, market.slots, market.world}, plan::Questions{{plan::requirements()}, {}},
-                          engine);
+    matrices.emplace_back(plan::MatchInputs{jobs, match_inputs.slots, match_inputs.globals},
+                          plan::Questions{{plan::requirements()}, {}}, engine);
   }
   std::vector<std::uint64_t> jobs_in(table.autoclusters.size());
   for (const std::uint32_t autocluster : table.autoclusters.class_of()) ++jobs_in[autocluster];
@@ -141,7 +141,7 @@ void count_losses(std::span<Rounding> roundings, std::span<const Columns> column
 
 /// Rounding an id, a date or a count of processors would change what it means.
 bool must_stay(std::string_view name) {
-  const std::string lower = text::lower(name);
+  const std::string lower = base::lower(name);
   constexpr std::array kNames = {"clusterid",   "procid",     "jobuniverse", "rank", "enteredcurrentstatus",
                                  "requestcpus", "requestgpus"};
   return std::ranges::count(kNames, lower) > 0 || name.ends_with("Id") || name.ends_with("ID") ||
@@ -151,7 +151,7 @@ bool must_stay(std::string_view name) {
 }  // namespace
 
 std::vector<Rounding> roundings_for(const SplitTable& table, std::span<const Splitting> singles,
-                                    const plan::Market& market, const plan::Engine& engine) {
+                                    const plan::MatchInputs& match_inputs, const plan::Engine& engine) {
   std::vector<std::size_t> numeric;
   for (const Splitting& single : singles) {
     const plan::Splitter& splitter = table.attributes[single.attributes.front()];
@@ -171,8 +171,9 @@ std::vector<Rounding> roundings_for(const SplitTable& table, std::span<const Spl
       rounding.attributes.push_back({table.attributes[column.attribute].column->name().spelling(), column.size});
   }
   std::erase_if(columns, [](const Columns& own) { return own.empty(); });
-  if (!roundings.empty() && !market.slots.empty()) count_losses(roundings, columns, table, market, engine);
-  std::erase_if(roundings, [&](const Rounding& rounding) { return 10 * rounding.jobs_stranded > market.jobs.size(); });
+  if (!roundings.empty() && !match_inputs.slots.empty()) count_losses(roundings, columns, table, match_inputs, engine);
+  std::erase_if(roundings,
+                [&](const Rounding& rounding) { return 10 * rounding.jobs_stranded > match_inputs.jobs.size(); });
   return roundings;
 }
 

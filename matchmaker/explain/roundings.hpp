@@ -23,8 +23,8 @@ struct Rounding {
 };
 
 /// Of each kind, the finest that gains nine tenths of what the coarsest would. None that gains little, or that strands
-/// a tenth of the jobs. `market` has the idle jobs and the offers, without moving attributes.
+/// a tenth of the jobs. `match_inputs` has the idle jobs and the candidates, without moving attributes.
 [[nodiscard]] std::vector<Rounding> roundings_for(const SplitTable& table, std::span<const Splitting> singles,
-                                                  const plan::Market& market, const plan::Engine& engine);
+                                                  const plan::MatchInputs& match_inputs, const plan::Engine& engine);
 
 }  // namespace updraft::explain

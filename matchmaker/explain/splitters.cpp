@@ -5,12 +5,12 @@
 namespace updraft::explain {
 namespace {
 
-void refine(plan::Partition& classes, std::span<const ads::Code> codes) {
+void refine(plan::EquivalenceClasses& classes, std::span<const ads::Code> codes) {
   if (!codes.empty() && classes.size() < codes.size()) classes.refine(codes, std::size_t{std::ranges::max(codes)} + 1);
 }
 
-plan::Partition classes_by(std::span<const ads::Code> codes) {
-  plan::Partition classes(codes.size());
+plan::EquivalenceClasses classes_by(std::span<const ads::Code> codes) {
+  plan::EquivalenceClasses classes(codes.size());
   refine(classes, codes);
   return classes;
 }
@@ -34,7 +34,7 @@ std::vector<std::size_t> enough_to_halve(const SplitTable& table, std::vector<Sp
 
 }  // namespace
 
-SplitTable::SplitTable(const snapshot::Autoclustering& autoclustering, kernels::Workers& workers)
+SplitTable::SplitTable(const pool::Autoclustering& autoclustering, kernels::Workers& workers)
     : autoclusters(autoclustering.fold(workers).classes), attributes(autoclustering.splitters()) {
   for (plan::Splitter& attribute : attributes) {
     std::vector<ads::Code> codes(autoclusters.size());
@@ -52,7 +52,7 @@ std::vector<classad::Name> SplitTable::names() const {
 }
 
 std::size_t SplitTable::count(const CodesOf& codes_of) const {
-  plan::Partition classes(autoclusters.size());
+  plan::EquivalenceClasses classes(autoclusters.size());
   for (std::size_t attribute = 0; attribute < attributes.size(); ++attribute) refine(classes, codes_of(attribute));
   return classes.size();
 }

@@ -9,7 +9,7 @@ namespace updraft::explain {
 class SplitTable {
  public:
   /// It borrows from `autoclustering`.
-  SplitTable(const snapshot::Autoclustering& autoclustering, kernels::Workers& workers);
+  SplitTable(const pool::Autoclustering& autoclustering, kernels::Workers& workers);
 
   /// Gives an attribute's codes by autocluster, or none to leave it out.
   using CodesOf = std::function<std::span<const ads::Code>(std::size_t attribute)>;
@@ -18,7 +18,7 @@ class SplitTable {
   [[nodiscard]] std::size_t count(const CodesOf& codes_of) const;
   [[nodiscard]] std::size_t count_without(std::span<const std::size_t> left_out) const;
 
-  plan::Partition autoclusters;            ///< Of the idle jobs.
+  plan::EquivalenceClasses autoclusters;   ///< Of the idle jobs.
   std::vector<plan::Splitter> attributes;  ///< With their codes by autocluster.
 };
 

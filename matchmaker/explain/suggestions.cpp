@@ -21,7 +21,7 @@ struct Miss {
 std::vector<Miss> nearest_misses(const Funnel& funnel, const kernels::SlotSet& wanted) {
   std::vector<std::uint32_t> slots;
   (wanted - funnel.matching).for_each([&](std::uint32_t slot) { slots.push_back(slot); });
-  plan::Partition alike(slots.size());
+  plan::EquivalenceClasses alike(slots.size());
   std::vector<std::uint32_t> fails(slots.size());
   for (const Clause& clause : funnel.clauses) {
     if (clause.failing.empty()) continue;
@@ -73,14 +73,14 @@ double cost_of(const Suggestion& suggestion) {
   return cost;
 }
 
-void evaluate(std::span<Suggestion> suggestions, const plan::Market& market, const plan::Condition& conditions,
-              const plan::Engine& engine) {
-  text::Arena arena;
+void evaluate(std::span<Suggestion> suggestions, const plan::MatchInputs& match_inputs,
+              const plan::Condition& conditions, const plan::Engine& engine) {
+  base::Arena arena;
   std::map<std::string_view, std::vector<const classad::Expr*>> definitions;
   std::map<std::string_view, std::vector<ads::Code>> codes;
   for (std::size_t index = 0; index < suggestions.size(); ++index) {
     for (const auto& [name, source] : suggestions[index].attributes) {
-      const classad::Expr* present = market.jobs.ad(0).find(std::string_view(name));
+      const classad::Expr* present = match_inputs.jobs.ad(0).find(std::string_view(name));
       if (codes.try_emplace(name, suggestions.size(), present != nullptr ? 1 : ads::kAbsent).second &&
           present != nullptr)
         definitions[name] = {present};
@@ -88,9 +88,9 @@ void evaluate(std::span<Suggestion> suggestions, const plan::Market& market, con
       codes[name][index] = static_cast<ads::Code>(definitions[name].size());
     }
   }
-  ads::AdList jobs = market.jobs.select(std::vector<std::uint32_t>(suggestions.size()));
+  ads::AdList jobs = match_inputs.jobs.select(std::vector<std::uint32_t>(suggestions.size()));
   for (auto& [name, own] : codes) jobs.add(name, std::move(own), definitions[name]);
-  plan::Matrix matrix({jobs, market.slots, market.world}, {{conditions}, {}}, engine);
+  plan::Matrix matrix({jobs, match_inputs.slots, match_inputs.globals}, {{conditions}, {}}, engine);
   for (std::uint32_t job = 0; job < jobs.size(); ++job)
     suggestions[job].matching = matrix.passing(plan::Matrix::kMatches, job, matrix.all_slots());
 }
@@ -104,21 +104,21 @@ bool repeats(const Suggestion& later, const Suggestion& better) {
 
 }  // namespace
 
-std::vector<Suggestion> suggestions_for(const plan::Market& market, const Funnel& funnel,
+std::vector<Suggestion> suggestions_for(const plan::MatchInputs& match_inputs, const Funnel& funnel,
                                         const kernels::SlotSet& wanted, const plan::Engine& engine) {
   std::vector<Suggestion> candidates;
   std::int64_t steps_left = kMostSteps;
   std::set<std::map<std::string, std::string>> known;
   for (Miss& miss : nearest_misses(funnel, wanted)) {
     Suggestion candidate =
-        suggestion_of(repairs_for(market, funnel, miss.clauses, std::move(miss.slots), steps_left), funnel);
+        suggestion_of(repairs_for(match_inputs, funnel, miss.clauses, std::move(miss.slots), steps_left), funnel);
     if (!candidate.repairs.empty() && known.insert(candidate.attributes).second)
       candidates.push_back(std::move(candidate));
   }
   if (candidates.empty()) return {};
   std::ranges::stable_sort(candidates, {}, cost_of);
   candidates.resize(std::min(candidates.size(), kMostChecked));
-  evaluate(candidates, market, funnel.conditions, engine);
+  evaluate(candidates, match_inputs, funnel.conditions, engine);
   std::vector<Suggestion> best;
   for (Suggestion& candidate : candidates) {
     const bool is_new =

@@ -13,9 +13,9 @@ struct Suggestion {
   kernels::SlotSet matching{};                      ///< The slots that the changed job matches.
 };
 
-/// The few smallest changes to the market's one job with which it matches one of the `wanted` slots, the smallest
+/// The few smallest changes to the match inputs' one job with which it matches one of the `wanted` slots, the smallest
 /// first. Each has been evaluated against all slots.
-[[nodiscard]] std::vector<Suggestion> suggestions_for(const plan::Market& market, const Funnel& funnel,
+[[nodiscard]] std::vector<Suggestion> suggestions_for(const plan::MatchInputs& match_inputs, const Funnel& funnel,
                                                       const kernels::SlotSet& wanted, const plan::Engine& engine);
 
 }  // namespace updraft::explain

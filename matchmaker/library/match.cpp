@@ -11,27 +11,26 @@ namespace updraft {
 
 std::vector<Match> match(const std::string& slots_file, const std::string& jobs_file, const MatchSettings& settings) {
   kernels::Workers workers(kernels::Workers::available());
-  std::vector<text::Diagnostic> warnings;
+  std::vector<base::Diagnostic> warnings;
   const auto read = [&](const std::string& file) { return ads::AdList(ads::read_ads({&file, 1}, workers, warnings)); };
-  const ads::AdList all_slots = snapshot::slots_among(read(slots_file), warnings);
-  const ads::AdList jobs = snapshot::jobs_among(read(jobs_file), warnings);
+  const ads::AdList all_slots = pool::slots_among(read(slots_file), warnings);
+  const ads::AdList jobs = pool::jobs_among(read(jobs_file), warnings);
   const classad::Epoch now =
       settings.now ? classad::Epoch{*settings.now}
-                   : snapshot::time_of(all_slots, jobs, warnings).value_or(classad::Epoch{std::time(nullptr)});
-  const snapshot::NamedSlots slots = snapshot::sorted_by_name(all_slots, ads::all_indices(all_slots.size()));
+                   : pool::time_of(all_slots, jobs, warnings).value_or(classad::Epoch{std::time(nullptr)});
+  const pool::NamedSlots slots = pool::sorted_by_name(all_slots, ads::all_indices(all_slots.size()));
   std::vector<Match> matches;
   if (settings.top == 0) return matches;
-  const snapshot::AllMatches all({jobs, slots.ads, now}, workers);
+  const pool::AllMatches all({jobs, slots.ads, now}, workers);
   for (const ads::AdList* list : {&slots.ads, &jobs}) {  // This function has no way to warn.
-    if (const auto faults = list->table().faults(); !faults.empty()) throw text::InputError(faults.front().diagnostic);
+    if (const auto faults = list->table().faults(); !faults.empty()) throw base::InputError(faults.front().diagnostic);
   }
-  all.list(settings.top, {*kernels::make_cpu_backend(workers), workers},
-           [&](std::span<const snapshot::JobMatches> batch) {
-             for (const auto& [job, schedd, picks] : batch) {
-               for (const plan::Pick& pick : picks)
-                 matches.push_back({job.text(), std::string(schedd), slots.names[pick.slot], pick.key});
-             }
-           });
+  all.list(settings.top, {*kernels::make_cpu_backend(workers), workers}, [&](std::span<const pool::JobMatches> batch) {
+    for (const auto& [job, schedd, picks] : batch) {
+      for (const plan::Pick& pick : picks)
+        matches.push_back({job.text(), std::string(schedd), slots.names[pick.slot], pick.key});
+    }
+  });
   return matches;
 }
 

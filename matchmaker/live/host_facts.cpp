@@ -6,7 +6,7 @@
 #include "host/cedar/hosts.hpp"
 #include "matchmaker/policy/knobs.hpp"
 
-namespace updraft::live {
+namespace updraft::clients {
 namespace {
 
 bool is_v6(const std::string& ip) { return ip.find(':') != std::string::npos; }
@@ -19,7 +19,7 @@ std::vector<std::string> own_addresses(const config::Config& config) {
     const auto names_it = [&](const std::string& pattern) {
       return cedar::fits_pattern(pattern, interface.name) || cedar::fits_pattern(pattern, interface.ip);
     };
-    const bool is_disabled = text::lower(config.value(is_v6(interface.ip) ? "ENABLE_IPV6" : "ENABLE_IPV4")) == "false";
+    const bool is_disabled = base::lower(config.value(is_v6(interface.ip) ? "ENABLE_IPV6" : "ENABLE_IPV4")) == "false";
     if (!is_disabled && (patterns.empty() || std::ranges::any_of(patterns, names_it)))
       addresses.push_back(interface.ip);
   }
@@ -52,4 +52,4 @@ void add_host_facts(config::Config& config) {
   set("HOSTNAME", name.substr(0, name.find('.')));
 }
 
-}  // namespace updraft::live
+}  // namespace updraft::clients

@@ -10,24 +10,24 @@
 #include "matchmaker/accounting/condor_formats.hpp"
 #include "matchmaker/live/host_facts.hpp"
 
-namespace updraft::live {
+namespace updraft::clients {
 
 using cedar::Command;
 using cedar::WireAd;
 
-Onlooker::Onlooker(config::Config config, const config::Setting& collectors, const policy::Policy* policy,
-                   std::vector<text::Diagnostic>& warnings)
+PoolReader::PoolReader(config::Config config, const config::Setting& collectors, const policy::Policy* policy,
+                       std::vector<base::Diagnostic>& warnings)
     : config_(std::move(config)), warnings_(warnings) {
   add_host_facts(config_);
   const auto read_credentials = [files = cedar::CredentialFiles(config_, ::geteuid() != 0)] { return files.read(); };
   client_ = std::make_unique<cedar::Client>(std::make_shared<cedar::Security>(config_, read_credentials, warnings));
   const policy::Knobs knobs(config_);
-  const cedar::Patience patience{knobs.timeout("QUERY_TIMEOUT"),
+  const cedar::Timeouts timeouts{knobs.timeout("QUERY_TIMEOUT"),
                                  cedar::Clock::now() + knobs.duration("NEGOTIATOR_MAX_TIME_PER_CYCLE")};
   std::string failures;
   for (const cedar::Address& address : collector_addresses(collectors, config_)) {
     try {
-      const AdSource source(*client_, located(address, config_), patience);
+      const AdSource source(*client_, located(address, config_), timeouts);
       slots_ = SlotFetcher().fetch(source, policy);
       collector_ = std::make_unique<AdSource>(source);
       if (!slots_.empty()) break;
@@ -39,11 +39,11 @@ Onlooker::Onlooker(config::Config config, const config::Setting& collectors, con
   if (!failures.empty()) warnings.push_back({{"updraft"}, failures});
 }
 
-ads::AdList Onlooker::submitters() const {
+ads::AdList PoolReader::submitters() const {
   return collector_->table(Command::kQuerySubmitters, query_for("Submitter"));
 }
 
-ads::AdList Onlooker::jobs(std::string_view constraint) const {
+ads::AdList PoolReader::jobs(std::string_view constraint) const {
   constexpr std::size_t kMostAtOnce = 16;
   // Unlike schedd ads, submitter ads also come from the schedds that flock here.
   std::map<std::string, std::string> addresses;
@@ -74,7 +74,7 @@ ads::AdList Onlooker::jobs(std::string_view constraint) const {
   return cedar::list_of(std::move(segments)).select(jobs);
 }
 
-std::optional<ads::AdList> Onlooker::listing_of(const WireAd& negotiator) const try {
+std::optional<ads::AdList> PoolReader::listing_of(const WireAd& negotiator) const try {
   return collector_->other(cedar::Address::parse(negotiator.string("MyAddress")))
       .table(Command::kQueryAccounting, query_for("Accounting"));
 } catch (const cedar::WireError& error) {
@@ -85,7 +85,7 @@ std::optional<ads::AdList> Onlooker::listing_of(const WireAd& negotiator) const 
   return std::nullopt;
 }
 
-accounting::Book Onlooker::records(const accounting::FactorFor& factor_for) const {
+accounting::AccountantRecords PoolReader::records(const accounting::FactorFor& factor_for) const {
   std::vector<WireAd> negotiators = collector_->ads(Command::kQueryNegotiators, query_for("Negotiator"));
   const std::string wanted = config_.value("NEGOTIATOR_NAME", config_.value("FULL_HOSTNAME"));
   std::ranges::sort(negotiators, {}, [&](const WireAd& ad) {
@@ -109,4 +109,4 @@ accounting::Book Onlooker::records(const accounting::FactorFor& factor_for) cons
   return accounting::records_in(*listing, factor_for);
 }
 
-}  // namespace updraft::live
+}  // namespace updraft::clients

@@ -4,7 +4,7 @@
 
 #include "host/cedar/error.hpp"
 
-namespace updraft::live {
+namespace updraft::clients {
 
 using cedar::Channel;
 using cedar::Command;
@@ -16,7 +16,7 @@ WireAd query_for(std::string_view type, std::string_view constraint) {
 
 Channel AdSource::ask(Command command, const WireAd& query) const {
   constexpr std::size_t kMostBytes = std::size_t{32} << 30U;
-  Channel channel = client_->start(address_, command, patience_);
+  Channel channel = client_->start(address_, command, timeouts_);
   query.write(channel).send();
   channel.allow_bytes(kMostBytes);
   return channel;
@@ -57,7 +57,7 @@ std::unique_ptr<ads::Segment> AdSource::jobs(std::string_view constraint) const 
 
 std::vector<cedar::Address> collector_addresses(const config::Setting& list, const config::Config& config) try {
   std::vector<cedar::Address> addresses;
-  for (const std::string_view host : text::list_items(list.value)) {
+  for (const std::string_view host : base::list_items(list.value)) {
     const bool is_bare = host.find_first_of(":?<") == std::string_view::npos;
     addresses.push_back(
         cedar::Address::parse(is_bare ? std::string(host) + ':' + config.value("COLLECTOR_PORT") : std::string(host)));
@@ -65,7 +65,7 @@ std::vector<cedar::Address> collector_addresses(const config::Setting& list, con
   if (addresses.empty()) throw cedar::WireError(list.name + " names no collector");
   return addresses;
 } catch (const cedar::WireError& error) {
-  throw text::InputError({list.where, error.what(), "write HOST or HOST:PORT"});
+  throw base::InputError({list.where, error.what(), "write HOST or HOST:PORT"});
 }
 
 cedar::Address located(const cedar::Address& collector, const config::Config& config) {
@@ -76,4 +76,4 @@ cedar::Address located(const cedar::Address& collector, const config::Config& co
   return cedar::Address::parse(line);
 }
 
-}  // namespace updraft::live
+}  // namespace updraft::clients

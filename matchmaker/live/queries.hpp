@@ -5,7 +5,7 @@
 #include "host/cedar/client.hpp"
 #include "host/cedar/wire_ad.hpp"
 
-namespace updraft::live {
+namespace updraft::clients {
 
 /// For all ads of a type, unless a constraint is given.
 [[nodiscard]] cedar::WireAd query_for(std::string_view type, std::string_view constraint = "true");
@@ -13,12 +13,12 @@ namespace updraft::live {
 /// A collector, or a negotiator, which answers in the same way.
 class AdSource {
  public:
-  AdSource(cedar::Client& client, cedar::Address address, cedar::Patience patience)
-      : client_(&client), address_(std::move(address)), patience_(patience) {}
+  AdSource(cedar::Client& client, cedar::Address address, cedar::Timeouts timeouts)
+      : client_(&client), address_(std::move(address)), timeouts_(timeouts) {}
 
   [[nodiscard]] const cedar::Address& address() const { return address_; }
   /// Another daemon, called in the same way.
-  [[nodiscard]] AdSource other(cedar::Address address) const { return {*client_, std::move(address), patience_}; }
+  [[nodiscard]] AdSource other(cedar::Address address) const { return {*client_, std::move(address), timeouts_}; }
 
   /// Without private attributes.
   [[nodiscard]] ads::AdList table(cedar::Command command, const cedar::WireAd& query) const;
@@ -35,13 +35,13 @@ class AdSource {
 
   cedar::Client* client_;
   cedar::Address address_;
-  cedar::Patience patience_;
+  cedar::Timeouts timeouts_;
 };
 
-/// The addresses of a list such as `COLLECTOR_HOST`. An empty or malformed one is a `text::InputError`.
+/// The addresses of a list such as `COLLECTOR_HOST`. An empty or malformed one is a `base::InputError`.
 [[nodiscard]] std::vector<cedar::Address> collector_addresses(const config::Setting& list,
                                                               const config::Config& config);
 /// Where a collector with port 0, which takes any, has written that it is now.
 [[nodiscard]] cedar::Address located(const cedar::Address& collector, const config::Config& config);
 
-}  // namespace updraft::live
+}  // namespace updraft::clients

@@ -9,7 +9,7 @@
 #include "matchmaker/snapshot/abridged_slot.hpp"
 #include "matchmaker/snapshot/pool.hpp"
 
-namespace updraft::live {
+namespace updraft::clients {
 namespace {
 
 constexpr classad::Epoch kAnyTime{0};  // For attributes that are literals.
@@ -30,7 +30,7 @@ std::string needed_of_running_slots(const policy::Policy& policy, bool has_consu
   }
   if (!policy.partitions.empty()) names += " ProjectName AcctGroup Memory";
   if (!policy.pool_size_constraint && !has_consumption_policies) return names;
-  for (const char* name : snapshot::kAbridgedAttributes) names.append(" ").append(name);
+  for (const char* name : pool::kAbridgedAttributes) names.append(" ").append(name);
   return names;
 }
 
@@ -42,7 +42,7 @@ ads::AdList SlotFetcher::fetch(const AdSource& collector, const policy::Policy* 
   const bool is_projected = policy != nullptr && !policy->considers_preemption;
   if (is_projected) {
     query.set_expression("Projection",
-                         fmt::format(R"(ifThenElse(({}) =?= true, {}, ""))", snapshot::kIsAbridged,
+                         fmt::format(R"(ifThenElse(({}) =?= true, {}, ""))", pool::kIsAbridged,
                                      cedar::quoted(needed_of_running_slots(*policy, has_consumption_policies_))));
   }
   const ads::AdList slots = collector.table(cedar::Command::kQuerySlots, query);
@@ -58,7 +58,7 @@ ads::AdList SlotFetcher::fetch(const AdSource& collector, const policy::Policy* 
 }
 
 ClaimedSlots claimed_slots(const ads::AdList& slots) {
-  const plan::ValueColumn holders = snapshot::holders_of(slots);
+  const plan::ValueColumn holders = pool::holders_of(slots);
   const plan::ValueColumn names = plan::evaluate_each(slots, "Name", kAnyTime);
   const plan::ValueColumn addresses = plan::evaluate_each(slots, "StartdIpAddr", kAnyTime);
   const plan::ValueColumn times = plan::evaluate_each(slots, "EnteredCurrentState", kAnyTime);
@@ -72,4 +72,4 @@ ClaimedSlots claimed_slots(const ads::AdList& slots) {
   return claimed;
 }
 
-}  // namespace updraft::live
+}  // namespace updraft::clients

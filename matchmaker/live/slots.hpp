@@ -4,7 +4,7 @@
 #include "matchmaker/live/queries.hpp"
 #include "matchmaker/policy/policy.hpp"
 
-namespace updraft::live {
+namespace updraft::clients {
 
 /// Fetches all slots that have a name.
 class SlotFetcher {
@@ -27,4 +27,4 @@ using ClaimedSlots = std::map<std::string, std::vector<ClaimedSlot>>;
 
 [[nodiscard]] ClaimedSlots claimed_slots(const ads::AdList& slots);
 
-}  // namespace updraft::live
+}  // namespace updraft::clients

@@ -206,7 +206,7 @@ bool fits(std::string_view pattern, std::string_view name) {
 std::span<const Knob> all_knobs() { return kKnobs; }
 
 const Knob* find_knob(std::string_view name) {
-  const std::string key = text::upper(name);
+  const std::string key = base::upper(name);
   const auto* found = std::ranges::find_if(kKnobs, [&](const Knob& knob) { return fits(knob.pattern, key); });
   return found != kKnobs.end() ? found : nullptr;
 }
@@ -223,7 +223,7 @@ config::Config default_config(std::string_view local_name, config::Environment e
   const std::string_view full_name = host.data();
   set("FULL_HOSTNAME", full_name);
   set("HOSTNAME", full_name.substr(0, full_name.find('.')));
-  set("USERNAME", text::user_with_id(::getuid()).value_or(text::SystemUser()).name);
+  set("USERNAME", base::user_with_id(::getuid()).value_or(base::SystemUser()).name);
   set("CondorIsAdmin", ::getuid() == 0 ? "true" : "false");
   set("LOCALNAME", local_name.empty() ? "NEGOTIATOR" : local_name);
   return config;

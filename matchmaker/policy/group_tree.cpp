@@ -16,18 +16,18 @@ std::string_view without_last_part(std::string_view name) {
 
 }  // namespace
 
-GroupTree::GroupTree(const Knobs& knobs, std::vector<text::Diagnostic>& warnings)
+GroupTree::GroupTree(const Knobs& knobs, std::vector<base::Diagnostic>& warnings)
     : groups_{{.name = std::string(kRootName), .accepts_surplus = true}},
       ids_{{"", kRootGroup}},
       any_accepts_surplus_(knobs.boolean("GROUP_ACCEPT_SURPLUS")),
-      any_regroups_(knobs.boolean("GROUP_AUTOREGROUP")) {
+      any_autoregroup_(knobs.boolean("GROUP_AUTOREGROUP")) {
   std::vector<std::string> names = knobs.list("GROUP_NAMES");
   std::erase(names, kRootName);
-  std::ranges::stable_sort(names, {}, text::lower);
+  std::ranges::stable_sort(names, {}, base::lower);
   std::multimap<std::string, std::string> by_parent;
-  for (const std::string& name : names) by_parent.emplace(text::lower(without_last_part(name)), name);
+  for (const std::string& name : names) by_parent.emplace(base::lower(without_last_part(name)), name);
   for (GroupId parent = kRootGroup; parent < size(); ++parent) {
-    const std::string key = parent == kRootGroup ? "" : text::lower(groups_[parent].name);
+    const std::string key = parent == kRootGroup ? "" : base::lower(groups_[parent].name);
     for (auto [child, end] = by_parent.equal_range(key); child != end; ++child) {
       if (!find(child->second)) add(child->second, parent, knobs);
     }
@@ -51,17 +51,17 @@ void GroupTree::add(const std::string& name, GroupId parent, const Knobs& knobs)
       .is_static = static_quota.has_value(),
       .configured_quota = static_quota ? *static_quota : knobs.number_if_set("GROUP_QUOTA_DYNAMIC_" + name).value_or(0),
       .accepts_surplus = flag("GROUP_ACCEPT_SURPLUS"),
-      .regroups = flag("GROUP_AUTOREGROUP"),
+      .autoregroup = flag("GROUP_AUTOREGROUP"),
       .priority_factor = knobs.number("GROUP_PRIO_FACTOR_" + name)};
   any_accepts_surplus_ = any_accepts_surplus_ || group.accepts_surplus;
-  any_regroups_ = any_regroups_ || group.regroups;
+  any_autoregroup_ = any_autoregroup_ || group.autoregroup;
   groups_[parent].children.push_back(size());
-  ids_.emplace(text::lower(name), size());
+  ids_.emplace(base::lower(name), size());
   groups_.push_back(group);
 }
 
 std::optional<GroupId> GroupTree::find(std::string_view name) const {
-  const auto found = ids_.find(text::lower(name));
+  const auto found = ids_.find(base::lower(name));
   return found == ids_.end() ? std::nullopt : std::optional(found->second);
 }
 

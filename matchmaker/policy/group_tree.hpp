@@ -15,21 +15,21 @@ struct Group {
   bool is_static = false;
   double configured_quota = 0;  ///< A weight if static, and else a fraction of the parent's.
   bool accepts_surplus = false;
-  bool regroups = false;
+  bool autoregroup = false;
   double priority_factor = 0;  ///< For new submitters. 0 if unset.
 };
 
 /// The accounting groups, breadth first from the root, `<none>`.
 class GroupTree {
  public:
-  GroupTree(const Knobs& knobs, std::vector<text::Diagnostic>& warnings);
+  GroupTree(const Knobs& knobs, std::vector<base::Diagnostic>& warnings);
 
   [[nodiscard]] const Group& operator[](GroupId id) const { return groups_[id]; }
   [[nodiscard]] GroupId size() const { return static_cast<GroupId>(groups_.size()); }
   [[nodiscard]] bool has_named_groups() const { return size() > 1; }
   /// Whether the plain knob or any named group says so.
   [[nodiscard]] bool any_accepts_surplus() const { return any_accepts_surplus_; }
-  [[nodiscard]] bool any_regroups() const { return any_regroups_; }
+  [[nodiscard]] bool any_autoregroup() const { return any_autoregroup_; }
 
   /// The deepest group that the dotted parts before the user's name spell, in any case.
   [[nodiscard]] GroupId group_of(std::string_view submitter) const;
@@ -43,7 +43,7 @@ class GroupTree {
   std::vector<Group> groups_;
   std::map<std::string, GroupId> ids_;  // By lower-case name.
   bool any_accepts_surplus_;
-  bool any_regroups_;
+  bool any_autoregroup_;
 };
 
 }  // namespace updraft::policy

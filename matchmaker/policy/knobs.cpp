@@ -18,7 +18,7 @@ double as_number(const config::Setting& setting, const char* wanted) {
   classad::Evaluator evaluator(classad::Epoch{0});
   const classad::Value value = evaluator.evaluate(parsed(setting).expression.tree(), empty, empty);
   if (value.is_number()) return value.as_real();
-  throw text::InputError(
+  throw base::InputError(
       {setting.where, fmt::format("{} must be {}, but is '{}'", setting.name, wanted, setting.value)});
 }
 
@@ -44,7 +44,7 @@ std::optional<double> Knobs::number_if_set(std::string_view name) const {
   const auto [least, most] = known != nullptr ? std::pair(known->least, known->most) : std::pair(-1e308, 1e308);
   if (number >= least && number <= most) return number;
   const std::string bound = number > most ? fmt::format("at most {}", most) : fmt::format("at least {}", least);
-  throw text::InputError({setting->where, fmt::format("{} must be {}, but is {}", setting->name, bound, number)});
+  throw base::InputError({setting->where, fmt::format("{} must be {}, but is {}", setting->name, bound, number)});
 }
 
 std::optional<KnobExpression> Knobs::expression(std::string_view name) const {
@@ -60,7 +60,7 @@ std::string Knobs::string(std::string_view name) const { return config_.value(na
 
 std::vector<std::string> Knobs::list(std::string_view name) const {
   const std::string value = string(name);
-  const std::vector<std::string_view> items = text::list_items(value);
+  const std::vector<std::string_view> items = base::list_items(value);
   return {items.begin(), items.end()};
 }
 

@@ -14,7 +14,7 @@ struct KnobExpression {
 };
 
 /// Reads settings as HTCondor's types. A value of the wrong type, or outside the range that the catalogue gives it, is
-/// a `text::InputError`. A number or a boolean that is set to nothing has its default.
+/// a `base::InputError`. A number or a boolean that is set to nothing has its default.
 class Knobs {
  public:
   explicit Knobs(const config::Config& config) : config_(config) {}

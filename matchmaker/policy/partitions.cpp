@@ -23,13 +23,13 @@ std::string path_in(const Setting& setting) {
 }
 
 shares::Rules read_rules(const config::Config& config, const std::string& partition,
-                         std::vector<text::Diagnostic>& warnings) {
+                         std::vector<base::Diagnostic>& warnings) {
   const auto own = [&](std::string_view knob) { return config.find(fmt::format("{}_{}", knob, partition)); };
   const bool has_own = own(kTree) || own(kMaui);
   const std::optional<Setting> tree = has_own ? own(kTree) : config.find(kTree);
   const std::optional<Setting> maui = has_own ? own(kMaui) : config.find(kMaui);
   if (tree && maui) {
-    throw text::InputError({maui->where,
+    throw base::InputError({maui->where,
                             fmt::format("{} and {} both apply to the partition {}", tree->name, maui->name, partition),
                             "end one of them in _PARTITION, to limit it to another"});
   }
@@ -45,13 +45,13 @@ shares::Rules read_rules(const config::Config& config, const std::string& partit
 std::vector<Partition> listed_partitions(const Knobs& knobs) {
   const Setting list = knobs.config().find("UPDRAFT_PARTITIONS").value_or(Setting());
   std::vector<Partition> partitions;
-  for (const std::string_view spelled : text::list_items(list.value)) {
-    const std::string name = text::lower(spelled);
+  for (const std::string_view spelled : base::list_items(list.value)) {
+    const std::string name = base::lower(spelled);
     const auto refuse = [&](std::string_view cause) {
-      throw text::InputError({list.where, fmt::format("the partition {} {}", spelled, cause)});
+      throw base::InputError({list.where, fmt::format("the partition {} {}", spelled, cause)});
     };
     if (name == "default") refuse("is always there, for the slots that are in no other, so do not list it");
-    if (!std::ranges::all_of(name, text::continues_name) || name == "config" || name.starts_with("config_"))
+    if (!std::ranges::all_of(name, base::continues_name) || name == "config" || name.starts_with("config_"))
       refuse("needs a name of letters, digits and _, other than \"config\"");
     if (std::ranges::count(partitions, name, &Partition::name) > 0) refuse("is listed twice");
     partitions.push_back({name, knobs.expression(fmt::format("{}_{}", kMember, name)), {}});
@@ -62,9 +62,9 @@ std::vector<Partition> listed_partitions(const Knobs& knobs) {
 }
 
 void warn_of_strays(const config::Config& config, const std::vector<Partition>& partitions,
-                    std::vector<text::Diagnostic>& warnings) {
+                    std::vector<base::Diagnostic>& warnings) {
   for (const std::string& name : config.names()) {
-    const std::string upper = text::upper(name);
+    const std::string upper = base::upper(name);
     constexpr std::array kKnobs = {kTreeConfig, kTree, kMaui, kMember};
     const auto* knob = std::ranges::find_if(
         kKnobs, [&](std::string_view start) { return upper == start || upper.starts_with(std::string(start) + '_'); });
@@ -79,12 +79,12 @@ void warn_of_strays(const config::Config& config, const std::vector<Partition>& 
   }
 }
 
-void warn_of_unused(const Knobs& knobs, std::vector<text::Diagnostic>& warnings) {
+void warn_of_unused(const Knobs& knobs, std::vector<base::Diagnostic>& warnings) {
   if (const std::optional<Setting> groups = knobs.config().find("GROUP_NAMES")) {
     warnings.push_back({groups->where, "the groups' quotas do not apply where a share tree or Maui's targets do"});
   }
   const std::optional<Setting> preemption = knobs.config().find("PREEMPTION_REQUIREMENTS");
-  if (preemption && text::lower(preemption->value) != "false" && knobs.boolean("NEGOTIATOR_CONSIDER_PREEMPTION")) {
+  if (preemption && base::lower(preemption->value) != "false" && knobs.boolean("NEGOTIATOR_CONSIDER_PREEMPTION")) {
     warnings.push_back(
         {preemption->where, "nobody is preempted by priority where a share tree or Maui's targets apply"});
   }
@@ -92,13 +92,13 @@ void warn_of_unused(const Knobs& knobs, std::vector<text::Diagnostic>& warnings)
 
 }  // namespace
 
-std::vector<Partition> read_partitions(const Knobs& knobs, std::vector<text::Diagnostic>& warnings) {
+std::vector<Partition> read_partitions(const Knobs& knobs, std::vector<base::Diagnostic>& warnings) {
   std::vector<Partition> partitions = listed_partitions(knobs);
   warn_of_strays(knobs.config(), partitions, warnings);
-  std::vector<text::Diagnostic> of_files;
+  std::vector<base::Diagnostic> of_files;
   for (Partition& partition : partitions) partition.rules = read_rules(knobs.config(), partition.name, of_files);
   for (auto warning = of_files.begin(); warning != of_files.end(); ++warning) {
-    const auto repeats_it = [&](const text::Diagnostic& other) {
+    const auto repeats_it = [&](const base::Diagnostic& other) {
       return other.cause == warning->cause && other.where.file == warning->where.file;
     };
     if (std::none_of(of_files.begin(), warning, repeats_it)) warnings.push_back(*warning);

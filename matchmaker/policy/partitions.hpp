@@ -5,7 +5,7 @@
 
 namespace updraft::policy {
 
-/// A part of the pool with a ledger and rules of its own.
+/// A part of the pool with a usage history and rules of its own.
 struct Partition {
   std::string name;  ///< In lower case.
   std::optional<KnobExpression>
@@ -17,7 +17,7 @@ struct Partition {
 };
 
 /// None if the site has neither partitions nor a policy other than HTCondor's. What is malformed is a
-/// `text::InputError`.
-[[nodiscard]] std::vector<Partition> read_partitions(const Knobs& knobs, std::vector<text::Diagnostic>& warnings);
+/// `base::InputError`.
+[[nodiscard]] std::vector<Partition> read_partitions(const Knobs& knobs, std::vector<base::Diagnostic>& warnings);
 
 }  // namespace updraft::policy

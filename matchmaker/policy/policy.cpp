@@ -30,10 +30,10 @@ AttributePruning read_pruning(const config::Config& config) {
       (config.unexpanded("REMOVE_SIGNIFICANT_ATTRIBUTES") != nullptr
            ? config.value("REMOVE_SIGNIFICANT_ATTRIBUTES")
            : "CpusUsage DiskUsage GPUsUsage MemoryUsage ResidentSetSize");
-  const std::vector<std::string_view> items = text::list_items(names);
+  const std::vector<std::string_view> items = base::list_items(names);
   const config::Setting pattern = config.find("REMOVE_SIGNIFICANT_ATTRIBUTES_REGEX").value_or(config::Setting());
   if (!classad::Regex::compile(pattern.value, "i"))
-    throw text::InputError({pattern.where, pattern.name + " is not a regular expression"});
+    throw base::InputError({pattern.where, pattern.name + " is not a regular expression"});
   return {{items.begin(), items.end()}, pattern.value};
 }
 
@@ -67,7 +67,7 @@ double Policy::factor_for_newcomer(std::string_view submitter) const {
   return std::max(factor, 1.0);
 }
 
-Policy read_policy(const config::Config& config, std::vector<text::Diagnostic>& warnings) {
+Policy read_policy(const config::Config& config, std::vector<base::Diagnostic>& warnings) {
   const Knobs knobs(config);
   std::ranges::copy(overlooked_knobs(config), std::back_inserter(warnings));
   const auto first_set = [&](const std::string& name, const std::string& other) {

@@ -12,7 +12,7 @@ class ConcurrencyMaxima {
  public:
   explicit ConcurrencyMaxima(config::Config config) : config_(std::move(config)) {}
 
-  /// Any knob may turn out to be a limit, so they are read on demand. Throws `text::InputError` for a non-number.
+  /// Any knob may turn out to be a limit, so they are read on demand. Throws `base::InputError` for a non-number.
   [[nodiscard]] double of(const std::string& name) const;
 
  private:
@@ -96,6 +96,6 @@ struct Policy {
 };
 
 /// `config` should start from `default_config()`. Warns of each knob that would change decisions and is not honoured.
-[[nodiscard]] Policy read_policy(const config::Config& config, std::vector<text::Diagnostic>& warnings);
+[[nodiscard]] Policy read_policy(const config::Config& config, std::vector<base::Diagnostic>& warnings);
 
 }  // namespace updraft::policy

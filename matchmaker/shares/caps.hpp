@@ -15,8 +15,8 @@ class Caps {
     const TargetRules::Cap* cap = nullptr;
   };
 
-  /// What is held or granted runs at least until the next cycle, `interval` seconds from now. It borrows the rules.
-  Caps(const Rules& rules, const Ledger& ledger, const Holdings& holdings, double interval);
+  /// What is held or matched runs at least until the next cycle, `interval` seconds from now. It borrows the rules.
+  Caps(const Rules& rules, const UsageHistory& usage_history, const Holdings& holdings, double interval);
 
   [[nodiscard]] Room room_for(const Account& account) const;
   void take(const Account& account, double weight) { add(account, {0, weight}); }

@@ -25,7 +25,7 @@ class TreeAssembler {
         fields = &nodes_[line.value];
       }
       // What stands before the first node is a title.
-      if (fields != nullptr && !fields->emplace(text::lower(line.key), &line).second) {
+      if (fields != nullptr && !fields->emplace(base::lower(line.key), &line).second) {
         line.fail(fmt::format("this node has a second {}", line.key), "start each node with id=");
       }
     }
@@ -33,7 +33,7 @@ class TreeAssembler {
 
   TreeRules::Node assemble(const std::string& path) {
     if (root_ == nullptr)
-      throw text::InputError({{path}, "there is no share tree in this file", "save the output of 'qconf -sstree'"});
+      throw base::InputError({{path}, "there is no share tree in this file", "save the output of 'qconf -sstree'"});
     TreeRules::Node root = take(root_->value, *root_, 0);
     if (!nodes_.empty()) nodes_.begin()->second.at("id")->fail("this node is nobody's child");
     return root;
@@ -55,9 +55,9 @@ class TreeAssembler {
     TreeRules::Node node{field("name").value, field("type").number(field("type").value, 0, 1) == 1,
                          field("shares").number(field("shares").value, 0)};
     const SettingLine& children = field("childnodes");
-    if (text::equal_ignoring_case(children.value, "NONE")) return node;
+    if (base::equal_ignoring_case(children.value, "NONE")) return node;
     std::set<std::string> names;
-    for (const std::string_view child : text::list_items(children.value)) {
+    for (const std::string_view child : base::list_items(children.value)) {
       node.children.push_back(take(std::string(child), children, depth + 1));
       if (!names.insert(node.children.back().name).second)
         children.fail("two of these children are called " + node.children.back().name);
@@ -72,10 +72,10 @@ class TreeAssembler {
 /// From a list such as `cpu=1,mem=0`.
 std::map<std::string, double> by_resource(const SettingLine& line, double least) {
   std::map<std::string, double> numbers;
-  if (text::equal_ignoring_case(line.value, "none")) return numbers;
-  for (const std::string_view item : text::list_items(line.value, ",: \t")) {
+  if (base::equal_ignoring_case(line.value, "none")) return numbers;
+  for (const std::string_view item : base::list_items(line.value, ",: \t")) {
     const std::size_t equals = item.find('=');
-    numbers[text::lower(item.substr(0, equals))] =
+    numbers[base::lower(item.substr(0, equals))] =
         line.number(equals == std::string_view::npos ? item : item.substr(equals + 1), least);
   }
   return numbers;
@@ -112,7 +112,7 @@ TreeRules read_share_tree(const std::string& path) {
   return {TreeAssembler(lines).assemble(path)};
 }
 
-void read_scheduler_settings(const std::string& path, TreeRules& rules, std::vector<text::Diagnostic>& warnings) {
+void read_scheduler_settings(const std::string& path, TreeRules& rules, std::vector<base::Diagnostic>& warnings) {
   std::vector<std::string> ignored;
   std::map<std::string, double> minutes;
   bool has_any = false;
@@ -136,7 +136,7 @@ void read_scheduler_settings(const std::string& path, TreeRules& rules, std::vec
     has_any = true;
   }
   if (!has_any)
-    throw text::InputError(
+    throw base::InputError(
         {{path}, "there are no settings of a share tree in this file", "save the output of 'qconf -ssconf'"});
   if (minutes.contains("cpu")) rules.retention.weight = TreeRules::retention_for(minutes["cpu"]);
   if (minutes.contains("mem")) rules.retention.memory = TreeRules::retention_for(minutes["mem"]);

@@ -1,4 +1,4 @@
-// What is malformed in either is a `text::InputError`.
+// What is malformed in either is a `base::InputError`.
 #pragma once
 
 #include "host/text/diagnostic.hpp"
@@ -12,6 +12,6 @@ inline constexpr std::size_t kMaxTreeDepth = 64;
 [[nodiscard]] TreeRules read_share_tree(const std::string& path);
 
 /// Applies the output of `qconf -ssconf`.
-void read_scheduler_settings(const std::string& path, TreeRules& rules, std::vector<text::Diagnostic>& warnings);
+void read_scheduler_settings(const std::string& path, TreeRules& rules, std::vector<base::Diagnostic>& warnings);
 
 }  // namespace updraft::shares

@@ -24,7 +24,7 @@ struct Kind {
 
 /// Seconds, `HH:MM`, or `[DD:]HH:MM:SS`.
 std::int64_t seconds_in(const SettingLine& line) {
-  const std::vector<std::string_view> parts = text::split(line.value, ":");
+  const std::vector<std::string_view> parts = base::split(line.value, ":");
   constexpr std::array kUnits = {86'400, 3600, 60, 1};
   if (parts.empty() || parts.size() > kUnits.size()) line.fail(line.key + " takes [DD:]HH:MM:SS");
   double seconds = 0;
@@ -36,15 +36,15 @@ std::int64_t seconds_in(const SettingLine& line) {
 }
 
 /// Without blanks around '='.
-std::string tightened(std::string_view pairs) { return fmt::to_string(fmt::join(text::list_items(pairs, "="), "=")); }
+std::string tightened(std::string_view pairs) { return fmt::to_string(fmt::join(base::list_items(pairs, "="), "=")); }
 
 class MauiReader {
  public:
-  MauiReader(std::string path, std::vector<text::Diagnostic>& warnings) : path_(std::move(path)), warnings_(warnings) {}
+  MauiReader(std::string path, std::vector<base::Diagnostic>& warnings) : path_(std::move(path)), warnings_(warnings) {}
 
   TargetRules read() {
     for (const SettingLine& line : read_setting_lines(path_)) {
-      const std::string name = text::upper(line.key.substr(0, line.key.find('[')));
+      const std::string name = base::upper(line.key.substr(0, line.key.find('[')));
       if (!read_window(name, line) && !read_kind(name, line) && !read_policy(name, line)) ignored_.push_back(name);
     }
     choose_levels();
@@ -73,7 +73,7 @@ class MauiReader {
 
   bool read_policy(const std::string& name, const SettingLine& line) {
     if (name != "FSPOLICY") return false;
-    const std::string policy = text::upper(line.value.substr(0, line.value.find('%')));
+    const std::string policy = base::upper(line.value.substr(0, line.value.find('%')));
     has_policy_ = policy == "DEDICATEDPS" || policy == "DEDICATEDPES" || policy == "UTILIZEDPS";
     if (has_policy_ && policy != "DEDICATEDPS")
       ignored_.push_back("FSPOLICY " + policy + " (usage is the slots' weight)");
@@ -93,15 +93,15 @@ class MauiReader {
     if (open == std::string::npos || open + 2 >= line.key.size()) line.fail(line.key + " needs a name in brackets");
     const std::string name = line.key.substr(open + 1, line.key.size() - open - 2);
     const std::string pairs = tightened(line.value);
-    for (std::string_view pair : text::list_items(pairs, text::kBlanks)) {
-      const std::string key = text::upper(pair.substr(0, pair.find('=')));
+    for (std::string_view pair : base::list_items(pairs, base::kBlanks)) {
+      const std::string key = base::upper(pair.substr(0, pair.find('=')));
       if (key != "FSTARGET") {
         ignored_.push_back(fmt::format("{}CFG {}", kind.name, key));
         continue;
       }
       if (pair.ends_with('^') || pair.ends_with('%')) {
         const std::string_view most = pair.substr(key.size() + 1, pair.size() - key.size() - 2);
-        rules_.caps.push_back({kind.level.credential, text::equal_ignoring_case(name, "DEFAULT") ? "" : name,
+        rules_.caps.push_back({kind.level.credential, base::equal_ignoring_case(name, "DEFAULT") ? "" : name,
                                line.number(most, 0), pair.ends_with('%'), fmt::format("{} {}", line.key, pair)});
         continue;
       }
@@ -110,7 +110,7 @@ class MauiReader {
                                                         : Target::Bound::kNone;
       if (bound != Target::Bound::kNone) pair.remove_suffix(1);
       const Target target{line.number(pair.substr(std::min(key.size() + 1, pair.size())), 0, 100), bound};
-      if (text::equal_ignoring_case(name, "DEFAULT")) {
+      if (base::equal_ignoring_case(name, "DEFAULT")) {
         kind.level.of_others = target;
       } else {
         kind.level.targets.insert_or_assign(name, target);
@@ -126,7 +126,7 @@ class MauiReader {
       return;
     }
     if (kinds_.empty())
-      throw text::InputError({{path_}, "there is no FSTARGET of a user, a group or an account in this file"});
+      throw base::InputError({{path_}, "there is no FSTARGET of a user, a group or an account in this file"});
     std::ranges::stable_sort(kinds_, std::greater(), &Kind::weight);
     if (kinds_.front().weight <= 0) warn("the targets have no FS...WEIGHT, so Maui would ignore them; here they count");
     for (; kinds_.front().weight > 0 && kinds_.back().weight <= 0; kinds_.pop_back()) {
@@ -142,7 +142,7 @@ class MauiReader {
   }
 
   std::string path_;
-  std::vector<text::Diagnostic>& warnings_;
+  std::vector<base::Diagnostic>& warnings_;
   TargetRules rules_;
   std::vector<Kind> kinds_{{"GROUP", {&Account::group}}, {"ACCOUNT", {&Account::project}}, {"USER", {&Account::user}}};
   std::vector<std::string> ignored_;
@@ -151,7 +151,7 @@ class MauiReader {
 
 }  // namespace
 
-TargetRules read_maui_config(const std::string& path, std::vector<text::Diagnostic>& warnings) {
+TargetRules read_maui_config(const std::string& path, std::vector<base::Diagnostic>& warnings) {
   return MauiReader(path, warnings).read();
 }
 

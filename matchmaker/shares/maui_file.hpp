@@ -5,7 +5,7 @@
 
 namespace updraft::shares {
 
-/// The fair-share part of a `maui.cfg`. One that is malformed, or has no target, is a `text::InputError`.
-[[nodiscard]] TargetRules read_maui_config(const std::string& path, std::vector<text::Diagnostic>& warnings);
+/// The fair-share part of a `maui.cfg`. One that is malformed, or has no target, is a `base::InputError`.
+[[nodiscard]] TargetRules read_maui_config(const std::string& path, std::vector<base::Diagnostic>& warnings);
 
 }  // namespace updraft::shares

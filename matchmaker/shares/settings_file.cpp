@@ -11,24 +11,24 @@
 namespace updraft::shares {
 namespace {
 
-SettingLine split_line(std::string_view line, const text::Location& where) {
-  line = text::trim(line);
+SettingLine split_line(std::string_view line, const base::Location& where) {
+  line = base::trim(line);
   // An index may stand apart, or have blanks inside, as in `GROUPCFG [ chem ]`.
   std::size_t end = line.find_first_of(" \t=[");
-  if (const std::string_view rest = text::trim(line.substr(std::min(end, line.size()))); rest.starts_with('[')) {
-    if (rest.find(']') == std::string_view::npos) throw text::InputError({where, "this '[' has no ']'"});
+  if (const std::string_view rest = base::trim(line.substr(std::min(end, line.size()))); rest.starts_with('[')) {
+    if (rest.find(']') == std::string_view::npos) throw base::InputError({where, "this '[' has no ']'"});
     end = line.find(']', end) + 1;
   }
   std::string key(line.substr(0, end));
-  std::erase_if(key, text::is_blank);
-  std::string_view value = text::trim(line.substr(std::min(end, line.size())));
-  if (value.starts_with('=')) value = text::trim(value.substr(1));
+  std::erase_if(key, base::is_blank);
+  std::string_view value = base::trim(line.substr(std::min(end, line.size())));
+  if (value.starts_with('=')) value = base::trim(value.substr(1));
   return {key, std::string(value), where};
 }
 
 }  // namespace
 
-bool SettingLine::is(std::string_view name) const { return text::equal_ignoring_case(key, name); }
+bool SettingLine::is(std::string_view name) const { return base::equal_ignoring_case(key, name); }
 
 double SettingLine::number(std::string_view text, double least, double most) const {
   double parsed = 0;
@@ -38,25 +38,25 @@ double SettingLine::number(std::string_view text, double least, double most) con
 }
 
 void SettingLine::fail(const std::string& cause, const std::string& remedy) const {
-  throw text::InputError({where, cause, remedy});
+  throw base::InputError({where, cause, remedy});
 }
 
 std::vector<SettingLine> read_setting_lines(const std::string& path) {
-  text::InputFile file(path);
+  base::InputFile file(path);
   const std::string content = file.read_all();
   std::vector<SettingLine> lines;
   std::string pending;
   std::size_t first = 1;
   std::size_t number = 0;
-  for (std::string_view rest = text::without_byte_order_mark(content); !rest.empty();) {
-    const std::string_view line = text::take_line(rest);
+  for (std::string_view rest = base::without_byte_order_mark(content); !rest.empty();) {
+    const std::string_view line = base::take_line(rest);
     ++number;
-    pending += text::trim(line.substr(0, line.find('#')));
+    pending += base::trim(line.substr(0, line.find('#')));
     if (pending.ends_with('\\')) {
       pending.back() = ' ';
       if (!rest.empty()) continue;
     }
-    if (!text::trim(pending).empty()) lines.push_back(split_line(pending, {path, first}));
+    if (!base::trim(pending).empty()) lines.push_back(split_line(pending, {path, first}));
     pending.clear();
     first = number + 1;
   }
@@ -64,7 +64,7 @@ std::vector<SettingLine> read_setting_lines(const std::string& path) {
 }
 
 void name_ignored(std::span<const std::string> names, const std::string& path,
-                  std::vector<text::Diagnostic>& warnings) {
+                  std::vector<base::Diagnostic>& warnings) {
   if (names.empty()) return;
   const std::set<std::string> distinct(names.begin(), names.end());
   warnings.push_back(

@@ -11,10 +11,10 @@ namespace updraft::shares {
 struct SettingLine {
   std::string key;
   std::string value;
-  text::Location where;
+  base::Location where;
 
   [[nodiscard]] bool is(std::string_view name) const;
-  /// `text` must be a number in that range, or else it is a `text::InputError` of this line.
+  /// `text` must be a number in that range, or else it is a `base::InputError` of this line.
   [[nodiscard]] double number(std::string_view text, double least, double most = 1e18) const;
   [[noreturn]] void fail(const std::string& cause, const std::string& remedy = "") const;
 };
@@ -23,6 +23,6 @@ struct SettingLine {
 [[nodiscard]] std::vector<SettingLine> read_setting_lines(const std::string& path);
 
 /// One warning that names them all, unless there are none.
-void name_ignored(std::span<const std::string> names, const std::string& path, std::vector<text::Diagnostic>& warnings);
+void name_ignored(std::span<const std::string> names, const std::string& path, std::vector<base::Diagnostic>& warnings);
 
 }  // namespace updraft::shares

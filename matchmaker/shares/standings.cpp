@@ -29,16 +29,17 @@ class Describer {
     division_ = divide(tree, std::move(demands), capacity_);
   }
 
-  void describe_children(NodeId parent, double configured, std::int64_t depth, std::vector<Standing>& standings) const {
+  void describe_children(NodeId parent, double configured, std::int64_t depth,
+                         std::vector<NodeShare>& node_shares) const {
     double all_shares = 0;
     for (const NodeId id : tree_.nodes[parent].children) all_shares += tree_.nodes[id].shares;
     for (const NodeId id : tree_.nodes[parent].children) {
       const Node& node = tree_.nodes[id];
       const double own = node.shares > 0 ? configured * node.shares / all_shares : 0;
-      standings.push_back({node.name, depth, own, division_.quotas[id] / capacity_,
-                           node.usage > 0 ? node.usage / tree_.nodes[kRoot].usage : 0, in_use_[id],
-                           division_.weights[id] > 0 ? 1 / division_.weights[id] : 0, gap_of(id, own)});
-      describe_children(id, own, depth + 1, standings);
+      node_shares.push_back({node.name, depth, own, division_.quotas[id] / capacity_,
+                             node.usage > 0 ? node.usage / tree_.nodes[kRoot].usage : 0, in_use_[id],
+                             division_.weights[id] > 0 ? 1 / division_.weights[id] : 0, gap_of(id, own)});
+      describe_children(id, own, depth + 1, node_shares);
     }
   }
 
@@ -59,10 +60,10 @@ class Describer {
 
 }  // namespace
 
-std::vector<Standing> standings_of(const Tree& tree, std::span<const Position> positions, double capacity) {
-  std::vector<Standing> standings;
-  Describer(tree, positions, capacity).describe_children(kRoot, 1, 0, standings);
-  return standings;
+std::vector<NodeShare> node_shares_of(const Tree& tree, std::span<const Position> positions, double capacity) {
+  std::vector<NodeShare> node_shares;
+  Describer(tree, positions, capacity).describe_children(kRoot, 1, 0, node_shares);
+  return node_shares;
 }
 
 }  // namespace updraft::shares

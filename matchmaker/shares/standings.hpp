@@ -12,7 +12,7 @@ struct Position {
 };
 
 /// The tree for people, depth first and without its root. `positions` are those of the accounts that it was grown for.
-[[nodiscard]] std::vector<Standing> standings_of(const Tree& tree, std::span<const Position> positions,
-                                                 double capacity);
+[[nodiscard]] std::vector<NodeShare> node_shares_of(const Tree& tree, std::span<const Position> positions,
+                                                    double capacity);
 
 }  // namespace updraft::shares

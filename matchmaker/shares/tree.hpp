@@ -29,11 +29,11 @@ struct Tree {
 /// A submitter's priority factor.
 using FactorOf = std::function<double(const std::string&)>;
 
-/// The tree for the `active` accounts, with the usage of all that the ledger knows.
-[[nodiscard]] Tree grow_tree(const Rules& rules, const Ledger& ledger, std::span<const Account* const> active,
-                             const FactorOf& factor_of);
+/// The tree for the `active` accounts, with the usage of all that the usage history knows.
+[[nodiscard]] Tree grow_tree(const Rules& rules, const UsageHistory& usage_history,
+                             std::span<const Account* const> active, const FactorOf& factor_of);
 
 /// What HTCondor's real priority would be in this partition alone, by submitter. It is not below the best.
-[[nodiscard]] std::map<std::string, double> real_priorities(const Ledger& ledger);
+[[nodiscard]] std::map<std::string, double> real_priorities(const UsageHistory& usage_history);
 
 }  // namespace updraft::shares

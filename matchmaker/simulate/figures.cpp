@@ -15,7 +15,7 @@ class Counter {
     waits_.push_back(*job.started - job.submitted);
   }
 
-  Tally finish(std::string_view name) {
+  JobTotals finish(std::string_view name) {
     std::ranges::sort(waits_);
     tally_.name = name;
     tally_.median_wait = wait_at(0.5);
@@ -31,7 +31,7 @@ class Counter {
                : waits_[static_cast<std::size_t>(std::ceil(fraction * static_cast<double>(waits_.size()))) - 1];
   }
 
-  Tally tally_;
+  JobTotals tally_;
   std::vector<std::int64_t> waits_;
 };
 
@@ -67,7 +67,7 @@ class Contention {
       {0, {0, false}}};  // The seconds so far, and from then on.
 };
 
-std::vector<Tally> tallies_by(const Kind& kind, const Replayed& replayed, double core_seconds) {
+std::vector<JobTotals> tallies_by(const Kind& kind, const Replayed& replayed, double core_seconds) {
   std::map<std::string_view, Counter> counters;
   const Contention contention(kind, replayed);
   std::map<std::string_view, double> contended;
@@ -81,13 +81,13 @@ std::vector<Tally> tallies_by(const Kind& kind, const Replayed& replayed, double
     contended[name] += part;
     all_contended += part;
   }
-  std::vector<Tally> tallies;
+  std::vector<JobTotals> tallies;
   for (auto& [name, counter] : counters) {
-    Tally& tally = tallies.emplace_back(counter.finish(name));
+    JobTotals& tally = tallies.emplace_back(counter.finish(name));
     tally.share = ratio(tally.core_seconds, core_seconds);
     tally.contended_share = ratio(contended[name], all_contended);
   }
-  std::ranges::stable_sort(tallies, std::greater(), &Tally::core_seconds);
+  std::ranges::stable_sort(tallies, std::greater(), &JobTotals::core_seconds);
   return tallies;
 }
 

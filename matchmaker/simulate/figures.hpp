@@ -20,7 +20,7 @@ inline constexpr std::array kKinds = {Kind{"group", &shares::Account::group},
                                       Kind{"project", &shares::Account::project}, Kind{"user", &shares::Account::user}};
 
 /// Of some jobs. Waits are in seconds, and of those that started.
-struct Tally {
+struct JobTotals {
   std::string name;
   std::size_t completed = 0;
   std::size_t never_fit = 0;
@@ -32,10 +32,10 @@ struct Tally {
 };
 
 struct Figures {
-  Tally all;
+  JobTotals all;
   std::int64_t seconds = 0;  ///< From the first submission to the last end.
   double utilisation = 0;
-  std::array<std::vector<Tally>, kKinds.size()> by_kind;  ///< The largest share first.
+  std::array<std::vector<JobTotals>, kKinds.size()> by_kind;  ///< The largest share first.
 };
 
 [[nodiscard]] Figures figures_of(const Replayed& replayed);

@@ -5,16 +5,16 @@
 
 namespace updraft::simulate {
 
-JobQueue::JobQueue(const snapshot::Queue& whole, const ads::AdList& jobs, const policy::Policy& policy,
-                   classad::World world)
+JobQueue::JobQueue(const pool::Queue& whole, const ads::AdList& jobs, const policy::Policy& policy,
+                   classad::EvalGlobals globals)
     : whole_(whole.demand),
       accounts_(jobs.size()),
-      weights_(snapshot::job_weights(jobs, policy, world)),
+      weights_(pool::job_weights(jobs, policy, globals)),
       places_(jobs.size()) {
-  const snapshot::Owners owners(jobs, snapshot::kOwnerAttributesOfJobs, world);
+  const pool::Owners owners(jobs, pool::kOwnerAttributesOfJobs, globals);
   for (std::uint32_t submitter = 0; submitter < whole.jobs.size(); ++submitter) {
     auto job = whole.jobs[submitter].begin();
-    for (std::uint32_t index = 0; const snapshot::Request& request : whole_.submitters[submitter].requests) {
+    for (std::uint32_t index = 0; const pool::Request& request : whole_.submitters[submitter].requests) {
       for (const auto end = job + request.count; job != end; ++job) {
         places_[job->ad] = {submitter, index};
         accounts_[job->ad] =
@@ -33,23 +33,25 @@ void JobQueue::submit(std::uint32_t job) {
   ++idle_jobs_;
 }
 
-snapshot::Demand JobQueue::make_demand() {
-  snapshot::Demand demand{.ads = {}, .submitters = {}, .schedds = {""}};
+pool::Demand JobQueue::make_demand() {
+  pool::Demand demand{.ads = {}, .submitters = {}, .schedds = {""}};
   std::vector<std::uint32_t> rows;
   served_.clear();
   for (auto& [id, active] : active_) {
     std::erase_if(active.idle, [](const auto& entry) { return entry.second.empty(); });
-    snapshot::Submitter& submitter = demand.submitters.emplace_back(snapshot::Submitter{whole_.submitters[id].name});
-    if (!whole_.submitters[id].seats.empty()) submitter.seats.push_back({0, active.weight, !active.idle.empty()});
+    pool::Submitter& submitter = demand.submitters.emplace_back(pool::Submitter{whole_.submitters[id].name});
+    if (!whole_.submitters[id].at_schedds.empty())
+      submitter.at_schedds.push_back({0, active.weight, !active.idle.empty()});
     served_.emplace_back();
     std::map<std::uint32_t, std::uint32_t> ads;
     for (const auto& [index, jobs] : active.idle) {
-      const snapshot::Request& request = whole_.submitters[id].requests[index];
+      const pool::Request& request = whole_.submitters[id].requests[index];
       const auto [ad, added] = ads.try_emplace(request.ad, rows.size());
       if (added) rows.push_back(request.ad);
       if (added && !whole_.accounts.empty()) demand.accounts.push_back(whole_.accounts[request.ad]);
-      submitter.requests.push_back(
-          {.ad = AutoclusterId(ad->second), .count = static_cast<std::uint32_t>(jobs.size()), .bar = request.bar});
+      submitter.requests.push_back({.ad = AutoclusterId(ad->second),
+                                    .count = static_cast<std::uint32_t>(jobs.size()),
+                                    .exclusion = request.exclusion});
       served_.back().push_back(&jobs);
     }
   }

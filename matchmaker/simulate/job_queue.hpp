@@ -11,7 +11,8 @@ namespace updraft::simulate {
 class JobQueue {
  public:
   /// `whole` has all jobs of the trace as idle ones, and is borrowed.
-  JobQueue(const snapshot::Queue& whole, const ads::AdList& jobs, const policy::Policy& policy, classad::World world);
+  JobQueue(const pool::Queue& whole, const ads::AdList& jobs, const policy::Policy& policy,
+           classad::EvalGlobals globals);
 
   /// False for a job of a universe that no negotiator matches.
   [[nodiscard]] bool takes(std::uint32_t job) const { return places_[job].has_value(); }
@@ -19,7 +20,7 @@ class JobQueue {
   [[nodiscard]] std::size_t idle_jobs() const { return idle_jobs_; }
 
   void submit(std::uint32_t job);
-  [[nodiscard]] snapshot::Demand make_demand();
+  [[nodiscard]] pool::Demand make_demand();
   /// Of a request of the last demand.
   [[nodiscard]] std::uint32_t next_job(std::uint32_t submitter, std::uint32_t request) const {
     return served_[submitter][request]->front();
@@ -44,7 +45,7 @@ class JobQueue {
   [[nodiscard]] Place place_of(std::uint32_t job) const { return places_[job].value_or(Place()); }
   [[nodiscard]] double weight_of(std::uint32_t job) const { return std::max(0.0, weights_[job].number_or(1)); }
 
-  const snapshot::Demand& whole_;
+  const pool::Demand& whole_;
   std::set<shares::Account> distinct_accounts_;
   std::vector<const shares::Account*> accounts_;  // By job.
   plan::ValueColumn weights_;                     // By job.

@@ -10,12 +10,12 @@ constexpr double kMebibytesInGibibyte = 1024;
 
 }  // namespace
 
-Machines::Machines(const snapshot::Pool& empty, const policy::Policy& policy, classad::World world)
+Machines::Machines(const pool::Pool& empty, const policy::Policy& policy, classad::EvalGlobals globals)
     : empty_(empty), policy_(policy), by_partition_(policy.partitions.size()) {
-  snapshot::RequestEvaluator evaluator(empty.resources, policy, world);
+  pool::RequestEvaluator evaluator(empty.resources, policy, globals);
   for (std::uint32_t machine = 0; machine < empty.ads.size(); ++machine)
-    machines_.push_back({{empty.offers[machine], empty.ads.ad(machine), evaluator}, {}});
-  for (const snapshot::Offer& offer : empty.offers) cores_ += offer.cores;
+    machines_.push_back({{empty.candidates[machine], empty.ads.ad(machine), evaluator}, {}});
+  for (const pool::CandidateSlot& candidate : empty.candidates) cores_ += candidate.cores;
   free_cores_ = cores_;
   for (std::uint32_t machine = 0; machine < empty.ads.size(); ++machine)
     machine_of_row_[empty.ads.row_in_table(machine)] = machine;
@@ -50,16 +50,16 @@ driver::InUse Machines::in_use() const {
   return in_use;
 }
 
-snapshot::Pool Machines::survey(classad::World world) const {
+pool::Pool Machines::survey(classad::EvalGlobals globals) const {
   std::vector<std::uint32_t> offered = ads::all_indices(machines_.size());
   std::erase_if(offered, [&](std::uint32_t machine) { return machines_[machine].is_claimed; });
   ads::AdList slots = empty_.ads.select(offered);
-  for (const snapshot::Resource& resource : empty_.resources) {
+  for (const pool::Resource& resource : empty_.resources) {
     show(slots, resource.amount, offered);
     show(slots, resource.available, offered);
   }
   slots.keep_added();
-  snapshot::Pool pool = snapshot::survey_pool(slots, policy_, world);
+  pool::Pool pool = pool::survey_pool(slots, policy_, globals);
   pool.concurrency = concurrency_;
   all_.add_to(pool, empty_);
   for (std::size_t index = 0; index < by_partition_.size(); ++index) {
@@ -69,22 +69,23 @@ snapshot::Pool Machines::survey(classad::World world) const {
   return pool;
 }
 
-std::optional<Claim> Machines::claim(const cycle::Inputs& inputs, plan::Pair pair, const shares::Account& account) {
+std::optional<Claim> Machines::claim(const negotiation::Inputs& inputs, plan::Pair pair,
+                                     const shares::Account& account) {
   Claim claim{machine_of_row_.at(inputs.pool.ads.row_in_table(pair.slot)), &account};
-  const snapshot::Offer& offer = empty_.offers[claim.machine];
+  const pool::CandidateSlot& candidate = empty_.candidates[claim.machine];
   const ads::ListedAd job = inputs.demand.ads.ad(pair.job);
   const ads::ListedAd slot = inputs.pool.ads.ad(pair.slot);
-  snapshot::RequestEvaluator evaluator(empty_.resources, policy_, inputs.world);
-  std::optional<snapshot::DynamicSlot> taken = machines_[claim.machine].free.try_take(job, slot, evaluator);
+  pool::RequestEvaluator evaluator(empty_.resources, policy_, inputs.globals);
+  std::optional<pool::DynamicSlot> taken = machines_[claim.machine].free.try_take(job, slot, evaluator);
   if (!taken) return std::nullopt;
   claim.dynamic_slot = *std::move(taken);
-  classad::AmendedAd piece(slot);
-  for (std::size_t i = 0; i < offer.resources.size(); ++i)
-    piece.set(evaluator[offer.resources[i]].amount, snapshot::as_value(claim.dynamic_slot.amounts[i]));
-  claim.cores = evaluator.value_of("Cpus", piece, job).number_or(0);
-  claim.size = {policy_.uses_slot_weights ? evaluator.weight_of(piece) : 1,
-                evaluator.value_of("Memory", piece, job).number_or(0) / kMebibytesInGibibyte};
-  claim.limits = snapshot::parse_concurrency_limits(evaluator.value_of("ConcurrencyLimits", job, slot).string_or(""));
+  classad::AmendedAd dynamic_ad(slot);
+  for (std::size_t i = 0; i < candidate.resources.size(); ++i)
+    dynamic_ad.set(evaluator[candidate.resources[i]].amount, pool::as_value(claim.dynamic_slot.amounts[i]));
+  claim.cores = evaluator.value_of("Cpus", dynamic_ad, job).number_or(0);
+  claim.size = {policy_.uses_slot_weights ? evaluator.weight_of(dynamic_ad) : 1,
+                evaluator.value_of("Memory", dynamic_ad, job).number_or(0) / kMebibytesInGibibyte};
+  claim.limits = pool::parse_concurrency_limits(evaluator.value_of("ConcurrencyLimits", job, slot).string_or(""));
   count(claim, 1);
   return claim;
 }
@@ -95,14 +96,14 @@ void Machines::release(const Claim& claim) {
 }
 
 void Machines::count(const Claim& claim, double sign) {
-  const snapshot::Offer& offer = empty_.offers[claim.machine];
+  const pool::CandidateSlot& candidate = empty_.candidates[claim.machine];
   Machine& machine = machines_[claim.machine];
-  machine.is_claimed = !offer.is_partitionable && sign > 0;
+  machine.is_claimed = !candidate.is_partitionable && sign > 0;
   machine.free.show(machine.ad);
   for (const auto& [limit, amount] : claim.limits) concurrency_[limit] += sign * amount;
   free_cores_ -= sign * claim.cores;
   all_.count(claim, sign);
-  if (!by_partition_.empty()) by_partition_[offer.partition].count(claim, sign);
+  if (!by_partition_.empty()) by_partition_[candidate.partition].count(claim, sign);
 }
 
 void Machines::Claims::count(const Claim& claim, double sign) {
@@ -115,7 +116,7 @@ void Machines::Claims::count(const Claim& claim, double sign) {
   if (of_account == 0) holdings.erase(*claim.account);
 }
 
-void Machines::Claims::add_to(snapshot::Pool& pool, const snapshot::Pool& empty) const {
+void Machines::Claims::add_to(pool::Pool& pool, const pool::Pool& empty) const {
   pool.usage = usage;
   pool.weight_for_quotas = empty.weight_for_quotas;
   for (const auto& [weight, claims] : counts_by_weight) {

@@ -14,25 +14,27 @@ struct Claim {
   const shares::Account* account;
   shares::Amount size{};
   double cores = 0;
-  snapshot::DynamicSlot dynamic_slot{};  ///< Of a partitionable slot.
-  snapshot::ConcurrencyDemand limits{};
+  pool::DynamicSlot dynamic_slot{};  ///< Of a partitionable slot.
+  pool::ConcurrencyDemand limits{};
 };
 
 /// Stands in for the startds: it carves and frees slots, and tells each cycle what they would.
 class Machines {
  public:
   /// `empty` is the pool without a job, in which every slot is on offer. It borrows both.
-  Machines(const snapshot::Pool& empty, const policy::Policy& policy, classad::World world);
+  Machines(const pool::Pool& empty, const policy::Policy& policy, classad::EvalGlobals globals);
 
   /// Claimed slots count for usage and for the pool's size. They are not offered, so nobody is preempted.
-  [[nodiscard]] snapshot::Pool survey(classad::World world) const;
+  [[nodiscard]] pool::Pool survey(classad::EvalGlobals globals) const;
   [[nodiscard]] driver::InUse in_use() const;
   [[nodiscard]] bool any_free() const { return free_cores_ > 0; }
   [[nodiscard]] double cores() const { return cores_; }
-  [[nodiscard]] std::uint32_t partition_of(const Claim& claim) const { return empty_.offers[claim.machine].partition; }
+  [[nodiscard]] std::uint32_t partition_of(const Claim& claim) const {
+    return empty_.candidates[claim.machine].partition;
+  }
 
-  /// For a job with the demand's ad `job`, on the cycle's offer. Nothing if it asks for more than is left there.
-  [[nodiscard]] std::optional<Claim> claim(const cycle::Inputs& inputs, plan::Pair pair,
+  /// For a job with the demand's ad `job`, on the cycle's candidate. Nothing if it asks for more than is left there.
+  [[nodiscard]] std::optional<Claim> claim(const negotiation::Inputs& inputs, plan::Pair pair,
                                            const shares::Account& account);
   void release(const Claim& claim);
 
@@ -45,11 +47,11 @@ class Machines {
     std::map<double, double> counts_by_weight;
 
     void count(const Claim& claim, double sign);
-    void add_to(snapshot::Pool& pool, const snapshot::Pool& empty) const;
+    void add_to(pool::Pool& pool, const pool::Pool& empty) const;
   };
 
   struct Machine {
-    snapshot::SlotResources free;
+    pool::SlotResources free;
     classad::AmendedAd ad;    ///< What `free` shows.
     bool is_claimed = false;  ///< If it is static.
   };
@@ -57,7 +59,7 @@ class Machines {
   void count(const Claim& claim, double sign);
   void show(ads::AdList& slots, const classad::Name& attribute, std::span<const std::uint32_t> machines) const;
 
-  const snapshot::Pool& empty_;
+  const pool::Pool& empty_;
   const policy::Policy& policy_;
   std::vector<Machine> machines_;
   std::unordered_map<std::uint32_t, std::uint32_t> machine_of_row_;  // Names may repeat.
@@ -65,7 +67,7 @@ class Machines {
   double free_cores_ = 0;
   Claims all_;
   std::vector<Claims> by_partition_;
-  snapshot::ConcurrencyDemand concurrency_;
+  pool::ConcurrencyDemand concurrency_;
 };
 
 }  // namespace updraft::simulate

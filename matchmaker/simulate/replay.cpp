@@ -16,11 +16,11 @@ constexpr std::int64_t kLastChance = std::int64_t{7} * 24 * 3600;
 
 class Replay {
  public:
-  Replay(Setting setting, const plan::Engine& engine) : setting_(std::move(setting)), engine_(engine) {
-    accounts_.book = std::move(setting_.book);
-    accounts_.partition_ledgers = std::move(setting_.partition_ledgers);
-    for (auto& [name, record] : accounts_.book) record.updated.reset();
-    for (auto& [name, ledger] : accounts_.partition_ledgers) ledger.updated.reset();
+  Replay(Scenario scenario, const plan::Engine& engine) : scenario_(std::move(scenario)), engine_(engine) {
+    accounts_.records = std::move(scenario_.records);
+    accounts_.usage_histories = std::move(scenario_.usage_histories);
+    for (auto& [name, record] : accounts_.records) record.updated.reset();
+    for (auto& [name, usage_history] : accounts_.usage_histories) usage_history.updated.reset();
     list_jobs();
   }
 
@@ -35,16 +35,16 @@ class Replay {
                   static_cast<double>(std::max<std::size_t>(result_.jobs.size(), 1)));
     }
     for (const shares::Account& account : result_.accounts) {
-      const auto record = accounts_.book.find(account.submitter);
-      result_.factors.push_back(record != accounts_.book.end() ? record->second.factor
-                                                               : policy_.factor_for_newcomer(account.submitter));
+      const auto record = accounts_.records.find(account.submitter);
+      result_.factors.push_back(record != accounts_.records.end() ? record->second.factor
+                                                                  : policy_.factor_for_newcomer(account.submitter));
     }
     return std::move(result_);
   }
 
  private:
-  [[nodiscard]] classad::World world() const { return {classad::Epoch{now_}, &policy_.user_maps}; }
-  [[nodiscard]] const Timing& timing_of(std::uint32_t job) const { return setting_.trace.timings[job]; }
+  [[nodiscard]] classad::EvalGlobals globals() const { return {classad::Epoch{now_}, &policy_.user_maps}; }
+  [[nodiscard]] const Timing& timing_of(std::uint32_t job) const { return scenario_.trace.timings[job]; }
   [[nodiscard]] bool is_worth_a_cycle() const { return queue_.idle_jobs() > 0 && machines_.any_free(); }
 
   [[nodiscard]] std::int64_t next_arrival() const { return arrivals_.empty() ? INT64_MAX : arrivals_.top().first; }
@@ -54,7 +54,7 @@ class Replay {
     std::erase_if(jobs, [&](std::uint32_t job) { return !queue_.takes(job); });
     std::ranges::stable_sort(jobs, {}, [&](std::uint32_t job) { return timing_of(job).submitted; });
     std::vector<bool> follows_another(fate_of_.size());
-    for (const Dependency& dependency : setting_.trace.dependencies) {
+    for (const Dependency& dependency : scenario_.trace.dependencies) {
       follows_another[dependency.job] = true;
       followers_.emplace(dependency.preceding, &dependency);
     }
@@ -92,27 +92,27 @@ class Replay {
   }
 
   void run_cycle() {
-    const snapshot::Demand demand = is_worth_a_cycle() ? queue_.make_demand() : snapshot::Demand();
+    const pool::Demand demand = is_worth_a_cycle() ? queue_.make_demand() : pool::Demand();
     if (demand.ads.empty()) {
-      charge(accounts_, machines_.in_use(), demand, policy_, world().now, engine_.backend);
+      charge(accounts_, machines_.in_use(), demand, policy_, globals().now, engine_.backend);
       return;
     }
-    const auto start_jobs = [&](const cycle::Inputs& inputs, const cycle::Decisions& decisions) {
-      for (const cycle::Grant& grant : decisions.grants) {
-        start_job(inputs, grant, grant.request);
-        for (const std::uint32_t request : grant.also_starts) start_job(inputs, grant, request);
+    const auto start_jobs = [&](const negotiation::Inputs& inputs, const negotiation::Decisions& decisions) {
+      for (const negotiation::Match& match : decisions.matches) {
+        start_job(inputs, match, match.request);
+        for (const std::uint32_t request : match.also_starts) start_job(inputs, match, request);
       }
       return has_started_ ? std::optional(machines_.in_use()) : std::nullopt;
     };
-    driver::run_cycle({machines_.survey(world()), demand, policy_, world()}, accounts_, engine_,
-                      {.detail = cycle::Detail::kGrants, .sink = start_jobs});
+    driver::run_cycle({machines_.survey(globals()), demand, policy_, globals()}, accounts_, engine_,
+                      {.detail = negotiation::Detail::kMatches, .sink = start_jobs});
     ++result_.cycles;
   }
 
-  void start_job(const cycle::Inputs& inputs, const cycle::Grant& grant, std::uint32_t request) {
-    const std::uint32_t job = queue_.next_job(grant.submitter, request);
+  void start_job(const negotiation::Inputs& inputs, const negotiation::Match& match, std::uint32_t request) {
+    const std::uint32_t job = queue_.next_job(match.submitter, request);
     std::optional<Claim> claim =
-        machines_.claim(inputs, {inputs.ad_of(grant.submitter, request), grant.offer}, queue_.account_of(job));
+        machines_.claim(inputs, {inputs.ad_of(match.submitter, request), match.candidate}, queue_.account_of(job));
     if (!claim) return;
     queue_.start(job);
     Fate& fate = result_.jobs[fate_of_[job]];
@@ -134,22 +134,22 @@ class Replay {
     Claim claim;
   };
 
-  Setting setting_;
-  const policy::Policy& policy_ = setting_.policy;
+  Scenario scenario_;
+  const policy::Policy& policy_ = scenario_.policy;
   const plan::Engine& engine_;
-  std::int64_t start_ = std::ranges::min(setting_.trace.timings, {}, &Timing::submitted).submitted;
+  std::int64_t start_ = std::ranges::min(scenario_.trace.timings, {}, &Timing::submitted).submitted;
   std::int64_t now_ = start_;
   std::int64_t last_change_ = start_;
-  snapshot::Snapshot whole_ =
-      snapshot::take_snapshot({setting_.slots, setting_.trace.jobs, ads::AdList()}, policy_, world(), engine_.workers);
-  Machines machines_{whole_.pool, policy_, world()};
-  JobQueue queue_{whole_.queue, setting_.trace.jobs, policy_, world()};
+  pool::Snapshot whole_ =
+      pool::take_snapshot({scenario_.slots, scenario_.trace.jobs, ads::AdList()}, policy_, globals(), engine_.workers);
+  Machines machines_{whole_.pool, policy_, globals()};
+  JobQueue queue_{whole_.queue, scenario_.trace.jobs, policy_, globals()};
   using Arrival = std::pair<std::int64_t, std::uint32_t>;  // A time and a job.
   std::priority_queue<Arrival, std::vector<Arrival>, std::greater<>> arrivals_;
   std::multimap<std::uint32_t, const Dependency*> followers_;  // By the job that must end first.
   std::size_t arrived_ = 0;
-  std::vector<std::size_t> fate_of_ = std::vector<std::size_t>(setting_.trace.jobs.size());  // By job.
-  std::multimap<std::int64_t, Running> running_;                                             // By their ends.
+  std::vector<std::size_t> fate_of_ = std::vector<std::size_t>(scenario_.trace.jobs.size());  // By job.
+  std::multimap<std::int64_t, Running> running_;                                              // By their ends.
   bool has_started_ = false;  // A job, in the last cycle.
   driver::AccountsInMemory accounts_;
   Replayed result_;
@@ -157,8 +157,8 @@ class Replay {
 
 }  // namespace
 
-Replayed replay(Setting setting, const plan::Engine& engine, const OnProgress& on_progress) {
-  return Replay(std::move(setting), engine).run(on_progress);
+Replayed replay(Scenario scenario, const plan::Engine& engine, const OnProgress& on_progress) {
+  return Replay(std::move(scenario), engine).run(on_progress);
 }
 
 }  // namespace updraft::simulate

@@ -8,14 +8,14 @@
 
 namespace updraft::simulate {
 
-struct Setting {
+struct Scenario {
   const Trace& trace;
   const ads::AdList& slots;  ///< None is claimed.
   const policy::Policy& policy;
 
   /// The records to start from. They are taken to be as of the first submission.
-  accounting::Book book{};
-  shares::Ledgers partition_ledgers{};
+  accounting::AccountantRecords records{};
+  shares::UsageHistories usage_histories{};
 };
 
 /// What became of one job. Times count from the first submission.
@@ -35,7 +35,7 @@ struct Replayed {
   double cores = 0;                          ///< Of the pool.
   std::size_t cycles = 0;                    ///< That had something to decide.
   std::vector<double> factors{};             ///< By account, its submitter's priority factor.
-  std::vector<text::Diagnostic> warnings{};  ///< Of jobs and slots that are left out.
+  std::vector<base::Diagnostic> warnings{};  ///< Of jobs and slots that are left out.
 };
 
 /// Is told the fraction of the jobs that have started.
@@ -44,6 +44,6 @@ using OnProgress = std::function<void(double)>;
 /// Runs the trace through the cycle and the accountant, on a virtual clock, until each job has ended or cannot start.
 /// Each job needs a match of its own, or the leftovers of one, and then runs to its end.
 [[nodiscard]] Replayed replay(
-    Setting setting, const plan::Engine& engine, const OnProgress& on_progress = [](double) {});
+    Scenario scenario, const plan::Engine& engine, const OnProgress& on_progress = [](double) {});
 
 }  // namespace updraft::simulate

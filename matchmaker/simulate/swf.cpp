@@ -35,7 +35,7 @@ enum Field : std::uint8_t {
 
 /// Whether a line is mostly numbers, unlike a title or the columns' names. A site may add columns of its own.
 bool is_a_job(std::string_view line) {
-  std::vector<std::string_view> words = text::split(line, kSeparators);
+  std::vector<std::string_view> words = base::split(line, kSeparators);
   words.resize(std::min(words.size(), kFields));
   const auto is_number = [](std::string_view word) {
     return word.find_first_not_of("0123456789.+-eE") == std::string_view::npos;
@@ -45,10 +45,10 @@ bool is_a_job(std::string_view line) {
   return words.size() > 1 && !counts_columns && 3 * std::ranges::count_if(words, is_number) > 2 * std::ssize(words);
 }
 
-Record record_in(std::string_view line, const text::Location& where) {
-  const std::vector<std::string_view> words = text::split(line, kSeparators);
+Record record_in(std::string_view line, const base::Location& where) {
+  const std::vector<std::string_view> words = base::split(line, kSeparators);
   if (words.size() < kFields) {
-    throw text::InputError(
+    throw base::InputError(
         {where, fmt::format("this job has {} fields, and the Standard Workload Format has {}", words.size(), kFields),
          "if it is the last, the file may be cut off"});
   }
@@ -57,7 +57,7 @@ Record record_in(std::string_view line, const text::Location& where) {
     double number = 0;
     const auto [end, error] = std::from_chars(word.begin(), word.end(), number);
     if (error == std::errc() && end == word.end() && std::abs(number) < 1e15) return std::llround(number);
-    throw text::InputError({where, fmt::format("'{}' is not a number of the Standard Workload Format", word)});
+    throw base::InputError({where, fmt::format("'{}' is not a number of the Standard Workload Format", word)});
   });
   return record;
 }
@@ -88,24 +88,24 @@ void add_job(ads::SegmentBuilder& builder, const Record& record, std::uint32_t l
 }  // namespace
 
 bool is_swf(std::string_view head) {
-  return std::ranges::any_of(text::list_items(text::without_byte_order_mark(head), "\n"), [](std::string_view line) {
-    return line.starts_with(';') || (text::is_digit(line.front()) && is_a_job(line));
+  return std::ranges::any_of(base::list_items(base::without_byte_order_mark(head), "\n"), [](std::string_view line) {
+    return line.starts_with(';') || (base::is_digit(line.front()) && is_a_job(line));
   });
 }
 
-ads::AdList read_swf(text::InputFile& file, std::vector<Dependency>& dependencies) {
-  const std::string content = file.read_all(text::InputFile::kMaxLargeBytes);
+ads::AdList read_swf(base::InputFile& file, std::vector<Dependency>& dependencies) {
+  const std::string content = file.read_all(base::InputFile::kMaxLargeBytes);
   ads::SegmentBuilder builder(file.name(), classad::Syntax::kLong);
   std::uint32_t number = 0;
   std::uint32_t jobs = 0;
   std::unordered_map<std::int64_t, std::uint32_t> job_numbered;
-  for (std::string_view rest = text::without_byte_order_mark(content); !rest.empty(); ++number) {
-    const std::string_view line = text::trim(text::take_line(rest));
+  for (std::string_view rest = base::without_byte_order_mark(content); !rest.empty(); ++number) {
+    const std::string_view line = base::trim(base::take_line(rest));
     const bool is_filler =
         line.find_first_not_of(kSeparators) == std::string_view::npos || line.starts_with(';') || line.starts_with('#');
     if (is_filler || (jobs == 0 && !is_a_job(line))) continue;
     if (builder.gave_up())
-      throw text::InputError(
+      throw base::InputError(
           {{file.name(), number + 1}, fmt::format("the trace has over {} jobs", ads::SegmentBuilder::kMaxAds)});
     const Record record = record_in(line, {file.name(), number + 1});
     add_job(builder, record, number);

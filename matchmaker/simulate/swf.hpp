@@ -11,6 +11,6 @@ namespace updraft::simulate {
 [[nodiscard]] bool is_swf(std::string_view head);
 
 /// A job's ad for each record. Users and groups are named by their numbers.
-[[nodiscard]] ads::AdList read_swf(text::InputFile& file, std::vector<Dependency>& dependencies);
+[[nodiscard]] ads::AdList read_swf(base::InputFile& file, std::vector<Dependency>& dependencies);
 
 }  // namespace updraft::simulate

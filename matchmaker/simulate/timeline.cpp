@@ -30,7 +30,7 @@ shares::Tree condor_tree(const Replayed& replayed, const policy::Policy& policy,
     if (added) tree.nodes[parent].children.push_back(entry->second);
     return entry->second;
   };
-  const std::vector<cycle::GroupQuota> quotas = cycle::assign_quotas(policy, replayed.cores);
+  const std::vector<negotiation::GroupQuota> quotas = negotiation::assign_quotas(policy, replayed.cores);
   for (const std::uint32_t account : accounts) {
     const std::string& submitter = replayed.accounts[account].submitter;
     const policy::GroupId group = policy.groups.group_of(submitter);

@@ -21,7 +21,7 @@ plan::ValueColumn each(const ads::AdList& jobs, const Expression& expression) {
   return plan::evaluate_each(jobs, expression.tree(), classad::Epoch{0});
 }
 
-std::vector<Timing> timings_of(const ads::AdList& jobs, std::vector<text::Diagnostic>& warnings) {
+std::vector<Timing> timings_of(const ads::AdList& jobs, std::vector<base::Diagnostic>& warnings) {
   const plan::ValueColumn submitted = each(jobs, Expression("QDate"));
   const plan::ValueColumn durations = each(jobs, Expression("RemoteWallClockTime ?: (CompletionDate - JobStartDate)"));
   std::vector<Timing> timings;
@@ -30,8 +30,8 @@ std::vector<Timing> timings_of(const ads::AdList& jobs, std::vector<text::Diagno
     const double time = submitted[job].number_or(-1);
     const double duration = durations[job].number_or(-1);
     const bool is_a_time = time >= 0 && time < kLatestTime;
-    if (!is_a_time) throw text::InputError({jobs.location(job), "this job has no valid time of submission (QDate)"});
-    if (!(duration < kLatestTime)) throw text::InputError({jobs.location(job), "this job ran for centuries"});
+    if (!is_a_time) throw base::InputError({jobs.location(job), "this job has no valid time of submission (QDate)"});
+    if (!(duration < kLatestTime)) throw base::InputError({jobs.location(job), "this job ran for centuries"});
     if (duration < 0) without_duration.push_back(job);
     timings.push_back({std::llround(time), std::llround(std::max(0.0, duration))});
   }
@@ -45,13 +45,13 @@ std::vector<Timing> timings_of(const ads::AdList& jobs, std::vector<text::Diagno
 
 }  // namespace
 
-Trace read_trace(const std::string& path, std::vector<text::Diagnostic>& warnings) {
+Trace read_trace(const std::string& path, std::vector<base::Diagnostic>& warnings) {
   static const Expression kIdle("1");
-  text::InputFile file(path);
+  base::InputFile file(path);
   Trace trace;
   trace.jobs = is_swf(file.head()) ? read_swf(file, trace.dependencies)
-                                   : snapshot::jobs_among(ads::AdList(ads::read_ads(file, warnings)), warnings);
-  if (trace.jobs.empty()) throw text::InputError({{file.name()}, "there are no jobs in this file"});
+                                   : pool::jobs_among(ads::AdList(ads::read_ads(file, warnings)), warnings);
+  if (trace.jobs.empty()) throw base::InputError({{file.name()}, "there are no jobs in this file"});
   trace.timings = timings_of(trace.jobs, warnings);
   trace.jobs.add("JobStatus", kIdle.tree());
   trace.jobs.keep_added();

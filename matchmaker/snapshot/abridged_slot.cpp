@@ -4,7 +4,7 @@
 
 #include "host/classad/references.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 
 using classad::Expr;
 using classad::Name;
@@ -29,4 +29,4 @@ void AbridgedSlot::keep_references(const Expr& expr) {
   }
 }
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

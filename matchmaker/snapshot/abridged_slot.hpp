@@ -4,7 +4,7 @@
 
 #include "host/classad/ad.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 
 /// The slots that need not be fetched whole while preemption is off.
 inline constexpr std::string_view kIsAbridged = R"(State == "Claimed" && PartitionableSlot =!= true)";
@@ -29,4 +29,4 @@ class AbridgedSlot final : public classad::Ad {
   std::vector<classad::Name> names_;
 };
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

@@ -6,17 +6,17 @@
 #include "matchmaker/snapshot/faults.hpp"
 #include "matchmaker/snapshot/runaways.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 
-AllMatches::AllMatches(const plan::Market& market, kernels::Workers& workers)
-    : slots_(market.slots.copy()), world_(market.world), ids_(job_ids(market.jobs)) {
-  std::vector<std::uint32_t> order = ads::all_indices(market.jobs.size());
-  sort_by_id(market.jobs, ids_, order);
+AllMatches::AllMatches(const plan::MatchInputs& match_inputs, kernels::Workers& workers)
+    : slots_(match_inputs.slots.copy()), globals_(match_inputs.globals), ids_(job_ids(match_inputs.jobs)) {
+  std::vector<std::uint32_t> order = ads::all_indices(match_inputs.jobs.size());
+  sort_by_id(match_inputs.jobs, ids_, order);
   std::ranges::sort(ids_);
   if (slots_.empty() || order.empty()) return;
-  const ads::AdList jobs = market.jobs.select(order);
+  const ads::AdList jobs = match_inputs.jobs.select(order);
   if (std::ranges::adjacent_find(ids_) != ids_.end()) schedds_ = schedds_of(jobs);
-  plan::Autoclusters found = plan::autoclusters({jobs, slots_, world_}, plan::plain_match(), {}, workers);
+  plan::Autoclusters found = plan::autoclusters({jobs, slots_, globals_}, plan::plain_match(), {}, workers);
   autoclusters_ = std::move(found.classes);
   representatives_ = jobs.select(autoclusters_.firsts());
   for (ads::AdList* list : {&representatives_, &slots_}) {
@@ -24,19 +24,20 @@ AllMatches::AllMatches(const plan::Market& market, kernels::Workers& workers)
     std::ranges::move(warnings_of(faults, *list), std::back_inserter(warnings_));
     *list = with_unmatchable(*list, faults);
   }
-  std::ranges::move(warnings_of(defuse_runaways(representatives_, found.significant, slots_, world_), representatives_),
-                    std::back_inserter(warnings_));
+  std::ranges::move(
+      warnings_of(defuse_runaways(representatives_, found.significant, slots_, globals_), representatives_),
+      std::back_inserter(warnings_));
 }
 
 std::size_t AllMatches::list(std::size_t k, const plan::Engine& engine,
                              const std::function<void(std::span<const JobMatches>)>& take) const {
   if (representatives_.empty()) return 0;
-  plan::Matrix matrix({representatives_, slots_, world_}, plan::plain_match(), engine);
+  plan::Matrix matrix({representatives_, slots_, globals_}, plan::plain_match(), engine);
   constexpr std::size_t kPairsInMemory = std::size_t{1} << 20U;
   const std::size_t batch = kPairsInMemory / std::min<std::size_t>(k, slots_.size()) + 1;
   for (std::size_t first = 0; first < ids_.size(); first += batch) {
     const auto clusters = std::span(autoclusters_.class_of()).subspan(first, std::min(batch, ids_.size() - first));
-    plan::Partition distinct(clusters.size());
+    plan::EquivalenceClasses distinct(clusters.size());
     distinct.refine(clusters, autoclusters_.size());
     std::vector<std::uint32_t> rows = distinct.firsts();
     for (std::uint32_t& row : rows) row = clusters[row];
@@ -52,4 +53,4 @@ std::size_t AllMatches::list(std::size_t k, const plan::Engine& engine,
   return matrix.reference_pairs();
 }
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

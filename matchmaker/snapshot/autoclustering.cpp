@@ -5,12 +5,12 @@
 #include "matchmaker/snapshot/owners.hpp"
 #include "matchmaker/snapshot/questions.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 namespace {
 
 plan::Significance significance_for(const Pool& pool, const policy::Policy& policy) {
   plan::Significance significance{policy.added_significant, policy.removed_significant};
-  significance.keeps_dead_branches = std::ranges::any_of(pool.offers, &Offer::has_consumption_policy);
+  significance.keeps_dead_branches = std::ranges::any_of(pool.candidates, &CandidateSlot::has_consumption_policy);
   for (const Resource& resource : pool.resources) {
     significance.added.emplace_back(resource.request.spelling());
     significance.added.emplace_back(resource.require.spelling());
@@ -30,14 +30,15 @@ ads::AdList with_moving(ads::AdList list, std::span<const classad::Name> names) 
 
 }  // namespace
 
-Autoclustering::Autoclustering(ads::AdList idle, const Pool& pool, const policy::Policy& policy, classad::World world)
+Autoclustering::Autoclustering(ads::AdList idle, const Pool& pool, const policy::Policy& policy,
+                               classad::EvalGlobals globals)
     : significance_(significance_for(pool, policy)),
       questions_(cycle_questions(pool, policy)),
       idle_(with_moving(std::move(idle), attribute::kOfJobs)),
       // Where slots are carved, the bounds of a request decide their order. HTCondor draws those from all slots.
-      offers_(with_moving(
+      candidates_(with_moving(
           with_moving_resources((significance_.keeps_dead_branches ? pool.all_ads : pool.ads).copy(), pool.resources),
           attribute::kOfSlots)),
-      world_(world) {}
+      globals_(globals) {}
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

@@ -3,29 +3,29 @@
 #include "host/plan/autoclusters.hpp"
 #include "matchmaker/snapshot/pool.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 
-/// Idle jobs before the offers and the policy that tell them apart.
+/// Idle jobs before the candidates and the policy that tell them apart.
 class Autoclustering {
  public:
   /// It borrows from `pool` and `policy`.
-  Autoclustering(ads::AdList idle, const Pool& pool, const policy::Policy& policy, classad::World world);
+  Autoclustering(ads::AdList idle, const Pool& pool, const policy::Policy& policy, classad::EvalGlobals globals);
 
   [[nodiscard]] plan::Autoclusters fold(kernels::Workers& workers) const {
-    return autoclusters(market(), questions_, significance_, workers);
+    return autoclusters(match_inputs(), questions_, significance_, workers);
   }
   /// They live as long as this does.
   [[nodiscard]] std::vector<plan::Splitter> splitters() const {
-    return splitters_of(market(), questions_, significance_);
+    return splitters_of(match_inputs(), questions_, significance_);
   }
-  [[nodiscard]] plan::Market market() const { return {idle_, offers_, world_}; }
+  [[nodiscard]] plan::MatchInputs match_inputs() const { return {idle_, candidates_, globals_}; }
 
  private:
   plan::Significance significance_;
   plan::Questions questions_;
   ads::AdList idle_;
-  ads::AdList offers_;
-  classad::World world_;
+  ads::AdList candidates_;
+  classad::EvalGlobals globals_;
 };
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 
 /// Amounts by the lower-case name of a concurrency limit.
 using ConcurrencyDemand = std::map<std::string, double>;
@@ -13,4 +13,4 @@ using ConcurrencyDemand = std::map<std::string, double>;
 /// takes a malformed amount for 1.
 [[nodiscard]] ConcurrencyDemand parse_concurrency_limits(std::string_view limits);
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

@@ -8,10 +8,17 @@
 #include "matchmaker/shares/account.hpp"
 #include "matchmaker/snapshot/ids.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 
 /// What keeps jobs from the negotiator, if anything.
-enum class Bar : std::uint8_t { kNone, kJobConstraint, kSubmitterConstraint, kSkipMatchmaking, kRunaway, kMalformed };
+enum class Exclusion : std::uint8_t {
+  kNone,
+  kJobConstraint,
+  kSubmitterConstraint,
+  kSkipMatchmaking,
+  kRunaway,
+  kMalformed
+};
 
 /// A job's expression that does not end in good time.
 struct Runaway {
@@ -28,16 +35,18 @@ struct Request {
   std::uint32_t count;
   std::uint32_t schedd = 0;
   std::int64_t job_priority = 0;  ///< Only with `USE_GLOBAL_JOB_PRIOS`.
-  Bar bar = Bar::kNone;
+  Exclusion exclusion = Exclusion::kNone;
   bool may_follow_unseen = false;  ///< Jobs that its schedd has not shown may stand before it.
 
   /// Whether the cycle cannot tell what its jobs match.
-  [[nodiscard]] bool is_unknown() const { return bar == Bar::kRunaway || bar == Bar::kMalformed; }
+  [[nodiscard]] bool is_unknown() const {
+    return exclusion == Exclusion::kRunaway || exclusion == Exclusion::kMalformed;
+  }
 };
 
 /// A submitter at one schedd, for which the collector has a submitter ad. Each gets its own turns.
 /// With `USE_GLOBAL_JOB_PRIOS`, HTCondor makes one of each for every `JobPrio` among the idle jobs.
-struct Seat {
+struct SubmitterAtSchedd {
   std::uint32_t schedd = 0;
   double demand = 0;  ///< The weight of the idle and running jobs there.
   bool has_idle_jobs = false;
@@ -46,8 +55,8 @@ struct Seat {
 
 struct Submitter {
   std::string name;
-  std::vector<Seat> seats{};        ///< None if the submitter constraint bars them all.
-  std::vector<Request> requests{};  ///< Schedd by schedd, in the order in which they are served.
+  std::vector<SubmitterAtSchedd> at_schedds{};  ///< None if the submitter constraint excludes them all.
+  std::vector<Request> requests{};              ///< Schedd by schedd, in the order in which they are served.
 };
 
 struct Demand {
@@ -60,4 +69,4 @@ struct Demand {
   bool may_have_unseen = false;  ///< Schedds may have more jobs than they have shown, behind those.
 };
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

@@ -9,7 +9,7 @@
 #include "host/classad/parser.hpp"
 #include "host/plan/binder.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 namespace {
 
 using classad::Expression;
@@ -31,8 +31,8 @@ void refill_amount(ads::AdList& slots, const classad::Name& resource) {
 /// From the ids "GPU-1,GPU-2", the list `{GPUs_GPU_1,GPUs_GPU_2}`.
 std::string list_of_devices(std::string_view resource, std::string_view ids) {
   std::vector<std::string> ads;
-  for (const std::string_view id : text::list_items(ids)) {
-    std::ranges::replace_if(ads.emplace_back(fmt::format("{}_{}", resource, id)), std::not_fn(text::continues_name),
+  for (const std::string_view id : base::list_items(ids)) {
+    std::ranges::replace_if(ads.emplace_back(fmt::format("{}_{}", resource, id)), std::not_fn(base::continues_name),
                             '_');
   }
   return fmt::format("{{{}}}", fmt::join(ads, ","));
@@ -64,10 +64,10 @@ ads::AdList as_whole_machines(const ads::AdList& slots) {
   const plan::ValueColumn listed = each(whole, R"(MachineResources ?: "Cpus Memory Disk GPUs")");
   std::set<std::string> resources;
   for (const Value& list : listed.values) {
-    for (const std::string_view name : text::list_items(list.string_or(""))) resources.insert(text::lower(name));
+    for (const std::string_view name : base::list_items(list.string_or(""))) resources.insert(base::lower(name));
   }
   for (const classad::Name& name : slots.names()) {  // Their texts live as long as the ads.
-    if (!resources.contains(text::lower(name.spelling())) || !text::is_name(name.spelling())) continue;
+    if (!resources.contains(base::lower(name.spelling())) || !base::is_name(name.spelling())) continue;
     refill_amount(whole, name);
     refill_devices(whole, name.spelling());
   }
@@ -102,4 +102,4 @@ ads::AdList drained(const ads::AdList& slots) {
   return without_jobs(slots.select(kept));
 }
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

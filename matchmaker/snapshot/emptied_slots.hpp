@@ -2,7 +2,7 @@
 
 #include "host/ads/ad_list.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 
 /// The same slots, but each partitionable one with all of its resources and devices, whatever jobs hold of them.
 [[nodiscard]] ads::AdList as_whole_machines(const ads::AdList& slots);
@@ -13,4 +13,4 @@ namespace updraft::snapshot {
 /// The same of the partitionable ones alone.
 [[nodiscard]] ads::AdList drained(const ads::AdList& slots);
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

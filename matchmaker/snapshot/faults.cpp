@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 
 std::string name_of_ad(const ads::AdList& ads, std::uint32_t index) {
   const auto literal = [ad = ads.ad(index)](const char* attribute) {
@@ -15,8 +15,8 @@ std::string name_of_ad(const ads::AdList& ads, std::uint32_t index) {
   return literal("Name").is_string() ? fmt::format("slot {}", literal("Name").as_string()) : "this ad";
 }
 
-text::Diagnostic warning_of(const ads::AdFault& fault, const ads::AdList& ads) {
-  text::Diagnostic warning = fault.fault->diagnostic;
+base::Diagnostic warning_of(const ads::AdFault& fault, const ads::AdList& ads) {
+  base::Diagnostic warning = fault.fault->diagnostic;
   const classad::Name& attribute = fault.fault->attribute;
   warning.cause =
       fmt::format("{} is left out{}: {}", name_of_ad(ads, fault.index),
@@ -24,9 +24,9 @@ text::Diagnostic warning_of(const ads::AdFault& fault, const ads::AdList& ads) {
   return warning;
 }
 
-std::vector<text::Diagnostic> warnings_of(std::span<const ads::AdFault> faults, const ads::AdList& ads) {
+std::vector<base::Diagnostic> warnings_of(std::span<const ads::AdFault> faults, const ads::AdList& ads) {
   constexpr std::size_t kMostNamed = 5;
-  std::vector<text::Diagnostic> warnings;
+  std::vector<base::Diagnostic> warnings;
   for (const ads::AdFault& fault : faults.first(std::min(faults.size(), kMostNamed)))
     warnings.push_back(warning_of(fault, ads));
   if (faults.size() > kMostNamed) {
@@ -44,7 +44,7 @@ void bring_faults_to_light(const ads::AdList& ads, const classad::Name& attribut
 }
 
 ads::AdList without_unreadable(const ads::AdList& ads, std::initializer_list<classad::Name> attributes,
-                               std::vector<text::Diagnostic>& warnings) {
+                               std::vector<base::Diagnostic>& warnings) {
   for (const classad::Name& attribute : attributes) bring_faults_to_light(ads, attribute);
   const std::vector<ads::AdFault> faults = ads.faults();
   if (faults.empty()) return ads.copy();
@@ -69,4 +69,4 @@ ads::AdList with_unmatchable(const ads::AdList& ads, std::span<const ads::AdFaul
   return copy;
 }
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

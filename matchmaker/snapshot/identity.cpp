@@ -7,7 +7,7 @@
 #include "host/classad/parser.hpp"
 #include "matchmaker/snapshot/faults.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 namespace {
 
 constexpr classad::Epoch kAnyTime{0};  // For attributes that are literals.
@@ -17,19 +17,19 @@ constexpr const char* kWhichFileIsWhich =
 
 template <class IsWanted>
 ads::AdList of_type(const ads::AdList& ads, std::string_view noun, const IsWanted& is_wanted,
-                    std::vector<text::Diagnostic>& warnings) {
+                    std::vector<base::Diagnostic>& warnings) {
   const plan::ValueColumn types = plan::evaluate_each(ads, "MyType", kAnyTime);
   std::vector<char> wanted;
   for (const classad::Value& type : types.values)
-    wanted.push_back(!type.is_string() || is_wanted(text::lower(type.as_string())));
+    wanted.push_back(!type.is_string() || is_wanted(base::lower(type.as_string())));
   const auto other = std::ranges::find_if(types.codes, [&](std::uint32_t code) { return wanted[code] == 0; });
   if (other == types.codes.end()) return ads.copy();
   std::vector<std::uint32_t> kept = ads::all_indices(ads.size());
   std::erase_if(kept, [&](std::uint32_t index) { return wanted[types.codes[index]] == 0; });
-  const text::Location where = ads.location(static_cast<std::uint32_t>(other - types.codes.begin()));
+  const base::Location where = ads.location(static_cast<std::uint32_t>(other - types.codes.begin()));
   const std::string_view type = types.values[*other].as_string();
   if (kept.empty()) {
-    throw text::InputError(
+    throw base::InputError(
         {where, fmt::format("expected {} ads, but this one has MyType \"{}\"", noun, type), kWhichFileIsWhich});
   }
   warnings.push_back({where, fmt::format("left out {} ads that are not {}s, such as this one with MyType \"{}\"",
@@ -38,12 +38,12 @@ ads::AdList of_type(const ads::AdList& ads, std::string_view noun, const IsWante
 }
 
 [[noreturn]] void refuse_as_swapped(const ads::AdList& ads, const std::string& kind) {
-  throw text::InputError({ads.location(0), "these ads look like " + kind, kWhichFileIsWhich});
+  throw base::InputError({ads.location(0), "these ads look like " + kind, kWhichFileIsWhich});
 }
 
 [[noreturn]] void given_twice(const ads::AdList& ads, std::uint32_t one, std::uint32_t other, const std::string& what) {
-  const text::Location first = ads.location(std::min(one, other));
-  throw text::InputError({ads.location(std::max(one, other)),
+  const base::Location first = ads.location(std::min(one, other));
+  throw base::InputError({ads.location(std::max(one, other)),
                           fmt::format("{} is given twice, first at {}:{}", what, first.file, first.line)});
 }
 
@@ -53,16 +53,16 @@ std::string string_of(const ads::AdList& ads, std::uint32_t index, const classad
 }
 
 /// Such as ads saved with `-attributes`.
-void warn_if_no_requirements(const ads::AdList& ads, std::string_view noun, std::vector<text::Diagnostic>& warnings) {
+void warn_if_no_requirements(const ads::AdList& ads, std::string_view noun, std::vector<base::Diagnostic>& warnings) {
   if (ads.empty() || ads.may_have("Requirements")) return;
   warnings.push_back({ads.location(0), fmt::format("no {} has Requirements, so nothing matches", noun)});
 }
 
 /// Slots of one name at two addresses are two slots. Of two ads of one slot, the later counts, as in a collector.
-ads::AdList without_repeats(const ads::AdList& slots, std::vector<text::Diagnostic>& warnings) {
+ads::AdList without_repeats(const ads::AdList& slots, std::vector<base::Diagnostic>& warnings) {
   const ads::Column* names = slots.column("Name");
   if (names == nullptr || names->code_count() > slots.size()) return slots.copy();
-  plan::Partition alike(slots.size());
+  plan::EquivalenceClasses alike(slots.size());
   const auto repeats_by = [&](const char* attribute) {
     if (const ads::Column* column = slots.column(attribute)) alike.refine(*column);
     std::vector<std::uint32_t> repeats;
@@ -91,7 +91,7 @@ ads::AdList without_repeats(const ads::AdList& slots, std::vector<text::Diagnost
 
 }  // namespace
 
-ads::AdList slots_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings) {
+ads::AdList slots_among(const ads::AdList& ads, std::vector<base::Diagnostic>& warnings) {
   const auto is_slot = [](std::string_view type) { return type == "machine" || type == "slot"; };
   ads::AdList slots = of_type(without_unreadable(ads, {"MyType", "Name"}, warnings), "slot", is_slot, warnings);
   if (!slots.empty() && !slots.may_have("Name") && slots.may_have("ProcId")) refuse_as_swapped(slots, "jobs");
@@ -101,7 +101,7 @@ ads::AdList slots_among(const ads::AdList& ads, std::vector<text::Diagnostic>& w
   return without_repeats(slots, warnings);
 }
 
-ads::AdList jobs_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings) {
+ads::AdList jobs_among(const ads::AdList& ads, std::vector<base::Diagnostic>& warnings) {
   const ads::AdList readable = without_unreadable(
       ads, {ads::kWholeAd, "MyType", "ClusterId", "ProcId", "JobStatus", "Owner", "User", "AccountingGroup"}, warnings);
   ads::AdList jobs = of_type(readable, "job", [](std::string_view type) { return type == "job"; }, warnings);
@@ -110,7 +110,7 @@ ads::AdList jobs_among(const ads::AdList& ads, std::vector<text::Diagnostic>& wa
   return jobs;
 }
 
-ads::AdList submitters_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings) {
+ads::AdList submitters_among(const ads::AdList& ads, std::vector<base::Diagnostic>& warnings) {
   return of_type(ads, "submitter", [](std::string_view type) { return type == "submitter"; }, warnings);
 }
 
@@ -127,7 +127,7 @@ Names::Names(std::span<const std::string> by_class, std::span<const std::uint32_
 
 Names schedds_of(const ads::AdList& jobs) {
   const std::optional<ads::Column> starts = jobs.column_of_starts("GlobalJobId", '#');
-  plan::Partition distinct(jobs.size());
+  plan::EquivalenceClasses distinct(jobs.size());
   if (starts) distinct.refine(*starts);
   std::vector<std::string> names;
   for (const std::uint32_t job : distinct.firsts()) {
@@ -143,7 +143,7 @@ NamedSlots sorted_by_name(const ads::AdList& slots, std::span<const std::uint32_
   const plan::ValueColumn names = plan::evaluate_each(slots.select(indices), "Name", kAnyTime);
   std::vector<std::uint32_t> order = ads::all_indices(indices.size());
   for (const std::uint32_t i : order) {
-    if (!names[i].is_string()) throw text::InputError({slots.location(indices[i]), "this slot has no Name in quotes"});
+    if (!names[i].is_string()) throw base::InputError({slots.location(indices[i]), "this slot has no Name in quotes"});
   }
   std::ranges::sort(order, [&](std::uint32_t a, std::uint32_t b) {
     if (names.codes[a] != names.codes[b]) return names[a].as_string() < names[b].as_string();
@@ -167,7 +167,7 @@ std::vector<JobId> job_ids(const ads::AdList& jobs) {
   std::vector<JobId> ids(jobs.size());
   for (std::uint32_t job = 0; job < jobs.size(); ++job) {
     if (!clusters[job].is(classad::Type::kInteger) || !procs[job].is(classad::Type::kInteger)) {
-      throw text::InputError({jobs.location(job), "this job lacks an integer ClusterId or ProcId"});
+      throw base::InputError({jobs.location(job), "this job lacks an integer ClusterId or ProcId"});
     }
     ids[job] = {clusters[job].as_integer(), procs[job].as_integer()};
   }
@@ -186,4 +186,4 @@ void sort_by_id(const ads::AdList& jobs, std::span<const JobId> ids, std::span<s
   if (twin != indices.end()) given_twice(jobs, twin[0], twin[1], "the job " + global_id(*twin));
 }
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

@@ -6,7 +6,7 @@
 
 #include "host/plan/binder.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 
 struct JobId {
   std::int64_t cluster = 0;
@@ -17,11 +17,11 @@ struct JobId {
 };
 
 /// Leaves out, with a warning, ads that cannot be read and those whose `MyType` is that of something else. If all are
-/// of another type, the file is probably the wrong one, which is a `text::InputError`.
-[[nodiscard]] ads::AdList slots_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings);
-[[nodiscard]] ads::AdList jobs_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings);
+/// of another type, the file is probably the wrong one, which is a `base::InputError`.
+[[nodiscard]] ads::AdList slots_among(const ads::AdList& ads, std::vector<base::Diagnostic>& warnings);
+[[nodiscard]] ads::AdList jobs_among(const ads::AdList& ads, std::vector<base::Diagnostic>& warnings);
 
-[[nodiscard]] ads::AdList submitters_among(const ads::AdList& ads, std::vector<text::Diagnostic>& warnings);
+[[nodiscard]] ads::AdList submitters_among(const ads::AdList& ads, std::vector<base::Diagnostic>& warnings);
 
 /// A name for each ad of a list.
 struct Names {
@@ -42,14 +42,14 @@ struct NamedSlots {
   std::vector<std::uint32_t> origins;  ///< Their indices in the list that they came from.
 };
 
-/// The slots at `indices`, sorted by name. One without a `Name` is a `text::InputError`.
+/// The slots at `indices`, sorted by name. One without a `Name` is a `base::InputError`.
 [[nodiscard]] NamedSlots sorted_by_name(const ads::AdList& slots, std::span<const std::uint32_t> indices);
 
-/// A job without an integer `ClusterId` and `ProcId` is a `text::InputError`.
+/// A job without an integer `ClusterId` and `ProcId` is a `base::InputError`.
 [[nodiscard]] std::vector<JobId> job_ids(const ads::AdList& jobs);
 
 /// Sorts the `indices` of jobs by id. Jobs of several schedds may share one, and `GlobalJobId` then decides.
-/// If that is the same too, the job was given twice, which is a `text::InputError`.
+/// If that is the same too, the job was given twice, which is a `base::InputError`.
 void sort_by_id(const ads::AdList& jobs, std::span<const JobId> ids, std::span<std::uint32_t> indices);
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

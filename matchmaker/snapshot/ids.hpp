@@ -30,6 +30,6 @@ using AutoclusterId = Id<struct OfAutoclusters>;
 /// Among all slots of a `Pool`.
 using SlotId = Id<struct OfSlots>;
 /// Among those slots of a `Pool` that a cycle may hand out.
-using OfferId = Id<struct OfOffers>;
+using CandidateId = Id<struct OfCandidates>;
 
 }  // namespace updraft

@@ -9,7 +9,7 @@
 #include "matchmaker/snapshot/owners.hpp"
 #include "matchmaker/snapshot/questions.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 namespace {
 
 using classad::Expr;
@@ -53,7 +53,7 @@ class Finder {
     }
     if (!plan::computes_a_name(expr)) return;
     const ads::AdList no_jobs;
-    text::Arena arena;
+    base::Arena arena;
     plan::LooseReads loose({no_jobs, slots_, classad::Epoch{0}}, arena);
     loose.add(expr);
     static_cast<void>(loose.close());
@@ -81,7 +81,7 @@ class Finder {
 };
 
 /// Those that were fetched whole.
-std::vector<std::uint32_t> possible_offers(const ads::AdList& slots, const policy::Policy& policy) {
+std::vector<std::uint32_t> possible_candidates(const ads::AdList& slots, const policy::Policy& policy) {
   if (policy.considers_preemption) return ads::all_indices(slots.size());
   const plan::ValueColumn abridged =
       plan::evaluate_each(slots, classad::Expression(kIsAbridged).tree(), classad::Epoch{0});
@@ -106,12 +106,12 @@ AttributeNames job_attributes_for(const ads::AdList& slots, const policy::Policy
     const ads::Column* column = has_only_literals(attribute) ? nullptr : slots.column(attribute.name);
     if (column != nullptr) finder.add(*column);
   }
-  const std::vector<std::uint32_t> offers = possible_offers(slots, policy);
+  const std::vector<std::uint32_t> candidates = possible_candidates(slots, policy);
   for (const auto* knob :
        {&policy.pre_job_rank, &policy.post_job_rank, &policy.preemption_requirements, &policy.preemption_rank}) {
-    if (*knob) finder.add((*knob)->expression.tree(), offers);
+    if (*knob) finder.add((*knob)->expression.tree(), candidates);
   }
-  for (const auto& [name, knob] : policy.match_expressions) finder.add(knob.expression.tree(), offers);
+  for (const auto& [name, knob] : policy.match_expressions) finder.add(knob.expression.tree(), candidates);
   AttributeNames names = std::move(finder.names);
   prune(names, policy.pruning);
   if (policy.job_constraint) names.merge(References(policy.job_constraint->expression.tree()).unscoped);
@@ -122,8 +122,8 @@ AttributeNames job_attributes_for(const ads::AdList& slots, const policy::Policy
   names.insert({"RequestCpus", "RequestMemory", "RequestDisk"});
   for (const classad::Name& added : attribute::kOfJobs) names.erase(std::string(added.spelling()));
   for (const classad::Name& added : attribute::kOfSlots) names.erase(std::string(added.spelling()));
-  std::erase_if(names, [](const std::string& name) { return !text::is_name(name); });
+  std::erase_if(names, [](const std::string& name) { return !base::is_name(name); });
   return names;
 }
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

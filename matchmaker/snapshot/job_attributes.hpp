@@ -5,11 +5,11 @@
 #include "host/ads/ad_list.hpp"
 #include "matchmaker/policy/policy.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 
 struct PrecedesIgnoringCase {
   bool operator()(const std::string& left, const std::string& right) const {
-    return text::compare_ignoring_case(left, right) < 0;
+    return base::compare_ignoring_case(left, right) < 0;
   }
 };
 
@@ -21,4 +21,4 @@ using AttributeNames = std::set<std::string, PrecedesIgnoringCase>;
 /// The jobs are not known yet, and one may refer to any attribute of a slot. So, as in HTCondor, all of those count.
 [[nodiscard]] AttributeNames job_attributes_for(const ads::AdList& slots, const policy::Policy& policy);
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

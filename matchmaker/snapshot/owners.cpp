@@ -4,10 +4,10 @@
 
 #include "matchmaker/snapshot/total.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 
-Owners::Owners(const ads::AdList& list, std::span<const char* const> attributes, classad::World world) {
-  for (const char* attribute : attributes) columns_.push_back(plan::evaluate_each(list, attribute, world));
+Owners::Owners(const ads::AdList& list, std::span<const char* const> attributes, classad::EvalGlobals globals) {
+  for (const char* attribute : attributes) columns_.push_back(plan::evaluate_each(list, attribute, globals));
 }
 
 shares::OwnerTexts Owners::operator[](std::uint32_t ad) const {
@@ -19,8 +19,8 @@ shares::Account Owners::account_of(std::uint32_t ad, const std::string& submitte
   return shares::account_of(submitter, (*this)[ad]);
 }
 
-std::vector<shares::Account> accounts_of(const Demand& demand, classad::World world) {
-  const Owners owners(demand.ads, kOwnerAttributesOfJobs, world);
+std::vector<shares::Account> accounts_of(const Demand& demand, classad::EvalGlobals globals) {
+  const Owners owners(demand.ads, kOwnerAttributesOfJobs, globals);
   std::vector<shares::Account> accounts(demand.ads.size());
   for (const Submitter& submitter : demand.submitters) {
     for (const Request& request : submitter.requests)
@@ -29,10 +29,11 @@ std::vector<shares::Account> accounts_of(const Demand& demand, classad::World wo
   return accounts;
 }
 
-shares::Holdings holdings_in(const ads::AdList& claimed, std::span<const double> weights, classad::World world) {
+shares::Holdings holdings_in(const ads::AdList& claimed, std::span<const double> weights,
+                             classad::EvalGlobals globals) {
   constexpr double kMebibytesInGibibyte = 1024;
-  const Owners owners(claimed, kOwnerAttributesOfSlots, world);
-  const plan::ValueColumn memory = plan::evaluate_each(claimed, "Memory", world);
+  const Owners owners(claimed, kOwnerAttributesOfSlots, globals);
+  const plan::ValueColumn memory = plan::evaluate_each(claimed, "Memory", globals);
   std::map<shares::Account, std::pair<Total, Total>> totals;
   for (std::uint32_t slot = 0; slot < claimed.size(); ++slot) {
     const shares::OwnerTexts texts = owners[slot];
@@ -47,9 +48,9 @@ shares::Holdings holdings_in(const ads::AdList& claimed, std::span<const double>
   return holdings;
 }
 
-std::vector<text::Diagnostic> doubts_about_partitions(const Pool& pool, const Demand& demand,
+std::vector<base::Diagnostic> doubts_about_partitions(const Pool& pool, const Demand& demand,
                                                       const policy::Policy& policy) {
-  std::vector<text::Diagnostic> doubts;
+  std::vector<base::Diagnostic> doubts;
   for (std::size_t index = 0; index + 1 < policy.partitions.size(); ++index) {
     const std::string& name = policy.partitions[index].name;
     if (pool.slots > 0 && pool.partitions[index].pool.slots == 0)
@@ -72,4 +73,4 @@ std::vector<text::Diagnostic> doubts_about_partitions(const Pool& pool, const De
   return doubts;
 }
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

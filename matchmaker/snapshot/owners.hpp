@@ -1,4 +1,4 @@
-// Whose jobs and claimed slots are, for the ledgers of partitions.
+// Whose jobs and claimed slots are, for the usage histories of partitions.
 #pragma once
 
 #include <array>
@@ -6,7 +6,7 @@
 #include "matchmaker/snapshot/demand.hpp"
 #include "matchmaker/snapshot/pool.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 
 inline constexpr std::array kOwnerAttributesOfJobs = {"Owner", "ProjectName", "AcctGroup", "AccountingGroup"};
 inline constexpr std::array kOwnerAttributesOfSlots = {"RemoteUser", "ProjectName", "AcctGroup", "AccountingGroup"};
@@ -14,7 +14,7 @@ inline constexpr std::array kOwnerAttributesOfSlots = {"RemoteUser", "ProjectNam
 /// What each ad of a list says of its owner, in one of those sets of attributes.
 class Owners {
  public:
-  Owners(const ads::AdList& list, std::span<const char* const> attributes, classad::World world);
+  Owners(const ads::AdList& list, std::span<const char* const> attributes, classad::EvalGlobals globals);
 
   [[nodiscard]] shares::OwnerTexts operator[](std::uint32_t ad) const;
   [[nodiscard]] shares::Account account_of(std::uint32_t ad, const std::string& submitter) const;
@@ -24,14 +24,14 @@ class Owners {
 };
 
 /// By ad.
-[[nodiscard]] std::vector<shares::Account> accounts_of(const Demand& demand, classad::World world);
+[[nodiscard]] std::vector<shares::Account> accounts_of(const Demand& demand, classad::EvalGlobals globals);
 
 /// `claimed` are slots that somebody is charged for, and `weights` theirs.
 [[nodiscard]] shares::Holdings holdings_in(const ads::AdList& claimed, std::span<const double> weights,
-                                           classad::World world);
+                                           classad::EvalGlobals globals);
 
 /// A partition without a slot, and an attribute that tells jobs' owners but that no startd copies to its slots.
-[[nodiscard]] std::vector<text::Diagnostic> doubts_about_partitions(const Pool& pool, const Demand& demand,
+[[nodiscard]] std::vector<base::Diagnostic> doubts_about_partitions(const Pool& pool, const Demand& demand,
                                                                     const policy::Policy& policy);
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

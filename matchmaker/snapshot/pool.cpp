@@ -7,7 +7,7 @@
 #include "matchmaker/snapshot/owners.hpp"
 #include "matchmaker/snapshot/total.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 namespace {
 
 using classad::Expression;
@@ -24,9 +24,9 @@ constexpr std::string_view kWithheld =
 constexpr std::string_view kPreemptor =
     "isString(PreemptingAccountingGroup) ? PreemptingAccountingGroup : PreemptingUser";
 
-ads::AdList constrained(const ads::AdList& slots, const policy::Policy& policy, classad::World world) {
+ads::AdList constrained(const ads::AdList& slots, const policy::Policy& policy, classad::EvalGlobals globals) {
   if (!policy.slot_constraint) return slots.copy();
-  const ValueColumn passes = plan::evaluate_each(slots, policy.slot_constraint->expression.tree(), world);
+  const ValueColumn passes = plan::evaluate_each(slots, policy.slot_constraint->expression.tree(), globals);
   std::vector<std::uint32_t> kept = ads::all_indices(slots.size());
   std::erase_if(kept, [&](std::uint32_t slot) { return !passes[slot].is_true(); });
   return slots.select(kept);
@@ -52,22 +52,22 @@ ads::AdList as_negotiated(ads::AdList slots, const policy::Policy& policy) {
   return slots;
 }
 
-/// Finds partitionable offers' resources, and adds new ones to the pool's.
+/// Finds partitionable candidates' resources, and adds new ones to the pool's.
 class ResourceLister {
  public:
-  ResourceLister(const ads::AdList& offers, ValueColumn listed, std::vector<Resource>& known)
-      : offers_(offers), listed_(std::move(listed)), known_(known) {}
+  ResourceLister(const ads::AdList& candidates, ValueColumn listed, std::vector<Resource>& known)
+      : candidates_(candidates), listed_(std::move(listed)), known_(known) {}
 
-  void describe(std::uint32_t index, Offer& offer) {
+  void describe(std::uint32_t index, CandidateSlot& candidate) {
     const auto has = [&](const ads::Column* column) {
       return column != nullptr && column->codes()[index] != ads::kAbsent;
     };
-    offer.has_consumption_policy = listed_[index].is_string();
+    candidate.has_consumption_policy = listed_[index].is_string();
     for (const Columns& resource : resources_in(listed_.codes[index])) {
-      if (!has(resource.consumption)) offer.has_consumption_policy = false;
-      if (has(resource.amount)) offer.resources.push_back(number_of(resource.name));
+      if (!has(resource.consumption)) candidate.has_consumption_policy = false;
+      if (has(resource.amount)) candidate.resources.push_back(number_of(resource.name));
     }
-    if (offer.resources.empty()) offer.has_consumption_policy = false;
+    if (candidate.resources.empty()) candidate.has_consumption_policy = false;
   }
 
  private:
@@ -80,10 +80,10 @@ class ResourceLister {
   const std::vector<Columns>& resources_in(std::uint32_t list) {
     const auto [entry, added] = lists_.try_emplace(list);
     if (!added) return entry->second;
-    for (const std::string_view name : text::list_items(listed_.values[list].string_or("Cpus Memory Disk GPUs"))) {
-      if (text::equal_ignoring_case(name, "Swap")) continue;
+    for (const std::string_view name : base::list_items(listed_.values[list].string_or("Cpus Memory Disk GPUs"))) {
+      if (base::equal_ignoring_case(name, "Swap")) continue;
       entry->second.push_back(
-          {name, offers_.column(name), offers_.column(std::string_view("Consumption" + std::string(name)))});
+          {name, candidates_.column(name), candidates_.column(std::string_view("Consumption" + std::string(name)))});
     }
     return entry->second;
   }
@@ -95,7 +95,7 @@ class ResourceLister {
     return number;
   }
 
-  const ads::AdList& offers_;
+  const ads::AdList& candidates_;
   ValueColumn listed_;
   std::vector<Resource>& known_;
   std::map<std::uint32_t, std::vector<Columns>> lists_;
@@ -103,11 +103,11 @@ class ResourceLister {
 
 class Survey {
  public:
-  Survey(const ads::AdList& slots, const policy::Policy& policy, classad::World world)
-      : slots_(slots), policy_(policy), world_(world), weights_(slots.size(), 1) {
+  Survey(const ads::AdList& slots, const policy::Policy& policy, classad::EvalGlobals globals)
+      : slots_(slots), policy_(policy), globals_(globals), weights_(slots.size(), 1) {
     if (!policy.uses_slot_weights) return;
     const ValueColumn own = each(slots, "SlotWeight");
-    const ValueColumn configured = plan::evaluate_each(slots, policy.slot_weight.expression.tree(), world);
+    const ValueColumn configured = plan::evaluate_each(slots, policy.slot_weight.expression.tree(), globals);
     for (std::uint32_t slot = 0; slot < slots.size(); ++slot) weights_[slot] = slot_weight(own[slot], configured[slot]);
   }
 
@@ -118,9 +118,9 @@ class Survey {
     pool.least_weight = weights_.empty() ? 0 : std::ranges::min(weights_);
     measure_size(pool);
     measure_usage(pool);
-    measure_awaited(pool);
+    measure_preempting(pool);
     measure_concurrency(pool);
-    list_offers(pool, is_available);
+    list_candidates(pool, is_available);
     return pool;
   }
 
@@ -129,21 +129,21 @@ class Survey {
     std::erase_if(claimed, [&](std::uint32_t slot) { return !charged_[slot].is_true(); });
     std::vector<double> weights(claimed.size());
     std::ranges::transform(claimed, weights.begin(), [&](std::uint32_t slot) { return weights_[slot]; });
-    return holdings_in(slots_.select(claimed), weights, world_);
+    return holdings_in(slots_.select(claimed), weights, globals_);
   }
 
  private:
   [[nodiscard]] ValueColumn each(const ads::AdList& list, std::string_view source) const {
-    return plan::evaluate_each(list, Expression(source).tree(), world_);
+    return plan::evaluate_each(list, Expression(source).tree(), globals_);
   }
 
   [[nodiscard]] std::vector<bool> slots_in_pool_size() const {
     std::vector<bool> counts(slots_.size(), true);
     if (!policy_.pool_size_constraint) return counts;
     const classad::Expr& constraint = policy_.pool_size_constraint->expression.tree();
-    const ValueColumn passes = plan::evaluate_each(slots_, constraint, world_);
+    const ValueColumn passes = plan::evaluate_each(slots_, constraint, globals_);
     const ValueColumn abridged = each(slots_, kIsAbridged);
-    classad::Evaluator evaluator(world_);
+    classad::Evaluator evaluator(globals_);
     for (std::uint32_t slot = 0; slot < slots_.size(); ++slot) {
       counts[slot] = policy_.considers_preemption || !abridged[slot].is_true()
                          ? passes[slot].is_true()
@@ -177,12 +177,12 @@ class Survey {
     }
   }
 
-  void measure_awaited(Pool& pool) const {
+  void measure_preempting(Pool& pool) const {
     if (!slots_.may_have("PreemptingUser")) return;
     const ValueColumn preemptors = each(slots_, kPreemptor);
     for (std::uint32_t slot = 0; slot < slots_.size(); ++slot) {
       const std::string_view name = preemptors[slot].string_or("");
-      if (!name.empty() && name != users_[slot].string_or("")) pool.awaited[std::string(name)] += weights_[slot];
+      if (!name.empty() && name != users_[slot].string_or("")) pool.preempting[std::string(name)] += weights_[slot];
     }
   }
 
@@ -215,7 +215,7 @@ class Survey {
     return kept;
   }
 
-  void list_offers(Pool& pool, const IsAvailable& is_available) const {
+  void list_candidates(Pool& pool, const IsAvailable& is_available) const {
     std::vector<std::uint32_t> offered = slots_on_offer();
     const ValueColumn is_offline = each(slots_, kIsOffline);
     pool.offline_slots = std::erase_if(offered, [&](std::uint32_t slot) { return is_offline[slot].is_true(); });
@@ -224,28 +224,28 @@ class Survey {
       return std::ranges::binary_search(pool.faults, slot, {}, &ads::AdFault::index);
     });
     if (is_available) std::erase_if(offered, [&](std::uint32_t slot) { return !is_available(slots_.ad(slot)); });
-    NamedSlots offers = sorted_by_name(slots_, offered);
-    const ValueColumn preemptors = each(offers.ads, kPreemptor);
-    ResourceLister lister(offers.ads, each(offers.ads, "MachineResources"), pool.resources);
-    pool.offers.reserve(offers.ads.size());
-    for (std::uint32_t index = 0; index < offers.ads.size(); ++index) {
-      const std::uint32_t slot = offers.origins[index];
-      Offer& offer = pool.offers.emplace_back(Offer{{},
-                                                    std::move(offers.names[index]),
-                                                    weights_[slot],
-                                                    cores_[slot].number_or(0),
-                                                    partitionable_[slot].is_true()});
-      if (policy_.considers_preemption) offer.holder = preemptors[index].string_or(users_[slot].string_or(""));
-      if (charged_[slot].is_true()) offer.charged_to = users_[slot].string_or("");
-      offer.slot = SlotId(slot);
-      if (offer.is_partitionable) lister.describe(index, offer);
+    NamedSlots candidates = sorted_by_name(slots_, offered);
+    const ValueColumn preemptors = each(candidates.ads, kPreemptor);
+    ResourceLister lister(candidates.ads, each(candidates.ads, "MachineResources"), pool.resources);
+    pool.candidates.reserve(candidates.ads.size());
+    for (std::uint32_t index = 0; index < candidates.ads.size(); ++index) {
+      const std::uint32_t slot = candidates.origins[index];
+      CandidateSlot& candidate = pool.candidates.emplace_back(CandidateSlot{{},
+                                                                            std::move(candidates.names[index]),
+                                                                            weights_[slot],
+                                                                            cores_[slot].number_or(0),
+                                                                            partitionable_[slot].is_true()});
+      if (policy_.considers_preemption) candidate.holder = preemptors[index].string_or(users_[slot].string_or(""));
+      if (charged_[slot].is_true()) candidate.charged_to = users_[slot].string_or("");
+      candidate.slot = SlotId(slot);
+      if (candidate.is_partitionable) lister.describe(index, candidate);
     }
-    pool.ads = std::move(offers.ads);
+    pool.ads = std::move(candidates.ads);
   }
 
   const ads::AdList& slots_;
   const policy::Policy& policy_;
-  classad::World world_;
+  classad::EvalGlobals globals_;
   std::vector<double> weights_;
   ValueColumn cores_ = each(slots_, "Cpus");
   ValueColumn partitionable_ = each(slots_, "PartitionableSlot");
@@ -256,11 +256,12 @@ class Survey {
 };
 
 /// For each slot, the first partition that takes it.
-std::vector<std::uint32_t> partitions_of(const ads::AdList& slots, const policy::Policy& policy, classad::World world) {
+std::vector<std::uint32_t> partitions_of(const ads::AdList& slots, const policy::Policy& policy,
+                                         classad::EvalGlobals globals) {
   std::vector<std::uint32_t> numbers(slots.size());
   for (std::uint32_t number = 0; const policy::Partition& partition : policy.partitions) {
     if (!partition.member) break;
-    const ValueColumn belongs = plan::evaluate_each(slots, partition.member->expression.tree(), world);
+    const ValueColumn belongs = plan::evaluate_each(slots, partition.member->expression.tree(), globals);
     for (std::uint32_t slot = 0; slot < slots.size(); ++slot) {
       if (numbers[slot] == number && !belongs[slot].is_true()) ++numbers[slot];
     }
@@ -269,20 +270,21 @@ std::vector<std::uint32_t> partitions_of(const ads::AdList& slots, const policy:
   return numbers;
 }
 
-void add_partitions(Pool& pool, const policy::Policy& policy, classad::World world, const IsAvailable& is_available) {
+void add_partitions(Pool& pool, const policy::Policy& policy, classad::EvalGlobals globals,
+                    const IsAvailable& is_available) {
   std::vector<std::vector<std::uint32_t>> slots(policy.partitions.size());
-  for (std::uint32_t slot = 0; const std::uint32_t number : partitions_of(pool.all_ads, policy, world))
+  for (std::uint32_t slot = 0; const std::uint32_t number : partitions_of(pool.all_ads, policy, globals))
     slots[number].push_back(slot++);
   for (const std::vector<std::uint32_t>& own : slots) {
     ads::AdList ads = pool.all_ads.select(own);
-    Survey survey(ads, policy, world);
+    Survey survey(ads, policy, globals);
     pool.partitions.push_back({survey.pool(is_available), {}, survey.holdings()});
     pool.partitions.back().pool.all_ads = std::move(ads);
   }
-  // Both lists of offers are by name.
-  for (std::uint32_t offer = 0; const std::uint32_t number : partitions_of(pool.ads, policy, world)) {
-    pool.offers[offer].partition = number;
-    pool.partitions[number].offers.emplace_back(offer++);
+  // Both lists of candidates are by name.
+  for (std::uint32_t candidate = 0; const std::uint32_t number : partitions_of(pool.ads, policy, globals)) {
+    pool.candidates[candidate].partition = number;
+    pool.partitions[number].candidates.emplace_back(candidate++);
   }
 }
 
@@ -293,14 +295,14 @@ plan::ValueColumn holders_of(const ads::AdList& slots) {
   return plan::evaluate_each(slots, holder.tree(), classad::Epoch{0});
 }
 
-Pool survey_pool(const ads::AdList& slots, const policy::Policy& policy, classad::World world,
+Pool survey_pool(const ads::AdList& slots, const policy::Policy& policy, classad::EvalGlobals globals,
                  const IsAvailable& is_available) {
-  ads::AdList existing = as_negotiated(constrained(slots, policy, world), policy);
-  Pool pool = Survey(existing, policy, world).pool(is_available);
+  ads::AdList existing = as_negotiated(constrained(slots, policy, globals), policy);
+  Pool pool = Survey(existing, policy, globals).pool(is_available);
   pool.excluded_slots = slots.size() - existing.size();
   pool.all_ads = std::move(existing);
-  if (!policy.partitions.empty()) add_partitions(pool, policy, world, is_available);
+  if (!policy.partitions.empty()) add_partitions(pool, policy, globals, is_available);
   return pool;
 }
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

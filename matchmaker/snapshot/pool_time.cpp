@@ -9,7 +9,7 @@
 #include "matchmaker/snapshot/faults.hpp"
 #include "matchmaker/snapshot/identity.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 namespace {
 
 // How far a clock may be ahead of the next one and still count. Slot ads are renewed every five minutes, and
@@ -63,7 +63,7 @@ std::int64_t middle_time(std::span<const ClockReading> readings, const ads::AdLi
   return agrees(upper) ? upper : agrees(lower) ? lower : collector;
 }
 
-void name_outliers(std::span<const ClockReading> outliers, std::int64_t now, std::vector<text::Diagnostic>& warnings) {
+void name_outliers(std::span<const ClockReading> outliers, std::int64_t now, std::vector<base::Diagnostic>& warnings) {
   constexpr std::size_t kMostNamed = 5;
   for (const ClockReading& outlier : outliers.first(std::min(outliers.size(), kMostNamed))) {
     warnings.push_back(
@@ -78,7 +78,7 @@ void name_outliers(std::span<const ClockReading> outliers, std::int64_t now, std
 }  // namespace
 
 std::optional<classad::Epoch> time_of(const ads::AdList& slots, const ads::AdList& jobs,
-                                      std::vector<text::Diagnostic>& warnings) {
+                                      std::vector<base::Diagnostic>& warnings) {
   // The collector keeps the ads of machines that are away, with their old times.
   const plan::ValueColumn of_slots = times_in(slots, "Offline =?= true || Absent =?= true ? undefined : MyCurrentTime");
   const plan::ValueColumn of_jobs = times_in(jobs, "ServerTime");
@@ -96,4 +96,4 @@ std::optional<classad::Epoch> time_of(const ads::AdList& slots, const ads::AdLis
   return classad::Epoch{now};
 }
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

@@ -6,7 +6,7 @@
 
 #include "host/classad/references.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 namespace {
 
 plan::SidedExpression of_slot(std::string_view source) { return {plan::Side::kSlot, classad::Expression(source)}; }
@@ -32,7 +32,7 @@ plan::Questions cycle_questions(const Pool& pool, const policy::Policy& policy) 
   plan::Questions questions{{plan::requirements()},
                             {knob_rank(enclosed(policy.pre_job_rank, "undefined")), plan::job_rank(),
                              knob_rank(enclosed(policy.post_job_rank, "undefined"))}};
-  if (std::ranges::all_of(pool.offers, &std::string::empty, &Offer::holder)) return questions;
+  if (std::ranges::all_of(pool.candidates, &std::string::empty, &CandidateSlot::holder)) return questions;
 
   constexpr std::string_view kPrefers = "MY.Rank > (MY.PreemptingRank ?: MY.CurrentRank)";
   questions.conditions.push_back({of_slot(kPrefers)});
@@ -46,4 +46,4 @@ plan::Questions cycle_questions(const Pool& pool, const policy::Policy& policy) 
   return questions;
 }
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

@@ -4,9 +4,9 @@
 #include "host/plan/questions.hpp"
 #include "matchmaker/snapshot/pool.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 
-/// The conditions of `cycle_questions`, after `plan::Matrix::kMatches`. They exist only if some offer is held.
+/// The conditions of `cycle_questions`, after `plan::Matrix::kMatches`. They exist only if some candidate is held.
 inline constexpr std::size_t kSlotPrefersJob = 1;
 inline constexpr std::size_t kSlotLikesJobAsWell = 2;
 inline constexpr std::size_t kPolicyAllowsPreemption = 3;
@@ -37,4 +37,4 @@ inline constexpr std::array kOfSlots = {kHeld,        kRemoteUserPrio,   kRemote
                                         kRemoteGroup, kRemoteGroupQuota, kRemoteGroupUsage};
 
 }  // namespace attribute
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

@@ -4,7 +4,7 @@
 #include "matchmaker/snapshot/demand.hpp"
 #include "matchmaker/snapshot/pool.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 
 /// Why jobs do or do not take part.
 struct JobCensus {
@@ -42,17 +42,17 @@ struct SavedAds {
 /// The universes whose jobs a schedd starts by itself, or claims slots for in a way of its own. Null for the others.
 [[nodiscard]] const char* unmatched_universe(const classad::Value& universe);
 
-/// The last step for requests from any source: it bars those whose `attributes` are malformed or run away, and finds
-/// their accounts.
+/// The last step for requests from any source: it excludes those whose `attributes` are malformed or run away, and
+/// finds their accounts.
 void finish_demand(Demand& demand, std::span<const classad::Name> attributes, const Pool& pool,
-                   const policy::Policy& policy, classad::World world);
+                   const policy::Policy& policy, classad::EvalGlobals globals);
 
 /// Of the jobs and slots that a cycle leaves out, and of partitions that cannot work as they are meant to.
-[[nodiscard]] std::vector<text::Diagnostic> warnings_of(const Pool& pool, const Demand& demand,
+[[nodiscard]] std::vector<base::Diagnostic> warnings_of(const Pool& pool, const Demand& demand,
                                                         const policy::Policy& policy);
 
-/// A job that lacks its id, its status or its owner, or that is given twice, is a `text::InputError`.
-[[nodiscard]] Snapshot take_snapshot(const SavedAds& ads, const policy::Policy& policy, classad::World world,
+/// A job that lacks its id, its status or its owner, or that is given twice, is a `base::InputError`.
+[[nodiscard]] Snapshot take_snapshot(const SavedAds& ads, const policy::Policy& policy, classad::EvalGlobals globals,
                                      kernels::Workers& workers);
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

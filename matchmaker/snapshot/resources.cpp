@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 
 using classad::Value;
 
@@ -13,7 +13,7 @@ Resource::Resource(std::string_view name)
       request(arena->keep_text(fmt::format("Request{}", name))),
       require(arena->keep_text(fmt::format("Require{}", name))),
       passing_devices(&classad::parse_or_error(
-          text::is_name(name) ? arena->keep_text(fmt::format("countMatches(MY.Require{0}, TARGET.Available{0})", name))
+          base::is_name(name) ? arena->keep_text(fmt::format("countMatches(MY.Require{0}, TARGET.Available{0})", name))
                               : "0",
           classad::Syntax::kLong, *arena)),
       is_cores(amount == "Cpus") {}
@@ -39,10 +39,11 @@ double RequestEvaluator::requested(const Resource& resource, const classad::Ad& 
   return value_of(resource.request, job, slot).number_or(resource.is_cores ? 1 : 0);
 }
 
-double RequestEvaluator::taken(const Divisible& offer, std::uint32_t resource, const classad::Ad& job,
+double RequestEvaluator::taken(const Divisible& candidate, std::uint32_t resource, const classad::Ad& job,
                                const classad::Ad& slot) {
   const Resource& names = resources_[resource];
-  if (!offer.has_consumption_policy) return rounded_up(names.amount, requested(names, job, slot), disk_step_of(slot));
+  if (!candidate.has_consumption_policy)
+    return rounded_up(names.amount, requested(names, job, slot), disk_step_of(slot));
   classad::AmendedAd requesting(job);
   if (job.find(names.request) == nullptr) requesting.set(names.request, Value::integer(0));
   return value_of(names.consumption, slot, requesting).number_or(-1);
@@ -59,16 +60,17 @@ double RequestEvaluator::weight_of(const classad::Ad& slot) {
   return slot_weight({}, evaluator_.evaluate(policy_.slot_weight.expression.tree(), slot, classad::Ad()));
 }
 
-Piece RequestEvaluator::piece(const Divisible& offer, const classad::Ad& job, const classad::Ad& slot) {
-  Piece piece;
+DynamicSlotSize RequestEvaluator::dynamic_size(const Divisible& candidate, const classad::Ad& job,
+                                               const classad::Ad& slot) {
+  DynamicSlotSize dynamic_size;
   classad::AmendedAd dynamic_slot(slot);
-  for (const std::uint32_t resource : offer.resources) {
+  for (const std::uint32_t resource : candidate.resources) {
     const double amount = requested(resources_[resource], job, slot);
     dynamic_slot.set(resources_[resource].amount, as_value(amount));
-    if (resources_[resource].is_cores) piece.cores = amount;
+    if (resources_[resource].is_cores) dynamic_size.cores = amount;
   }
-  piece.weight = policy_.uses_slot_weights ? weight_of(dynamic_slot) : 1;
-  return piece;
+  dynamic_size.weight = policy_.uses_slot_weights ? weight_of(dynamic_slot) : 1;
+  return dynamic_size;
 }
 
 ads::AdList with_moving_resources(ads::AdList slots, std::span<const Resource> resources) {
@@ -84,4 +86,4 @@ ads::AdList with_moving_resources(ads::AdList slots, std::span<const Resource> r
   return slots;
 }
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

@@ -8,13 +8,13 @@
 #include "host/classad/evaluator.hpp"
 #include "matchmaker/policy/policy.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 
 /// One of a slot's `MachineResources`, with the attributes that speak of it. The examples are for GPUs.
 struct Resource {
   explicit Resource(std::string_view name);
 
-  std::shared_ptr<text::Arena> arena = std::make_shared<text::Arena>();  ///< Owns the rest.
+  std::shared_ptr<base::Arena> arena = std::make_shared<base::Arena>();  ///< Owns the rest.
   classad::Name amount;                                                  ///< The slot's `GPUs`
   classad::Name consumption;                                             ///< The slot's `ConsumptionGPUs`
   classad::Name available;  ///< The slot's `AvailableGPUs`, which lists the ads of its free devices
@@ -32,7 +32,7 @@ struct Divisible {
 };
 
 /// The size of the dynamic slot that a job's request would make.
-struct Piece {
+struct DynamicSlotSize {
   double cores = 1;
   double weight = 1;
 
@@ -46,15 +46,16 @@ struct Piece {
 class RequestEvaluator {
  public:
   /// It borrows the resources and the policy.
-  RequestEvaluator(std::span<const Resource> resources, const policy::Policy& policy, classad::World world)
-      : resources_(resources), policy_(policy), evaluator_(world) {}
+  RequestEvaluator(std::span<const Resource> resources, const policy::Policy& policy, classad::EvalGlobals globals)
+      : resources_(resources), policy_(policy), evaluator_(globals) {}
 
   [[nodiscard]] const Resource& operator[](std::uint32_t resource) const { return resources_[resource]; }
 
   /// What the startd gives the job of one resource. Negative if the slot's consumption policy gives no number.
-  [[nodiscard]] double taken(const Divisible& offer, std::uint32_t resource, const classad::Ad& job,
+  [[nodiscard]] double taken(const Divisible& candidate, std::uint32_t resource, const classad::Ad& job,
                              const classad::Ad& slot);
-  [[nodiscard]] Piece piece(const Divisible& offer, const classad::Ad& job, const classad::Ad& slot);
+  [[nodiscard]] DynamicSlotSize dynamic_size(const Divisible& candidate, const classad::Ad& job,
+                                             const classad::Ad& slot);
   [[nodiscard]] double disk_step_of(const classad::Ad& slot);
   [[nodiscard]] double weight_of(const classad::Ad& slot);
   [[nodiscard]] classad::Value value_of(const classad::Name& name, const classad::Ad& my, const classad::Ad& target);
@@ -86,4 +87,4 @@ inline constexpr double kUsualDiskStep = 1024;
 /// `slots` with the amounts and the free devices of `resources`, which it borrows, declared as moving.
 [[nodiscard]] ads::AdList with_moving_resources(ads::AdList slots, std::span<const Resource> resources);
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

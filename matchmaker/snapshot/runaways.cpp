@@ -12,7 +12,7 @@
 #include "host/plan/term_evaluator.hpp"
 #include "matchmaker/snapshot/faults.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 namespace {
 
 using classad::Expr;
@@ -76,13 +76,13 @@ bool is_guarding(const Expr& expr) {
 /// Tries the parts of jobs' definitions that could take long. Like the plan, it pays no heed to what guards them.
 class Trials {
  public:
-  explicit Trials(const plan::Market& market) : market_(market) {}
+  explicit Trials(const plan::MatchInputs& match_inputs) : match_inputs_(match_inputs) {}
 
   /// Of the jobs that have not run away yet.
   void try_attribute(const ads::Column& column) {
     if (is_small(bounds_.of(column))) return;
     std::vector<std::vector<std::uint32_t>> by_code(column.code_count());
-    for (std::uint32_t job = 0; job < market_.jobs.size(); ++job) {
+    for (std::uint32_t job = 0; job < match_inputs_.jobs.size(); ++job) {
       if (!is_too_long_[job]) by_code[column.codes()[job]].push_back(job);
     }
     for (ads::Code code = 1; code < column.code_count(); ++code) {
@@ -114,7 +114,7 @@ class Trials {
       return;
     }
     if (is_small(bounds_.of(part))) return;
-    const plan::Partition alike = classes_by(reads_of(part), plan::Side::kJob, jobs);
+    const plan::EquivalenceClasses alike = classes_by(reads_of(part), plan::Side::kJob, jobs);
     std::vector<std::optional<Runaway::Kind>> kinds;
     for (const std::uint32_t first : alike.firsts()) kinds.push_back(kind_of(part, jobs[first]));
     for (std::size_t i = 0; i < jobs.size(); ++i) {
@@ -127,7 +127,7 @@ class Trials {
   }
 
   plan::Reads reads_of(const Expr& part) {
-    plan::LooseReads loose(market_, arena_);
+    plan::LooseReads loose(match_inputs_, arena_);
     loose.add(part);
     return loose.close();
   }
@@ -136,10 +136,11 @@ class Trials {
   std::optional<Runaway::Kind> kind_of(const Expr& part, std::uint32_t job) {
     constexpr std::uint32_t kSlotsTried = 8;
     std::optional<Runaway::Kind> kind;
-    const ads::ListedAd job_ad = market_.jobs.ad(job);
-    for (std::uint32_t slot = 0; slot < market_.slots.size(); slot += market_.slots.size() / kSlotsTried + 1) {
-      const ads::ListedAd slot_ad = market_.slots.ad(slot);
-      const classad::Match match(job_ad, slot_ad);
+    const ads::ListedAd job_ad = match_inputs_.jobs.ad(job);
+    for (std::uint32_t slot = 0; slot < match_inputs_.slots.size();
+         slot += match_inputs_.slots.size() / kSlotsTried + 1) {
+      const ads::ListedAd slot_ad = match_inputs_.slots.ad(slot);
+      const classad::MatchedAds match(job_ad, slot_ad);
       evaluator_.restart();
       evaluator_.steps_left() = kMostStepsOfAJob;
       if (evaluator_.evaluate(part, classad::Context::of(match.first())).is_aborted()) kind = Runaway::Kind::kCircular;
@@ -148,17 +149,17 @@ class Trials {
     return kind;
   }
 
-  plan::Market market_;
-  Bounds bounds_{market_.jobs};
-  std::vector<bool> is_too_long_ = std::vector<bool>(market_.jobs.size());
-  classad::Evaluator evaluator_{market_.world};
-  text::Arena arena_;
+  plan::MatchInputs match_inputs_;
+  Bounds bounds_{match_inputs_.jobs};
+  std::vector<bool> is_too_long_ = std::vector<bool>(match_inputs_.jobs.size());
+  classad::Evaluator evaluator_{match_inputs_.globals};
+  base::Arena arena_;
 };
 
 }  // namespace
 
 std::vector<Runaway> defuse_runaways(ads::AdList& jobs, std::span<const classad::Name> attributes,
-                                     const ads::AdList& slots, classad::World world) {
+                                     const ads::AdList& slots, classad::EvalGlobals globals) {
   const ads::AdList as_given = jobs.copy();
   std::vector<const ads::Column*> columns;
   for (const classad::Name& name : attributes) {
@@ -168,7 +169,7 @@ std::vector<Runaway> defuse_runaways(ads::AdList& jobs, std::span<const classad:
   std::ranges::sort(columns, {}, [](const ads::Column* column) {
     return std::tuple(column->name() != "Requirements", column->name() != "Rank", column->name().spelling());
   });
-  Trials trials({as_given, slots, world});
+  Trials trials({as_given, slots, globals});
   for (const ads::Column* column : columns) trials.try_attribute(*column);
   std::vector<Runaway> runaways;
   for (const auto& [job, runaway] : trials.found) runaways.push_back(runaway);
@@ -178,26 +179,26 @@ std::vector<Runaway> defuse_runaways(ads::AdList& jobs, std::span<const classad:
   return runaways;
 }
 
-void bar_runaways(Demand& demand, std::span<const classad::Name> attributes, const ads::AdList& slots,
-                  classad::World world) {
+void exclude_runaways(Demand& demand, std::span<const classad::Name> attributes, const ads::AdList& slots,
+                      classad::EvalGlobals globals) {
   const ads::AdList as_given = demand.ads.copy();
-  demand.runaways = defuse_runaways(demand.ads, attributes, slots, world);
+  demand.runaways = defuse_runaways(demand.ads, attributes, slots, globals);
   demand.faults = as_given.faults();
-  std::map<std::uint32_t, Bar> bars;
+  std::map<std::uint32_t, Exclusion> exclusions;
   for (const Runaway& runaway : demand.runaways) {
-    if (runaway.kind == Runaway::Kind::kTooLong) bars[runaway.ad] = Bar::kRunaway;
+    if (runaway.kind == Runaway::Kind::kTooLong) exclusions[runaway.ad] = Exclusion::kRunaway;
   }
-  for (const ads::AdFault& fault : demand.faults) bars[fault.index] = Bar::kMalformed;
-  if (bars.empty()) return;
+  for (const ads::AdFault& fault : demand.faults) exclusions[fault.index] = Exclusion::kMalformed;
+  if (exclusions.empty()) return;
   for (Submitter& submitter : demand.submitters) {
     for (Request& request : submitter.requests)
-      request.bar = bars.contains(request.ad) ? bars[request.ad] : request.bar;
+      request.exclusion = exclusions.contains(request.ad) ? exclusions[request.ad] : request.exclusion;
   }
 }
 
-std::vector<text::Diagnostic> warnings_of(std::span<const Runaway> runaways, const ads::AdList& jobs) {
+std::vector<base::Diagnostic> warnings_of(std::span<const Runaway> runaways, const ads::AdList& jobs) {
   constexpr std::size_t kMostWarnings = 5;
-  std::vector<text::Diagnostic> warnings;
+  std::vector<base::Diagnostic> warnings;
   for (const Runaway& runaway : runaways.first(std::min(runaways.size(), kMostWarnings))) {
     const auto [ad, attribute, kind] = runaway;
     warnings.push_back({jobs.location(ad),
@@ -209,4 +210,4 @@ std::vector<text::Diagnostic> warnings_of(std::span<const Runaway> runaways, con
   return warnings;
 }
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

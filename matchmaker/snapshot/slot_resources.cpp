@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 namespace {
 
 bool selects_devices(const classad::Ad& job, const Resource& resource) {
@@ -12,8 +12,10 @@ bool selects_devices(const classad::Ad& job, const Resource& resource) {
 
 }  // namespace
 
-SlotResources::SlotResources(const Divisible& offer, const classad::Ad& slot, RequestEvaluator& evaluator)
-    : offer_(&offer), pools_(offer.resources.empty() ? nullptr : &evaluator[0]), amounts_(offer.resources.size()) {
+SlotResources::SlotResources(const Divisible& candidate, const classad::Ad& slot, RequestEvaluator& evaluator)
+    : candidate_(&candidate),
+      pools_(candidate.resources.empty() ? nullptr : &evaluator[0]),
+      amounts_(candidate.resources.size()) {
   for (std::size_t place = 0; place < amounts_.size(); ++place) {
     const Resource& resource = resource_at(place);
     amounts_[place] = evaluator.value_of(resource.amount, slot, classad::Ad()).number_or(0);
@@ -41,8 +43,8 @@ bool SlotResources::is_choosy(const classad::Ad& job) const {
 DynamicSlot SlotResources::wanted_by(const classad::Ad& job, const classad::Ad& slot,
                                      RequestEvaluator& evaluator) const {
   DynamicSlot wanted;
-  for (const std::uint32_t resource : offer_->resources)
-    wanted.amounts.push_back(evaluator.taken(*offer_, resource, job, slot));
+  for (const std::uint32_t resource : candidate_->resources)
+    wanted.amounts.push_back(evaluator.taken(*candidate_, resource, job, slot));
   pick_devices(wanted, job, slot, evaluator);
   return wanted;
 }
@@ -105,4 +107,4 @@ void SlotResources::show(classad::AmendedAd& slot) const {
   }
 }
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

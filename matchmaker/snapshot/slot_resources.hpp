@@ -2,7 +2,7 @@
 
 #include "matchmaker/snapshot/resources.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 
 /// What one job holds of a partitionable slot.
 struct DynamicSlot {
@@ -16,8 +16,8 @@ struct DynamicSlot {
 /// Consumption policies, the schedd's leftovers, `explain` and the simulator all go by this.
 class SlotResources {
  public:
-  /// As the slot's ad shows them. It borrows `offer`, the ad's definitions and the evaluator's resources.
-  SlotResources(const Divisible& offer, const classad::Ad& slot, RequestEvaluator& evaluator);
+  /// As the slot's ad shows them. It borrows `candidate`, the ad's definitions and the evaluator's resources.
+  SlotResources(const Divisible& candidate, const classad::Ad& slot, RequestEvaluator& evaluator);
 
   /// In the order of the slot's resources.
   [[nodiscard]] std::span<const double> amounts() const { return amounts_; }
@@ -54,11 +54,11 @@ class SlotResources {
     bool is_free = true;
   };
 
-  [[nodiscard]] const Resource& resource_at(std::size_t place) const { return pools_[offer_->resources[place]]; }
+  [[nodiscard]] const Resource& resource_at(std::size_t place) const { return pools_[candidate_->resources[place]]; }
   [[nodiscard]] bool has_devices(std::size_t place) const;
   void count(const DynamicSlot& taken, double sign);
 
-  const Divisible* offer_;
+  const Divisible* candidate_;
   const Resource* pools_;
   std::size_t place_of_cores_ = SIZE_MAX;
   std::vector<double> amounts_;
@@ -66,4 +66,4 @@ class SlotResources {
   std::vector<std::vector<const classad::Expr*>> free_devices_;  // By resource. Empty if the slot has no devices.
 };
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

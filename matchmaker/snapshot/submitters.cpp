@@ -6,18 +6,18 @@
 
 #include "matchmaker/snapshot/total.hpp"
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 namespace {
 
 using classad::Expression;
 using classad::Value;
 using plan::ValueColumn;
 
-Names find_submitters(const ads::AdList& jobs, const policy::Policy& policy, classad::World world) {
+Names find_submitters(const ads::AdList& jobs, const policy::Policy& policy, classad::EvalGlobals globals) {
   const Expression owner(R"(isString(AccountingGroup) && AccountingGroup != "" ? AccountingGroup : Owner)");
-  const ValueColumn owners = plan::evaluate_each(jobs, owner.tree(), world);
-  const ValueColumn users = plan::evaluate_each(jobs, "User", world);
-  plan::Partition distinct(jobs.size());
+  const ValueColumn owners = plan::evaluate_each(jobs, owner.tree(), globals);
+  const ValueColumn users = plan::evaluate_each(jobs, "User", globals);
+  plan::EquivalenceClasses distinct(jobs.size());
   distinct.refine(owners.codes, owners.values.size());
   distinct.refine(users.codes, users.values.size());
   std::vector<std::string> names;
@@ -26,9 +26,9 @@ Names find_submitters(const ads::AdList& jobs, const policy::Policy& policy, cla
     const std::size_t at = user.rfind('@');
     const std::string_view name = owners[job].string_or(user.substr(0, at));
     const std::string_view domain = at != std::string_view::npos ? user.substr(at + 1) : policy.uid_domain;
-    if (name.empty()) throw text::InputError({jobs.location(job), "this job has neither an Owner nor a User"});
+    if (name.empty()) throw base::InputError({jobs.location(job), "this job has neither an Owner nor a User"});
     if (domain.empty() && users.values.size() > 1) {
-      throw text::InputError({jobs.location(job), "this job has no User, as others do, so its domain is not known",
+      throw base::InputError({jobs.location(job), "this job has no User, as others do, so its domain is not known",
                               "if the file is not cut off, set UID_DOMAIN in the configuration"});
     }
     names.push_back(domain.empty() ? std::string(name) : policy.submitter_name(fmt::format("{}@{}", name, domain)));
@@ -45,7 +45,7 @@ double total_weight(const ValueColumn& weights, std::span<const std::uint32_t> j
   return total.value();
 }
 
-classad::AmendedAd ad_from_jobs(const Holding& holding, const Demand& demand) {
+classad::AmendedAd ad_from_jobs(const SubmitterJobs& holding, const Demand& demand) {
   classad::AmendedAd ad;
   ad.set("MyType", Value::string("Submitter"));
   ad.set("Name", Value::string(demand.submitters[holding.submitter].name));
@@ -58,12 +58,12 @@ classad::AmendedAd ad_from_jobs(const Holding& holding, const Demand& demand) {
 }
 
 /// For each holding, whether its submitter ad meets the condition.
-std::vector<bool> submitters_passing(const classad::Expr& condition, std::span<const Holding> holdings,
+std::vector<bool> submitters_passing(const classad::Expr& condition, std::span<const SubmitterJobs> holdings,
                                      const Demand& demand, const ads::AdList& submitter_ads,
-                                     const policy::Policy& policy, classad::World world) {
-  const ValueColumn passes = plan::evaluate_each(submitter_ads, condition, world);
-  const ValueColumn names = plan::evaluate_each(submitter_ads, "Name", world);
-  const ValueColumn schedds = plan::evaluate_each(submitter_ads, "ScheddName", world);
+                                     const policy::Policy& policy, classad::EvalGlobals globals) {
+  const ValueColumn passes = plan::evaluate_each(submitter_ads, condition, globals);
+  const ValueColumn names = plan::evaluate_each(submitter_ads, "Name", globals);
+  const ValueColumn schedds = plan::evaluate_each(submitter_ads, "ScheddName", globals);
   // Where the jobs or the ads name no schedd, any of the submitter's ads will do.
   std::map<std::pair<std::string, std::string_view>, bool> verdicts;
   std::map<std::string, bool> any_passes;
@@ -72,9 +72,9 @@ std::vector<bool> submitters_passing(const classad::Expr& condition, std::span<c
     verdicts[{name, schedds[ad].string_or("")}] |= passes[ad].is_true();
     any_passes[name] |= passes[ad].is_true();
   }
-  classad::Evaluator evaluator(world);
+  classad::Evaluator evaluator(globals);
   std::vector<bool> passing;
-  for (const Holding& holding : holdings) {
+  for (const SubmitterJobs& holding : holdings) {
     const std::string& name = demand.submitters[holding.submitter].name;
     if (const auto exact = verdicts.find({name, demand.schedds[holding.schedd]}); exact != verdicts.end()) {
       passing.push_back(exact->second);
@@ -89,7 +89,7 @@ std::vector<bool> submitters_passing(const classad::Expr& condition, std::span<c
 
 }  // namespace
 
-ValueColumn job_weights(const ads::AdList& jobs, const policy::Policy& policy, classad::World world) {
+ValueColumn job_weights(const ads::AdList& jobs, const policy::Policy& policy, classad::EvalGlobals globals) {
   const std::string cores = "(int(RequestCpus) ?: 1)";
   const std::array sizes = {std::pair("Cpus", Expression(cores)),
                             std::pair("Memory", Expression(fmt::format("int(RequestMemory) ?: (1024 * {})", cores))),
@@ -103,11 +103,11 @@ ValueColumn job_weights(const ads::AdList& jobs, const policy::Policy& policy, c
                                  ? cores
                                  : policy.schedd_slot_weight.value_or(policy.slot_weight).source;
   const Expression checked(fmt::format("isError(({0}\n) + 0) ? {1} : ({0}\n) ?: {1}", weight, cores));
-  return plan::evaluate_each(weighed, checked.tree(), world);
+  return plan::evaluate_each(weighed, checked.tree(), globals);
 }
 
-void restore_fractions(Demand& demand, const Pool& pool, const policy::Policy& policy, classad::World world) {
-  const ValueColumn weights = job_weights(demand.ads, policy, world);
+void restore_fractions(Demand& demand, const Pool& pool, const policy::Policy& policy, classad::EvalGlobals globals) {
+  const ValueColumn weights = job_weights(demand.ads, policy, globals);
   for (Submitter& submitter : demand.submitters) {
     std::map<std::uint32_t, double> lost;  // By schedd.
     double idle = 0;
@@ -120,29 +120,29 @@ void restore_fractions(Demand& demand, const Pool& pool, const policy::Policy& p
     const auto usage = pool.usage.find(submitter.name);
     const double running = usage != pool.usage.end() ? usage->second.weight : 0;
     double total = 0;
-    for (Seat& seat : submitter.seats) total += seat.demand += lost[seat.schedd];
-    submitter.seats.front().demand += std::max(0.0, idle + running - total);
+    for (SubmitterAtSchedd& at_schedd : submitter.at_schedds) total += at_schedd.demand += lost[at_schedd.schedd];
+    submitter.at_schedds.front().demand += std::max(0.0, idle + running - total);
   }
 }
 
-std::vector<Holding> sort_out(const ads::AdList& jobs, std::size_t idle, const policy::Policy& policy,
-                              classad::World world, Demand& demand) {
-  const Names submitters = find_submitters(jobs, policy, world);
+std::vector<SubmitterJobs> sort_out(const ads::AdList& jobs, std::size_t idle, const policy::Policy& policy,
+                                    classad::EvalGlobals globals, Demand& demand) {
+  const Names submitters = find_submitters(jobs, policy, globals);
   const Names schedds = schedds_of(jobs);
   for (const std::string& name : submitters.distinct) demand.submitters.push_back({name});
   demand.schedds = schedds.distinct;
 
-  std::map<std::pair<std::uint32_t, std::uint32_t>, Holding> by_key;
-  Holding* latest = nullptr;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, SubmitterJobs> by_key;
+  SubmitterJobs* latest = nullptr;
   for (std::uint32_t job = 0; job < jobs.size(); ++job) {
     const std::pair key(submitters.numbers[job], schedds.numbers[job]);
     if (latest == nullptr || key != std::pair(latest->submitter, latest->schedd)) {
-      latest = &by_key.try_emplace(key, Holding{key.first, key.second}).first->second;
+      latest = &by_key.try_emplace(key, SubmitterJobs{key.first, key.second}).first->second;
     }
     (job < idle ? latest->idle_jobs : latest->running_jobs).push_back(job);
   }
-  const ValueColumn weights = job_weights(jobs, policy, world);
-  std::vector<Holding> holdings;
+  const ValueColumn weights = job_weights(jobs, policy, globals);
+  std::vector<SubmitterJobs> holdings;
   for (auto& [key, holding] : by_key) {
     holding.idle_weight = total_weight(weights, holding.idle_jobs);
     holding.running_weight = total_weight(weights, holding.running_jobs);
@@ -151,17 +151,18 @@ std::vector<Holding> sort_out(const ads::AdList& jobs, std::size_t idle, const p
   return holdings;
 }
 
-void bar_submitters(std::span<Holding> holdings, const Demand& demand, const ads::AdList& submitter_ads,
-                    const policy::Policy& policy, classad::World world) {
-  const auto bar_unless = [&](const classad::Expr& condition, Bar bar) {
-    const std::vector<bool> passes = submitters_passing(condition, holdings, demand, submitter_ads, policy, world);
+void exclude_submitters(std::span<SubmitterJobs> holdings, const Demand& demand, const ads::AdList& submitter_ads,
+                        const policy::Policy& policy, classad::EvalGlobals globals) {
+  const auto exclude_unless = [&](const classad::Expr& condition, Exclusion exclusion) {
+    const std::vector<bool> passes = submitters_passing(condition, holdings, demand, submitter_ads, policy, globals);
     for (std::size_t i = 0; i < holdings.size(); ++i) {
-      if (!passes[i]) holdings[i].bar = bar;
+      if (!passes[i]) holdings[i].exclusion = exclusion;
     }
   };
-  if (!submitter_ads.empty()) bar_unless(Expression("SkipMatchmaking =!= true").tree(), Bar::kSkipMatchmaking);
+  if (!submitter_ads.empty())
+    exclude_unless(Expression("SkipMatchmaking =!= true").tree(), Exclusion::kSkipMatchmaking);
   if (policy.submitter_constraint)
-    bar_unless(policy.submitter_constraint->expression.tree(), Bar::kSubmitterConstraint);
+    exclude_unless(policy.submitter_constraint->expression.tree(), Exclusion::kSubmitterConstraint);
 }
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <map>
 
-namespace updraft::snapshot {
+namespace updraft::pool {
 
 /// A sum of doubles whose rounding does not depend on the order of the ads that it comes from.
 class Total {
@@ -26,4 +26,4 @@ class Total {
   std::map<double, std::size_t> counts_;
 };
 
-}  // namespace updraft::snapshot
+}  // namespace updraft::pool

@@ -6,7 +6,7 @@
 
 #include "host/text/output_file.hpp"
 
-namespace updraft::state {
+namespace updraft::store {
 namespace {
 
 namespace fs = std::filesystem;
@@ -36,9 +36,9 @@ bool is_backup_due(const std::string& path) {
 }
 
 void write_backup(const std::string& path, std::string_view content) try {
-  text::replace_file(backup_of(path), content, path);
+  base::replace_file(backup_of(path), content, path);
 } catch (const std::system_error&) {
   return;  // The change itself is stored, and the next one tries again.
 }
 
-}  // namespace updraft::state
+}  // namespace updraft::store

@@ -5,12 +5,12 @@
 
 #include "host/text/diagnostic.hpp"
 
-namespace updraft::state {
+namespace updraft::store {
 
 [[nodiscard]] inline std::string backup_of(const std::string& path) { return path + ".backup"; }
 
 /// A state that has been cut, emptied or overwritten. The message says how to recover.
-class DamagedState : public text::InputError {
+class DamagedState : public base::InputError {
  public:
   DamagedState(const std::string& path, const std::string& cause);
 };
@@ -23,4 +23,4 @@ void refuse_if_gone(const std::string& path);
 /// `content` is that of a sound state. On a full disk the last copy stays.
 void write_backup(const std::string& path, std::string_view content);
 
-}  // namespace updraft::state
+}  // namespace updraft::store

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace updraft::state {
+namespace updraft::store {
 namespace {
 
 void move_times(accounting::Record& record, std::int64_t seconds) {
@@ -17,29 +17,31 @@ void move_times(accounting::Record& record, std::int64_t seconds) {
 
 }  // namespace
 
-void follow_step(accounting::Book& book, shares::Ledgers& ledgers, std::int64_t seconds) {
-  for (auto& [name, record] : book) move_times(record, seconds);
-  for (auto& [name, ledger] : ledgers) {
-    if (ledger.updated) *ledger.updated += seconds;
+void follow_step(accounting::AccountantRecords& records, shares::UsageHistories& usage_histories,
+                 std::int64_t seconds) {
+  for (auto& [name, record] : records) move_times(record, seconds);
+  for (auto& [name, usage_history] : usage_histories) {
+    if (usage_history.updated) *usage_history.updated += seconds;
   }
 }
 
-std::optional<std::int64_t> take_present_time(accounting::Book& book, shares::Ledgers& ledgers, std::int64_t now,
+std::optional<std::int64_t> take_present_time(accounting::AccountantRecords& records,
+                                              shares::UsageHistories& usage_histories, std::int64_t now,
                                               std::int64_t longest_gap) {
   std::optional<std::int64_t> found;
   const auto take = [&](std::optional<std::int64_t>& updated) {
     const double gap = static_cast<double>(now) - static_cast<double>(updated.value_or(now));
     if (gap < 0 || gap > static_cast<double>(longest_gap)) found = std::exchange(updated, now);
   };
-  for (auto& [name, record] : book) {
+  for (auto& [name, record] : records) {
     if (const std::optional<std::int64_t> updated = record.updated; updated && *updated > now) {
       found = updated;
       move_times(record, now - *updated);
     }
     take(record.updated);
   }
-  for (auto& [name, ledger] : ledgers) take(ledger.updated);
+  for (auto& [name, usage_history] : usage_histories) take(usage_history.updated);
   return found;
 }
 
-}  // namespace updraft::state
+}  // namespace updraft::store

@@ -1,10 +1,10 @@
-// The part of the state that holds the partitions' ledgers.
+// The part of the state that holds the partitions' usage histories.
 #pragma once
 
 #include "matchmaker/shares/ledger.hpp"
 #include "matchmaker/state/sqlite.hpp"
 
-namespace updraft::state {
+namespace updraft::store {
 
 inline constexpr const char* kPartitionTables = R"(
 CREATE TABLE partitions (name TEXT PRIMARY KEY, updated INTEGER, turnover REAL NOT NULL) WITHOUT ROWID;
@@ -16,7 +16,7 @@ CREATE TABLE standings (
   partition TEXT NOT NULL, name TEXT NOT NULL, depth INTEGER NOT NULL, configured REAL NOT NULL, entitled REAL NOT NULL,
   delivered REAL NOT NULL, in_use REAL NOT NULL, priority REAL NOT NULL, gap INTEGER NOT NULL);)";
 
-[[nodiscard]] shares::Ledgers read_ledgers(Database& database);
-void write_ledgers(Database& database, const shares::Ledgers& ledgers);
+[[nodiscard]] shares::UsageHistories read_usage_histories(Database& database);
+void write_usage_histories(Database& database, const shares::UsageHistories& usage_histories);
 
-}  // namespace updraft::state
+}  // namespace updraft::store

@@ -7,7 +7,7 @@
 #include "host/text/diagnostic.hpp"
 #include "matchmaker/state/backup.hpp"
 
-namespace updraft::state {
+namespace updraft::store {
 
 Database::Database(const std::string& path, std::chrono::milliseconds wait)
     : path_(path), handle_(nullptr, sqlite3_close) {
@@ -35,7 +35,7 @@ void Database::check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
   const std::string cause = sqlite3_errmsg(handle());
   if (status == SQLITE_NOTADB || status == SQLITE_CORRUPT) throw DamagedState(path_, cause);
-  if (status == SQLITE_CANTOPEN) throw text::InputError({{path_}, cause});
+  if (status == SQLITE_CANTOPEN) throw base::InputError({{path_}, cause});
   throw std::runtime_error(path_ + ": " + cause + "; the state is as it was");
 }
 
@@ -85,4 +85,4 @@ void Statement::take(std::optional<std::int64_t>& value) {
   if (is_null) value.reset();
 }
 
-}  // namespace updraft::state
+}  // namespace updraft::store

@@ -10,7 +10,7 @@
 struct sqlite3;
 struct sqlite3_stmt;
 
-namespace updraft::state {
+namespace updraft::store {
 
 class Database {
  public:
@@ -73,4 +73,4 @@ class Statement {
   int column_ = 0;
 };
 
-}  // namespace updraft::state
+}  // namespace updraft::store

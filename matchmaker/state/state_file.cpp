@@ -7,7 +7,7 @@
 #include "matchmaker/state/backup.hpp"
 #include "matchmaker/state/partition_tables.hpp"
 
-namespace updraft::state {
+namespace updraft::store {
 namespace {
 
 using accounting::Record;
@@ -44,22 +44,22 @@ auto with_record_columns(AnyRecord& r, const Use& use) {
              r.usage_began, r.last_used, r.updated);
 }
 
-void read_leases(Database& database, accounting::Book& book) {
+void read_leases(Database& database, accounting::AccountantRecords& records) {
   Statement select(database, "SELECT * FROM leases");
   std::string name;
   std::string leased;
   for (accounting::Lease lease{}; select.read(name, leased, lease.expires, lease.value_before);) {
-    const auto record = book.find(name);
+    const auto record = records.find(name);
     for (const auto& [field, attribute] : accounting::kLeasable) {
-      if (record != book.end() && leased == name_of(field)) record->second.leases.emplace(field, lease);
+      if (record != records.end() && leased == name_of(field)) record->second.leases.emplace(field, lease);
     }
   }
 }
 
-void write_leases(Database& database, const accounting::Book& book) {
+void write_leases(Database& database, const accounting::AccountantRecords& records) {
   database.execute("DELETE FROM leases");
   Statement store(database, "INSERT INTO leases VALUES (?, ?, ?, ?)");
-  for (const auto& [name, record] : book) {
+  for (const auto& [name, record] : records) {
     for (const auto& [field, lease] : record.leases)
       store.run(name, std::string(name_of(field)), lease.expires, lease.value_before);
   }
@@ -78,11 +78,11 @@ std::string ours_or_new(const std::string& path, StateFile::Access access) {
     return path;
   }
   if (is_regular_file(status)) {
-    const std::string head = text::first_bytes_of(path, kMarkOffset + kMark.size());
+    const std::string head = base::first_bytes_of(path, kMarkOffset + kMark.size());
     if (head.empty() || head.substr(std::min(kMarkOffset, head.size())).starts_with(kMark)) return path;
     if (std::filesystem::exists(backup_of(path), missing)) throw DamagedState(path, "its start is not that of a state");
   }
-  throw text::InputError({{path},
+  throw base::InputError({{path},
                           "this is not a state file of Updraft's, and is left as it is",
                           "name a new file; 'updraft userprio --state NEW --import FILE' reads HTCondor's records"});
 }
@@ -94,7 +94,7 @@ StateFile::StateFile(const std::string& path, Access access, std::chrono::millis
   database_.execute(access == Access::kWrite ? "BEGIN IMMEDIATE" : "BEGIN");
   version_ = pragma("user_version");
   if (version_ < 0 || version_ > std::ssize(kSchemas)) {
-    throw text::InputError(
+    throw base::InputError(
         {{path}, "this state has schema " + std::to_string(version_) + ", from a newer Updraft, and is left as it is"});
   }
   was_new_ = version_ == 0;
@@ -103,8 +103,8 @@ StateFile::StateFile(const std::string& path, Access access, std::chrono::millis
   Statement select(database_, "SELECT * FROM accounts");
   std::string name;
   for (Record record; with_record_columns(record, [&](auto&... fields) { return select.read(name, fields...); });)
-    book_.emplace(name, record);
-  if (version_ >= kVersionWithLeases) read_leases(database_, book_);
+    records_.emplace(name, record);
+  if (version_ >= kVersionWithLeases) read_leases(database_, records_);
 }
 
 /// SQLite reads the missing end of a file as zeros, and an empty file as a new one.
@@ -138,8 +138,8 @@ std::vector<HistoryEntry> StateFile::history() {
   return entries;
 }
 
-shares::Ledgers StateFile::partition_ledgers() {
-  return version_ >= kVersionWithPartitions ? read_ledgers(database_) : shares::Ledgers();
+shares::UsageHistories StateFile::usage_histories() {
+  return version_ >= kVersionWithPartitions ? read_usage_histories(database_) : shares::UsageHistories();
 }
 
 void StateFile::update_schema() {
@@ -149,23 +149,23 @@ void StateFile::update_schema() {
   }
 }
 
-void StateFile::put(const shares::Ledgers& ledgers) {
+void StateFile::put(const shares::UsageHistories& usage_histories) {
   update_schema();
-  write_ledgers(database_, ledgers);
+  write_usage_histories(database_, usage_histories);
 }
 
-void StateFile::commit(const accounting::Book& book, std::span<const HistoryEntry> entries) {
+void StateFile::commit(const accounting::AccountantRecords& records, std::span<const HistoryEntry> entries) {
   update_schema();
   Statement remove(database_, "DELETE FROM accounts WHERE name = ?");
-  for (const auto& [name, record] : book_) {
-    if (!book.contains(name)) remove.run(name);
+  for (const auto& [name, record] : records_) {
+    if (!records.contains(name)) remove.run(name);
   }
   Statement store(database_, "INSERT OR REPLACE INTO accounts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-  for (const auto& entry : book) {
-    if (const auto old = book_.find(entry.first); old != book_.end() && old->second == entry.second) continue;
+  for (const auto& entry : records) {
+    if (const auto old = records_.find(entry.first); old != records_.end() && old->second == entry.second) continue;
     with_record_columns(entry.second, [&](const auto&... fields) { store.run(entry.first, fields...); });
   }
-  write_leases(database_, book);
+  write_leases(database_, records);
   Statement note(database_, "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?)");
   for (const HistoryEntry& e : entries)
     note.run(e.time, e.author, e.change.name, e.change.what, e.change.from, e.change.to);
@@ -174,4 +174,4 @@ void StateFile::commit(const accounting::Book& book, std::span<const HistoryEntr
   if (const std::string content = database_.content(); !content.empty()) write_backup(path_, content);
 }
 
-}  // namespace updraft::state
+}  // namespace updraft::store

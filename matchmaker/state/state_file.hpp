@@ -4,7 +4,7 @@
 #include "matchmaker/shares/ledger.hpp"
 #include "matchmaker/state/sqlite.hpp"
 
-namespace updraft::state {
+namespace updraft::store {
 
 /// A change as the history keeps it.
 struct HistoryEntry {
@@ -16,7 +16,7 @@ struct HistoryEntry {
 /// The accountant's book and the history of its changes, in one SQLite file, for the length of one transaction.
 ///
 /// A writer holds the lock from the start, and others wait for it, so no update is lost. Nothing changes before
-/// `commit`. A file that is not ours, or has a newer schema, is a `text::InputError` and is not touched. So is a
+/// `commit`. A file that is not ours, or has a newer schema, is a `base::InputError` and is not touched. So is a
 /// damaged one, as a `DamagedState`.
 class StateFile {
  public:
@@ -25,15 +25,15 @@ class StateFile {
   StateFile(const std::string& path, Access access, std::chrono::milliseconds wait = Database::kUsualWait);
 
   [[nodiscard]] bool is_new() const { return was_new_; }
-  [[nodiscard]] const accounting::Book& book() const { return book_; }
+  [[nodiscard]] const accounting::AccountantRecords& records() const { return records_; }
   [[nodiscard]] std::vector<HistoryEntry> history();
 
-  [[nodiscard]] shares::Ledgers partition_ledgers();
+  [[nodiscard]] shares::UsageHistories usage_histories();
 
   /// They are stored with the next `commit`.
-  void put(const shares::Ledgers& ledgers);
-  /// Stores `book` and adds to the history, all or nothing. It ends the transaction, and keeps the backup recent.
-  void commit(const accounting::Book& book, std::span<const HistoryEntry> entries = {});
+  void put(const shares::UsageHistories& usage_histories);
+  /// Stores `records` and adds to the history, all or nothing. It ends the transaction, and keeps the backup recent.
+  void commit(const accounting::AccountantRecords& records, std::span<const HistoryEntry> entries = {});
 
  private:
   [[nodiscard]] std::int64_t pragma(const std::string& name);
@@ -44,7 +44,7 @@ class StateFile {
   Database database_;
   std::int64_t version_ = 0;
   bool was_new_ = false;
-  accounting::Book book_;
+  accounting::AccountantRecords records_;
 };
 
-}  // namespace updraft::state
+}  // namespace updraft::store

@@ -10,10 +10,10 @@
 #include "matchmaker/state/backup.hpp"
 #include "matchmaker/state/clock_steps.hpp"
 
-namespace updraft::state {
+namespace updraft::store {
 namespace {
 
-using accounting::Book;
+using accounting::AccountantRecords;
 using accounting::Record;
 
 /// Commands wait meanwhile, and what is not written now is written later.
@@ -33,7 +33,7 @@ void take_changed_fields(Record& ours, const Record& base, const Record& theirs)
        &Record::updated, &Record::leases);
 }
 
-void take_changes(Book& ours, const Book& base, const Book& theirs) {
+void take_changes(AccountantRecords& ours, const AccountantRecords& base, const AccountantRecords& theirs) {
   std::erase_if(ours, [&](const auto& entry) { return base.contains(entry.first) && !theirs.contains(entry.first); });
   for (const auto& [name, record] : theirs) {
     const auto before = base.find(name);
@@ -56,8 +56,8 @@ StateStore::StateStore(std::string path, Say say, std::function<Clocks()> clocks
   refuse_if_gone(path_);
   StateFile file(path_, StateFile::Access::kWrite);
   is_new_ = file.is_new();
-  book_ = stored_ = book_at_start_ = file.book();
-  ledgers_ = ledgers_at_start_ = file.partition_ledgers();
+  records_ = stored_ = records_at_start_ = file.records();
+  usage_histories_ = usage_histories_at_start_ = file.usage_histories();
   stamp_ = stamp();
 }
 
@@ -66,15 +66,15 @@ StateStore::Stamp StateStore::stamp() const {
   return {std::filesystem::last_write_time(path_, missing), std::filesystem::file_size(path_, missing)};
 }
 
-Book StateStore::book() {
+AccountantRecords StateStore::records() {
   const std::scoped_lock lock(mutex_);
   if (stamp() != stamp_) synchronise();
-  return book_;
+  return records_;
 }
 
-shares::Ledgers StateStore::partition_ledgers() {
+shares::UsageHistories StateStore::usage_histories() {
   const std::scoped_lock lock(mutex_);
-  return ledgers_;
+  return usage_histories_;
 }
 
 std::int64_t StateStore::now() {
@@ -91,18 +91,18 @@ void StateStore::note_change() {
 void StateStore::change_in_memory(const std::string& author, const Edit& edit) {
   const std::scoped_lock lock(mutex_);
   if (stamp() != stamp_) synchronise();
-  Book edited = book_;
+  AccountantRecords edited = records_;
   for (accounting::Change& change : edit(edited)) {
-    if (author != kCycle) book_at_start_.erase(change.name);
+    if (author != kCycle) records_at_start_.erase(change.name);
     unwritten_history_.push_back({clocks_().wall, author, std::move(change)});
   }
-  book_ = std::move(edited);
+  records_ = std::move(edited);
   note_change();
 }
 
-void StateStore::write(const shares::Ledgers* partition_ledgers) {
+void StateStore::write(const shares::UsageHistories* usage_histories) {
   const std::scoped_lock lock(mutex_);
-  if (partition_ledgers != nullptr) ledgers_ = *partition_ledgers;
+  if (usage_histories != nullptr) usage_histories_ = *usage_histories;
   note_change();
   synchronise();
 }
@@ -119,16 +119,16 @@ void StateStore::follow_clock() {
   const std::int64_t passed = last_clocks_.steady - before.steady;
   const std::int64_t step = now - before.wall - (passed >= 0 && passed <= kLongestGap ? passed : 0);
   if (std::abs(step) >= kLeastStep) {
-    follow_step(book_, ledgers_, step);
+    follow_step(records_, usage_histories_, step);
     take_back_charge_at_start(step);
     note_change();
     say_(fmt::format(
         "WARNING: the clock has jumped {} by {} s. Usage is not charged for that, and leases keep their length.",
         step > 0 ? "ahead" : "back", std::abs(step)));
   }
-  const std::int64_t gap = now - last_update(book_).value_or(now);
+  const std::int64_t gap = now - last_update(records_).value_or(now);
   if (gap > -kLeastStep && gap <= kLongestGap) return;
-  take_present_time(book_, ledgers_, now, kLongestGap);
+  take_present_time(records_, usage_histories_, now, kLongestGap);
   note_change();
   say_(
       fmt::format("WARNING: the accounts were last updated {} s {} the present time. They go on from now, and nothing "
@@ -139,11 +139,11 @@ void StateStore::follow_clock() {
 /// A clock that is 20 hours ahead at boot makes the first cycle charge 20 hours, and end leases. When it is put right
 /// soon after, the records go back to how the start found them, and the next cycle charges the true time.
 void StateStore::take_back_charge_at_start(std::int64_t step) {
-  const std::int64_t gap_at_start = start_.wall - last_update(book_at_start_).value_or(start_.wall);
+  const std::int64_t gap_at_start = start_.wall - last_update(records_at_start_).value_or(start_.wall);
   if (last_clocks_.steady - start_.steady >= std::min({gap_at_start, -step, kLongestGap})) return;
-  for (auto& [name, record] : std::exchange(book_at_start_, {})) book_[name] = std::move(record);
-  ledgers_ = std::exchange(ledgers_at_start_, {});
-  take_present_time(book_, ledgers_, last_clocks_.wall, kLongestGap);
+  for (auto& [name, record] : std::exchange(records_at_start_, {})) records_[name] = std::move(record);
+  usage_histories_ = std::exchange(usage_histories_at_start_, {});
+  take_present_time(records_, usage_histories_, last_clocks_.wall, kLongestGap);
 }
 
 void StateStore::synchronise() try {
@@ -172,20 +172,20 @@ void StateStore::exchange_with_file() {
   const Stamp before = stamp();
   StateFile file(path_, unwritten_since_ ? StateFile::Access::kWrite : StateFile::Access::kRead, kWaitForLock);
   if (file.is_new() && !stored_.empty()) throw DamagedState(path_, "it is empty");
-  if (file.book() != stored_) {
-    take_changes(book_, stored_, file.book());
-    book_at_start_.clear();
-    stored_ = file.book();
+  if (file.records() != stored_) {
+    take_changes(records_, stored_, file.records());
+    records_at_start_.clear();
+    stored_ = file.records();
     is_changed_by_others_ = true;
   }
   stamp_ = before;
   if (!unwritten_since_) {
-    ledgers_ = file.partition_ledgers();
+    usage_histories_ = file.usage_histories();
     return;
   }
-  file.put(ledgers_);
-  file.commit(book_, unwritten_history_);
-  stored_ = book_;
+  file.put(usage_histories_);
+  file.commit(records_, unwritten_history_);
+  stored_ = records_;
   stamp_ = stamp();
   unwritten_history_.clear();
   unwritten_since_.reset();
@@ -202,15 +202,15 @@ void StateStore::replace_damaged_file() {
   try {
     const StateFile copy(backup, StateFile::Access::kRead);
     if (!copy.is_new()) {
-      text::replace_file(path_, text::first_bytes_of(backup, std::filesystem::file_size(backup)), backup);
-      stored_ = copy.book();
+      base::replace_file(path_, base::first_bytes_of(backup, std::filesystem::file_size(backup)), backup);
+      stored_ = copy.records();
       return;
     }
-  } catch (const text::InputError&) {
+  } catch (const base::InputError&) {
     say_("WARNING: the state's copy is damaged too, so the history of changes starts anew.");
   }
   std::filesystem::rename(backup, backup + ".damaged", missing);
-  text::replace_file(path_, "");
+  base::replace_file(path_, "");
 }
 
 bool StateStore::was_changed_by_others() {
@@ -223,4 +223,4 @@ std::optional<std::int64_t> StateStore::unwritten_for() {
   return unwritten_since_ ? std::optional(clocks_().steady - *unwritten_since_) : std::nullopt;
 }
 
-}  // namespace updraft::state
+}  // namespace updraft::store

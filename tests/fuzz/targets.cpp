@@ -17,7 +17,7 @@
 namespace updraft::fuzz {
 namespace {
 
-using Warnings = std::vector<text::Diagnostic>;
+using Warnings = std::vector<base::Diagnostic>;
 
 void require(bool holds, const char* what) {
   if (!holds) throw std::logic_error(what);
@@ -32,14 +32,14 @@ void with_file(std::string_view bytes, const Use& use) {
   Warnings warnings;
   try {
     use("/proc/self/fd/" + std::to_string(kFile), warnings);
-  } catch (const text::InputError&) {
+  } catch (const base::InputError&) {
     return;
   }
 }
 
 void expressions(std::string_view bytes) {
   for (const classad::Syntax syntax : {classad::Syntax::kLong, classad::Syntax::kNew}) {
-    text::Arena arena;
+    base::Arena arena;
     const classad::Expr& expr = classad::parse_or_error(bytes, syntax, arena);
     static_cast<void>(unparse(expr, classad::Layout::kIndented) + unparse(expr, classad::Layout::kAsTyped));
     classad::Evaluator evaluator(classad::Epoch{1'800'000'000});
@@ -50,7 +50,7 @@ void expressions(std::string_view bytes) {
 
 void ads(std::string_view bytes) {
   with_file(bytes, [](const std::string& path, Warnings& warnings) {
-    text::InputFile file(path);
+    base::InputFile file(path);
     const ads::AdList list(ads::read_ads(file, warnings));
     for (const classad::Name& name : list.names()) {
       require(plan::evaluate_each(list, name, classad::Epoch{0}).codes.size() == list.size(),
@@ -71,17 +71,17 @@ void configuration(std::string_view bytes) {
 
 void accountant_log(std::string_view bytes) {
   with_file(bytes, [](const std::string& path, Warnings& warnings) {
-    const accounting::Book book =
+    const accounting::AccountantRecords records =
         accounting::read_condor_records(path, [](std::string_view) { return 1000.0; }, warnings);
-    static_cast<void>(as_accountant_log(book));
+    static_cast<void>(as_accountant_log(records));
   });
 }
 
 void divide_by(const shares::Rules& rules) {
   const std::array<shares::Account, 2> accounts{{{"ann", "ann", "P1", "a"}, {"bob", "bob"}}};
-  shares::Ledger ledger;
-  for (const std::int64_t now : {0, 1000}) advance(ledger, {{accounts[0], {1, 1}}}, now, rules, 1);
-  const shares::Tree tree = grow_tree(rules, ledger, std::array{accounts.data(), &accounts[1]}, nullptr);
+  shares::UsageHistory usage_history;
+  for (const std::int64_t now : {0, 1000}) advance(usage_history, {{accounts[0], {1, 1}}}, now, rules, 1);
+  const shares::Tree tree = grow_tree(rules, usage_history, std::array{accounts.data(), &accounts[1]}, nullptr);
   std::vector<double> demands(tree.nodes.size());
   for (const shares::NodeId leaf : tree.leaf_of) demands[leaf] = 10;
   const shares::Division division = divide(tree, demands, 10);

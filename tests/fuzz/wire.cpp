@@ -46,7 +46,7 @@ void with_peer(std::string_view bytes, const Use& use) {
   const int ours = checked(TEMP_FAILURE_RETRY(::accept(kListener, nullptr, nullptr)));
   checked(::send(peer, bytes.data(), bytes.size(), MSG_DONTWAIT));
   ::shutdown(peer, SHUT_WR);
-  unless_refused([&] { use(Socket(ours, Patience{std::chrono::seconds(1)})); });
+  unless_refused([&] { use(Socket(ours, Timeouts{std::chrono::seconds(1)})); });
   ::close(peer);
 }
 
@@ -83,7 +83,7 @@ config::Config open_config() {
 void wire(std::string_view bytes) {
   static const Credentials kCredentials{{{"POOL", "a key"}}, {}};
   static const auto kSecurity = [] {
-    std::vector<text::Diagnostic> warnings;
+    std::vector<base::Diagnostic> warnings;
     return std::make_shared<const Security>(open_config(), [] { return kCredentials; }, warnings);
   }();
   static const Services kServices = {

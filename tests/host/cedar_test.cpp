@@ -14,7 +14,7 @@ namespace updraft::cedar {
 namespace {
 
 using ::testing::HasSubstr;
-using testing::kPatience;
+using testing::kTimeouts;
 using ::testing::Not;
 using testing::Peer;
 using testing::security_of;
@@ -33,7 +33,7 @@ Services telling_who() {
 
 /// Whom the server takes us for, or why it does not.
 std::string ask_who(Client& client, const Peer& server, Command command = kWho, std::string_view capability = "") try {
-  return std::string(client.start(server.address(), command, kPatience, capability).get_string());
+  return std::string(client.start(server.address(), command, kTimeouts, capability).get_string());
 } catch (const WireError& error) {
   return error.what();
 }
@@ -68,7 +68,7 @@ TEST(Cedar, CarriesValuesAcrossPacketsWithAndWithoutAKey) {
   };
   for (const std::string_view config : {kOpen, kByToken}) {
     const Peer server(security_of(config, with_key("key")), {{kWho, {{Level::kRead}, send_values}}});
-    Channel channel = Client(security_of(config, with_key("key"))).start(server.address(), kWho, kPatience);
+    Channel channel = Client(security_of(config, with_key("key"))).start(server.address(), kWho, kTimeouts);
     channel.allow_bytes(2 * large.size());
     EXPECT_EQ(channel.get_integer(), -7);
     EXPECT_EQ(channel.get_string(), large);
@@ -107,7 +107,7 @@ TEST(Cedar, NeverDropsBelowWhatEitherSideRequires) {
   EXPECT_EQ(ask_who(open, "SEC_CLIENT_INTEGRITY = REQUIRED"), "the peer hung up");
   Peer strict(security_of(kByToken, with_key("key")), telling_who());
   EXPECT_EQ(ask_who(strict, "SEC_DEFAULT_AUTHENTICATION = NEVER"), "the peer hung up");
-  Channel(Socket(strict.address(), kPatience)).put(kWho).send();
+  Channel(Socket(strict.address(), kTimeouts)).put(kWho).send();
   EXPECT_THAT(ask_who(strict, "use security:strong\nSEC_CLIENT_AUTHENTICATION_METHODS = SSL"),
               HasSubstr("is SSL, but Updraft has only"));
   EXPECT_EQ(ask_who(strict, "", with_key("key")), "condor@password");
@@ -164,7 +164,7 @@ TEST(Cedar, NamesTheSharedPortInAFolderOnlyToServersThatTakeThat) {
   const Peer server(security_of(kOpen), {{kWho, {{Level::kRead}, challenge}}});
   const Address behind_shared_port = Address::parse(server.address().text + "?sock=schedd");
   const auto suffix_for = [&](const config::Version& version) {
-    Channel channel = Client(security_of("")).start(server.address(), kWho, kPatience);
+    Channel channel = Client(security_of("")).start(server.address(), kWho, kTimeouts);
     EXPECT_TRUE(std::holds_alternative<Proved>(make_folder_for(channel, {behind_shared_port, {}, version})));
     return std::string(channel.get_string());
   };
@@ -194,7 +194,7 @@ TEST(Cedar, TakesOnlyTokensThatAreGenuineAndCurrent) {
 
 TEST(Cedar, ResumesASessionButNotForACommandThatWouldProveNothing) {
   auto asked = std::make_shared<int>(0);
-  std::vector<text::Diagnostic> warnings;
+  std::vector<base::Diagnostic> warnings;
   const auto count_asks = [asked] { return ++*asked, with_key("key"); };
   Client client(std::make_shared<Security>(testing::pool_config(""), count_asks, warnings));
   const Peer server(security_of(kByToken, with_key("key")), telling_who());
@@ -220,11 +220,11 @@ TEST(Cedar, BoundsMessagesAndWaits) {
   const auto flood = [](const Call& call) { call.channel.put(std::string(1U << 20U, 'x')).send(); };
   Peer server(security_of(kOpen), {{kWho, {{Level::kRead}, stall}}, {Command::kQuerySlots, {{Level::kRead}, flood}}});
   Client client(security_of(""));
-  Channel stalled = client.start(server.address(), kWho, kPatience);
-  stalled.socket().set_patience({std::chrono::milliseconds(20)});
+  Channel stalled = client.start(server.address(), kWho, kTimeouts);
+  stalled.socket().set_timeouts({std::chrono::milliseconds(20)});
   EXPECT_THROW(static_cast<void>(stalled.get_integer()), Unresponsive);
   done.set_value();
-  Socket(server.address(), kPatience).write("GET / HTTP/1.0\r\n\r\n");
+  Socket(server.address(), kTimeouts).write("GET / HTTP/1.0\r\n\r\n");
   EXPECT_EQ(ask_who(client, server, Command::kQuerySlots), "the peer sent more than this exchange allows");
   EXPECT_THAT(server.finish(), HasSubstr("does not speak HTCondor's protocol"));
 }
@@ -236,7 +236,7 @@ TEST(Cedar, StreamsAdsIntoATableWithoutTheirSecrets) {
     WireAd().set("A", 1).set("_condor_PrivRemoteAdminCapability", "secret").set("AB", 2).write(call.channel).send();
   };
   const Peer server(security_of(kOpen), {{kWho, {{Level::kRead}, send_ads}}});
-  Channel channel = Client(security_of("")).start(server.address(), kWho, kPatience);
+  Channel channel = Client(security_of("")).start(server.address(), kWho, kTimeouts);
   AdStream stream("peer");
   while (channel.has_more()) stream.read(channel);
   EXPECT_EQ(stream.latest("ab"), "2");

@@ -29,12 +29,12 @@ Questions searching_questions() {
           {job_rank(), {{Side::kSlot, classad::Expression("MY.Rank")}, KeyKind::kKnobRank}}};
 }
 
-class RandomMarket {
+class RandomInputs {
  public:
-  explicit RandomMarket(std::uint64_t seed)
+  explicit RandomInputs(std::uint64_t seed)
       : random_(seed), job_text_(random_.ads(1 + seed % 17)), slot_text_(random_.ads(1 + seed % 13)) {}
 
-  [[nodiscard]] Market market() const { return {jobs_, slots_, kNow}; }
+  [[nodiscard]] MatchInputs match_inputs() const { return {jobs_, slots_, kNow}; }
   [[nodiscard]] ads::AdList& list(Side side) { return side == Side::kJob ? jobs_ : slots_; }
   [[nodiscard]] std::string text() const { return "JOBS\n" + job_text_ + "SLOTS\n" + slot_text_; }
 
@@ -104,11 +104,11 @@ TEST_P(Routes, EqualTheReferenceEvaluator) {
   const Questions questions = searching_questions();
   Coverage coverage;
   for (std::uint64_t seed = 0; seed < testing::seeds(400); ++seed) {
-    RandomMarket random(seed);
-    Matrix matrix(random.market(), questions, engine(budget_for(seed)));
+    RandomInputs random(seed);
+    Matrix matrix(random.match_inputs(), questions, engine(budget_for(seed)));
     Ranking ranking(matrix);
     const SlotSet& all = matrix.all_slots();
-    for (std::uint32_t job = 0; job < random.market().jobs.size(); ++job) {
+    for (std::uint32_t job = 0; job < random.match_inputs().jobs.size(); ++job) {
       const auto where = [&] {
         return "seed " + std::to_string(seed) + ", job " + std::to_string(job) + '\n' + random.text();
       };
@@ -136,9 +136,9 @@ TEST_P(Routes, EqualTheReferenceEvaluatorWithValuesThatMove) {
   const auto value_at = [](std::uint32_t index) { return classad::Value::integer(index % 3); };
   std::size_t reference_pairs = 0;
   for (std::uint64_t seed = 2'000'000; seed < 2'000'000 + testing::seeds(150); ++seed) {
-    RandomMarket random(seed);
+    RandomInputs random(seed);
     const Side side = seed % 2 == 0 ? Side::kJob : Side::kSlot;
-    BySide<ads::AdList> lists{random.market().jobs.copy(), random.market().slots.copy()};
+    BySide<ads::AdList> lists{random.match_inputs().jobs.copy(), random.match_inputs().slots.copy()};
     std::vector<ads::Code> codes = ads::all_indices(lists[side].size());
     for (ads::Code& code : codes) code = code % 3 + 1;
     lists[side].add_moving("A", codes);
@@ -161,15 +161,15 @@ TEST_P(Routes, GiveEachAutoclusterTheBestMatchesOfAllItsJobs) {
   const Questions questions = plain_match();
   std::size_t folded = 0;
   for (std::uint64_t seed = 1'000'000; seed < 1'000'000 + testing::seeds(300); ++seed) {
-    RandomMarket random(seed);
-    const Market market = random.market();
+    RandomInputs random(seed);
+    const MatchInputs match_inputs = random.match_inputs();
     kernels::Workers workers(2);
-    const Partition clusters = autoclusters(market, questions, {}, workers).classes;
-    const ads::AdList representatives = market.jobs.select(clusters.firsts());
-    Matrix matrix({representatives, market.slots, kNow}, questions, engine(budget_for(seed)));
+    const EquivalenceClasses clusters = autoclusters(match_inputs, questions, {}, workers).classes;
+    const ads::AdList representatives = match_inputs.jobs.select(clusters.firsts());
+    Matrix matrix({representatives, match_inputs.slots, kNow}, questions, engine(budget_for(seed)));
     const std::size_t k = seed % 3 == 0 ? SIZE_MAX : 3;
     const auto picks = best_matches(matrix, clusters.class_of(), k);
-    for (std::uint32_t job = 0; job < market.jobs.size(); ++job) {
+    for (std::uint32_t job = 0; job < match_inputs.jobs.size(); ++job) {
       std::vector<Ranked> expected = random.ranked(questions.keys, job, random.passing(requirements(), job));
       expected.resize(std::min(k, expected.size()));
       const auto same = [](const Pick& pick, const Ranked& entry) {
@@ -178,7 +178,7 @@ TEST_P(Routes, GiveEachAutoclusterTheBestMatchesOfAllItsJobs) {
       ASSERT_TRUE(std::ranges::equal(picks[job], expected, same)) << "seed " << seed << ", job " << job << '\n'
                                                                   << random.text();
     }
-    folded += market.jobs.size() - clusters.size();
+    folded += match_inputs.jobs.size() - clusters.size();
   }
   EXPECT_GT(folded, 50U);
 }

@@ -23,7 +23,7 @@ std::vector<Attributes> contents(const AdList& list) {
   std::vector<Attributes> all(list.size());
   for (std::uint32_t index = 0; index < list.size(); ++index) {
     for (const classad::Name& name : list.ad(index).names()) {
-      all[index][text::lower(name.spelling())] = unparse(*list.ad(index).find(name));
+      all[index][base::lower(name.spelling())] = unparse(*list.ad(index).find(name));
     }
   }
   return all;
@@ -33,7 +33,7 @@ std::string error_of(std::string_view content, std::size_t threads = 1) {
   return testing::input_error_of([&] {
     const AdList list = read_text(content, threads);
     static_cast<void>(contents(list));
-    if (!list.faults().empty()) throw text::InputError(list.faults().front().fault->diagnostic);
+    if (!list.faults().empty()) throw base::InputError(list.faults().front().fault->diagnostic);
   });
 }
 
@@ -145,7 +145,7 @@ TEST(Reader, ParsesOnlyWhatIsUsed) {
 TEST(Reader, WarnsOfARedefinitionAndTakesTheLastValue) {
   const testing::TempFile file("A = 1\nB = 1\n\nA = 1\nB = 2\na = 3\nB = 1\n\nA = 3\n\n");
   kernels::Workers workers(1);
-  std::vector<text::Diagnostic> warnings;
+  std::vector<base::Diagnostic> warnings;
   const AdList list(read_ads({&file.path(), 1}, workers, warnings));
   EXPECT_THAT(contents(list), ElementsAre(Attributes{{"a", "1"}, {"b", "1"}}, Attributes{{"a", "3"}, {"b", "1"}},
                                           Attributes{{"a", "3"}}));

@@ -16,8 +16,8 @@ constexpr double kHalfLife = 86400;
 
 double usual_factor(std::string_view /*name*/) { return 1000; }
 
-Book read(const std::string& path) {
-  std::vector<text::Diagnostic> warnings;
+AccountantRecords read(const std::string& path) {
+  std::vector<base::Diagnostic> warnings;
   return read_condor_records(path, usual_factor, warnings);
 }
 
@@ -25,19 +25,19 @@ class Accountant : public ::testing::Test {
  protected:
   const Record& cycle(std::int64_t now, double in_use) {
     const std::array observed{Observation{.name = "ada", .in_use = {in_use, in_use}}};
-    advance(book, observed, now, kHalfLife, usual_factor, *backend);
-    return book.at("ada");
+    advance(records, observed, now, kHalfLife, usual_factor, *backend);
+    return records.at("ada");
   }
 
   kernels::Workers workers{1};
   std::unique_ptr<kernels::Backend> backend = kernels::make_cpu_backend(workers);
-  Book book;
+  AccountantRecords records;
 };
 
 TEST_F(Accountant, HalvesAnIdlePriorityInAHalfLifeHoweverThatIsCut) {
   testing::Dice dice(1);
   for (int round = 0; round < 50; ++round) {
-    book = {{"ada", {.real_priority = 640, .updated = 0}}};
+    records = {{"ada", {.real_priority = 640, .updated = 0}}};
     const auto longest = dice.pick<std::size_t>({60, 3000, 100000});
     for (std::int64_t now = 0; now < 86400; now += static_cast<std::int64_t>(dice.below(longest))) cycle(now, 0);
     EXPECT_NEAR(cycle(86400, 0).real_priority, 320, 1e-8);
@@ -55,29 +55,29 @@ TEST_F(Accountant, ChargesWhatWasHeldSinceTheLastCycle) {
 TEST_F(Accountant, LosesNothingWhenTheClockStepsBack) {
   testing::Dice dice(2);
   for (const std::int64_t now : {0, 5000, 9000}) cycle(now, 40);
-  const Book steady = std::exchange(book, {});
+  const AccountantRecords steady = std::exchange(records, {});
   for (const std::int64_t now : {0, 5000}) cycle(now, 40);
   for (int step = 0; step < 20; ++step) cycle(static_cast<std::int64_t>(dice.below(5000)), 40);
   cycle(9000, 40);
-  EXPECT_EQ(book, steady);
+  EXPECT_EQ(records, steady);
 }
 
 TEST(AccountantLog, HoldsTheFiguresThatCondorUserprioLists) {
-  const Book book = read("tests/data/formats/Accountantnew.log");
-  const Book listed = read("tests/data/formats/userprio.modular");
+  const AccountantRecords records = read("tests/data/formats/Accountantnew.log");
+  const AccountantRecords listed = read("tests/data/formats/userprio.modular");
   ASSERT_GT(listed.size(), 3U);
   for (const auto& [name, record] : listed) {
     if (record.is_group) continue;
-    EXPECT_NEAR(book.at(name).effective_priority(), record.effective_priority(), 0.01) << name;
-    EXPECT_EQ(book.at(name).factor, record.factor) << name;
+    EXPECT_NEAR(records.at(name).effective_priority(), record.effective_priority(), 0.01) << name;
+    EXPECT_EQ(records.at(name).factor, record.factor) << name;
   }
-  EXPECT_EQ(book.at("physics.ada@example.org").ceiling, 650);
+  EXPECT_EQ(records.at("physics.ada@example.org").ceiling, 650);
 }
 
 TEST(AccountantLog, SurvivesExportAndImport) {
-  Book book = read("tests/data/formats/Accountantnew.log");
-  book.begin()->second.real_priority = 10.0 / 3;
-  EXPECT_EQ(read(testing::TempFile(as_accountant_log(book)).path()), book);
+  AccountantRecords records = read("tests/data/formats/Accountantnew.log");
+  records.begin()->second.real_priority = 10.0 / 3;
+  EXPECT_EQ(read(testing::TempFile(as_accountant_log(records)).path()), records);
 }
 
 TEST(AccountantLog, LeavesOutATransactionThatNeverEnded) {

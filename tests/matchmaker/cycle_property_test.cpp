@@ -14,7 +14,7 @@ namespace {
 std::string shuffled(std::string_view ads, Dice& dice) {
   std::vector<std::vector<std::string_view>> all;
   for (; !ads.empty(); ads.remove_prefix(ads.find("\n\n") + 2))
-    all.push_back(text::split(ads.substr(0, ads.find("\n\n")), "\n"));
+    all.push_back(base::split(ads.substr(0, ads.find("\n\n")), "\n"));
   dice.shuffle(all);
   std::string result;
   for (std::vector<std::string_view>& lines : all) {
@@ -99,21 +99,21 @@ TEST(AnyCycleOnTheCpu, GivesNoSlotTwiceAndPassesNoLimit) {
   std::size_t carved_again = 0;
   for (std::uint64_t seed = 200; seed < 200 + seeds(60); ++seed) {
     const PoolTexts pool = random_pool(seed);
-    with_cycle(pool, [&](const cycle::Inputs& inputs, const auto&, const cycle::Decisions& decisions) {
-      std::map<std::uint32_t, std::vector<std::uint32_t>> ads_by_offer;
-      for (const cycle::Grant& grant : decisions.grants) {
-        std::vector<std::uint32_t>& ads = ads_by_offer[grant.offer];
-        EXPECT_TRUE(ads.empty() || inputs.pool.offers[grant.offer].has_consumption_policy) << "seed " << seed;
+    with_cycle(pool, [&](const negotiation::Inputs& inputs, const auto&, const negotiation::Decisions& decisions) {
+      std::map<std::uint32_t, std::vector<std::uint32_t>> ads_by_candidate;
+      for (const negotiation::Match& match : decisions.matches) {
+        std::vector<std::uint32_t>& ads = ads_by_candidate[match.candidate];
+        EXPECT_TRUE(ads.empty() || inputs.pool.candidates[match.candidate].has_consumption_policy) << "seed " << seed;
         carved_again += ads.empty() ? 0U : 1U;
-        ads.push_back(inputs.ad_of(grant.submitter, grant.request));
-        for (const std::uint32_t request : grant.also_starts) ads.push_back(inputs.ad_of(grant.submitter, request));
+        ads.push_back(inputs.ad_of(match.submitter, match.request));
+        for (const std::uint32_t request : match.also_starts) ads.push_back(inputs.ad_of(match.submitter, request));
         double cores = 0;
         int gpus = 0;
         for (const std::uint32_t ad : ads) {
           cores += inputs.demand.ads.ad(ad).find("RequestCpus")->value.as_real();
           gpus += inputs.demand.ads.ad(ad).find("RequestGPUs") != nullptr ? 1 : 0;
         }
-        EXPECT_LE(cores, inputs.pool.offers[grant.offer].cores) << "seed " << seed;
+        EXPECT_LE(cores, inputs.pool.candidates[match.candidate].cores) << "seed " << seed;
         EXPECT_LE(gpus, 1) << "seed " << seed << ": only one card passes RequireGPUs";
       }
     });

@@ -84,7 +84,7 @@ TEST(Cycle, NeverPassesACeiling) {
   EXPECT_EQ(outcome.idle["ada"], (Reasons{{"ceiling reached", 1}}));
 }
 
-TEST(Cycle, GrantsPartOfAPartitionableSlotUnderASmallCeiling) {
+TEST(Cycle, MatchesPartOfAPartitionableSlotUnderASmallCeiling) {
   PoolTexts pool;
   pool.add_slots(2, "Cpus = 16; PartitionableSlot = true")
       .add_jobs("ada", 1, "RequestCpus = 4")

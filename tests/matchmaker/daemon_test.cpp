@@ -25,7 +25,7 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
 std::shared_ptr<const Site> site_of(std::string_view config) {
-  std::vector<text::Diagnostic> warnings;
+  std::vector<base::Diagnostic> warnings;
   return std::make_shared<Site>(
       testing::pool_config(config), [] { return cedar::Credentials(); }, std::nullopt, warnings);
 }
@@ -40,17 +40,17 @@ struct Size {
   std::size_t memory;
 };
 
-/// Claims on all its grants at once, in any order of turns, each time for its first job that fits.
+/// Claims on all its matches at once, in any order of turns, each time for its first job that fits.
 class ModelSchedd {
  public:
   explicit ModelSchedd(std::vector<Size> queue) : queue_(std::move(queue)) {}
 
   /// `free` may differ from the ad.
-  void receive(const WireAd& granted, Size first_job, Size free) {
+  void receive(const WireAd& matched, Size first_job, Size free) {
     const auto named = std::ranges::find_if(
         queue_, [&](Size job) { return job.cores == first_job.cores && job.memory == first_job.memory; });
     ASSERT_NE(named, queue_.end());
-    start(named, claims_.emplace_back(granted, free).second);
+    start(named, claims_.emplace_back(matched, free).second);
   }
 
   std::size_t cores_in_the_end(testing::Dice& dice) {
@@ -107,18 +107,18 @@ struct CappedUser {
   /// The cores that start after one cycle, in which the schedd may have kept jobs back.
   [[nodiscard]] std::size_t started(std::uint64_t seed = 0, std::size_t freed_since = 0) const {
     ModelSchedd schedd(queue);
-    testing::with_cycle(pool, [&](const cycle::Inputs& saved, const auto&, const auto&) {
-      const snapshot::Demand demand{.ads = saved.demand.ads.copy(),
-                                    .submitters = saved.demand.submitters,
-                                    .schedds = saved.demand.schedds,
-                                    .may_have_unseen = true};
-      const cycle::Inputs inputs{saved.pool, demand, saved.policy, saved.ledger, saved.world};
+    testing::with_cycle(pool, [&](const negotiation::Inputs& saved, const auto&, const auto&) {
+      const pool::Demand demand{.ads = saved.demand.ads.copy(),
+                                .submitters = saved.demand.submitters,
+                                .schedds = saved.demand.schedds,
+                                .may_have_unseen = true};
+      const negotiation::Inputs inputs{saved.pool, demand, saved.policy, saved.priorities, saved.globals};
       kernels::Workers workers(1);
-      for (const cycle::Grant& grant :
-           cycle::negotiate(inputs, {*kernels::make_cpu_backend(workers), workers}).grants) {
-        const WireAd ad = granted_ad(inputs, grant);
+      for (const negotiation::Match& match :
+           negotiation::negotiate(inputs, {*kernels::make_cpu_backend(workers), workers}).matches) {
+        const WireAd ad = matched_ad(inputs, match);
         EXPECT_FALSE(is_true("RestrictToAuthenticatedIdentity", ad));
-        const ads::ListedAd job = demand.ads.ad(demand.submitters[0].requests[grant.request].ad);
+        const ads::ListedAd job = demand.ads.ad(demand.submitters[0].requests[match.request].ad);
         const auto request = [&](const char* name) {
           return static_cast<std::size_t>(job.find(name)->value.as_real());
         };
@@ -135,7 +135,7 @@ struct CappedUser {
   std::vector<Size> queue;
 };
 
-TEST(GrantedAd, KeepsAScheddWithinTheCeilingWhateverItHasNotShown) {
+TEST(MatchedAd, KeepsAScheddWithinTheCeilingWhateverItHasNotShown) {
   std::size_t ceilings = 0;
   std::size_t started = 0;
   for (std::uint64_t seed = 0; seed < testing::seeds(200); ++seed) {
@@ -161,7 +161,7 @@ TEST(GrantedAd, KeepsAScheddWithinTheCeilingWhateverItHasNotShown) {
   EXPECT_GT(started, ceilings / 2);
 }
 
-TEST(GrantedAd, FillsABudgetWithTheJobsThatComeFirst) {
+TEST(MatchedAd, FillsABudgetWithTheJobsThatComeFirst) {
   constexpr Size kMachine{64, 262'144};
   constexpr Size kSmall{1, 128};
   constexpr Size kWide{32, 128};
@@ -195,13 +195,13 @@ TEST(Schedds, PlaceTheJobsThatTheConstraintBarsAmongTheOthers) {
   std::vector<std::tuple<std::int64_t, std::uint32_t, bool, bool>> found;
   for (const WireRequest& request :
        in_queue_order({{{1, 0}, 7, 0, 5, 1}, {{2, 0}, 8, 0, 3, 2}, {{3, 0}, 7, 0, 12, 3}}, admitted))
-    found.emplace_back(request.autocluster, request.count, request.is_barred, request.may_follow_unseen);
+    found.emplace_back(request.autocluster, request.count, request.is_excluded, request.may_follow_unseen);
   using ::testing::FieldsAre;
   EXPECT_THAT(found, ElementsAre(FieldsAre(7, 5, false, false), FieldsAre(8, 3, true, false),
                                  FieldsAre(7, 12, false, false), FieldsAre(7, 3, false, true)));
 }
 
-TEST(GrantedAd, NeverWeakensASlotsOwnRestrictionAndAddsNoneWithoutALimit) {
+TEST(MatchedAd, NeverWeakensASlotsOwnRestrictionAndAddsNoneWithoutALimit) {
   testing::PoolTexts pool;
   pool.add_slots(
       2,
@@ -210,13 +210,14 @@ TEST(GrantedAd, NeverWeakensASlotsOwnRestrictionAndAddsNoneWithoutALimit) {
       .add_jobs("bo", 1)
       .add_record("ada", 500, "Ceiling = 3")
       .add_record("bo", 600);
-  testing::with_cycle(pool, [](const cycle::Inputs& inputs, const auto&, const cycle::Decisions& decisions) {
-    ASSERT_EQ(decisions.grants.size(), 2U);
-    const WireAd limited = granted_ad(inputs, decisions.grants[0]);
-    EXPECT_TRUE(is_true("RestrictToAuthenticatedIdentity", limited));
-    EXPECT_EQ(limited.string("MatchedConcurrencyLimits"), "matlab");
-    EXPECT_EQ(granted_ad(inputs, decisions.grants[1]).source("RestrictToAuthenticatedIdentity"), "true");
-  });
+  testing::with_cycle(
+      pool, [](const negotiation::Inputs& inputs, const auto&, const negotiation::Decisions& decisions) {
+        ASSERT_EQ(decisions.matches.size(), 2U);
+        const WireAd limited = matched_ad(inputs, decisions.matches[0]);
+        EXPECT_TRUE(is_true("RestrictToAuthenticatedIdentity", limited));
+        EXPECT_EQ(limited.string("MatchedConcurrencyLimits"), "matlab");
+        EXPECT_EQ(matched_ad(inputs, decisions.matches[1]).source("RestrictToAuthenticatedIdentity"), "true");
+      });
 }
 
 TEST(JobAttributes, AreAllThatASlotOrAKnobMayRead) {
@@ -231,19 +232,19 @@ Size = 2
 )");
   const std::shared_ptr<const Site> site =
       site_of("NEGOTIATOR_PRE_JOB_RANK = TARGET.Urgency\nNEGOTIATOR_POST_JOB_RANK =\nPREEMPTION_RANK =");
-  EXPECT_THAT(snapshot::job_attributes_for(slots, site->policy),
+  EXPECT_THAT(pool::job_attributes_for(slots, site->policy),
               ElementsAre("Length", "Owner", "RequestCpus", "RequestDisk", "RequestMemory", "Urgency", "Wish"));
 }
 
 TEST(JobAttributes, IncludeThoseThatSlotsNameByComputing) {
   const ads::AdList slots = testing::read_text("Key = \"Wish\"\nRequirements = TARGET[Key] && eval(\"Urgency > 1\")\n");
-  EXPECT_THAT(snapshot::job_attributes_for(slots, site_of("")->policy), ::testing::IsSupersetOf({"Wish", "Urgency"}));
+  EXPECT_THAT(pool::job_attributes_for(slots, site_of("")->policy), ::testing::IsSupersetOf({"Wish", "Urgency"}));
 }
 
 TEST(JobAttributes, ArePrunedAsThePoolsOwnNegotiatorWould) {
   const ads::AdList slots = testing::read_text("Requirements = KFlops + MemoryUsage + slot2_State + Wish > 0\n");
   const auto names_with = [&](const std::string& config) {
-    snapshot::AttributeNames names = snapshot::job_attributes_for(
+    pool::AttributeNames names = pool::job_attributes_for(
         slots, site_of("NEGOTIATOR_PRE_JOB_RANK =\nNEGOTIATOR_POST_JOB_RANK =\nPREEMPTION_RANK =\n" + config)->policy);
     std::erase_if(names, [](const std::string& name) { return name.starts_with("Request"); });
     return names;
@@ -253,7 +254,7 @@ TEST(JobAttributes, ArePrunedAsThePoolsOwnNegotiatorWould) {
   EXPECT_THAT(names_with(newer), ElementsAre("Wish"));
   EXPECT_THAT(names_with(newer + "REMOVE_SIGNIFICANT_ATTRIBUTES = wish\nREMOVE_SIGNIFICANT_ATTRIBUTES_REGEX ="),
               ElementsAre("MemoryUsage", "slot2_State"));
-  EXPECT_THROW(names_with(newer + "REMOVE_SIGNIFICANT_ATTRIBUTES_REGEX = ("), text::InputError);
+  EXPECT_THROW(names_with(newer + "REMOVE_SIGNIFICANT_ATTRIBUTES_REGEX = ("), base::InputError);
 }
 
 /// A schedd that answers a request for its list in some way.
@@ -300,12 +301,12 @@ TEST(Schedds, OneThatHangsDiesOrSendsNonsenseCostsOnlyItsOwnSubmitters) {
   done.set_value();
 
   EXPECT_THAT(schedds.failed_submitters(), ElementsAre("0", "1", "2", "3"));
-  EXPECT_EQ(slow.patience_with(peers[0].address().text), Duration());
-  EXPECT_GT(slow.patience_with(peers[4].address().text), Duration());
-  const snapshot::Demand demand = schedds.make_demand();
+  EXPECT_EQ(slow.timeout_for(peers[0].address().text), Duration());
+  EXPECT_GT(slow.timeout_for(peers[4].address().text), Duration());
+  const pool::Demand demand = schedds.make_demand();
   ASSERT_EQ(demand.ads.size(), 2U);
   EXPECT_TRUE(demand.ads.ad(0).find("Requirements")->value.is_error());
-  const auto of_ad = [](std::uint32_t ad) { return ::testing::Field(&snapshot::Request::ad, ad); };
+  const auto of_ad = [](std::uint32_t ad) { return ::testing::Field(&pool::Request::ad, ad); };
   EXPECT_THAT(demand.submitters[4].requests, ElementsAre(of_ad(0), of_ad(1), of_ad(0)));
   EXPECT_THAT(testing::content_of(file.path()),
               AllOf(HasSubstr("for 0: the peer took too long"), HasSubstr("for 3: it answered 12345")));
@@ -340,7 +341,7 @@ TEST(Schedds, ThoseThatAreSilentAreLeftBehindAndRejoinOnceTheyAnswer) {
   for (int cycle = 0; cycle < 3; ++cycle) EXPECT_THAT(left_out(), ElementsAre("slow"));
   wake.set_value();
   while (!slow.look_at_calls()) std::this_thread::yield();
-  EXPECT_GT(slow.patience_with(peers[1].address().text), slow.patience_with(peers[0].address().text));
+  EXPECT_GT(slow.timeout_for(peers[1].address().text), slow.timeout_for(peers[0].address().text));
   EXPECT_THAT(left_out(), ElementsAre());
 }
 
@@ -349,7 +350,7 @@ TEST(UnseenUsage, CountsUntilTheAdsShowItOrItsTimeIsUp) {
   UnseenUsage unseen;
   unseen.expect({start + seconds(20), {{"ada", {3, 3}}, {"bo", {2, 2}}}});
   const auto usage_with = [&](double of_ada, seconds after) {
-    snapshot::Pool pool;
+    pool::Pool pool;
     pool.usage["ada"] = {of_ada, of_ada};
     unseen.add_to(pool, start + after);
     return std::array{pool.usage["ada"].weight, pool.usage["bo"].weight};
@@ -360,8 +361,8 @@ TEST(UnseenUsage, CountsUntilTheAdsShowItOrItsTimeIsUp) {
   EXPECT_THAT(usage_with(1, seconds(20)), ElementsAre(1, 0));
 }
 
-/// One grant to ada of a machine with 8 free cores, where she runs two jobs already.
-class OpenGrant : public ::testing::Test {
+/// One match to ada of a machine with 8 free cores, where she runs two jobs already.
+class OpenMatch : public ::testing::Test {
  protected:
   static testing::PoolTexts machine_with(const std::vector<int>& running) {
     testing::PoolTexts pool;
@@ -373,35 +374,35 @@ class OpenGrant : public ::testing::Test {
     return pool;
   }
 
-  void grant(int jobs, std::string_view record) {
+  void match(int jobs, std::string_view record) {
     testing::with_cycle(machine_with({1, 2}).add_jobs("ada", jobs).add_record("ada", 500, record),
-                        [&](const cycle::Inputs& inputs, const auto&, const cycle::Decisions& decisions) {
-                          ASSERT_EQ(decisions.grants.size(), 1U);
-                          open.add(inputs, decisions.rejections, {{{decisions.grants[0], "id"}}}, start);
+                        [&](const negotiation::Inputs& inputs, const auto&, const negotiation::Decisions& decisions) {
+                          ASSERT_EQ(decisions.matches.size(), 1U);
+                          open.add(inputs, decisions.rejections, {{{decisions.matches[0], "id"}}}, start);
                         });
   }
 
   double usage_after(int elapsed, const std::vector<int>& running, const std::set<std::string>& unused = {}) {
     const ads::AdList slots = testing::read_text(machine_with(running).slots);
-    snapshot::Pool pool = snapshot::survey_pool(slots, site->policy, classad::Epoch{0});
+    pool::Pool pool = pool::survey_pool(slots, site->policy, classad::Epoch{0});
     open.settle(pool, unused, start + seconds(elapsed));
     return pool.usage["ada@example.org"].weight;
   }
 
   const std::shared_ptr<const Site> site = site_of("");
-  const OpenGrants::Time start{seconds(1000)};
-  OpenGrants open;
+  const OpenMatches::Time start{seconds(1000)};
+  OpenMatches open;
 };
 
-TEST_F(OpenGrant, CountsNoLongerOnceItsClaimIdIsUsedThoughOtherJobsHaveEnded) {
-  grant(3, "");
+TEST_F(OpenMatch, CountsNoLongerOnceItsClaimIdIsUsedThoughOtherJobsHaveEnded) {
+  match(3, "");
   EXPECT_EQ(usage_after(1, {1, 2}, {"id"}), 5);
   EXPECT_EQ(usage_after(2, {3, 4, 5}), 3);
   EXPECT_THAT(open.claim_ids(start), ::testing::IsEmpty());
 }
 
-TEST_F(OpenGrant, UnderACeilingCountsForWhatMayYetStart) {
-  grant(3, "Ceiling = 8");
+TEST_F(OpenMatch, UnderACeilingCountsForWhatMayYetStart) {
+  match(3, "Ceiling = 8");
   EXPECT_EQ(usage_after(1, {1, 2}, {"id"}), 8);
   EXPECT_EQ(usage_after(2, {2, 3}), 7);
   EXPECT_EQ(usage_after(4, {2, 3, 4, 5}), 7);
@@ -410,8 +411,8 @@ TEST_F(OpenGrant, UnderACeilingCountsForWhatMayYetStart) {
   EXPECT_FALSE(open.any_leaves_room());
 }
 
-TEST_F(OpenGrant, LapsesIfTheScheddNeverUsesIt) {
-  grant(3, "Ceiling = 5");
+TEST_F(OpenMatch, LapsesIfTheScheddNeverUsesIt) {
+  match(3, "Ceiling = 5");
   EXPECT_EQ(usage_after(19, {1, 2}, {"id"}), 5);
   EXPECT_THAT(open.claim_ids(start + seconds(19)), ElementsAre("id"));
   EXPECT_EQ(usage_after(20, {1, 2}), 2);
@@ -459,7 +460,7 @@ TEST(Settings, NameWhatTheDaemonDoesNotDoAndTakeOnlyAttributesThatParse) {
   EXPECT_THAT(unsupported_in(testing::pool_config("NEGOTIATOR_INFORM_STARTD = false")), ::testing::IsEmpty());
   for (const std::string knob : {"NEGOTIATOR_INFORM_STARTD", "TCP_FORWARDING_HOST", "DAEMON_SHUTDOWN", "CCB_ADDRESS"}) {
     EXPECT_THAT(unsupported_in(testing::pool_config(knob + " = true")),
-                ElementsAre(::testing::Field(&text::Diagnostic::cause, HasSubstr(knob + " is not supported"))));
+                ElementsAre(::testing::Field(&base::Diagnostic::cause, HasSubstr(knob + " is not supported"))));
   }
   EXPECT_THAT(site_of("NEGOTIATOR_ATTRS = Site, Unset, Bad\nSite = \"north\"\nBad = 1 +")->settings.own_attributes,
               ElementsAre(std::pair<const std::string, std::string>("Site", "\"north\"")));

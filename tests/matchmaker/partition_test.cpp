@@ -128,7 +128,7 @@ TEST_F(Partitions, WarnWhereSlotsDoNotTellTheirProject) {
 
 TEST_F(Partitions, AreAddedToAStateOfTheFirstSchema) {
   EXPECT_EQ(updraft({"userprio", "--state", state, "--create", "-setceil", "ada@example.org", "2"}).status, 0);
-  state::Database(state).execute(
+  store::Database(state).execute(
       "DROP TABLE partitions; DROP TABLE partition_usage; DROP TABLE standings; DROP TABLE leases; PRAGMA user_version "
       "= 1");
   EXPECT_EQ(cycle(PoolTexts{.config = kTree}.add_slots(5).add_jobs("ada", 5, R"(Owner = "ada")"), 0),
@@ -148,7 +148,7 @@ TEST(PartitionRules, KeepCeilingsAndConcurrencyLimitsPoolWide) {
 
 constexpr std::string_view kMachine = R"(Cluster = "shared"; Cpus = 24; PartitionableSlot = true)";
 
-TEST(Quotas, LetMachinesGoRoundWhereGrantsUseOnlyAPart) {
+TEST(Quotas, LetMachinesGoRoundWhereMatchesUseOnlyAPart) {
   PoolTexts pool{.config = kSharedQueue};
   pool.add_slots(12, kMachine);
   for (const std::string group : kGroups)
@@ -158,11 +158,11 @@ TEST(Quotas, LetMachinesGoRoundWhereGrantsUseOnlyAPart) {
     EXPECT_EQ(outcome.weights[group + ".a"] + outcome.weights[group + ".b"], 64) << group;
 }
 
-TEST(Quotas, CutAGrantByTheJobsThatTheScheddWillPick) {
+TEST(Quotas, CutAMatchByTheJobsThatTheScheddWillPick) {
   PoolTexts pool{.config = kTree};
   pool.add_slots(1, kMachine).add_jobs("ada", 40).add_jobs("ada", 1, "RequestCpus = 20").add_jobs("bo", 40);
   EXPECT_EQ(negotiate(pool).weights, (Weights{{"ada", 12}}));
-  pool.partition_ledgers["default"].turnover = 20.0 / 2 / 60;
+  pool.usage_histories["default"].turnover = 20.0 / 2 / 60;
   EXPECT_EQ(negotiate(pool).weights, (Weights{{"ada", 20}}));
   EXPECT_EQ(negotiate(pool.add_record("ada", 500, "Ceiling = 9")).weights["ada"], 9);  // The wide job is out of reach.
 }
@@ -214,8 +214,8 @@ PoolTexts pool_with_shares(Dice& dice) {
                     dice.pick({1, 1, 3}), cluster);
     const std::string submitter = fmt::format("{}.{}", group, user);
     pool.add_jobs(submitter, dice.pick({1, 5, 60}), needs);
-    shares::Usage& usage = pool.partition_ledgers[pool.config == kTree ? "default" : "shared"]
-                               .accounts[{submitter + "@example.org", user, "", group}];
+    shares::AccountUsage& usage = pool.usage_histories[pool.config == kTree ? "default" : "shared"]
+                                      .accounts[{submitter + "@example.org", user, "", group}];
     usage.windows = {usage.decayed.weight = dice.pick({1e3, 1e6, 1e8})};
   }
   return pool;
@@ -239,7 +239,7 @@ TEST(Quotas, LeaveNoSlotIdleThatAnIdleJobCouldUse) {
     PoolTexts pool = pool_with_shares(dice);
     const Outcome outcome = negotiate(pool.add_jobs("chem.u9", 999, R"(Owner = "u9")"));
     std::size_t free_slots = 0;
-    for (const std::string_view line : text::split(pool.slots, "\n"))
+    for (const std::string_view line : base::split(pool.slots, "\n"))
       free_slots += line.ends_with(R"("Unclaimed")") ? 1U : 0U;
     ASSERT_EQ(outcome.matches.size(), free_slots) << "seed " << seed;
   }

@@ -52,11 +52,11 @@ class LongRun : public ::testing::Test {
   }
 
   void run(const std::string& config) {
-    std::vector<text::Diagnostic> warnings;
+    std::vector<base::Diagnostic> warnings;
     const policy::Policy policy = policy::read_policy(config_of(config + "\nNEGOTIATOR_INTERVAL = 600"), warnings);
     const simulate::Trace trace = simulate::read_trace(folder_.write("trace", trace_), warnings);
     kernels::Workers workers(1);
-    replayed_ = simulate::replay({trace, simulate::one_machine(288), policy, book, ledgers},
+    replayed_ = simulate::replay({trace, simulate::one_machine(288), policy, records, usage_histories},
                                  {*kernels::make_cpu_backend(workers), workers});
     days_ = simulate::timeline_of(replayed_, policy, kDay).partitions.front();
   }
@@ -73,8 +73,8 @@ class LongRun : public ::testing::Test {
     EXPECT_THAT(shares, ::testing::Pointwise(::testing::DoubleNear(1), expected)) << "day " << day;
   }
 
-  accounting::Book book;
-  shares::Ledgers ledgers;
+  accounting::AccountantRecords records;
+  shares::UsageHistories usage_histories;
 
  private:
   TempFolder folder_;
@@ -86,8 +86,8 @@ class LongRun : public ::testing::Test {
 
 TEST_F(LongRun, MakesUpForPastUsageAndThenMeetsTheShares) {
   for (int user = 1; const double share : {0.5, 0.38, 0.27}) add_jobs(user++, share, 0, 10);
-  ledgers["default"].accounts[{"1.1", "1", "", "1"}].decayed.weight = 1e8;
-  ledgers["default"].accounts[{"2.2", "2", "", "2"}].decayed.weight = 1e6;
+  usage_histories["default"].accounts[{"1.1", "1", "", "1"}].decayed.weight = 1e8;
+  usage_histories["default"].accounts[{"2.2", "2", "", "2"}].decayed.weight = 1e6;
   run(tree_of({{"Root", 1, "1,2,3"}, {"1", 50, "NONE"}, {"2", 30, "NONE"}, {"3", 20, "NONE"}}));
   expect_shares(2, {31.6, 41.0, 27.3});
   expect_shares(5, {49.4, 30.4, 20.2});
@@ -138,7 +138,7 @@ TEST_F(LongRun, TakesTargetsAsProportions) {
 TEST_F(LongRun, DividesByTheRootOfHTCondorsFactors) {
   add_jobs(1, 0.72, 0, 8);
   add_jobs(2, 0.36, 0, 8);
-  book = {{"1.1", {.factor = 1}}, {"2.2", {.factor = 4}}};
+  records = {{"1.1", {.factor = 1}}, {"2.2", {.factor = 4}}};
   run("");
   expect_shares(8, {66.7, 33.3});
   expect_shares(8, {66.7, 33.3}, &simulate::Period::target);

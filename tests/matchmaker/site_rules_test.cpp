@@ -47,7 +47,7 @@ TEST(SiteRules, ShowAHoldersFloorToThePreemptionPolicy) {
   }
 }
 
-TEST(SiteRules, OfferNoPartitionableSlotThatItsScheddWithholds) {
+TEST(SiteRules, CandidateNoPartitionableSlotThatItsScheddWithholds) {
   const std::string claimed = std::string(kPartitionable) + R"(; State = "Claimed"; )";
   PoolTexts pool;
   pool.add_slots(1, claimed + "WantMatching = false").add_slots(1, claimed + R"(WorkingCM = "other")");
@@ -99,7 +99,7 @@ TEST(SiteRules, FillOneSlotAtATimeWhenDepthFirst) {
   EXPECT_THAT(negotiate(pool).matches, ElementsAre(Field(&Match::also_starts, 7), Field(&Match::also_starts, 1)));
 }
 
-TEST(SiteRules, StartMoreJobsOnAGrantsLeftovers) {
+TEST(SiteRules, StartMoreJobsOnAMatchesLeftovers) {
   PoolTexts pool;
   pool.add_slots(1, kPartitionable).add_jobs("ada", 10, "RequestMemory = 1500; Requirements = Memory >= RequestMemory");
   Outcome outcome = negotiate(pool);
@@ -119,7 +119,7 @@ TEST(SiteRules, ChargeACarvedSlotItsWeightEvenWithoutSlotWeights) {
   EXPECT_EQ(negotiate(pool.add_jobs("ada", 1, "RequestCpus = 4")).weights, (Weights{{"ada", 4}}));
 }
 
-TEST(SiteRules, SplitRequestsForCarvedSlotsByWhatSlotsNotOnOfferRead) {
+TEST(SiteRules, SplitRequestsForCarvedSlotsByWhatSlotsNotOnCandidateRead) {
   PoolTexts pool{.config = "NEGOTIATOR_CONSIDER_PREEMPTION = false"};
   pool.add_slots(2, R"(Cpus = 8; MachineResources = "Cpus"; ConsumptionCpus = 1; PartitionableSlot = true)")
       .add_jobs("ada", 2);

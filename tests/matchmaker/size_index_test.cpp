@@ -6,7 +6,7 @@
 
 #include "tests/support/dice.hpp"
 
-namespace updraft::cycle {
+namespace updraft::negotiation {
 namespace {
 
 TEST(SizeIndex, FindsWhatAWalkFinds) {
@@ -30,4 +30,4 @@ TEST(SizeIndex, FindsWhatAWalkFinds) {
 }
 
 }  // namespace
-}  // namespace updraft::cycle
+}  // namespace updraft::negotiation

@@ -23,7 +23,7 @@ std::vector<WireAd> wire_ads(std::string_view texts) {
   std::vector<WireAd> ads;
   for (; !texts.empty(); texts.remove_prefix(texts.find("\n\n") + 2)) {
     WireAd& ad = ads.emplace_back();
-    for (const std::string_view line : text::list_items(texts.substr(0, texts.find("\n\n")), "\n"))
+    for (const std::string_view line : base::list_items(texts.substr(0, texts.find("\n\n")), "\n"))
       ad.set_expression(cedar::Attribute::parse(line).name, cedar::Attribute::parse(line).source);
   }
   return ads;
@@ -125,15 +125,15 @@ Matches matches_of_daemon(const PoolTexts& pool) {
                         {Command::kQueryClaims, answering_with(claim_ads(wire_ads(pool.slots)))},
                         {Command::kQuerySlots, answering_with(wire_ads(pool.slots))}});
   const TempFolder folder;
-  std::vector<text::Diagnostic> warnings;
+  std::vector<base::Diagnostic> warnings;
   const auto site = std::make_shared<daemon::Site>(
       pool_config(fmt::format("{}COLLECTOR_HOST = {}\nSPOOL = {}", pool.config, collector.address().text, folder / "")),
       [] { return cedar::Credentials(); }, std::nullopt, warnings);
   daemon::Log log({folder / "log"});
   daemon::AccountantStore store(folder / "state", *site, log);
-  store.change("", [&](accounting::Book& book) {
-    book = accounting::read_condor_records(folder.write("userprio", pool.userprio), site->policy.factor_function(),
-                                           warnings);
+  store.change("", [&](accounting::AccountantRecords& records) {
+    records = accounting::read_condor_records(folder.write("userprio", pool.userprio), site->policy.factor_function(),
+                                              warnings);
     return std::vector<accounting::Change>();
   });
   kernels::Workers workers(2);

@@ -12,10 +12,10 @@
 #include "tests/support/files.hpp"
 #include "tests/support/pools.hpp"
 
-namespace updraft::state {
+namespace updraft::store {
 namespace {
 
-using accounting::Book;
+using accounting::AccountantRecords;
 using accounting::Field;
 using ::testing::Contains;
 using ::testing::ElementsAre;
@@ -40,19 +40,21 @@ class Store : public ::testing::Test {
     clocks = {clocks.wall + seconds, clocks.steady + seconds};
     store->keep_up();
     const std::int64_t now = store->now();
-    store->change(StateStore::kCycle, [&](Book& book) {
-      advance(book, std::array{accounting::Observation{.name = "ada@x", .in_use = {2, 2}}}, now, 86'400, any_factor,
+    store->change(StateStore::kCycle, [&](AccountantRecords& records) {
+      advance(records, std::array{accounting::Observation{.name = "ada@x", .in_use = {2, 2}}}, now, 86'400, any_factor,
               *backend);
-      return lapse_leases(book, now);
+      return lapse_leases(records, now);
     });
-    return store->book().at("ada@x").accumulated.weight;
+    return store->records().at("ada@x").accumulated.weight;
   }
 
   void set_ceiling(double ceiling) {
-    store->change("root", [&](Book& book) { return std::vector{set(book, "ada@x", Field::kCeiling, ceiling, path)}; });
+    store->change("root", [&](AccountantRecords& records) {
+      return std::vector{set(records, "ada@x", Field::kCeiling, ceiling, path)};
+    });
   }
 
-  [[nodiscard]] Book in_file() const { return StateFile(path, StateFile::Access::kRead).book(); }
+  [[nodiscard]] AccountantRecords in_file() const { return StateFile(path, StateFile::Access::kRead).records(); }
 
   testing::TempFolder folder;
   std::string path = folder / "state";
@@ -65,7 +67,9 @@ class Store : public ::testing::Test {
 
 TEST_F(Store, ChargesTheTrueTimeThroughJumpsOfTheClock) {
   cycle_after(0);
-  store->change("root", [&](Book& book) { return lease(book, "ada@x", Field::kCeiling, 5, clocks.wall, 100, path); });
+  store->change("root", [&](AccountantRecords& records) {
+    return lease(records, "ada@x", Field::kCeiling, 5, clocks.wall, 100, path);
+  });
   clocks.wall += kYear;
   EXPECT_EQ(cycle_after(3), 6);
   clocks.wall -= kYear;
@@ -90,7 +94,9 @@ TEST_F(Store, GoesOnAfterAStartAtAWrongTime) {
 
 TEST_F(Store, TakesBackWhatAStartUnderAFastClockHasChargedAndEnded) {
   cycle_after(0);
-  store->change("root", [&](Book& book) { return lease(book, "ada@x", Field::kCeiling, 5, clocks.wall, 5000, path); });
+  store->change("root", [&](AccountantRecords& records) {
+    return lease(records, "ada@x", Field::kCeiling, 5, clocks.wall, 5000, path);
+  });
   for (double charged = 0; const std::int64_t error : {std::int64_t{72'000}, kYear}) {
     clocks.wall += error;
     start();
@@ -119,7 +125,7 @@ TEST_F(Store, WritesADamagedFileAnewWithItsHistory) {
   const auto remove = [&] { std::filesystem::remove(path); };
   for (const auto& damage : std::vector<std::function<void()>>{cut, empty, remove}) {
     cycle_after(60);
-    const Book known = store->book();
+    const AccountantRecords known = store->records();
     log.clear();
     damage();
     store->keep_up();
@@ -137,7 +143,7 @@ TEST_F(Store, WritesADamagedFileAnewWithItsHistory) {
 
 TEST_F(Store, KeepsEditsAndUsageInForceWhileTheDiskIsFull) {
   cycle_after(0);
-  const Book before = in_file();
+  const AccountantRecords before = in_file();
   rlimit usual{};
   ::getrlimit(RLIMIT_FSIZE, &usual);
   const rlimit full{0, usual.rlim_max};
@@ -148,7 +154,7 @@ TEST_F(Store, KeepsEditsAndUsageInForceWhileTheDiskIsFull) {
   ::setrlimit(RLIMIT_FSIZE, &usual);
   std::signal(SIGXFSZ, handler);
   EXPECT_EQ(charged, 26);
-  EXPECT_EQ(store->book().at("ada@x").ceiling, 3);
+  EXPECT_EQ(store->records().at("ada@x").ceiling, 3);
   EXPECT_EQ(store->unwritten_for(), 13);
   EXPECT_EQ(in_file(), before);
 
@@ -164,11 +170,11 @@ TEST_F(Store, TakesAnEditWhileAnotherProcessHoldsTheLock) {
   cycle_after(0);
   auto other = std::make_unique<StateFile>(path, StateFile::Access::kWrite);
   set_ceiling(3);
-  EXPECT_EQ(store->book().at("ada@x").ceiling, 3);
+  EXPECT_EQ(store->records().at("ada@x").ceiling, 3);
   other.reset();
   store->keep_up();
   EXPECT_EQ(in_file().at("ada@x").ceiling, 3);
 }
 
 }  // namespace
-}  // namespace updraft::state
+}  // namespace updraft::store

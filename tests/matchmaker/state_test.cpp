@@ -58,10 +58,12 @@ class State : public ::testing::Test {
                     "--state", path, "--now", std::to_string(now), "--json", "--threads", "1"});
   }
 
-  accounting::Book book() const { return state::StateFile(path, state::StateFile::Access::kRead).book(); }
+  accounting::AccountantRecords records() const {
+    return store::StateFile(path, store::StateFile::Access::kRead).records();
+  }
 
   /// Leaves a state of many pages that the next cycle, at 2000, changes and lengthens. Returns it before and after.
-  std::pair<accounting::Book, accounting::Book> prepare_large_cycle() {
+  std::pair<accounting::AccountantRecords, accounting::AccountantRecords> prepare_large_cycle() {
     PoolTexts pool;
     for (int user = 0; user < 300; ++user) {
       pool.add_slots(1, R"(State = "Claimed"; RemoteUser = "u)" + std::to_string(user) + R"(@example.org")");
@@ -71,9 +73,9 @@ class State : public ::testing::Test {
     }
     save(pool);
     bytes_before = content_of(path);
-    const accounting::Book before = book();
+    const accounting::AccountantRecords before = records();
     cycle(2000);
-    return {before, book()};
+    return {before, records()};
   }
 
   void restore() const {
@@ -120,7 +122,7 @@ TEST_F(State, SetsTheFactorOfASubmitterInACapitalGroup) {
   EXPECT_EQ(record("a.user@example.org"), nullptr);
 }
 
-TEST_F(State, RefusesANameWithoutARecordAndOffersNearOnes) {
+TEST_F(State, RefusesANameWithoutARecordAndCandidatesNearOnes) {
   userprio({"-setprio", "physics.ada@example.org", "3", "--create"});
   const std::string bytes = content_of(path);
   for (const char* name : {"Physics.Ada@example.org", "physics.ada@other.org", "ada@example.org", "physics.ada"}) {
@@ -132,16 +134,16 @@ TEST_F(State, RefusesANameWithoutARecordAndOffersNearOnes) {
     EXPECT_EQ(userprio({"-setceil", "physics.ada@example.org", number}).status, 2);
   EXPECT_EQ(content_of(path), bytes);
   EXPECT_EQ(userprio({"-delete", "physics.ada@example.org"}).status, 0);
-  EXPECT_TRUE(book().empty());
+  EXPECT_TRUE(records().empty());
 }
 
 TEST_F(State, GivesBackWhatItImported) {
   ASSERT_EQ(userprio({"--import", "tests/data/formats/Accountantnew.log"}).status, 0);
-  const accounting::Book imported = book();
+  const accounting::AccountantRecords imported = records();
   ASSERT_EQ(userprio({"--export", folder / "log"}).status, 0);
   path += "2";
   userprio({"--import", folder / "log"});
-  EXPECT_EQ(book(), imported);
+  EXPECT_EQ(records(), imported);
   EXPECT_EQ(userprio({"--export", folder / "state"}).status, 2);
 }
 
@@ -158,9 +160,9 @@ TEST_F(State, KeepsAGroupsRecordWhenItIsSpelledAnew) {
 TEST_F(State, RefusesATimeInMilliseconds) {
   save(PoolTexts().add_slots(1));
   cycle(1'790'000'000);
-  const accounting::Book before = book();
+  const accounting::AccountantRecords before = records();
   EXPECT_EQ(cycle(1'790'000'060'000).status, 2);
-  EXPECT_EQ(book(), before);
+  EXPECT_EQ(records(), before);
 }
 
 TEST_F(State, EndsAnImportedLeaseInItsTime) {
@@ -178,10 +180,10 @@ TEST_F(State, EndsAnImportedLeaseInItsTime) {
 103 Customer.bo@example.org FloorLeaseExpiration 0
 )");
   ASSERT_EQ(userprio({"--import", log}).status, 0);
-  const accounting::Book imported = book();
+  const accounting::AccountantRecords imported = records();
   userprio({"--export", log});
   userprio({"--import", log});
-  EXPECT_EQ(book(), imported);
+  EXPECT_EQ(records(), imported);
   EXPECT_EQ(record("bo@example.org")["leases"],
             Json::parse(R"({"ceiling": {"expires": 4600, "then": null}, "factor": {"expires": 9000, "then": 7.5}})"));
   save(PoolTexts().add_slots(6).add_jobs("bo", 6));
@@ -193,9 +195,9 @@ TEST_F(State, EndsAnImportedLeaseInItsTime) {
 
 TEST_F(State, OfTheSecondSchemaOpensWholeAndTakesLeases) {
   userprio({"-setceil", "ada@example.org", "5", "--create"});
-  const accounting::Book before = book();
-  state::Database(path).execute("DROP TABLE leases; PRAGMA user_version = 2");
-  EXPECT_EQ(book(), before);
+  const accounting::AccountantRecords before = records();
+  store::Database(path).execute("DROP TABLE leases; PRAGMA user_version = 2");
+  EXPECT_EQ(records(), before);
 
   EXPECT_THAT(userprio({"-setceil", "ada@example.org", "2", "-duration", "600"}).out,
               HasSubstr("ceiling, for 600 seconds: 5 -> 2"));
@@ -205,13 +207,13 @@ TEST_F(State, OfTheSecondSchemaOpensWholeAndTakesLeases) {
   EXPECT_THAT(userprio({"-setprio", "ada@example.org", "3", "-duration", "9"}).err, HasSubstr("-duration goes with"));
   EXPECT_THAT(userprio({"-cancelfloorlease", "ada@example.org"}).err, HasSubstr("has no lease"));
   EXPECT_EQ(userprio({"-cancelceilinglease", "ada@example.org"}).status, 0);
-  EXPECT_EQ(book(), before);
+  EXPECT_EQ(records(), before);
 }
 
 TEST_F(State, LeavesOtherFilesAndNewerSchemasAlone) {
   userprio({"-setprio", "ada@example.org", "3", "--create"});
-  state::Database(path).execute("PRAGMA user_version = 99");
-  state::Database(folder / "other").execute("CREATE TABLE accounts (name)");
+  store::Database(path).execute("PRAGMA user_version = 99");
+  store::Database(folder / "other").execute("CREATE TABLE accounts (name)");
   save(PoolTexts().add_slots(1));
   for (const std::string& file : {std::string(path), folder / "other", folder / "slots"}) {
     path = file;
@@ -225,7 +227,7 @@ TEST_F(State, LeavesOtherFilesAndNewerSchemasAlone) {
 TEST_F(State, ThatIsDamagedIsRefusedAndItsCopyPutsItRight) {
   prepare_large_cycle();
   userprio({"-setceil", "u7@example.org", "3"});
-  const accounting::Book whole = book();
+  const accounting::AccountantRecords whole = records();
   const std::string bytes = content_of(path);
   std::string zeroed = bytes;
   std::ranges::fill(std::span(zeroed).last(3000), '\0');
@@ -239,7 +241,7 @@ TEST_F(State, ThatIsDamagedIsRefusedAndItsCopyPutsItRight) {
     EXPECT_EQ(content_of(path), damaged);
   }
   folder.write("state", content_of(path + ".backup"));
-  EXPECT_EQ(book(), whole);
+  EXPECT_EQ(records(), whole);
   std::filesystem::remove(path);
   EXPECT_EQ(cycle(3000).status, 0);
   EXPECT_EQ(record("u7@example.org")["ceiling"], nullptr);
@@ -262,7 +264,7 @@ TEST_F(State, IsNotChangedByAFileThatMayBeCutOff) {
   EXPECT_THAT(cycle(0).err, HasSubstr("error: the file may be cut off"));
   EXPECT_THAT(userprio({"--import", folder.write("prio", pool.userprio)}).err,
               HasSubstr("error: the file may be cut off"));
-  EXPECT_TRUE(book().empty());
+  EXPECT_TRUE(records().empty());
   for (const char* listing : {"tests/data/formats/userprio.legacy", "tests/data/formats/userprio.modular"})
     EXPECT_EQ(userprio({"--import", listing}).status, 0);
 }
@@ -278,7 +280,7 @@ TEST_F(State, LosesNoUpdateOfWritersSideBySide) {
     }));
   }
   for (const pid_t writer : writers) EXPECT_EQ(wait_for(writer), 0);
-  EXPECT_EQ(book().size(), 45U);
+  EXPECT_EQ(records().size(), 45U);
 }
 
 // A limit on the size of files stands for the full disk. Unless its signal is ignored, it kills in mid-write.
@@ -297,7 +299,7 @@ TEST_F(State, IsAsBeforeACycleThatCannotWrite) {
         return cycle(2000).status;
       };
       EXPECT_NE(wait_for(start_process(limited_cycle)), 0) << most;
-      EXPECT_EQ(book(), before) << most;
+      EXPECT_EQ(records(), before) << most;
     }
   }
 }
@@ -311,7 +313,7 @@ TEST_F(State, IsAsBeforeOrAfterACycleThatIsKilled) {
     std::this_thread::sleep_for(std::chrono::microseconds(dice.below(12'000)));
     ::kill(child, SIGKILL);
     wait_for(child);
-    EXPECT_THAT(book(), AnyOf(before, after));
+    EXPECT_THAT(records(), AnyOf(before, after));
   }
 }
 

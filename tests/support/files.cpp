@@ -32,11 +32,11 @@ std::string TempFolder::write(std::string_view name, std::string_view content) c
   return file;
 }
 
-std::string content_of(const std::filesystem::path& path) { return text::first_bytes_of(path, file_size(path)); }
+std::string content_of(const std::filesystem::path& path) { return base::first_bytes_of(path, file_size(path)); }
 
 ads::AdList read_file(const std::string& path, std::size_t threads) {
   kernels::Workers workers(threads);
-  std::vector<text::Diagnostic> warnings;
+  std::vector<base::Diagnostic> warnings;
   return ads::AdList(ads::read_ads({&path, 1}, workers, warnings));
 }
 

@@ -42,12 +42,12 @@ class TempFolder {
 [[nodiscard]] ads::AdList read_file(const std::string& path, std::size_t threads = 1);
 [[nodiscard]] ads::AdList read_text(std::string_view content, std::size_t threads = 1);
 
-/// The message of the `text::InputError` that `work` throws, or nothing if it throws none.
+/// The message of the `base::InputError` that `work` throws, or nothing if it throws none.
 template <class Work>
 [[nodiscard]] std::string input_error_of(const Work& work) {
   try {
     static_cast<void>(work());
-  } catch (const text::InputError& error) {
+  } catch (const base::InputError& error) {
     return error.what();
   }
   return "";

@@ -9,7 +9,7 @@
 
 namespace updraft::testing {
 
-inline constexpr cedar::Patience kPatience{std::chrono::seconds(10)};
+inline constexpr cedar::Timeouts kTimeouts{std::chrono::seconds(10)};
 
 /// In the domain pool.test, without a resolver.
 [[nodiscard]] config::Config pool_config(std::string_view text);

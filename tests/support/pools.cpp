@@ -15,8 +15,8 @@ namespace {
 /// An ad in the long form, in which a later attribute replaces an earlier one.
 std::string ad_of(const std::string& attributes) {
   std::map<std::string_view, std::string_view> lines;
-  for (const std::string_view line : text::list_items(attributes, ";"))
-    lines[text::trim(line.substr(0, line.find('=')))] = line;
+  for (const std::string_view line : base::list_items(attributes, ";"))
+    lines[base::trim(line.substr(0, line.find('=')))] = line;
   std::string ad;
   for (const auto& [name, line] : lines) ad.append(line).append("\n");
   return ad + '\n';
@@ -24,22 +24,22 @@ std::string ad_of(const std::string& attributes) {
 
 std::string short_name(const std::string& name) { return name.substr(0, name.find("@example.org")); }
 
-Outcome outcome_of(const snapshot::Pool& slots, const snapshot::Queue& queue, const cycle::Decisions& decisions) {
+Outcome outcome_of(const pool::Pool& slots, const pool::Queue& queue, const negotiation::Decisions& decisions) {
   Outcome outcome{{}, {}, {}, queue.autoclusters, decisions.reference_pairs};
   const auto name_of = [&](SubmitterId submitter) { return short_name(queue.demand.submitters[submitter].name); };
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> served;
-  for (const cycle::Grant& grant : decisions.grants) {
-    std::size_t place = served[{grant.submitter, grant.request}]++;
-    for (const snapshot::Request& earlier :
-         std::span(queue.demand.submitters[grant.submitter].requests).first(grant.request))
+  for (const negotiation::Match& match : decisions.matches) {
+    std::size_t place = served[{match.submitter, match.request}]++;
+    for (const pool::Request& earlier :
+         std::span(queue.demand.submitters[match.submitter].requests).first(match.request))
       place += earlier.count;
-    const snapshot::Offer& offer = slots.offers[grant.offer];
-    outcome.matches.push_back({name_of(grant.submitter), offer.name, short_name(offer.holder), grant.weight,
-                               grant.cores.value_or(0), grant.also_starts.size(),
-                               queue.jobs[grant.submitter][place].id.text()});
-    outcome.weights[name_of(grant.submitter)] += grant.weight;
+    const pool::CandidateSlot& candidate = slots.candidates[match.candidate];
+    outcome.matches.push_back({name_of(match.submitter), candidate.name, short_name(candidate.holder), match.weight,
+                               match.cores.value_or(0), match.also_starts.size(),
+                               queue.jobs[match.submitter][place].id.text()});
+    outcome.weights[name_of(match.submitter)] += match.weight;
   }
-  for (const cycle::Rejection& rejection : decisions.rejections) {
+  for (const negotiation::Rejection& rejection : decisions.rejections) {
     outcome.idle[name_of(rejection.submitter)][rejection.refusal.reason()] += rejection.jobs;
   }
   return outcome;
@@ -74,25 +74,25 @@ PoolTexts& PoolTexts::add_record(std::string_view submitter, double priority, st
 
 config::Config config_of(std::string_view text) {
   config::Config config = policy::default_config();
-  std::vector<text::Diagnostic> warnings;
+  std::vector<base::Diagnostic> warnings;
   config::Reader(config, warnings).read_root(TempFile(text).path());
   return config;
 }
 
 void with_cycle(const PoolTexts& pool, const plan::Engine& engine, const CycleVisitor& visit) {
-  std::vector<text::Diagnostic> warnings;
+  std::vector<base::Diagnostic> warnings;
   const policy::Policy policy = policy::read_policy(config_of(pool.config), warnings);
-  const classad::World world(classad::Epoch{1'800'000'000}, &policy.user_maps);
-  const accounting::Ledger ledger = pool.userprio.empty()
-                                        ? accounting::Ledger()
-                                        : ledger_of(accounting::read_condor_records(
-                                              TempFile(pool.userprio).path(), policy.factor_function(), warnings));
+  const classad::EvalGlobals globals(classad::Epoch{1'800'000'000}, &policy.user_maps);
+  const accounting::SubmitterPriorities priorities =
+      pool.userprio.empty() ? accounting::SubmitterPriorities()
+                            : priorities_of(accounting::read_condor_records(TempFile(pool.userprio).path(),
+                                                                            policy.factor_function(), warnings));
   const std::size_t threads = engine.workers.size();
-  const snapshot::Snapshot taken = snapshot::take_snapshot(
-      {read_text(pool.slots, threads), read_text(pool.jobs, threads), read_text(pool.submitters)}, policy, world,
-      engine.workers);
-  const cycle::Inputs inputs{taken.pool, taken.queue.demand, policy, ledger, world, &pool.partition_ledgers};
-  visit(inputs, taken.queue, cycle::negotiate(inputs, engine));
+  const pool::Snapshot taken =
+      pool::take_snapshot({read_text(pool.slots, threads), read_text(pool.jobs, threads), read_text(pool.submitters)},
+                          policy, globals, engine.workers);
+  const negotiation::Inputs inputs{taken.pool, taken.queue.demand, policy, priorities, globals, &pool.usage_histories};
+  visit(inputs, taken.queue, negotiation::negotiate(inputs, engine));
 }
 
 Outcome negotiate(const PoolTexts& pool, const plan::Engine& engine) {

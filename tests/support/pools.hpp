@@ -19,7 +19,7 @@ struct PoolTexts {
   std::string config{};
   std::string userprio{};
   std::string submitters{};
-  shares::Ledgers partition_ledgers{};
+  shares::UsageHistories usage_histories{};
 
   /// One static core, unless `extra` says otherwise. Attributes are separated by "; ".
   PoolTexts& add_slots(int count, std::string_view extra = "");
@@ -54,7 +54,7 @@ struct Outcome {
 /// HTCondor's defaults, and then this text.
 [[nodiscard]] config::Config config_of(std::string_view text);
 
-using CycleVisitor = std::function<void(const cycle::Inputs&, const snapshot::Queue&, const cycle::Decisions&)>;
+using CycleVisitor = std::function<void(const negotiation::Inputs&, const pool::Queue&, const negotiation::Decisions&)>;
 
 /// Runs a cycle, and lets `visit` see it while its inputs live.
 void with_cycle(const PoolTexts& pool, const plan::Engine& engine, const CycleVisitor& visit);

@@ -57,7 +57,7 @@ int version_of(const Call& call) {
 
 Value args_to_list(const Call& call) {
   if (version_of(call) == 0 || !call[0].is_string()) return Value::error();
-  if (version_of(call) == 1) return call.list_of(text::split(call[0].as_string(), kSeparators));
+  if (version_of(call) == 1) return call.list_of(base::split(call[0].as_string(), kSeparators));
   const std::optional<Words> words = split_quoted(call[0].as_string());
   if (!words) return Value::error();
   std::vector<Value> elements;
@@ -101,7 +101,7 @@ Value env_v1_to_v2(const Call& call) {
   const std::string_view line = call[0].as_string();
   const bool chooses = line.find_first_of("!#$%&*+,-/:;<>?@^`|~\x1F") == 0;
   Environment environment;
-  for (std::string_view assignment : text::split(line, std::string{chooses ? line.front() : ';', '\n'})) {
+  for (std::string_view assignment : base::split(line, std::string{chooses ? line.front() : ';', '\n'})) {
     assignment.remove_prefix(std::min(assignment.find_first_not_of(kSeparators), assignment.size()));
     if (!assignment.empty() && !assign(environment, assignment)) return Value::error();
   }

@@ -66,7 +66,7 @@ double draw(const Call& call) {
     return name != nullptr ? hash_tree(*name) : 0;
   };
   const Scope* scope = call.context.current;
-  std::size_t hash = mix_hash(static_cast<std::size_t>(call.evaluator.world().now), hash_tree(call.expr));
+  std::size_t hash = mix_hash(static_cast<std::size_t>(call.evaluator.globals().now), hash_tree(call.expr));
   for (const std::size_t part : {name_of(scope), name_of(scope->target()), std::size_t{call.expr.salt}}) {
     hash = mix_hash(hash, part);
   }

@@ -40,9 +40,9 @@ Value regexp_member(const Call& call) {
 
 Value string_list_regexp_member(const Call& call) {
   if (!call.all(Type::kString)) return Value::error();
-  const auto regex = Regex::compile(call[0].as_string(), text::lower(call.string_or(3, "")));
+  const auto regex = Regex::compile(call[0].as_string(), base::lower(call.string_or(3, "")));
   if (!regex) return Value::error();
-  const auto items = text::list_items(call[1].as_string(), call.string_or(2, ", "));
+  const auto items = base::list_items(call[1].as_string(), call.string_or(2, ", "));
   for (const std::string_view item : items) {
     if (regex->search(item, call.evaluator.steps_left()) == Regex::Outcome::kMatch) return Value::boolean(true);
   }

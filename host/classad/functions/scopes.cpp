@@ -56,7 +56,7 @@ class Unresolved {
 
  private:
   struct IgnoringCase {
-    bool operator()(const std::string& a, const std::string& b) const { return text::compare_ignoring_case(a, b) < 0; }
+    bool operator()(const std::string& a, const std::string& b) const { return base::compare_ignoring_case(a, b) < 0; }
   };
 
   void visit(const Expr& expr, const Scope& scope) {
@@ -137,14 +137,14 @@ Value count_matches(const Call& call) {
 Value user_map(const Call& call) {
   if (call[0].is_error() || call[1].is_error()) return Value::error();
   const Value otherwise = call.size() == 4 ? call[3] : Value::undefined();
-  const UserMaps* maps = call.evaluator.world().user_maps;
+  const UserMaps* maps = call.evaluator.globals().user_maps;
   if (maps == nullptr || !call[0].is_string() || !call[1].is_string()) return otherwise;
   const std::optional<std::string> result = maps->look_up(call[0].as_string(), call[1].as_string());
   if (!result) return otherwise;
   if (call.size() == 2) return call.evaluator.make_string(*result);
-  const std::vector<std::string_view> items = text::list_items(*result, ",");
+  const std::vector<std::string_view> items = base::list_items(*result, ",");
   const auto preferred = std::ranges::find_if(
-      items, [&](std::string_view item) { return text::equal_ignoring_case(item, call.string_or(2, "")); });
+      items, [&](std::string_view item) { return base::equal_ignoring_case(item, call.string_or(2, "")); });
   return items.empty() ? otherwise : call.evaluator.make_string(preferred != items.end() ? *preferred : items.front());
 }
 

@@ -13,12 +13,12 @@ enum class Case : bool { kMatters, kIgnored };
 
 template <Case kCase>
 bool precedes(std::string_view left, std::string_view right) {
-  return kCase == Case::kIgnored ? text::compare_ignoring_case(left, right) < 0 : left < right;
+  return kCase == Case::kIgnored ? base::compare_ignoring_case(left, right) < 0 : left < right;
 }
 
 Value count_items(const Call& call) {
   if (!call.all(Type::kString)) return Value::error();
-  return Value::integer(std::ssize(text::list_items(call[0].as_string(), call.string_or(1, ", "))));
+  return Value::integer(std::ssize(base::list_items(call[0].as_string(), call.string_or(1, ", "))));
 }
 
 /// The summary is an integer if every item is written as one.
@@ -26,7 +26,7 @@ Value summarise(const Call& call, Value of_none, double (*summary)(std::span<con
   if (!call.all(Type::kString)) return Value::error();
   std::vector<double> numbers;
   bool integral = true;
-  for (const std::string_view item : text::list_items(call[0].as_string(), call.string_or(1, ", "))) {
+  for (const std::string_view item : base::list_items(call[0].as_string(), call.string_or(1, ", "))) {
     const Value number = to_real(Value::string(item));
     if (number.is_error()) return number;
     numbers.push_back(number.as_real());
@@ -57,7 +57,7 @@ std::optional<Value> decided_by_types(const Call& call) {
 }
 
 Items items_of(const Call& call, std::size_t index) {
-  return text::list_items(call.string_or(index, ""), call.string_or(2, ", \t\r\n"));
+  return base::list_items(call.string_or(index, ""), call.string_or(2, ", \t\r\n"));
 }
 
 template <Case kCase>
@@ -68,7 +68,7 @@ Value member(const Call& call) {
   if (kCase == Case::kMatters && call.string_or(1, "").find(wanted) == std::string_view::npos)
     return Value::boolean(false);
   return Value::boolean(std::ranges::any_of(items_of(call, 1), [&](std::string_view item) {
-    return kCase == Case::kIgnored ? text::equal_ignoring_case(item, wanted) : item == wanted;
+    return kCase == Case::kIgnored ? base::equal_ignoring_case(item, wanted) : item == wanted;
   }));
 }
 
@@ -91,9 +91,9 @@ Value intersect(const Call& call) {
   if (const auto exceptional = call.exceptional()) return *exceptional;
   if (!call.all(Type::kString)) return Value::error();
   const std::string_view separators = call.string_or(2, "").empty() ? " ," : call[2].as_string();
-  Items second = text::split(call[1].as_string(), separators);
+  Items second = base::split(call[1].as_string(), separators);
   std::ranges::sort(second);
-  return Value::boolean(std::ranges::any_of(text::split(call[0].as_string(), separators), [&](std::string_view item) {
+  return Value::boolean(std::ranges::any_of(base::split(call[0].as_string(), separators), [&](std::string_view item) {
     return std::ranges::binary_search(second, item);
   }));
 }

@@ -76,7 +76,7 @@ int compare_versions(std::string_view left, std::string_view right) {
   const auto at_difference = [&](std::string_view version) { return same < version.size() ? version[same] : '\0'; };
   const int by_character = at_difference(left) - at_difference(right);
   const std::size_t start = left.substr(0, same).find_last_not_of("0123456789") + 1;
-  const bool in_number = start < same || (text::is_digit(at_difference(left)) && text::is_digit(at_difference(right)));
+  const bool in_number = start < same || (base::is_digit(at_difference(left)) && base::is_digit(at_difference(right)));
   if (by_character == 0 || !in_number) return by_character;
 
   const auto number = [&](std::string_view version) {
@@ -95,7 +95,7 @@ int compare_versions(std::string_view left, std::string_view right) {
 int sign(int order) { return std::clamp(order, -1, 1); }
 int compare_exactly(std::string_view left, std::string_view right) { return sign(left.compare(right)); }
 int compare_folded(std::string_view left, std::string_view right) {
-  return sign(text::compare_ignoring_case(left, right));
+  return sign(base::compare_ignoring_case(left, right));
 }
 
 template <int (*kCompare)(std::string_view, std::string_view)>
@@ -136,7 +136,7 @@ Value split(const Call& call) {
   std::optional<char> last_separator;
   for (std::size_t end = rest.find_first_of(separators); end != kNowhere; end = rest.find_first_of(separators)) {
     if (end > 0 || last_separator == rest[end]) pieces.push_back(rest.substr(0, end));
-    if (!text::is_blank(rest[end])) last_separator = rest[end];
+    if (!base::is_blank(rest[end])) last_separator = rest[end];
     rest.remove_prefix(end + 1);
   }
   if (!rest.empty()) pieces.push_back(rest);
@@ -160,8 +160,8 @@ Value split_name(const Call& call) {
 constexpr auto kStringFunctions = std::to_array<Function>({
     {"strcat", 0, Function::kAny, concatenate, Function::Takes::kValuesInOrder},
     {"join", 0, Function::kAny, join, Function::Takes::kValuesInOrder},
-    {"toUpper", 1, 1, change_case<text::upper>},
-    {"toLower", 1, 1, change_case<text::lower>},
+    {"toUpper", 1, 1, change_case<base::upper>},
+    {"toLower", 1, 1, change_case<base::lower>},
     {"substr", 2, 3, substring},
     {"strcmp", 2, 2, compare<compare_exactly>},
     {"stricmp", 2, 2, compare<compare_folded>},

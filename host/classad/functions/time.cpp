@@ -11,7 +11,7 @@
 namespace updraft::classad {
 namespace {
 
-Value now(const Call& call) { return local_time(static_cast<std::int64_t>(call.evaluator.world().now)); }
+Value now(const Call& call) { return local_time(static_cast<std::int64_t>(call.evaluator.globals().now)); }
 
 /// HTCondor keeps a count of seconds in 32 bits in several of these functions.
 std::int32_t short_seconds(const Value& value) { return static_cast<std::int32_t>(to_integer(value).as_integer()); }
@@ -85,7 +85,7 @@ std::string calendar_ad(const Value& time) {
 Value split_time(const Call& call) {
   const std::optional<Value> time = as_abs_time(call[0]);
   if (!time && !call[0].is(Type::kRelTime)) return call[0].is_undefined() ? call[0] : Value::error();
-  text::Arena& arena = call.evaluator.arena();
+  base::Arena& arena = call.evaluator.arena();
   const std::string_view source = arena.keep_text(time ? calendar_ad(*time) : duration_ad(call[0].as_real()));
   return Value::ad(*arena.keep(Scope{.nested = &parse(source, Syntax::kNew, arena)}));
 }
@@ -137,7 +137,7 @@ Value interval(const Call& call) {
 
 constexpr auto kTimeFunctions = std::to_array<Function>({
     {"time", 0, 0,
-     [](const Call& call) { return Value::integer(static_cast<std::int64_t>(call.evaluator.world().now)); }},
+     [](const Call& call) { return Value::integer(static_cast<std::int64_t>(call.evaluator.globals().now)); }},
     {"currentTime", 0, 0, now},
     {"dayTime", 0, 0, day_time},
     {"timeZoneOffset", 0, 0, [](const Call& call) { return Value::rel_time(now(call).zone_offset()); }},

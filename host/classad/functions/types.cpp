@@ -20,8 +20,8 @@ Value to_boolean(const Call& call) {
   if (value.is_number()) return Value::boolean(value.is_true());
   if (value.is(Type::kRelTime)) return Value::boolean(truncate(value.as_real()) != 0);
   if (!value.is_string()) return value.is_undefined() ? value : Value::error();
-  if (text::equal_ignoring_case(value.as_string(), "true")) return Value::boolean(true);
-  return text::equal_ignoring_case(value.as_string(), "false") ? Value::boolean(false) : Value::undefined();
+  if (base::equal_ignoring_case(value.as_string(), "true")) return Value::boolean(true);
+  return base::equal_ignoring_case(value.as_string(), "false") ? Value::boolean(false) : Value::undefined();
 }
 
 constexpr auto kTypeFunctions = std::to_array<Function>({

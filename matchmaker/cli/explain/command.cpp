@@ -10,14 +10,14 @@ namespace updraft::cli {
 namespace {
 
 [[noreturn]] void refuse(std::string cause, std::string remedy = "") {
-  throw text::InputError({{"updraft"}, std::move(cause), std::move(remedy)});
+  throw base::InputError({{"updraft"}, std::move(cause), std::move(remedy)});
 }
 
 /// `[SCHEDD#]CLUSTER[.PROC]`, which a `GlobalJobId` also starts with.
 struct JobName {
   explicit JobName(std::string_view text) {
-    const std::vector<std::string_view> parts = text::split(text, "#");
-    const std::string_view id = parts.empty() ? text : text::trim(parts[std::min<std::size_t>(1, parts.size() - 1)]);
+    const std::vector<std::string_view> parts = base::split(text, "#");
+    const std::string_view id = parts.empty() ? text : base::trim(parts[std::min<std::size_t>(1, parts.size() - 1)]);
     if (parts.size() > 1) schedd = parts.front();
     std::from_chars_result read = std::from_chars(id.begin(), id.end(), cluster);
     if (read.ec == std::errc() && read.ptr != id.end() && *read.ptr == '.')
@@ -41,8 +41,8 @@ std::uint32_t find_job(const std::string& text, const ads::AdList& jobs) {
   std::vector<std::uint32_t> rows = ads::all_indices(jobs.size());
   std::erase_if(rows, [&](std::uint32_t row) { return clusters[row] != classad::Value::integer(name.cluster); });
   const ads::AdList cluster = jobs.select(rows);
-  const std::vector<snapshot::JobId> ids = snapshot::job_ids(cluster);
-  const snapshot::Names schedds = snapshot::schedds_of(cluster);
+  const std::vector<pool::JobId> ids = pool::job_ids(cluster);
+  const pool::Names schedds = pool::schedds_of(cluster);
   const plan::ValueColumn statuses = each(cluster, "JobStatus");
   std::vector<std::uint32_t> found = ads::all_indices(cluster.size());
   std::erase_if(found, [&](std::uint32_t job) {
@@ -63,28 +63,28 @@ std::uint32_t find_job(const std::string& text, const ads::AdList& jobs) {
       found, {}, [&](std::uint32_t job) { return std::pair(statuses[job].number_or(0) != 1, ids[job]); })];
 }
 
-std::uint32_t find_slot(const std::string& name, const snapshot::Pool& pool) {
+std::uint32_t find_slot(const std::string& name, const pool::Pool& pool) {
   const plan::ValueColumn names = plan::evaluate_each(pool.all_ads, "Name", classad::Epoch{0});
   std::pair<std::size_t, std::uint32_t> nearest{SIZE_MAX, 0};
   for (std::uint32_t slot = 0; slot < pool.all_ads.size(); ++slot) {
-    if (text::equal_ignoring_case(names[slot].string_or(""), name)) return slot;
+    if (base::equal_ignoring_case(names[slot].string_or(""), name)) return slot;
   }
   for (std::uint32_t slot = 0; slot < pool.all_ads.size(); ++slot)
-    nearest = std::min(nearest, {text::edit_distance(names[slot].string_or(""), name), slot});
+    nearest = std::min(nearest, {base::edit_distance(names[slot].string_or(""), name), slot});
   refuse(fmt::format("there is no slot {}{}", name,
                      pool.excluded_slots > 0 ? " that NEGOTIATOR_SLOT_CONSTRAINT admits" : ""),
          pool.all_ads.empty() ? "" : fmt::format("the nearest is {}", names[nearest.second].string_or("")));
 }
 
 /// A name may leave out the domain, and then the group.
-std::vector<bool> find_submitters(const std::string& name, const snapshot::Demand& demand) {
+std::vector<bool> find_submitters(const std::string& name, const pool::Demand& demand) {
   std::vector<bool> is_wanted;
-  for (const snapshot::Submitter& submitter : demand.submitters) {
+  for (const pool::Submitter& submitter : demand.submitters) {
     const std::string_view local = std::string_view(submitter.name).substr(0, submitter.name.rfind('@'));
     is_wanted.push_back(name.empty() || submitter.name == name || local == name || local.ends_with('.' + name));
   }
   if (name.empty() || std::ranges::count(is_wanted, true) > 0) return is_wanted;
-  const auto distance = [&](const snapshot::Submitter& submitter) { return text::edit_distance(submitter.name, name); };
+  const auto distance = [&](const pool::Submitter& submitter) { return base::edit_distance(submitter.name, name); };
   refuse(fmt::format("{} has no idle or running job here", name),
          demand.submitters.empty()
              ? ""
@@ -93,17 +93,18 @@ std::vector<bool> find_submitters(const std::string& name, const snapshot::Deman
 
 /// Runs the cycle, which changes nothing, and gives `use` what it has recorded.
 template <class Use>
-void with_inquiry(Rehearsal& rehearsal, std::optional<cycle::Watched> watched, const Use& use) {
-  const auto [ledger, inputs, decisions] = rehearsal.run_cycle({.detail = cycle::Detail::kCauses, .watched = watched});
-  const cycle::JobFates fates(rehearsal.taken.queue, decisions);
-  use(explain::Inquiry{inputs, rehearsal.taken.queue, decisions, fates, rehearsal.run.jobs(), rehearsal.run.slots(),
-                       rehearsal.run.engine()});
+void with_inquiry(OfflineCycle& offline, std::optional<negotiation::Watched> watched, const Use& use) {
+  const auto [priorities, inputs, decisions] =
+      offline.run_cycle({.detail = negotiation::Detail::kCauses, .watched = watched});
+  const negotiation::JobFates fates(offline.taken.queue, decisions);
+  use(explain::Inquiry{inputs, offline.taken.queue, decisions, fates, offline.run.jobs(), offline.run.slots(),
+                       offline.run.engine()});
 }
 
 void explain_queue(const ExplainOptions& options, const Console& console) {
-  Rehearsal rehearsal(options.cycle, console);
-  const std::vector<bool> is_wanted = find_submitters(options.submitter, rehearsal.taken.queue.demand);
-  with_inquiry(rehearsal, std::nullopt, [&](const explain::Inquiry& inquiry) {
+  OfflineCycle offline(options.cycle, console);
+  const std::vector<bool> is_wanted = find_submitters(options.submitter, offline.taken.queue.demand);
+  with_inquiry(offline, std::nullopt, [&](const explain::Inquiry& inquiry) {
     const std::vector<explain::Tally> tallies =
         tallies_of(inquiry, [&](SubmitterId submitter) { return is_wanted[submitter]; });
     (options.cycle.pool.json ? print_tallies_as_json : print_tallies)(inquiry, tallies, console.out);
@@ -112,11 +113,11 @@ void explain_queue(const ExplainOptions& options, const Console& console) {
 
 void explain_job(const ExplainOptions& options, const Console& console) {
   static_cast<void>(JobName(options.job));  // Before the ads are read.
-  Rehearsal rehearsal(options.cycle, console);
-  const std::uint32_t row = find_job(options.job, rehearsal.run.jobs());
+  OfflineCycle offline(options.cycle, console);
+  const std::uint32_t row = find_job(options.job, offline.run.jobs());
   std::optional<SlotId> slot;
-  if (!options.slot.empty()) slot = SlotId(find_slot(options.slot, rehearsal.taken.pool));
-  with_inquiry(rehearsal, explain::request_of(rehearsal.taken.queue, row), [&](const explain::Inquiry& inquiry) {
+  if (!options.slot.empty()) slot = SlotId(find_slot(options.slot, offline.taken.pool));
+  with_inquiry(offline, explain::request_of(offline.taken.queue, row), [&](const explain::Inquiry& inquiry) {
     const explain::Explanation explanation(inquiry, row);
     (options.cycle.pool.json ? print_explanation_as_json : print_explanation)({inquiry, explanation, slot},
                                                                               console.out);

@@ -26,7 +26,7 @@ std::string with_values(const ExplainedJob& job, const Clause& clause) {
   std::vector<std::string> values;
   const ads::ListedAd ad = job.explanation.job.ad(0);
   const classad::Ad no_slot;
-  classad::Evaluator evaluator(job.inquiry.inputs.world);
+  classad::Evaluator evaluator(job.inquiry.inputs.globals);
   for (const explain::Reading& reading : explain::readings_of(*clause.expr, clause.side, {&ad, &no_slot})) {
     if (reading.definition == nullptr || values.size() == 2) continue;
     const classad::Expr value{.value = evaluator.evaluate(*reading.definition, ad, no_slot)};
@@ -50,7 +50,7 @@ void add_job_clauses(const ExplainedJob& job, Table& table) {
   std::ranges::stable_sort(clauses, {}, &Clause::passing);
   clauses.resize(std::min(clauses.size(), kJobClausesShown));
   std::ranges::sort(clauses);
-  SlotSet left = SlotSet::all(job.explanation.market.slots.size());
+  SlotSet left = SlotSet::all(job.explanation.match_inputs.slots.size());
   for (const Clause* clause : clauses)
     table.add({std::to_string((left -= clause->failing).size()), std::to_string(clause->passing()),
                with_values(job, *clause)});
@@ -76,7 +76,7 @@ void add_slot_clauses(const ExplainedJob& job, Table& table) {
   }
 }
 
-void add_offers(const ExplainedJob& job, Table& table) {
+void add_candidates(const ExplainedJob& job, Table& table) {
   const explain::Explanation& explanation = job.explanation;
   table.add({std::to_string(explanation.usable.size()), "", "are free or preemptible"});
   for (const auto& [submitter, slots] :
@@ -95,13 +95,13 @@ void print_funnel(const ExplainedJob& job, std::ostream& out) {
   const std::size_t excluded = job.inquiry.inputs.pool.excluded_slots;
   Table table("rrl");
   table.add({"Slots left", "Alone", ""});
-  table.add({std::to_string(job.explanation.market.slots.size()), "",
+  table.add({std::to_string(job.explanation.match_inputs.slots.size()), "",
              excluded > 0
                  ? fmt::format("in the pool, without the {} that NEGOTIATOR_SLOT_CONSTRAINT leaves out", excluded)
                  : "in the pool"});
   add_job_clauses(job, table);
   if (!funnel.fitting.empty()) add_slot_clauses(job, table);
-  if (!funnel.matching.empty() && job.inquiry.inputs.watched) add_offers(job, table);
+  if (!funnel.matching.empty() && job.inquiry.inputs.watched) add_candidates(job, table);
   table.print(out);
 }
 
@@ -111,16 +111,16 @@ std::string fate_of_slot(const ExplainedJob& job, SlotId slot) {
   if (closed.draining.contains(slot) && !job.explanation.funnel.matching.contains(slot)) return "is draining";
   if (!job.explanation.funnel.matching.contains(slot))
     return job.explanation.funnel.fitting.contains(slot) ? "refuses the job" : "does not fit the job";
-  for (const cycle::Grant& grant : job.inquiry.decisions.grants) {
-    if (job.inquiry.inputs.pool.offers[grant.offer].slot == slot)
-      return "matches, and went to " + job.submitter(grant.submitter) + " in this cycle";
+  for (const negotiation::Match& match : job.inquiry.decisions.matches) {
+    if (job.inquiry.inputs.pool.candidates[match.candidate].slot == slot)
+      return "matches, and went to " + job.submitter(match.submitter) + " in this cycle";
   }
   if (job.explanation.still_free.contains(slot)) return "matches, and is free";
   return job.explanation.usable.contains(slot) ? "matches, and may be preempted" : "matches, and is in use";
 }
 
 void print_pair(const ExplainedJob& job, SlotId slot, std::ostream& out) {
-  out << text::printable(fmt::format("{} {}.", job.slot_name(slot), fate_of_slot(job, slot))) << "\n\n";
+  out << base::printable(fmt::format("{} {}.", job.slot_name(slot), fate_of_slot(job, slot))) << "\n\n";
   Table table("lll");
   table.add({"Side", "Value", "Clause"});
   for (const bool fails : {true, false}) {
@@ -129,7 +129,7 @@ void print_pair(const ExplainedJob& job, SlotId slot, std::ostream& out) {
       const auto [value, readings] = job.values_of(clause, slot);
       const char* side = clause.side == Side::kJob ? "job" : "slot";
       const std::string read = fmt::to_string(fmt::join(readings, ", "));
-      table.add({side, fails ? text::upper(value) : value,
+      table.add({side, fails ? base::upper(value) : value,
                  fails ? clause.text : fmt::format("{:<52}  {}", shortened(clause.text, 52), shortened(read, 50))});
       if (fails && !read.empty()) table.add({"", "", "  " + read});
     }
@@ -139,11 +139,11 @@ void print_pair(const ExplainedJob& job, SlotId slot, std::ostream& out) {
 
 }  // namespace
 
-std::string ExplainedJob::id() const { return snapshot::job_ids(explanation.job).front().text(); }
+std::string ExplainedJob::id() const { return pool::job_ids(explanation.job).front().text(); }
 
 std::string ExplainedJob::arguments() const {
   return inquiry.has_several_schedds()
-             ? fmt::format("-name {} {}", shell_word(snapshot::schedds_of(explanation.job).distinct.front()), id())
+             ? fmt::format("-name {} {}", shell_word(pool::schedds_of(explanation.job).distinct.front()), id())
              : id();
 }
 
@@ -154,17 +154,17 @@ std::string ExplainedJob::priority_of(SubmitterId index) const {
 }
 
 std::string ExplainedJob::slot_name(SlotId index) const {
-  return std::string(plan::evaluate_each(explanation.market.slots.select(std::array<std::uint32_t, 1>{index}), "Name",
-                                         explanation.market.world)[0]
+  return std::string(plan::evaluate_each(explanation.match_inputs.slots.select(std::array<std::uint32_t, 1>{index}),
+                                         "Name", explanation.match_inputs.globals)[0]
                          .string_or(""));
 }
 
 std::pair<std::string, std::vector<std::string>> ExplainedJob::values_of(const Clause& clause, SlotId index) const {
   constexpr std::size_t kLongestValue = 60;
   const ads::ListedAd job_ad = explanation.job.ad(0);
-  const ads::ListedAd slot_ad = explanation.market.slots.ad(index);
+  const ads::ListedAd slot_ad = explanation.match_inputs.slots.ad(index);
   const plan::BySide<const classad::Ad*> ads{&job_ad, &slot_ad};
-  classad::Evaluator evaluator(explanation.market.world);
+  classad::Evaluator evaluator(explanation.match_inputs.globals);
   const auto text_of = [&](const classad::Expr& expr, Side side) {
     const classad::Expr value{.value = evaluator.evaluate(expr, *ads[side], *ads[opposite(side)])};
     return shortened(unparse(value.value.is_compound() ? expr : value, classad::Layout::kAsTyped), kLongestValue);
@@ -181,20 +181,20 @@ std::pair<std::string, std::vector<std::string>> ExplainedJob::values_of(const C
 }
 
 void print_explanation(const ExplainedJob& job, std::ostream& out) {
-  out << text::printable(sentence_for(job)) << "\n\n";
+  out << base::printable(sentence_for(job)) << "\n\n";
   if (job.slot) {
     print_pair(job, *job.slot, out);
     return;
   }
   print_funnel(job, out);
   for (const char* gap = "\n"; const std::string& remark : remarks_on(job.explanation.funnel))
-    out << std::exchange(gap, "") << text::printable(remark) << '\n';
+    out << std::exchange(gap, "") << base::printable(remark) << '\n';
   if (!job.explanation.suggestions.empty()) out << "\nChanges that would match:\n";
   for (const explain::Suggestion& suggestion : job.explanation.suggestions) {
-    out << "  " << text::printable(sentence_for(suggestion, job.explanation)) << '\n';
+    out << "  " << base::printable(sentence_for(suggestion, job.explanation)) << '\n';
     const std::string command = command_for(suggestion, job);
     out << "    "
-        << (command.size() <= kLongestCommand ? text::printable(command) : "--json has the command, which is long.")
+        << (command.size() <= kLongestCommand ? base::printable(command) : "--json has the command, which is long.")
         << '\n';
   }
 }

@@ -29,7 +29,7 @@ json::array clauses_of(const ExplainedJob& job) {
 void print_explanation_as_json(const ExplainedJob& job, std::ostream& out) {
   const explain::Explanation& explanation = job.explanation;
   const explain::Funnel& funnel = explanation.funnel;
-  json::object all{{"job", job.id()}, {"cause", name_of(explanation.verdict.cause)}, {"message", sentence_for(job)}};
+  json::object all{{"job", job.id()}, {"cause", name_of(explanation.diagnosis.cause)}, {"message", sentence_for(job)}};
   if (job.slot) all.insert({{"slot", job.slot_name(*job.slot)}, {"matches", funnel.matching.contains(*job.slot)}});
   all["funnel"] = {{"all", explanation.slots.size()},
                    {"fit", funnel.fitting.size()},

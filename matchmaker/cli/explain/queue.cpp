@@ -11,12 +11,12 @@
 namespace updraft::cli {
 namespace {
 
-using explain::Cause;
+using explain::IdleCause;
 using explain::Tally;
 
 constexpr std::size_t kRowsShown = 15;
 
-const char* meaning_of(Cause cause) {
+const char* meaning_of(IdleCause cause) {
   constexpr std::array kMeanings = {"start in this cycle",
                                     "",
                                     "no slot passes their Requirements",
@@ -34,16 +34,16 @@ const char* meaning_of(Cause cause) {
 /// As `explain` takes it.
 auto namer_for(const explain::Inquiry& inquiry) {
   return [&schedds = inquiry.queue.demand.schedds,
-          has_several = inquiry.has_several_schedds()](const cycle::StartedJob& job) {
+          has_several = inquiry.has_several_schedds()](const negotiation::StartedJob& job) {
     return (has_several ? schedds[job.schedd] + '#' : "") + job.job.id.text();
   };
 }
 
 /// The first tally of each cause, with the jobs of all, and the count of their submitters.
 std::vector<std::pair<Tally, std::size_t>> by_cause(std::span<const Tally> tallies) {
-  std::map<Cause, std::pair<Tally, std::set<std::uint32_t>>> sums;
+  std::map<IdleCause, std::pair<Tally, std::set<std::uint32_t>>> sums;
   for (const Tally& tally : tallies) {
-    const auto [entry, added] = sums.try_emplace(tally.verdict.cause, tally, std::set<std::uint32_t>());
+    const auto [entry, added] = sums.try_emplace(tally.diagnosis.cause, tally, std::set<std::uint32_t>());
     if (!added) entry->second.first.jobs += tally.jobs;
     entry->second.second.insert(tally.submitter);
   }
@@ -64,8 +64,8 @@ void print_tallies(const explain::Inquiry& inquiry, std::span<const Tally> talli
   Table causes("lrrll");
   causes.add({"Cause", "Jobs", "Submitters", "Such as", ""});
   for (const auto& [sum, submitters] : by_cause(tallies)) {
-    causes.add({name_of(sum.verdict.cause), std::to_string(sum.jobs), std::to_string(submitters), job_name(sum.example),
-                meaning_of(sum.verdict.cause)});
+    causes.add({name_of(sum.diagnosis.cause), std::to_string(sum.jobs), std::to_string(submitters),
+                job_name(sum.example), meaning_of(sum.diagnosis.cause)});
   }
   causes.print(out);
   Table submitters("lrrll");
@@ -74,8 +74,8 @@ void print_tallies(const explain::Inquiry& inquiry, std::span<const Tally> talli
     submitters.add({inquiry.queue.demand.submitters[tally.submitter].name,
                     fmt::format("{:.2f}", inquiry.decisions.submitters[tally.submitter].priority),
                     std::to_string(tally.jobs), job_name(tally.example),
-                    fmt::format("{}{}{}", name_of(tally.verdict.cause), tally.verdict.subject.empty() ? "" : ": ",
-                                tally.verdict.subject)});
+                    fmt::format("{}{}{}", name_of(tally.diagnosis.cause), tally.diagnosis.subject.empty() ? "" : ": ",
+                                tally.diagnosis.subject)});
   }
   submitters.print(out << '\n');
   if (tallies.size() > kRowsShown)
@@ -86,12 +86,12 @@ void print_tallies(const explain::Inquiry& inquiry, std::span<const Tally> talli
 void print_tallies_as_json(const explain::Inquiry& inquiry, std::span<const Tally> tallies, std::ostream& out) {
   const auto job_name = namer_for(inquiry);
   const auto of_cause = [](const std::pair<Tally, std::size_t>& sum) -> json::object {
-    return {{"cause", name_of(sum.first.verdict.cause)}, {"jobs", sum.first.jobs}, {"submitters", sum.second}};
+    return {{"cause", name_of(sum.first.diagnosis.cause)}, {"jobs", sum.first.jobs}, {"submitters", sum.second}};
   };
   const auto of_submitter = [&](const Tally& tally) -> json::object {
     return {{"submitter", inquiry.queue.demand.submitters[tally.submitter].name},
-            {"cause", name_of(tally.verdict.cause)},
-            {"subject", tally.verdict.subject.empty() ? nullptr : json::value(tally.verdict.subject)},
+            {"cause", name_of(tally.diagnosis.cause)},
+            {"subject", tally.diagnosis.subject.empty() ? nullptr : json::value(tally.diagnosis.subject)},
             {"jobs", tally.jobs},
             {"job", job_name(tally.example)}};
   };

@@ -8,8 +8,8 @@
 namespace updraft::cli {
 namespace {
 
-using explain::Cause;
 using explain::Clause;
+using explain::IdleCause;
 using explain::Repair;
 using plan::Side;
 
@@ -61,35 +61,35 @@ std::string phrase_for(const explain::InnerFindings& inner) {
                      inner.unmet->undefined.empty() ? "" : ", since none defines " + inner.unmet->undefined);
 }
 
-class Speaker {
+class SentenceWriter {
  public:
-  explicit Speaker(const ExplainedJob& job) : job_(job) {}
+  explicit SentenceWriter(const ExplainedJob& job) : job_(job) {}
 
   [[nodiscard]] std::string predicate() const {
-    switch (explanation_.verdict.cause) {
-      case Cause::kMatched: return matched();
-      case Cause::kNotIdle: return not_idle();
-      case Cause::kNoSlotFits: return no_slot_fits() + advice("");
-      case Cause::kSlotsRefuse:
-        return explanation_.verdict.subject.empty() ? slots_refuse() + advice("only their owners can change that")
-                                                    : slots_closed();
-      case Cause::kSlotsBusy: return slots_busy();
-      case Cause::kFairShare: return fair_share();
-      case Cause::kCeiling: return ceiling();
-      case Cause::kGroupQuota: return group_quota();
-      case Cause::kConcurrencyLimit: return concurrency_limit();
-      case Cause::kCap:
+    switch (explanation_.diagnosis.cause) {
+      case IdleCause::kMatched: return matched();
+      case IdleCause::kNotIdle: return not_idle();
+      case IdleCause::kNoSlotFits: return no_slot_fits() + advice("");
+      case IdleCause::kSlotsRefuse:
+        return explanation_.diagnosis.subject.empty() ? slots_refuse() + advice("only their owners can change that")
+                                                      : slots_closed();
+      case IdleCause::kSlotsBusy: return slots_busy();
+      case IdleCause::kFairShare: return fair_share();
+      case IdleCause::kCeiling: return ceiling();
+      case IdleCause::kGroupQuota: return group_quota();
+      case IdleCause::kConcurrencyLimit: return concurrency_limit();
+      case IdleCause::kCap:
         return fmt::format(
             "is held back by the cap `{}`; it waits until past usage has aged, or that line of UPDRAFT_MAUI_CONFIG "
             "changes",
-            explanation_.verdict.subject);
+            explanation_.diagnosis.subject);
       default: return constraint();
     }
   }
 
  private:
   [[nodiscard]] const std::string& name() const { return job_.submitter(explanation_.submitter); }
-  [[nodiscard]] const cycle::SubmitterOutcome& standing() const {
+  [[nodiscard]] const negotiation::SubmitterOutcome& record() const {
     return decisions_.submitters[explanation_.submitter];
   }
 
@@ -99,8 +99,8 @@ class Speaker {
   }
 
   [[nodiscard]] std::string usage() const {
-    return fmt::format("{} in use and {} more matched in this cycle", amount(standing().usage),
-                       amount(standing().starting));
+    return fmt::format("{} in use and {} more matched in this cycle", amount(record().usage),
+                       amount(record().starting));
   }
 
   [[nodiscard]] std::string advice(std::string_view otherwise) const {
@@ -109,13 +109,13 @@ class Speaker {
   }
 
   [[nodiscard]] std::string matched() const {
-    const std::size_t index = explanation_.grant.value_or(0);
-    const snapshot::Offer& offer = inputs_.pool.offers[decisions_.grants[index].offer];
+    const std::size_t index = explanation_.match.value_or(0);
+    const pool::CandidateSlot& candidate = inputs_.pool.candidates[decisions_.matches[index].candidate];
     if (const std::string first = job_.inquiry.fates.started[index].front().job.id.text(); first != job_.id()) {
-      return fmt::format("is matched: it will start on what job {} leaves of {}", first, offer.name);
+      return fmt::format("is matched: it will start on what job {} leaves of {}", first, candidate.name);
     }
-    return fmt::format("is matched to {}{}", offer.name,
-                       offer.holder.empty() ? "" : ", where it preempts " + offer.holder);
+    return fmt::format("is matched to {}{}", candidate.name,
+                       candidate.holder.empty() ? "" : ", where it preempts " + candidate.holder);
   }
 
   [[nodiscard]] std::string not_idle() const {
@@ -125,7 +125,7 @@ class Speaker {
     switch (classad::truncate(own("JobStatus").number_or(0))) {
       case 1:
         return fmt::format("is in the {} universe, whose jobs this negotiator does not match",
-                           snapshot::unmatched_universe(own("JobUniverse")));
+                           pool::unmatched_universe(own("JobUniverse")));
       case 2: return "is not idle: it is running" + after(" on ", "RemoteHost");
       case 3: return "is not idle: it has been removed";
       case 4: return "is not idle: it has completed";
@@ -139,19 +139,19 @@ class Speaker {
   }
 
   [[nodiscard]] std::string no_slot_fits() const {
-    const std::size_t slots = explanation_.market.slots.size();
+    const std::size_t slots = explanation_.match_inputs.slots.size();
     if (slots == 0)
       return inputs_.pool.excluded_slots > 0 ? "fits no slot, and NEGOTIATOR_SLOT_CONSTRAINT leaves out all"
                                              : "fits no slot, since the pool has none";
     for (const auto& [ad, fault] : inputs_.demand.faults) {
-      if (ad == inputs_.watched.value_or(cycle::Watched()).ad)
+      if (ad == inputs_.watched.value_or(negotiation::Watched()).ad)
         return fmt::format("is left out for its {}: {}", fault->attribute.spelling(), fault->diagnostic.cause);
     }
     if (const auto& runaways = explanation_.runaways;
         !runaways.empty() &&
-        (explanation_.verdict.subject == explain::kRunaway || runaways.front().attribute == "Requirements")) {
+        (explanation_.diagnosis.subject == explain::kRunaway || runaways.front().attribute == "Requirements")) {
       return fmt::format("fits no slot: its {} {}", runaways.front().attribute.spelling(),
-                         runaways.front().kind == snapshot::Runaway::Kind::kCircular
+                         runaways.front().kind == pool::Runaway::Kind::kCircular
                              ? "refers to itself without end"
                              : "takes too long to evaluate, and must be made simpler");
     }
@@ -177,7 +177,7 @@ class Speaker {
 
   [[nodiscard]] std::string slots_closed() const {
     const explain::ClosedSlots closed(explanation_.slots);
-    const bool is_offline = explanation_.verdict.subject == explain::kOffline;
+    const bool is_offline = explanation_.diagnosis.subject == explain::kOffline;
     std::vector<SlotId> slots;
     (explanation_.funnel.fitting & (is_offline ? closed.offline : closed.draining)).for_each<SlotId>([&](SlotId slot) {
       slots.push_back(slot);
@@ -192,10 +192,10 @@ class Speaker {
         first, shell_word(first.substr(first.find('@') + 1)));
   }
 
-  [[nodiscard]] std::string next_cycle(OfferId offer) const {
+  [[nodiscard]] std::string next_cycle(CandidateId candidate) const {
     return fmt::format(
         "waits for the next cycle: {} has room for it, but is matched only once in a cycle, and went to an earlier job",
-        inputs_.pool.offers[offer].name);
+        inputs_.pool.candidates[candidate].name);
   }
 
   [[nodiscard]] std::string slots_busy() const {
@@ -231,19 +231,20 @@ class Speaker {
 
   /// Why others came first, and what would change that.
   [[nodiscard]] std::string order_of_turns() const {
-    const auto is_by_tree = [&](const snapshot::Offer& offer) {
-      return explanation_.usable.contains(offer.slot) && inputs_.policy.partitions[offer.partition].has_share_tree();
+    const auto is_by_tree = [&](const pool::CandidateSlot& candidate) {
+      return explanation_.usable.contains(candidate.slot) &&
+             inputs_.policy.partitions[candidate.partition].has_share_tree();
     };
-    if (inputs_.policy.has_share_trees() && std::ranges::any_of(inputs_.pool.offers, is_by_tree)) {
+    if (inputs_.policy.has_share_trees() && std::ranges::any_of(inputs_.pool.candidates, is_by_tree)) {
       return fmt::format(
           "{} has {}; `updraft userprio --shares` shows the shares, which UPDRAFT_SHARE_TREE or UPDRAFT_MAUI_CONFIG "
           "sets",
           name(), usage());
     }
-    bool is_within_group = explanation_.takers.empty() || standing().group == policy::kRootGroup;
+    bool is_within_group = explanation_.takers.empty() || record().group == policy::kRootGroup;
     for (const auto& [other, slots] : explanation_.takers) {
       if (other == explanation_.submitter) continue;
-      is_within_group = is_within_group || decisions_.submitters[other].group == standing().group;
+      is_within_group = is_within_group || decisions_.submitters[other].group == record().group;
       if (const double floor = decisions_.submitters[other].floor; floor > decisions_.submitters[other].usage) {
         return fmt::format("{} is below its floor of {}, and so comes first; `condor_userprio -setfloor` changes that",
                            job_.submitter(other), amount(floor));
@@ -251,13 +252,13 @@ class Speaker {
     }
     if (!is_within_group) {
       const policy::GroupId other = decisions_.submitters[explanation_.takers.front().submitter].group;
-      const bool can_lower = other != policy::kRootGroup && other != standing().group;
+      const bool can_lower = other != policy::kRootGroup && other != record().group;
       return fmt::format("other groups came first, by GROUP_SORT_EXPR; change that order{}",
                          can_lower ? ", or lower " + quota_knob(other) : "");
     }
     return fmt::format(
         "{}{} comes after others, with {}; `condor_userprio -setfactor {} N`, with N below {}, gives it more", name(),
-        job_.priority_of(explanation_.submitter), usage(), shell_word(name()), amount(standing().factor));
+        job_.priority_of(explanation_.submitter), usage(), shell_word(name()), amount(record().factor));
   }
 
   [[nodiscard]] std::string fair_share() const {
@@ -270,17 +271,17 @@ class Speaker {
                        own("RequestCpus").number_or(1) > 1
                            ? fmt::format("needs {} cores, and ", amount(own("RequestCpus").number_or(1)))
                            : "",
-                       name(), amount(standing().ceiling.value_or(0)), usage(), shell_word(name()));
+                       name(), amount(record().ceiling.value_or(0)), usage(), shell_word(name()));
   }
 
   /// A quota above the job's own group binds too, once it is used up.
   [[nodiscard]] std::string group_quota() const {
-    if (standing().group == policy::kRootGroup) {
+    if (record().group == policy::kRootGroup) {
       return fmt::format(
           "is in no group, and the groups' quotas leave such jobs {}; lower those, or submit with an accounting_group",
           amount(decisions_.groups[policy::kRootGroup].quota));
     }
-    policy::GroupId top = standing().group;
+    policy::GroupId top = record().group;
     std::vector<std::string> knobs;
     for (policy::GroupId id = top; id != policy::kRootGroup; id = inputs_.policy.groups[id].parent) {
       if (!decisions_.groups[id].is_used_up) continue;
@@ -288,8 +289,8 @@ class Speaker {
       knobs.insert(knobs.begin(), quota_knob(id));
     }
     const policy::Group& group = inputs_.policy.groups[top];
-    const cycle::GroupOutcome& outcome = decisions_.groups[top];
-    const bool is_own = top == standing().group &&
+    const negotiation::GroupOutcome& outcome = decisions_.groups[top];
+    const bool is_own = top == record().group &&
                         outcome.subtree_starting + outcome.subtree_usage < outcome.subtree_quota &&
                         !group.children.empty();
     return fmt::format(
@@ -303,16 +304,16 @@ class Speaker {
   }
 
   [[nodiscard]] std::string concurrency_limit() const {
-    const std::string limit(explanation_.verdict.subject);
+    const std::string limit(explanation_.diagnosis.subject);
     const auto used = decisions_.concurrency.find(limit);
     return fmt::format("needs more of the concurrency limit {} than is left: {} of {} are taken; raise {}_LIMIT", limit,
                        amount(used != decisions_.concurrency.end() ? used->second : 0),
-                       amount(inputs_.policy.concurrency.of(limit)), text::upper(limit));
+                       amount(inputs_.policy.concurrency.of(limit)), base::upper(limit));
   }
 
   [[nodiscard]] std::string constraint() const {
     const policy::Policy& policy = inputs_.policy;
-    const std::string_view knob = explanation_.verdict.subject;
+    const std::string_view knob = explanation_.diagnosis.subject;
     if (knob == "SkipMatchmaking") return "is left out, since its schedd sets SkipMatchmaking in the submitter's ad";
     const bool is_of_slots = knob == "NEGOTIATOR_SLOT_CONSTRAINT";
     const auto& expression = is_of_slots                           ? policy.slot_constraint
@@ -325,15 +326,15 @@ class Speaker {
 
   const ExplainedJob& job_;
   const explain::Explanation& explanation_ = job_.explanation;
-  const cycle::Inputs& inputs_ = job_.inquiry.inputs;
-  const cycle::Decisions& decisions_ = job_.inquiry.decisions;
-  mutable classad::Evaluator evaluator_{inputs_.world};
+  const negotiation::Inputs& inputs_ = job_.inquiry.inputs;
+  const negotiation::Decisions& decisions_ = job_.inquiry.decisions;
+  mutable classad::Evaluator evaluator_{inputs_.globals};
 };
 
 }  // namespace
 
 std::string sentence_for(const ExplainedJob& job) {
-  return fmt::format("Job {} {}.", job.id(), Speaker(job).predicate());
+  return fmt::format("Job {} {}.", job.id(), SentenceWriter(job).predicate());
 }
 
 std::string sentence_for(const explain::Suggestion& suggestion, const explain::Explanation& explanation) {

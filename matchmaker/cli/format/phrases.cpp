@@ -27,7 +27,7 @@ std::string shortened(std::string_view text, std::size_t most) {
 }
 
 std::string shell_word(std::string_view text) {
-  const auto is_plain = [](char c) { return text::continues_name(c) || c == '@' || c == '.' || c == '-'; };
+  const auto is_plain = [](char c) { return base::continues_name(c) || c == '@' || c == '.' || c == '-'; };
   if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
   std::string word = "'";
   for (const char c : text) word += c == '\'' ? std::string(R"('\'')") : std::string(1, c);

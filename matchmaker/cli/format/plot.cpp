@@ -81,7 +81,7 @@ class Canvas {
 
 std::string html_text(std::string_view text) {
   std::string html;
-  for (const char c : text::printable(text)) {
+  for (const char c : base::printable(text)) {
     html += std::string_view(R"(<>&"')").find(c) != std::string_view::npos ? fmt::format("&#{};", int{c})
                                                                            : std::string(1, c);
   }

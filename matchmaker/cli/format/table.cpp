@@ -10,7 +10,7 @@
 namespace updraft::cli {
 
 void Table::add(std::vector<std::string> row) {
-  for (std::string& cell : row) cell = text::printable(cell);
+  for (std::string& cell : row) cell = base::printable(cell);
   rows_.push_back(std::move(row));
 }
 

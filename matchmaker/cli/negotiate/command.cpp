@@ -4,17 +4,17 @@
 namespace updraft::cli {
 
 void run_negotiate(const NegotiateOptions& options, const Console& console) {
-  Rehearsal rehearsal(options, console, state::StateFile::Access::kWrite);
-  const driver::Outcome outcome = rehearsal.run_cycle();
+  OfflineCycle offline(options, console, store::StateFile::Access::kWrite);
+  const driver::Outcome outcome = offline.run_cycle();
   const Report report{options,
-                      rehearsal.site,
+                      offline.site,
                       outcome.inputs,
-                      rehearsal.taken.queue,
+                      offline.taken.queue,
                       outcome.decisions,
-                      rehearsal.records.before(),
-                      rehearsal.moment,
-                      rehearsal.run.backend_name(),
-                      rehearsal.run.seconds()};
+                      offline.accounts.before(),
+                      offline.moment,
+                      offline.run.backend_name(),
+                      offline.run.seconds()};
   (options.pool.json ? print_as_json : print_summary)(report, console.out);
 }
 

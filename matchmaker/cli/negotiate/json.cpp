@@ -10,7 +10,8 @@ namespace updraft::cli {
 namespace {
 
 /// With the schedd if there are several, since each counts its clusters from 1.
-json::object row_for(const Report& report, const cycle::StartedJob& job, SubmitterId submitter, JsonStream& stream) {
+json::object row_for(const Report& report, const negotiation::StartedJob& job, SubmitterId submitter,
+                     JsonStream& stream) {
   json::object row(6, stream.row_memory());
   row["job"] = job.job.id.text();
   if (report.has_several_schedds()) row["schedd"] = report.queue.demand.schedds[job.schedd];
@@ -20,17 +21,17 @@ json::object row_for(const Report& report, const cycle::StartedJob& job, Submitt
 
 void add_matches(const Report& report, JsonStream& stream) {
   stream.start_array("matches");
-  for (std::size_t index = 0; const cycle::Grant& grant : report.decisions.grants) {
-    const snapshot::Offer& offer = report.inputs.pool.offers[grant.offer];
-    const std::span<const cycle::StartedJob> jobs = report.fates.started[index++];
-    json::object row = row_for(report, jobs.front(), grant.submitter, stream);
-    row["slot"] = offer.name;
-    if (grant.cores) {
-      row["cores"] = *grant.cores;
+  for (std::size_t index = 0; const negotiation::Match& match : report.decisions.matches) {
+    const pool::CandidateSlot& candidate = report.inputs.pool.candidates[match.candidate];
+    const std::span<const negotiation::StartedJob> jobs = report.fates.started[index++];
+    json::object row = row_for(report, jobs.front(), match.submitter, stream);
+    row["slot"] = candidate.name;
+    if (match.cores) {
+      row["cores"] = *match.cores;
       json::array& others = row["also_starts"].emplace_array();
-      for (const cycle::StartedJob& job : jobs.subspan(1)) others.emplace_back(job.job.id.text());
+      for (const negotiation::StartedJob& job : jobs.subspan(1)) others.emplace_back(job.job.id.text());
     }
-    if (!offer.holder.empty()) row["preempts"] = offer.holder;
+    if (!candidate.holder.empty()) row["preempts"] = candidate.holder;
     stream.add(row);
   }
 }
@@ -58,7 +59,7 @@ void print_as_json(const Report& report, std::ostream& out) {
                     {"now", static_cast<std::int64_t>(report.moment.now)},
                     {"backend", report.backend},
                     {"seconds", json::value_from(report.seconds.by_phase())}};
-  if (!report.inputs.policy.partitions.empty()) rest["shares"] = trees_as_json(*report.inputs.partition_ledgers);
+  if (!report.inputs.policy.partitions.empty()) rest["shares"] = trees_as_json(*report.inputs.usage_histories);
   stream.finish(rest);
 }
 

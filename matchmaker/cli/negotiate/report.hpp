@@ -7,18 +7,18 @@
 
 namespace updraft::cli {
 
-/// A finished cycle, with the jobs that its grants and rejections stand for.
+/// A finished cycle, with the jobs that its matches and rejections stand for.
 struct Report {
   const NegotiateOptions& options;
-  const Site& site;
-  const cycle::Inputs& inputs;
-  const snapshot::Queue& queue;
-  const cycle::Decisions& decisions;
-  const accounting::Book& records;  ///< As they were before the cycle.
+  const Configuration& site;
+  const negotiation::Inputs& inputs;
+  const pool::Queue& queue;
+  const negotiation::Decisions& decisions;
+  const accounting::AccountantRecords& records;  ///< As they were before the cycle.
   Moment moment;
   std::string_view backend;
   Seconds seconds;
-  cycle::JobFates fates{queue, decisions};
+  negotiation::JobFates fates{queue, decisions};
 
   [[nodiscard]] bool has_several_schedds() const { return queue.demand.schedds.size() > 1; }
   [[nodiscard]] bool has_record(SubmitterId submitter) const {

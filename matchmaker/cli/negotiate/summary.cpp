@@ -33,8 +33,8 @@ std::string submitters_without_record(const Report& report) {
 }
 
 void print_inputs(const Report& report, std::ostream& out) {
-  const snapshot::Pool& pool = report.inputs.pool;
-  const snapshot::JobCensus& census = report.queue.census;
+  const pool::Pool& pool = report.inputs.pool;
+  const pool::JobCensus& census = report.queue.census;
   Table table("ll");
   const std::string records = report.options.source_of_records();
   table.add({"Configuration", report.site.source()});
@@ -43,10 +43,11 @@ void print_inputs(const Report& report, std::ostream& out) {
                              : fmt::format("{}; {}", records, submitters_without_record(report))});
   table.add({"Time", source_of_time(report.moment)});
   table.add(
-      {"Slots", fmt::format("{} of total weight {}, {} on offer{}", pool.slots, amount(pool.weight), pool.offers.size(),
-                            pool.excluded_slots > 0
-                                ? fmt::format("; NEGOTIATOR_SLOT_CONSTRAINT leaves out {} more", pool.excluded_slots)
-                                : "")});
+      {"Slots",
+       fmt::format("{} of total weight {}, {} on offer{}", pool.slots, amount(pool.weight), pool.candidates.size(),
+                   pool.excluded_slots > 0
+                       ? fmt::format("; NEGOTIATOR_SLOT_CONSTRAINT leaves out {} more", pool.excluded_slots)
+                       : "")});
   table.add(
       {"Jobs", fmt::format("{} idle in {}, {} running, {} held or finished", census.idle,
                            counted(report.queue.autoclusters, "autocluster"), census.running, census.in_other_states)});
@@ -86,19 +87,19 @@ struct Tallies {
   std::vector<Totals> of_submitters;
   std::vector<Totals> of_groups;
 
-  explicit Tallies(const cycle::Decisions& decisions)
+  explicit Tallies(const negotiation::Decisions& decisions)
       : of_submitters(decisions.submitters.size()), of_groups(decisions.groups.size()) {
     const auto both = [&](SubmitterId submitter) {
       return std::array{&of_submitters[submitter], &of_groups[decisions.submitters[submitter].group]};
     };
-    for (const cycle::Grant& grant : decisions.grants) {
-      for (Totals* tally : both(grant.submitter)) {
+    for (const negotiation::Match& match : decisions.matches) {
+      for (Totals* tally : both(match.submitter)) {
         ++tally->matches;
-        tally->jobs += 1 + grant.also_starts.size();
-        tally->weight += grant.weight;
+        tally->jobs += 1 + match.also_starts.size();
+        tally->weight += match.weight;
       }
     }
-    for (const cycle::Rejection& rejection : decisions.rejections) {
+    for (const negotiation::Rejection& rejection : decisions.rejections) {
       for (Totals* tally : both(rejection.submitter)) {
         tally->idle += rejection.jobs;
         tally->idle_by_reason[rejection.refusal.reason()] += rejection.jobs;
@@ -108,7 +109,7 @@ struct Tallies {
 };
 
 void print_shares(const Report& report, std::ostream& out) {
-  const cycle::Decisions& decisions = report.decisions;
+  const negotiation::Decisions& decisions = report.decisions;
   const policy::GroupTree& groups = report.inputs.policy.groups;
   const bool grouped = groups.has_named_groups();
   const Tallies tallies(decisions);
@@ -116,17 +117,17 @@ void print_shares(const Report& report, std::ostream& out) {
   std::ranges::stable_sort(by_priority, {}, [&](std::uint32_t id) { return decisions.submitters[id].priority; });
   std::vector<policy::GroupId> by_name = ads::all_indices(groups.size());
   std::ranges::sort(by_name, {}, [&](policy::GroupId id) {
-    return std::pair(id == policy::kRootGroup, text::lower(groups[id].name));
+    return std::pair(id == policy::kRootGroup, base::lower(groups[id].name));
   });
 
   Table table("lrrrrrrrl");
   table.add({grouped ? "Group, submitter" : "Submitter", "Priority", grouped ? "Quota, ceiling" : "Ceiling", "In use",
              "Matched", "Weight", "Start", "Idle", "Why"});
   for (const policy::GroupId group : by_name) {
-    const cycle::GroupOutcome& outcome = decisions.groups[group];
+    const negotiation::GroupOutcome& outcome = decisions.groups[group];
     if (grouped) table.add(tallies.of_groups[group].row(groups[group].name, "", amount(outcome.quota), outcome.usage));
     for (const std::uint32_t id : by_priority) {
-      const cycle::SubmitterOutcome& submitter = decisions.submitters[id];
+      const negotiation::SubmitterOutcome& submitter = decisions.submitters[id];
       if (submitter.group != group) continue;
       const bool marked = !report.has_record(SubmitterId(id)) && !report.options.source_of_records().empty();
       table.add(tallies.of_submitters[id].row(
@@ -138,37 +139,37 @@ void print_shares(const Report& report, std::ostream& out) {
   table.print(out);
 }
 
-std::string note_on(const Report& report, const cycle::Grant& grant) {
-  const snapshot::Offer& offer = report.inputs.pool.offers[grant.offer];
-  if (!offer.holder.empty()) return "preempts " + offer.holder;
-  if (!grant.cores) return "";
-  const std::string cores = fmt::format("may take {} core{}", amount(*grant.cores), *grant.cores == 1 ? "" : "s");
-  return grant.also_starts.empty()
+std::string note_on(const Report& report, const negotiation::Match& match) {
+  const pool::CandidateSlot& candidate = report.inputs.pool.candidates[match.candidate];
+  if (!candidate.holder.empty()) return "preempts " + candidate.holder;
+  if (!match.cores) return "";
+  const std::string cores = fmt::format("may take {} core{}", amount(*match.cores), *match.cores == 1 ? "" : "s");
+  return match.also_starts.empty()
              ? cores
-             : fmt::format("{}, and also starts {}", cores, counted(grant.also_starts.size(), "job"));
+             : fmt::format("{}, and also starts {}", cores, counted(match.also_starts.size(), "job"));
 }
 
 void print_matches(const Report& report, std::ostream& out) {
-  const std::vector<cycle::Grant>& grants = report.decisions.grants;
-  const std::size_t shown = report.options.lists_matches ? grants.size() : std::min(grants.size(), kMatchesShown);
+  const std::vector<negotiation::Match>& matches = report.decisions.matches;
+  const std::size_t shown = report.options.lists_matches ? matches.size() : std::min(matches.size(), kMatchesShown);
   Table table("llll");
   table.add({"Job", "Submitter", "Slot", ""});
   for (std::size_t i = 0; i < shown; ++i) {
-    const cycle::StartedJob& job = report.fates.started[i].front();
+    const negotiation::StartedJob& job = report.fates.started[i].front();
     const std::string schedd = report.has_several_schedds() ? report.queue.demand.schedds[job.schedd] + '#' : "";
-    table.add({schedd + job.job.id.text(), report.queue.demand.submitters[grants[i].submitter].name,
-               report.inputs.pool.offers[grants[i].offer].name, note_on(report, grants[i])});
+    table.add({schedd + job.job.id.text(), report.queue.demand.submitters[matches[i].submitter].name,
+               report.inputs.pool.candidates[matches[i].candidate].name, note_on(report, matches[i])});
   }
   table.print(out);
-  if (shown < grants.size())
-    out << fmt::format("... and {} more, which --matches or --json lists\n", grants.size() - shown);
+  if (shown < matches.size())
+    out << fmt::format("... and {} more, which --matches or --json lists\n", matches.size() - shown);
 }
 
 void print_totals(const Report& report, std::ostream& out) {
-  const std::size_t matches = report.decisions.grants.size();
+  const std::size_t matches = report.decisions.matches.size();
   const Seconds& seconds = report.seconds;
   std::size_t started = 0;
-  for (const std::vector<cycle::StartedJob>& jobs : report.fates.started) started += jobs.size();
+  for (const std::vector<negotiation::StartedJob>& jobs : report.fates.started) started += jobs.size();
   out << fmt::format("{}, {} to start, {} left idle.\n", counted(matches, "match", "es"), counted(started, "job"),
                      report.queue.census.idle - started);
   out << fmt::format(
@@ -186,8 +187,8 @@ void print_totals(const Report& report, std::ostream& out) {
 void print_summary(const Report& report, std::ostream& out) {
   print_inputs(report, out);
   if (!report.decisions.submitters.empty()) print_shares(report, out << '\n');
-  if (!report.inputs.policy.partitions.empty()) print_trees(*report.inputs.partition_ledgers, out << '\n');
-  if (!report.decisions.grants.empty()) print_matches(report, out << '\n');
+  if (!report.inputs.policy.partitions.empty()) print_trees(*report.inputs.usage_histories, out << '\n');
+  if (!report.decisions.matches.empty()) print_matches(report, out << '\n');
   print_totals(report, out << '\n');
 }
 

@@ -22,9 +22,9 @@ namespace {
 /// So that a slip of the hand costs no trace or policy.
 void check_report_path(const std::filesystem::path& path) {
   std::error_code missing;
-  if (!is_regular_file(path, missing) || is_empty(path) || text::lower(path.extension().string()).starts_with(".htm"))
+  if (!is_regular_file(path, missing) || is_empty(path) || base::lower(path.extension().string()).starts_with(".htm"))
     return;
-  throw text::InputError({{path},
+  throw base::InputError({{path},
                           "this file is there already, and the report would destroy it",
                           "name a new file, or one that ends in .html"});
 }
@@ -32,31 +32,31 @@ void check_report_path(const std::filesystem::path& path) {
 ads::AdList read_slots(const SimulateOptions& options, const Console& console) {
   if (options.cores) return simulate::one_machine(*options.cores);
   kernels::Workers workers(kernels::Workers::available());
-  std::vector<text::Diagnostic> warnings;
+  std::vector<base::Diagnostic> warnings;
   ads::AdList slots =
-      snapshot::without_jobs(snapshot::slots_among(read_and_warn({&options.slots, 1}, workers, console), warnings));
+      pool::without_jobs(pool::slots_among(read_and_warn({&options.slots, 1}, workers, console), warnings));
   warn(console, warnings);
   if (slots.empty())
-    throw text::InputError({{options.slots}, "there are no slots in this file, other than dynamic ones"});
+    throw base::InputError({{options.slots}, "there are no slots in this file, other than dynamic ones"});
   return slots;
 }
 
-void take_records(simulate::Setting& setting, const SimulateOptions& options, const Console& console) {
-  if (!options.userprio.empty()) setting.book = read_records(options.userprio, setting.policy, console);
+void take_records(simulate::Scenario& scenario, const SimulateOptions& options, const Console& console) {
+  if (!options.userprio.empty()) scenario.records = read_records(options.userprio, scenario.policy, console);
   if (options.state.empty()) return;
   require_state(options.state);
-  state::StateFile file(options.state, state::StateFile::Access::kRead);
-  setting.book = file.book();
-  setting.partition_ledgers = file.partition_ledgers();
+  store::StateFile file(options.state, store::StateFile::Access::kRead);
+  scenario.records = file.records();
+  scenario.usage_histories = file.usage_histories();
 }
 
 simulate::OnProgress progress_of(const std::string& config, const Console& console) {
-  return [&, stopwatch = text::Stopwatch(), silence = 0.0](double fraction) mutable {
+  return [&, stopwatch = base::Stopwatch(), silence = 0.0](double fraction) mutable {
     constexpr double kLongestSilence = 2;
     silence += stopwatch.lap();
     if (silence < kLongestSilence) return;
     silence = 0;
-    console.err << fmt::format("{}: {} of the jobs have started\n", text::printable(config), percent(fraction))
+    console.err << fmt::format("{}: {} of the jobs have started\n", base::printable(config), percent(fraction))
                 << std::flush;
   };
 }
@@ -77,15 +77,15 @@ void shorten_names(std::span<Trial> trials) {
 
 void run_simulate(const SimulateOptions& options, const Console& console) {
   if (!options.cores && options.slots.empty())
-    throw text::InputError({{"updraft"}, "the pool is missing", "give --cores or --slots"});
+    throw base::InputError({{"updraft"}, "the pool is missing", "give --cores or --slots"});
   check_report_path(options.report);
   std::vector<Trial> trials;
 
   for (const std::string& config : options.configs.empty() ? std::vector<std::string>{""} : options.configs) {
-    const Site site({config, options.site.local_name, options.site.runs_commands}, console);
+    const Configuration site({config, options.site.local_name, options.site.runs_commands}, console);
     trials.push_back({config.empty() ? "default" : config, site.policy()});
   }
-  std::vector<text::Diagnostic> warnings;
+  std::vector<base::Diagnostic> warnings;
   simulate::Trace trace = simulate::read_trace(options.trace, warnings);
   warn(console, warnings);
   if (options.cores) simulate::ask_only_for_cores(trace);
@@ -95,9 +95,9 @@ void run_simulate(const SimulateOptions& options, const Console& console) {
   kernels::Workers workers(slots.size() > kernels::kTileSlots ? kernels::Workers::available() : 1);
   const std::unique_ptr<kernels::Backend> backend = kernels::make_cpu_backend(workers);
   for (Trial& trial : trials) {
-    simulate::Setting setting{trace, slots, trial.policy};
-    take_records(setting, options, console);
-    trial.replayed = replay(std::move(setting), {*backend, workers}, progress_of(trial.config, console));
+    simulate::Scenario scenario{trace, slots, trial.policy};
+    take_records(scenario, options, console);
+    trial.replayed = replay(std::move(scenario), {*backend, workers}, progress_of(trial.config, console));
     warn(console, trial.replayed.warnings);
     trial.figures = figures_of(trial.replayed);
     if (trial.figures.all.never_fit > trial.figures.all.completed)
@@ -110,7 +110,7 @@ void run_simulate(const SimulateOptions& options, const Console& console) {
   shorten_names(trials);
   if (!options.json) print_comparison(trials, console.out);
   if (options.report.empty()) return;
-  text::replace_file(
+  base::replace_file(
       options.report,
       report_page(trials, fmt::format("{} on {} cores", std::filesystem::path(options.trace).filename().string(),
                                       amount(trials.front().replayed.cores))));

@@ -84,7 +84,7 @@ class Page {
 
   /// The first trial picks the accounts, so that each has one colour in all plots.
   [[nodiscard]] std::string shares_by(std::size_t kind) const {
-    const std::vector<simulate::Tally>& largest = trials_.front().figures.by_kind[kind];
+    const std::vector<simulate::JobTotals>& largest = trials_.front().figures.by_kind[kind];
     std::string html;
     for (std::size_t i = 0; i < trials_.size(); ++i) {
       const std::vector<policy::Partition>& partitions = trials_[i].policy.partitions;
@@ -92,7 +92,7 @@ class Page {
         if (partitions.size() > 1 && !is_shared(trials_[i].replayed, index, simulate::kKinds[kind])) continue;
         Plot plot =
             empty_plot(trials_[i].config + (partitions.size() > 1 ? ", partition " + partitions[index].name : ""), "%");
-        for (const simulate::Tally& tally : std::span(largest).first(std::min(largest.size(), kCurves))) {
+        for (const simulate::JobTotals& tally : std::span(largest).first(std::min(largest.size(), kCurves))) {
           plot.curves.push_back(
               share_of(tally.name, simulate::kKinds[kind], trials_[i], timelines_[i].partitions[index]));
         }

@@ -35,7 +35,7 @@ Table totals_of(std::span<const Trial> trials) {
 }
 
 Table accounts_of(std::span<const Trial> trials, std::size_t kind) {
-  const std::vector<simulate::Tally>& all = trials.front().figures.by_kind[kind];
+  const std::vector<simulate::JobTotals>& all = trials.front().figures.by_kind[kind];
   Table table('l' + std::string(1 + 3 * trials.size(), 'r'));
   std::vector<std::string> row{
       fmt::format("By {}{}", kKinds[kind].name,
@@ -44,11 +44,11 @@ Table accounts_of(std::span<const Trial> trials, std::size_t kind) {
   for (const Trial& trial : trials)
     row.insert(row.end(), {trials.size() > 1 ? trial.config + ": contended" : "Contended", "Median wait", "95th"});
   table.add(row);
-  for (const simulate::Tally& first : std::span(all).first(std::min(all.size(), kAccountsShown))) {
+  for (const simulate::JobTotals& first : std::span(all).first(std::min(all.size(), kAccountsShown))) {
     row = {first.name, percent(first.share)};
     for (const Trial& trial : trials) {
-      const simulate::Tally& tally =
-          *std::ranges::find(trial.figures.by_kind[kind], first.name, &simulate::Tally::name);
+      const simulate::JobTotals& tally =
+          *std::ranges::find(trial.figures.by_kind[kind], first.name, &simulate::JobTotals::name);
       const auto wait = [&](std::int64_t seconds) { return tally.completed > 0 ? duration(seconds) : "never ran"; };
       row.insert(row.end(), {percent(tally.contended_share), wait(tally.median_wait), wait(tally.wait_95)});
     }
@@ -57,7 +57,7 @@ Table accounts_of(std::span<const Trial> trials, std::size_t kind) {
   return table;
 }
 
-json::object with_figures(json::object row, const simulate::Tally& tally) {
+json::object with_figures(json::object row, const simulate::JobTotals& tally) {
   row.insert({{"jobs_completed", tally.completed},
               {"jobs_never_fit", tally.never_fit},
               {"core_seconds", tally.core_seconds},
@@ -74,10 +74,11 @@ json::object trial_as_json(const Trial& trial) {
               {"seconds", trial.figures.seconds},
               {"cycles", trial.replayed.cycles}});
   for (std::size_t kind = 0; kind < kKinds.size(); ++kind) {
-    row[std::string(kKinds[kind].name) + 's'] = rows_of(trial.figures.by_kind[kind], [](const simulate::Tally& tally) {
-      return with_figures({{"name", tally.name}, {"share", tally.share}, {"contended_share", tally.contended_share}},
-                          tally);
-    });
+    row[std::string(kKinds[kind].name) + 's'] =
+        rows_of(trial.figures.by_kind[kind], [](const simulate::JobTotals& tally) {
+          return with_figures(
+              {{"name", tally.name}, {"share", tally.share}, {"contended_share", tally.contended_share}}, tally);
+        });
   }
   return row;
 }

@@ -21,70 +21,75 @@
 namespace updraft::cli {
 namespace {
 
-using accounting::Book;
+using accounting::AccountantRecords;
 using accounting::Change;
 using accounting::Field;
-using state::StateFile;
+using store::StateFile;
 
 /// The user who runs us, and who became that user through sudo.
 std::string author() {
-  const std::optional<text::SystemUser> found = text::user_with_id(::getuid());
+  const std::optional<base::SystemUser> found = base::user_with_id(::getuid());
   const std::string user = found ? found->name : std::to_string(::getuid());
   const config::Environment environment = config::process_environment();
   const auto behind = environment.find("SUDO_USER");
   return behind != environment.end() && ::getuid() == 0 ? fmt::format("{} as {}", behind->second, user) : user;
 }
 
-/// A change to the book, in one transaction.
+/// A change to the records, in one transaction.
 class Edit {
  public:
   Edit(const UserprioOptions& options, const Console& console)
-      : options_(options), console_(console), file_(options.state, StateFile::Access::kWrite), book_(file_.book()) {}
+      : options_(options),
+        console_(console),
+        file_(options.state, StateFile::Access::kWrite),
+        records_(file_.records()) {}
 
   void set(const std::pair<std::string, std::string>& assignment, Field field) {
     const std::string& name = assignment.first;
     const double value = parse_number(assignment.second, "updraft");
-    if (options_.create) changes_ = create(book_, name, Site(options_.site, console_).policy().factor_function());
+    if (options_.create)
+      changes_ = create(records_, name, Configuration(options_.site, console_).policy().factor_function());
     if (options_.duration) {
       const double seconds = parse_number(*options_.duration, "updraft");
-      std::ranges::move(lease(book_, name, field, value, now_, seconds, options_.state), std::back_inserter(changes_));
+      std::ranges::move(lease(records_, name, field, value, now_, seconds, options_.state),
+                        std::back_inserter(changes_));
     } else {
-      changes_.push_back(accounting::set(book_, name, field, value, options_.state));
-      if (book_.at(name).leases.contains(field)) remark_ = "That has a lease, whose end will undo this change.";
+      changes_.push_back(accounting::set(records_, name, field, value, options_.state));
+      if (records_.at(name).leases.contains(field)) remark_ = "That has a lease, whose end will undo this change.";
     }
-    std::ranges::copy_if(likely_mistakes(book_, options_.state), std::back_inserter(warnings_),
-                         [&](const text::Diagnostic& doubt) { return doubt.cause.find(name) != std::string::npos; });
+    std::ranges::copy_if(likely_mistakes(records_, options_.state), std::back_inserter(warnings_),
+                         [&](const base::Diagnostic& doubt) { return doubt.cause.find(name) != std::string::npos; });
   }
 
   void cancel_lease(const std::string& name, Field field) {
-    changes_.push_back(accounting::cancel_lease(book_, name, field, options_.state));
+    changes_.push_back(accounting::cancel_lease(records_, name, field, options_.state));
   }
 
   void reset_usage(const std::string& name) {
-    changes_.push_back(accounting::reset_usage(book_, name, now_, options_.state));
+    changes_.push_back(accounting::reset_usage(records_, name, now_, options_.state));
     remark_ = "Ceilings, floors, factors and priorities are left as they were.";
   }
 
   void reset_all() {
     remark_ = "There is no usage to reset.";
-    for (const auto& [name, record] : file_.book()) reset_usage(name);
+    for (const auto& [name, record] : file_.records()) reset_usage(name);
   }
 
-  void remove(const std::string& name) { changes_.push_back(accounting::remove(book_, name, options_.state)); }
+  void remove(const std::string& name) { changes_.push_back(accounting::remove(records_, name, options_.state)); }
 
-  void import(const Book& imported) {
-    const std::size_t before = book_.size();
-    changes_ = merge(book_, imported);
+  void import(const AccountantRecords& imported) {
+    const std::size_t before = records_.size();
+    changes_ = merge(records_, imported);
     changes_.push_back({"(all)", "records, by importing " + options_.import_from, std::to_string(before),
-                        std::to_string(book_.size())});
-    warnings_ = likely_mistakes(book_, options_.state);
+                        std::to_string(records_.size())});
+    warnings_ = likely_mistakes(records_, options_.state);
   }
 
   void commit() {
-    std::vector<state::HistoryEntry> entries;
+    std::vector<store::HistoryEntry> entries;
     entries.reserve(changes_.size());
     for (const Change& change : changes_) entries.push_back({now_, author_, change});
-    file_.commit(book_, entries);
+    file_.commit(records_, entries);
     print_changes(entries, options_.json, console_.out);
     if (!remark_.empty()) (options_.json ? console_.err : console_.out) << remark_ << '\n';
     console_.out.flush();
@@ -95,26 +100,26 @@ class Edit {
   const UserprioOptions& options_;
   const Console& console_;
   StateFile file_;
-  Book book_;
+  AccountantRecords records_;
   std::int64_t now_ = static_cast<std::int64_t>(clock_time());
   std::string author_ = author();
   std::vector<Change> changes_;
   std::string remark_;
-  std::vector<text::Diagnostic> warnings_;
+  std::vector<base::Diagnostic> warnings_;
 };
 
 /// What the options ask to change, if anything.
 std::function<void(Edit&)> change_asked(const UserprioOptions& options, const Console& console) {
   if (options.duration && !options.ceiling && !options.floor && !options.factor)
-    throw text::InputError(text::Diagnostic{{"updraft"}, "-duration goes with -setceil, -setfloor or -setfactor"});
+    throw base::InputError(base::Diagnostic{{"updraft"}, "-duration goes with -setceil, -setfloor or -setfactor"});
   for (const auto& [assignment, field] :
        {std::pair(options.ceiling, Field::kCeiling), std::pair(options.floor, Field::kFloor),
         std::pair(options.factor, Field::kFactor), std::pair(options.priority, Field::kRealPriority)}) {
     if (assignment) return [given = *assignment, which = field](Edit& edit) { edit.set(given, which); };
   }
   if (options.create)
-    throw text::InputError(
-        text::Diagnostic{{"updraft"}, "--create goes with -setceil, -setfloor, -setfactor or -setprio"});
+    throw base::InputError(
+        base::Diagnostic{{"updraft"}, "--create goes with -setceil, -setfloor, -setfactor or -setprio"});
   for (const auto& [holder, field] :
        {std::pair(options.cancel_ceiling_lease, Field::kCeiling), std::pair(options.cancel_floor_lease, Field::kFloor),
         std::pair(options.cancel_factor_lease, Field::kFactor)}) {
@@ -124,44 +129,45 @@ std::function<void(Edit&)> change_asked(const UserprioOptions& options, const Co
   if (options.reset_all) return &Edit::reset_all;
   if (options.remove) return [name = *options.remove](Edit& edit) { edit.remove(name); };
   if (options.import_from.empty()) return nullptr;
-  Book imported =
-      read_records(options.import_from, Site(options.site, console).policy(), console, ads::Purpose::kChangeState);
-  if (imported.empty()) throw text::InputError({{options.import_from}, "there are no records in this file"});
-  return [book = std::move(imported)](Edit& edit) { edit.import(book); };
+  AccountantRecords imported = read_records(options.import_from, Configuration(options.site, console).policy(), console,
+                                            ads::Purpose::kChangeState);
+  if (imported.empty()) throw base::InputError({{options.import_from}, "there are no records in this file"});
+  return [records = std::move(imported)](Edit& edit) { edit.import(records); };
 }
 
 std::string state_of_daemon(const SiteOptions& site, const Console& console) {
-  const std::string path = daemon::state_path(Site(site, console).config());
-  state::refuse_if_gone(path);
+  const std::string path = daemon::state_path(Configuration(site, console).config());
+  store::refuse_if_gone(path);
   if (std::filesystem::exists(path)) return path;
-  throw text::InputError({{path}, "no negotiator of Updraft's keeps its state here", "name a state with --state"});
+  throw base::InputError({{path}, "no negotiator of Updraft's keeps its state here", "name a state with --state"});
 }
 
-void export_log(const Book& book, const UserprioOptions& options, const Console& console) {
+void export_log(const AccountantRecords& records, const UserprioOptions& options, const Console& console) {
   std::error_code missing;
   if (std::filesystem::is_regular_file(options.export_to, missing) &&
-      text::first_bytes_of(options.export_to, 100).starts_with("SQLite format")) {
-    throw text::InputError({{options.export_to}, "this is a database, which an export would destroy"});
+      base::first_bytes_of(options.export_to, 100).starts_with("SQLite format")) {
+    throw base::InputError({{options.export_to}, "this is a database, which an export would destroy"});
   }
-  if (book.empty()) throw text::InputError({{options.state}, "there are no records to export"});
+  if (records.empty()) throw base::InputError({{options.state}, "there are no records to export"});
   if (options.export_to == "-") {
-    console.out << as_accountant_log(book);
+    console.out << as_accountant_log(records);
     return;
   }
-  text::replace_file(options.export_to, as_accountant_log(book));
-  console.err << fmt::format("Wrote {} to {}.\n", counted(book.size(), "record"), text::printable(options.export_to));
+  base::replace_file(options.export_to, as_accountant_log(records));
+  console.err << fmt::format("Wrote {} to {}.\n", counted(records.size(), "record"),
+                             base::printable(options.export_to));
 }
 
 void show_shares(const UserprioOptions& options, const Console& console) {
-  shares::Ledgers ledgers = StateFile(options.state, StateFile::Access::kRead).partition_ledgers();
-  add_configured_trees(ledgers, Site(options.site, console).policy().partitions);
+  shares::UsageHistories usage_histories = StateFile(options.state, StateFile::Access::kRead).usage_histories();
+  add_configured_trees(usage_histories, Configuration(options.site, console).policy().partitions);
   if (options.json) {
-    print_json(trees_as_json(ledgers), console.out);
-  } else if (std::ranges::all_of(ledgers, [](const auto& entry) { return entry.second.standings.empty(); })) {
+    print_json(trees_as_json(usage_histories), console.out);
+  } else if (std::ranges::all_of(usage_histories, [](const auto& entry) { return entry.second.node_shares.empty(); })) {
     console.out << "There are no trees. They come from a cycle with UPDRAFT_PARTITIONS, UPDRAFT_SHARE_TREE or "
                    "UPDRAFT_MAUI_CONFIG.\n";
   } else {
-    print_trees(ledgers, console.out);
+    print_trees(usage_histories, console.out);
   }
 }
 
@@ -180,19 +186,19 @@ void run_userprio(UserprioOptions options, const Console& console) {
     return;
   }
   auto file = std::make_unique<StateFile>(options.state, StateFile::Access::kRead);
-  if (file->is_new()) warn(console, text::Diagnostic{{options.state}, "this state is new, and has no records yet"});
-  const Book book = file->book();
-  const std::vector<state::HistoryEntry> history =
-      options.history ? file->history() : std::vector<state::HistoryEntry>();
+  if (file->is_new()) warn(console, base::Diagnostic{{options.state}, "this state is new, and has no records yet"});
+  const AccountantRecords records = file->records();
+  const std::vector<store::HistoryEntry> history =
+      options.history ? file->history() : std::vector<store::HistoryEntry>();
   file.reset();  // A slow reader of our output must not hold up a cycle.
   if (!options.export_to.empty()) {
-    export_log(book, options, console);
+    export_log(records, options, console);
   } else if (options.history) {
     print_history(history, options.json, console.out);
   } else {
-    print_records(book, options.json, console.out);
+    print_records(records, options.json, console.out);
     console.out.flush();
-    warn(console, likely_mistakes(book, options.state));
+    warn(console, likely_mistakes(records, options.state));
   }
 }
 

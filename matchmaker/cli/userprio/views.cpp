@@ -13,12 +13,12 @@
 namespace updraft::cli {
 namespace {
 
-using Entry = accounting::Book::value_type;
+using Entry = accounting::AccountantRecords::value_type;
 
 /// Groups by name, then submitters with the best priority first.
-std::vector<const Entry*> in_order(const accounting::Book& book) {
+std::vector<const Entry*> in_order(const accounting::AccountantRecords& records) {
   std::vector<const Entry*> entries;
-  for (const Entry& entry : book) entries.push_back(&entry);
+  for (const Entry& entry : records) entries.push_back(&entry);
   std::ranges::stable_sort(
       entries, {}, [](const Entry* entry) { return entry->second.is_group ? 0 : entry->second.effective_priority(); });
   return entries;
@@ -40,7 +40,7 @@ void print_leases(std::span<const Entry* const> entries, std::ostream& out) {
   for (const Entry* entry : entries) {
     for (const auto& [field, lease] : entry->second.leases) {
       out << std::exchange(gap, "")
-          << fmt::format("The {} of {} is leased until {}.\n", name_of(field), text::printable(entry->first),
+          << fmt::format("The {} of {} is leased until {}.\n", name_of(field), base::printable(entry->first),
                          date(lease.expires));
     }
   }
@@ -60,7 +60,7 @@ json::object record_as_json(const Entry* entry) {
           {"leases", leases_as_json(record)}};
 }
 
-json::object change_as_json(const state::HistoryEntry& entry) {
+json::object change_as_json(const store::HistoryEntry& entry) {
   const auto& [time, author, change] = entry;
   return {{"time", time},        {"author", author},   {"name", change.name},
           {"what", change.what}, {"old", change.from}, {"new", change.to}};
@@ -85,17 +85,17 @@ std::string sentence(const accounting::Change& change) {
 
 }  // namespace
 
-void print_records(const accounting::Book& book, bool as_json, std::ostream& out) {
-  const std::vector<const Entry*> entries = in_order(book);
+void print_records(const accounting::AccountantRecords& records, bool as_json, std::ostream& out) {
+  const std::vector<const Entry*> entries = in_order(records);
   if (as_json) {
     print_json(rows_of(entries, record_as_json), out);
     return;
   }
-  if (book.empty()) {
+  if (records.empty()) {
     out << "There are no records yet. A cycle with --state makes them, and so does --import.\n";
     return;
   }
-  if (const std::optional<std::int64_t> updated = last_update(book)) out << "As of " << date(*updated) << "\n\n";
+  if (const std::optional<std::int64_t> updated = last_update(records)) out << "As of " << date(*updated) << "\n\n";
   Table table("lrrrrrrrl");
   table.add({"Name", "Priority", "Real", "Factor", "In use", "Ceiling", "Floor", "Total hours", "Last used"});
   for (const Entry* entry : entries) table.add(record_row(entry->first, entry->second));
@@ -103,22 +103,22 @@ void print_records(const accounting::Book& book, bool as_json, std::ostream& out
   print_leases(entries, out);
 }
 
-void print_changes(std::span<const state::HistoryEntry> entries, bool as_json, std::ostream& out) {
+void print_changes(std::span<const store::HistoryEntry> entries, bool as_json, std::ostream& out) {
   if (as_json) {
     print_history(entries, as_json, out);
     return;
   }
-  for (const state::HistoryEntry& entry : entries) out << text::printable(sentence(entry.change)) << '\n';
+  for (const store::HistoryEntry& entry : entries) out << base::printable(sentence(entry.change)) << '\n';
 }
 
-void print_history(std::span<const state::HistoryEntry> entries, bool as_json, std::ostream& out) {
+void print_history(std::span<const store::HistoryEntry> entries, bool as_json, std::ostream& out) {
   if (as_json) {
     print_json(rows_of(entries, change_as_json), out);
     return;
   }
   Table table("lll");
   table.add({"Time", "Author", "Change"});
-  for (const state::HistoryEntry& entry : entries) table.add({date(entry.time), entry.author, sentence(entry.change)});
+  for (const store::HistoryEntry& entry : entries) table.add({date(entry.time), entry.author, sentence(entry.change)});
   table.print(out);
 }
 

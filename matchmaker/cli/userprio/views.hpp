@@ -7,8 +7,8 @@
 
 namespace updraft::cli {
 
-void print_records(const accounting::Book& book, bool as_json, std::ostream& out);
-void print_changes(std::span<const state::HistoryEntry> entries, bool as_json, std::ostream& out);
-void print_history(std::span<const state::HistoryEntry> entries, bool as_json, std::ostream& out);
+void print_records(const accounting::AccountantRecords& records, bool as_json, std::ostream& out);
+void print_changes(std::span<const store::HistoryEntry> entries, bool as_json, std::ostream& out);
+void print_history(std::span<const store::HistoryEntry> entries, bool as_json, std::ostream& out);
 
 }  // namespace updraft::cli
