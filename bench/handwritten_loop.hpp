@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/plan/matrix.hpp"
+#include "host/plan/engine/matrix.hpp"
 
 namespace updraft::bench {
 

@@ -2,7 +2,7 @@
 
 #include "host/ads/reader.hpp"
 #include "host/config/reader.hpp"
-#include "matchmaker/accounting/condor_formats.hpp"
+#include "matchmaker/accounting/formats/condor_formats.hpp"
 
 namespace updraft::bench {
 namespace {

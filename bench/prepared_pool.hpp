@@ -2,10 +2,10 @@
 
 #include <filesystem>
 
-#include "host/plan/best_matches.hpp"
-#include "matchmaker/cycle/cycle.hpp"
-#include "matchmaker/snapshot/pool_time.hpp"
-#include "matchmaker/snapshot/queue.hpp"
+#include "host/plan/engine/best_matches.hpp"
+#include "matchmaker/negotiation/negotiate.hpp"
+#include "matchmaker/pool/jobs/queue.hpp"
+#include "matchmaker/pool/pool_time.hpp"
 
 namespace updraft::bench {
 

@@ -1,35 +1,35 @@
 file(GLOB sources CONFIGURE_DEPENDS shares/*.cpp)
-updraft_library(shares SOURCES ${sources} USES text PRIVATE fmt::fmt)
+updraft_library(shares SOURCES ${sources} USES base PRIVATE fmt::fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS policy/*.cpp)
 updraft_library(policy SOURCES ${sources} USES classad config shares PRIVATE fmt::fmt)
 
-file(GLOB sources CONFIGURE_DEPENDS accounting/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS accounting/*.cpp accounting/formats/*.cpp)
 updraft_library(accounting SOURCES ${sources} USES ads PRIVATE fmt::fmt)
 
-file(GLOB sources CONFIGURE_DEPENDS state/*.cpp)
-updraft_library(state SOURCES ${sources} USES accounting shares PRIVATE fmt::fmt SQLite::SQLite3)
+file(GLOB sources CONFIGURE_DEPENDS accounting/store/*.cpp)
+updraft_library(store SOURCES ${sources} USES accounting shares PRIVATE fmt::fmt SQLite::SQLite3)
 
-file(GLOB sources CONFIGURE_DEPENDS snapshot/*.cpp)
-updraft_library(snapshot SOURCES ${sources} USES accounting plan policy PRIVATE fmt::fmt)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS pool/*.cpp)
+updraft_library(pool SOURCES ${sources} USES accounting plan policy PRIVATE fmt::fmt)
 
-file(GLOB sources CONFIGURE_DEPENDS cycle/*.cpp)
-updraft_library(cycle SOURCES ${sources} USES snapshot)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS negotiation/*.cpp)
+updraft_library(negotiation SOURCES ${sources} USES pool)
 
 file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
-updraft_library(driver SOURCES ${sources} USES cycle)
+updraft_library(driver SOURCES ${sources} USES negotiation)
 
-file(GLOB sources CONFIGURE_DEPENDS explain/*.cpp)
-updraft_library(explain SOURCES ${sources} USES cycle PRIVATE fmt::fmt)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS explain/*.cpp)
+updraft_library(explain SOURCES ${sources} USES negotiation PRIVATE fmt::fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS simulate/*.cpp)
 updraft_library(simulate SOURCES ${sources} USES driver PRIVATE fmt::fmt)
 
-file(GLOB sources CONFIGURE_DEPENDS live/*.cpp)
-updraft_library(live SOURCES ${sources} USES cedar snapshot PRIVATE fmt::fmt)
+file(GLOB sources CONFIGURE_DEPENDS clients/*.cpp)
+updraft_library(clients SOURCES ${sources} USES cedar pool PRIVATE fmt::fmt)
 
-file(GLOB sources CONFIGURE_DEPENDS daemon/*.cpp)
-updraft_library(daemon SOURCES ${sources} USES driver live state PRIVATE updraft_json PkgConfig::prometheus)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS daemon/*.cpp)
+updraft_library(daemon SOURCES ${sources} USES driver clients store PRIVATE updraft_json PkgConfig::prometheus)
 target_link_libraries(updraft_daemon PUBLIC fmt::fmt)
 target_compile_definitions(updraft_daemon PRIVATE UPDRAFT_RELEASE="${PROJECT_VERSION}")
 
@@ -48,7 +48,7 @@ file(CREATE_LINK updraft ${PROJECT_BINARY_DIR}/updraft_negotiator SYMBOLIC)
 
 # For other programs. It is shared, so that they need none of the libraries that we build on.
 add_library(updraft_library SHARED library/match.cpp)
-target_link_libraries(updraft_library PRIVATE updraft_snapshot updraft_kernels_cpu)
+target_link_libraries(updraft_library PRIVATE updraft_pool updraft_kernels_cpu)
 target_include_directories(updraft_library INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/library> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(updraft_library INTERFACE cxx_std_17)

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "host/text/input_file.hpp"
+#include "host/base/input_file.hpp"
 
 namespace updraft::ads {
 

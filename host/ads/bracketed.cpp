@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "host/classad/parser.hpp"
+#include "host/classad/syntax/parser.hpp"
 
 namespace updraft::ads {
 namespace {

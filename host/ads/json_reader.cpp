@@ -2,7 +2,7 @@
 #include <simdjson.h>
 
 #include "host/ads/bracketed.hpp"
-#include "host/classad/unparse.hpp"
+#include "host/classad/syntax/unparse.hpp"
 
 namespace updraft::ads {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "host/ads/blocks.hpp"
-#include "host/classad/parser.hpp"
+#include "host/classad/syntax/parser.hpp"
 
 namespace updraft::ads {
 namespace {

@@ -1,5 +1,5 @@
 #include "host/ads/bracketed.hpp"
-#include "host/classad/lexer.hpp"
+#include "host/classad/syntax/lexer.hpp"
 
 namespace updraft::ads {
 namespace {

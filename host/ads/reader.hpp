@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "host/ads/table.hpp"
-#include "host/text/input_file.hpp"
+#include "host/base/input_file.hpp"
 #include "kernels/workers.hpp"
 
 namespace updraft::ads {

@@ -1,6 +1,6 @@
 #include "host/ads/segment.hpp"
 
-#include "host/classad/parser.hpp"
+#include "host/classad/syntax/parser.hpp"
 
 namespace updraft::ads {
 

@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "host/base/arena.hpp"
+#include "host/base/diagnostic.hpp"
 #include "host/classad/expr.hpp"
-#include "host/classad/syntax.hpp"
-#include "host/text/arena.hpp"
-#include "host/text/diagnostic.hpp"
+#include "host/classad/syntax/syntax.hpp"
 
 namespace updraft::ads {
 

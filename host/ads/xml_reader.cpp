@@ -6,7 +6,7 @@
 #include <exception>
 
 #include "host/ads/bracketed.hpp"
-#include "host/classad/unparse.hpp"
+#include "host/classad/syntax/unparse.hpp"
 
 namespace updraft::ads {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/ads/segment_builder.hpp"
-#include "host/text/input_file.hpp"
+#include "host/base/input_file.hpp"
 
 namespace updraft::ads {
 

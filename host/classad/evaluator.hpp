@@ -4,9 +4,9 @@
 #include <span>
 #include <string_view>
 
+#include "host/base/arena.hpp"
 #include "host/classad/ad.hpp"
 #include "host/classad/operators.hpp"
-#include "host/text/arena.hpp"
 
 namespace updraft::classad {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "host/text/ascii.hpp"
+#include "host/base/ascii.hpp"
 
 namespace updraft::classad {
 

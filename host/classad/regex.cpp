@@ -6,8 +6,8 @@
 #include <string>
 #include <unordered_map>
 
+#include "host/base/ascii.hpp"
 #include "host/classad/limits.hpp"
-#include "host/text/ascii.hpp"
 
 namespace updraft::classad {
 

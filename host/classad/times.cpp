@@ -7,7 +7,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "host/text/ascii.hpp"
+#include "host/base/ascii.hpp"
 
 namespace updraft::classad {
 namespace {

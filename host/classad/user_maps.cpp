@@ -1,7 +1,7 @@
 #include "host/classad/user_maps.hpp"
 
+#include "host/base/ascii.hpp"
 #include "host/classad/regex.hpp"
-#include "host/text/ascii.hpp"
 
 namespace updraft::classad {
 

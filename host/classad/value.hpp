@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "host/text/arena.hpp"
+#include "host/base/arena.hpp"
 
 namespace updraft::classad {
 

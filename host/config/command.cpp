@@ -8,8 +8,8 @@
 #include <array>
 #include <system_error>
 
-#include "host/text/ascii.hpp"
-#include "host/text/input_file.hpp"
+#include "host/base/ascii.hpp"
+#include "host/base/input_file.hpp"
 
 namespace updraft::config {
 

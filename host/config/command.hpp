@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/text/diagnostic.hpp"
+#include "host/base/diagnostic.hpp"
 
 namespace updraft::config {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <charconv>
 
+#include "host/base/ascii.hpp"
 #include "host/config/macros.hpp"
 #include "host/config/templates.hpp"
 #include "host/config/version.hpp"
-#include "host/text/ascii.hpp"
 
 namespace updraft::config {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "host/base/ascii.hpp"
 #include "host/config/macros.hpp"
-#include "host/text/ascii.hpp"
 
 namespace updraft::config {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "host/text/diagnostic.hpp"
+#include "host/base/diagnostic.hpp"
 
 namespace updraft::config {
 

@@ -7,8 +7,8 @@
 #include <random>
 
 #include "host/classad/evaluator.hpp"
-#include "host/classad/parser.hpp"
-#include "host/classad/unparse.hpp"
+#include "host/classad/syntax/parser.hpp"
+#include "host/classad/syntax/unparse.hpp"
 #include "host/config/macros.hpp"
 
 namespace updraft::config {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "host/text/ascii.hpp"
+#include "host/base/ascii.hpp"
 
 namespace updraft::config {
 namespace {

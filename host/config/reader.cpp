@@ -8,14 +8,14 @@
 #include <set>
 #include <utility>
 
+#include "host/base/ascii.hpp"
+#include "host/base/input_file.hpp"
 #include "host/classad/regex.hpp"
 #include "host/config/command.hpp"
 #include "host/config/conditions.hpp"
 #include "host/config/macros.hpp"
 #include "host/config/templates.hpp"
 #include "host/config/version.hpp"
-#include "host/text/ascii.hpp"
-#include "host/text/input_file.hpp"
 
 namespace updraft::config {
 namespace {

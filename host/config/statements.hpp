@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "host/text/diagnostic.hpp"
+#include "host/base/diagnostic.hpp"
 
 namespace updraft::config {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "host/text/ascii.hpp"
+#include "host/base/ascii.hpp"
 
 namespace updraft::config {
 namespace {

@@ -5,9 +5,9 @@
 #include <filesystem>
 #include <set>
 
+#include "host/base/ascii.hpp"
+#include "host/base/input_file.hpp"
 #include "host/classad/regex.hpp"
-#include "host/text/ascii.hpp"
-#include "host/text/input_file.hpp"
 
 namespace updraft::config {
 namespace {

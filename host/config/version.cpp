@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <span>
 
-#include "host/text/ascii.hpp"
+#include "host/base/ascii.hpp"
 
 namespace updraft::config {
 namespace {

@@ -4,7 +4,7 @@
 #include <cfloat>
 #include <vector>
 
-#include "host/classad/parser.hpp"
+#include "host/classad/syntax/parser.hpp"
 #include "host/plan/sides.hpp"
 
 namespace updraft::plan {

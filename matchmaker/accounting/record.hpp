@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "host/text/diagnostic.hpp"
+#include "host/base/diagnostic.hpp"
 #include "kernels/decay.hpp"
-#include "matchmaker/accounting/ledger.hpp"
+#include "matchmaker/accounting/priorities.hpp"
 
 namespace updraft::accounting {
 

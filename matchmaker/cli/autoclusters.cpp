@@ -5,9 +5,9 @@
 #include "matchmaker/cli/format/json.hpp"
 #include "matchmaker/cli/format/phrases.hpp"
 #include "matchmaker/cli/format/table.hpp"
-#include "matchmaker/cli/rehearsal.hpp"
-#include "matchmaker/explain/readers.hpp"
-#include "matchmaker/explain/roundings.hpp"
+#include "matchmaker/cli/offline_cycle.hpp"
+#include "matchmaker/explain/autoclusters/readers.hpp"
+#include "matchmaker/explain/autoclusters/roundings.hpp"
 
 namespace updraft::cli {
 namespace {

@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <ostream>
 
-#include "host/text/ascii.hpp"
-#include "host/text/diagnostic.hpp"
-#include "matchmaker/daemon/failed_start.hpp"
+#include "host/base/ascii.hpp"
+#include "host/base/diagnostic.hpp"
+#include "matchmaker/daemon/process/failed_start.hpp"
 
 namespace updraft::cli {
 namespace {

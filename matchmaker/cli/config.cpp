@@ -3,12 +3,12 @@
 #include <filesystem>
 #include <ostream>
 
+#include "matchmaker/accounting/store/state_file.hpp"
+#include "matchmaker/cli/configuration.hpp"
 #include "matchmaker/cli/format/phrases.hpp"
 #include "matchmaker/cli/format/table.hpp"
 #include "matchmaker/cli/run.hpp"
-#include "matchmaker/cli/site.hpp"
 #include "matchmaker/policy/review.hpp"
-#include "matchmaker/state/state_file.hpp"
 
 namespace updraft::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <ostream>
 
-#include "host/classad/unparse.hpp"
+#include "host/classad/syntax/unparse.hpp"
 #include "matchmaker/cli/format/json.hpp"
 #include "matchmaker/cli/run.hpp"
 

@@ -3,10 +3,10 @@
 #include <ostream>
 #include <utility>
 
+#include "matchmaker/cli/configuration.hpp"
 #include "matchmaker/cli/format/json.hpp"
 #include "matchmaker/cli/run.hpp"
-#include "matchmaker/cli/site.hpp"
-#include "matchmaker/snapshot/all_matches.hpp"
+#include "matchmaker/pool/all_matches.hpp"
 
 namespace updraft::cli {
 namespace {

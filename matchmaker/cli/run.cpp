@@ -13,8 +13,8 @@
 #include "kernels/cuda/cuda_backend.hpp"
 #include "matchmaker/cli/format/phrases.hpp"
 #include "matchmaker/cli/timed_backend.hpp"
-#include "matchmaker/snapshot/identity.hpp"
-#include "matchmaker/snapshot/pool_time.hpp"
+#include "matchmaker/pool/identity.hpp"
+#include "matchmaker/pool/pool_time.hpp"
 
 namespace updraft::cli {
 namespace {

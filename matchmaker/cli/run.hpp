@@ -1,10 +1,10 @@
 #pragma once
 
 #include "host/ads/reader.hpp"
-#include "host/plan/matrix.hpp"
-#include "host/text/stopwatch.hpp"
+#include "host/base/stopwatch.hpp"
+#include "host/plan/engine/matrix.hpp"
 #include "matchmaker/cli/options.hpp"
-#include "matchmaker/live/onlooker.hpp"
+#include "matchmaker/clients/pool_reader.hpp"
 
 namespace updraft::cli {
 

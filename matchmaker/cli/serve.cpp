@@ -1,6 +1,6 @@
+#include "matchmaker/cli/configuration.hpp"
 #include "matchmaker/cli/run.hpp"
-#include "matchmaker/cli/site.hpp"
-#include "matchmaker/daemon/negotiator.hpp"
+#include "matchmaker/daemon/process/negotiator.hpp"
 
 namespace updraft::cli {
 

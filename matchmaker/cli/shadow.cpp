@@ -5,12 +5,12 @@
 #include <ostream>
 #include <thread>
 
+#include "matchmaker/cli/configuration.hpp"
 #include "matchmaker/cli/format/phrases.hpp"
 #include "matchmaker/cli/format/table.hpp"
 #include "matchmaker/cli/run.hpp"
-#include "matchmaker/cli/site.hpp"
 #include "matchmaker/driver/driver.hpp"
-#include "matchmaker/snapshot/queue.hpp"
+#include "matchmaker/pool/jobs/queue.hpp"
 
 namespace updraft::cli {
 namespace {

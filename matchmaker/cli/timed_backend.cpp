@@ -1,6 +1,6 @@
 #include "matchmaker/cli/timed_backend.hpp"
 
-#include "host/text/stopwatch.hpp"
+#include "host/base/stopwatch.hpp"
 
 namespace updraft::cli {
 namespace {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "matchmaker/accounting/edits.hpp"
-#include "matchmaker/cycle/cycle.hpp"
+#include "matchmaker/negotiation/negotiate.hpp"
 
 namespace updraft::driver {
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "host/plan/autoclusters.hpp"
-#include "matchmaker/cycle/grant_sizes.hpp"
-#include "matchmaker/snapshot/emptied_slots.hpp"
-#include "matchmaker/snapshot/runaways.hpp"
+#include "host/plan/autocluster/autoclusters.hpp"
+#include "matchmaker/negotiation/match_sizes.hpp"
+#include "matchmaker/pool/jobs/runaways.hpp"
+#include "matchmaker/pool/slots/emptied_slots.hpp"
 
 namespace updraft::explain {
 namespace {

@@ -6,9 +6,9 @@
 #include <set>
 
 #include "host/classad/limits.hpp"
-#include "host/classad/parser.hpp"
 #include "host/classad/references.hpp"
-#include "host/classad/unparse.hpp"
+#include "host/classad/syntax/parser.hpp"
+#include "host/classad/syntax/unparse.hpp"
 
 namespace updraft::explain {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "matchmaker/snapshot/emptied_slots.hpp"
-#include "matchmaker/snapshot/runaways.hpp"
-#include "matchmaker/snapshot/slot_resources.hpp"
+#include "matchmaker/pool/jobs/runaways.hpp"
+#include "matchmaker/pool/resources/slot_resources.hpp"
+#include "matchmaker/pool/slots/emptied_slots.hpp"
 
 namespace updraft::explain {
 namespace {

@@ -4,10 +4,10 @@
 #include <functional>
 #include <map>
 
-#include "host/classad/parser.hpp"
 #include "host/classad/references.hpp"
-#include "host/classad/unparse.hpp"
-#include "host/plan/binder.hpp"
+#include "host/classad/syntax/parser.hpp"
+#include "host/classad/syntax/unparse.hpp"
+#include "host/plan/compile/binder.hpp"
 
 namespace updraft::explain {
 namespace {

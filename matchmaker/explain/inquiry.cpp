@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "matchmaker/snapshot/questions.hpp"
+#include "matchmaker/pool/questions.hpp"
 
 namespace updraft::explain {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "matchmaker/cycle/cycle.hpp"
-#include "matchmaker/cycle/job_fates.hpp"
+#include "matchmaker/negotiation/job_fates.hpp"
+#include "matchmaker/negotiation/negotiate.hpp"
 
 namespace updraft::explain {
 

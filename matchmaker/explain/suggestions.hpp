@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "host/plan/matrix.hpp"
+#include "host/plan/engine/matrix.hpp"
 #include "matchmaker/explain/repairs.hpp"
 
 namespace updraft::explain {

@@ -4,8 +4,8 @@
 
 #include "host/ads/reader.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
-#include "matchmaker/snapshot/all_matches.hpp"
-#include "matchmaker/snapshot/pool_time.hpp"
+#include "matchmaker/pool/all_matches.hpp"
+#include "matchmaker/pool/pool_time.hpp"
 
 namespace updraft {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "host/text/ascii.hpp"
-#include "host/text/system_users.hpp"
+#include "host/base/ascii.hpp"
+#include "host/base/system_users.hpp"
 
 namespace updraft::policy {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "host/classad/parser.hpp"
+#include "host/classad/syntax/parser.hpp"
 #include "host/config/config.hpp"
 
 namespace updraft::policy {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "host/base/ascii.hpp"
 #include "host/classad/regex.hpp"
 #include "host/config/user_maps.hpp"
 #include "host/config/version.hpp"
-#include "host/text/ascii.hpp"
 #include "matchmaker/policy/review.hpp"
 
 namespace updraft::policy {

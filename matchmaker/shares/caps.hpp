@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "matchmaker/shares/ledger.hpp"
+#include "matchmaker/shares/usage_history.hpp"
 
 namespace updraft::shares {
 

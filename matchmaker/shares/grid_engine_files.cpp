@@ -7,7 +7,7 @@
 #include <numbers>
 #include <set>
 
-#include "host/text/ascii.hpp"
+#include "host/base/ascii.hpp"
 #include "matchmaker/shares/settings_file.hpp"
 
 namespace updraft::shares {

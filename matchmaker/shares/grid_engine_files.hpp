@@ -1,7 +1,7 @@
 // What is malformed in either is a `base::InputError`.
 #pragma once
 
-#include "host/text/diagnostic.hpp"
+#include "host/base/diagnostic.hpp"
 #include "matchmaker/shares/rules.hpp"
 
 namespace updraft::shares {

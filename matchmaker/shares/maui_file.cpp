@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "host/text/ascii.hpp"
+#include "host/base/ascii.hpp"
 #include "matchmaker/shares/settings_file.hpp"
 
 namespace updraft::shares {

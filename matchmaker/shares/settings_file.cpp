@@ -5,8 +5,8 @@
 #include <charconv>
 #include <set>
 
-#include "host/text/ascii.hpp"
-#include "host/text/input_file.hpp"
+#include "host/base/ascii.hpp"
+#include "host/base/input_file.hpp"
 
 namespace updraft::shares {
 namespace {

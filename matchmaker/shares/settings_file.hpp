@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "host/text/diagnostic.hpp"
+#include "host/base/diagnostic.hpp"
 
 namespace updraft::shares {
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "matchmaker/shares/ledger.hpp"
+#include "matchmaker/shares/usage_history.hpp"
 
 namespace updraft::shares {
 

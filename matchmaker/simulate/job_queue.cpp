@@ -1,7 +1,7 @@
 #include "matchmaker/simulate/job_queue.hpp"
 
-#include "matchmaker/snapshot/owners.hpp"
-#include "matchmaker/snapshot/submitters.hpp"
+#include "matchmaker/pool/jobs/submitters.hpp"
+#include "matchmaker/pool/owners.hpp"
 
 namespace updraft::simulate {
 

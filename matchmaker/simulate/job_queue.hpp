@@ -3,7 +3,7 @@
 #include <deque>
 #include <set>
 
-#include "matchmaker/snapshot/queue.hpp"
+#include "matchmaker/pool/jobs/queue.hpp"
 
 namespace updraft::simulate {
 

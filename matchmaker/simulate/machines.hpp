@@ -2,9 +2,9 @@
 
 #include <unordered_map>
 
-#include "matchmaker/cycle/grant_sizes.hpp"
 #include "matchmaker/driver/driver.hpp"
-#include "matchmaker/snapshot/slot_resources.hpp"
+#include "matchmaker/negotiation/match_sizes.hpp"
+#include "matchmaker/pool/resources/slot_resources.hpp"
 
 namespace updraft::simulate {
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "host/plan/matrix.hpp"
+#include "host/plan/engine/matrix.hpp"
 #include "matchmaker/accounting/record.hpp"
 #include "matchmaker/policy/policy.hpp"
-#include "matchmaker/shares/ledger.hpp"
+#include "matchmaker/shares/usage_history.hpp"
 #include "matchmaker/simulate/trace.hpp"
 
 namespace updraft::simulate {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/ads/ad_list.hpp"
-#include "host/text/input_file.hpp"
+#include "host/base/input_file.hpp"
 #include "matchmaker/simulate/trace.hpp"
 
 namespace updraft::simulate {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "matchmaker/cycle/quotas.hpp"
+#include "matchmaker/negotiation/group_quotas.hpp"
 #include "matchmaker/shares/division.hpp"
 
 namespace updraft::simulate {

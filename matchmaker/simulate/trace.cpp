@@ -5,9 +5,9 @@
 #include <fmt/core.h>
 
 #include "host/ads/reader.hpp"
-#include "host/classad/parser.hpp"
+#include "host/classad/syntax/parser.hpp"
+#include "matchmaker/pool/identity.hpp"
 #include "matchmaker/simulate/swf.hpp"
-#include "matchmaker/snapshot/identity.hpp"
 
 namespace updraft::simulate {
 namespace {

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "host/ads/reader.hpp"
-#include "host/classad/unparse.hpp"
+#include "host/classad/syntax/unparse.hpp"
 #include "host/config/reader.hpp"
-#include "host/plan/binder.hpp"
-#include "matchmaker/accounting/condor_formats.hpp"
+#include "host/plan/compile/binder.hpp"
+#include "matchmaker/accounting/formats/condor_formats.hpp"
 #include "matchmaker/policy/policy.hpp"
 #include "matchmaker/shares/division.hpp"
 #include "matchmaker/shares/grid_engine_files.hpp"

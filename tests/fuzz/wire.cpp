@@ -4,11 +4,11 @@
 
 #include <system_error>
 
-#include "host/cedar/ad_stream.hpp"
 #include "host/cedar/error.hpp"
-#include "host/cedar/server.hpp"
-#include "host/cedar/tokens.hpp"
-#include "host/cedar/wire_ad.hpp"
+#include "host/cedar/messages/ad_stream.hpp"
+#include "host/cedar/messages/server.hpp"
+#include "host/cedar/messages/wire_ad.hpp"
+#include "host/cedar/security/tokens.hpp"
 #include "matchmaker/policy/catalogue.hpp"
 #include "tests/fuzz/targets.hpp"
 

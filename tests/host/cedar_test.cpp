@@ -3,10 +3,10 @@
 
 #include <future>
 
-#include "host/cedar/ad_stream.hpp"
 #include "host/cedar/error.hpp"
-#include "host/cedar/methods.hpp"
-#include "host/cedar/wire_ad.hpp"
+#include "host/cedar/messages/ad_stream.hpp"
+#include "host/cedar/messages/wire_ad.hpp"
+#include "host/cedar/security/methods.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/peers.hpp"
 

@@ -4,8 +4,8 @@
 #include <fstream>
 
 #include "host/classad/evaluator.hpp"
-#include "host/classad/parser.hpp"
-#include "host/classad/unparse.hpp"
+#include "host/classad/syntax/parser.hpp"
+#include "host/classad/syntax/unparse.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/json.hpp"

@@ -1,9 +1,9 @@
 // Every route and back end against the reference evaluator, on random expressions and ads.
 #include <algorithm>
 
-#include "host/plan/autoclusters.hpp"
-#include "host/plan/best_matches.hpp"
-#include "host/plan/ranking.hpp"
+#include "host/plan/autocluster/autoclusters.hpp"
+#include "host/plan/engine/best_matches.hpp"
+#include "host/plan/engine/ranking.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/random_ads.hpp"

@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "host/plan/autoclusters.hpp"
-#include "host/plan/best_matches.hpp"
+#include "host/plan/autocluster/autoclusters.hpp"
+#include "host/plan/engine/best_matches.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
 #include "tests/support/files.hpp"
 

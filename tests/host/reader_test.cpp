@@ -6,7 +6,7 @@
 
 #include <thread>
 
-#include "host/classad/unparse.hpp"
+#include "host/classad/syntax/unparse.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"
 

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "kernels/cpu/cpu_backend.hpp"
-#include "matchmaker/accounting/condor_formats.hpp"
+#include "matchmaker/accounting/formats/condor_formats.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"
 

@@ -46,7 +46,8 @@ TEST(Cases, ExplainLooksAtTheCards) {
        {std::vector<std::string>{"explain", "1.0"}, {"explain", "1.0", "--slot", "slot1@g1.example.org"}}) {
     EXPECT_THAT(on_case("gpu-explain", arguments),
                 AllOf(HasSubstr("`Capability >= 9.0` is true of no card, and the best has 8.0"),
-                      Not(::testing::ContainsRegex("(RequireGPUs|Capability) (is|=) undefined")), Not(HasSubstr("No slot defines"))));
+                      Not(::testing::ContainsRegex("(RequireGPUs|Capability) (is|=) undefined")),
+                      Not(HasSubstr("No slot defines"))));
   }
   EXPECT_THAT(on_case("gpu-starved", {"explain", "1.0"}),
               AllOf(HasSubstr("has 2 free GPUs and no free core"), Not(HasSubstr("condor_qedit"))));

@@ -4,12 +4,12 @@
 #include <future>
 
 #include "kernels/cpu/cpu_backend.hpp"
-#include "matchmaker/daemon/granted_ad.hpp"
-#include "matchmaker/daemon/open_grants.hpp"
-#include "matchmaker/daemon/schedds.hpp"
-#include "matchmaker/daemon/schedule.hpp"
-#include "matchmaker/daemon/unseen_usage.hpp"
-#include "matchmaker/snapshot/job_attributes.hpp"
+#include "matchmaker/daemon/cycle/open_matches.hpp"
+#include "matchmaker/daemon/cycle/unseen_usage.hpp"
+#include "matchmaker/daemon/process/schedule.hpp"
+#include "matchmaker/daemon/schedds/matched_ad.hpp"
+#include "matchmaker/daemon/schedds/schedds.hpp"
+#include "matchmaker/pool/job_attributes.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/peers.hpp"

@@ -1,4 +1,4 @@
-#include "matchmaker/cycle/size_index.hpp"
+#include "matchmaker/negotiation/leftovers/size_index.hpp"
 
 #include <gtest/gtest.h>
 

@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "kernels/cpu/cpu_backend.hpp"
-#include "matchmaker/accounting/condor_formats.hpp"
-#include "matchmaker/daemon/live_cycle.hpp"
+#include "matchmaker/accounting/formats/condor_formats.hpp"
+#include "matchmaker/daemon/cycle/live_cycle.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"

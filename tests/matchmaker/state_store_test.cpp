@@ -1,5 +1,5 @@
 // The daemon's state under a wrong clock, a damaged file and a disk that takes nothing.
-#include "matchmaker/state/state_store.hpp"
+#include "matchmaker/accounting/store/state_store.hpp"
 
 #include <gmock/gmock.h>
 #include <sys/resource.h>

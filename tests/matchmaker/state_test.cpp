@@ -6,7 +6,7 @@
 #include <csignal>
 #include <thread>
 
-#include "matchmaker/state/state_file.hpp"
+#include "matchmaker/accounting/store/state_file.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "host/plan/matrix.hpp"
+#include "host/plan/engine/matrix.hpp"
 #include "tests/support/device_name.hpp"
 
 namespace updraft::testing {

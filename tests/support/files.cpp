@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "host/ads/reader.hpp"
-#include "host/text/input_file.hpp"
+#include "host/base/input_file.hpp"
 
 namespace updraft::testing {
 

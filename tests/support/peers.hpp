@@ -3,9 +3,9 @@
 
 #include <mutex>
 
-#include "host/cedar/client.hpp"
-#include "host/cedar/listener.hpp"
-#include "host/cedar/server.hpp"
+#include "host/cedar/messages/client.hpp"
+#include "host/cedar/messages/server.hpp"
+#include "host/cedar/transport/listener.hpp"
 
 namespace updraft::testing {
 

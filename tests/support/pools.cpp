@@ -4,9 +4,9 @@
 
 #include "host/config/reader.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
-#include "matchmaker/accounting/condor_formats.hpp"
-#include "matchmaker/cycle/cycle.hpp"
-#include "matchmaker/snapshot/queue.hpp"
+#include "matchmaker/accounting/formats/condor_formats.hpp"
+#include "matchmaker/negotiation/negotiate.hpp"
+#include "matchmaker/pool/jobs/queue.hpp"
 #include "tests/support/files.hpp"
 
 namespace updraft::testing {

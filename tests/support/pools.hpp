@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "matchmaker/cycle/cycle.hpp"
-#include "matchmaker/snapshot/queue.hpp"
+#include "matchmaker/negotiation/negotiate.hpp"
+#include "matchmaker/pool/jobs/queue.hpp"
 
 namespace updraft::testing {
 

@@ -4,9 +4,9 @@
 #include <string>
 
 #include "host/classad/functions/families.hpp"
-#include "host/classad/parser.hpp"
 #include "host/classad/regex.hpp"
-#include "host/classad/unparse.hpp"
+#include "host/classad/syntax/parser.hpp"
+#include "host/classad/syntax/unparse.hpp"
 #include "host/classad/user_maps.hpp"
 
 namespace updraft::classad {

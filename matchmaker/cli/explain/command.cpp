@@ -4,7 +4,7 @@
 #include <charconv>
 
 #include "matchmaker/cli/explain/views.hpp"
-#include "matchmaker/cli/rehearsal.hpp"
+#include "matchmaker/cli/offline_cycle.hpp"
 
 namespace updraft::cli {
 namespace {

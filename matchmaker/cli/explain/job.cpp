@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ostream>
 
-#include "host/classad/unparse.hpp"
+#include "host/classad/syntax/unparse.hpp"
 #include "matchmaker/cli/explain/views.hpp"
 #include "matchmaker/cli/format/phrases.hpp"
 #include "matchmaker/cli/format/table.hpp"

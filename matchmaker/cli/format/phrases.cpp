@@ -4,7 +4,7 @@
 
 #include <fmt/chrono.h>
 
-#include "host/text/ascii.hpp"
+#include "host/base/ascii.hpp"
 
 namespace updraft::cli {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "host/text/ascii.hpp"
+#include "host/base/ascii.hpp"
 
 namespace updraft::cli {
 namespace {

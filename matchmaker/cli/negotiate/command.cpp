@@ -1,5 +1,5 @@
 #include "matchmaker/cli/negotiate/report.hpp"
-#include "matchmaker/cli/rehearsal.hpp"
+#include "matchmaker/cli/offline_cycle.hpp"
 
 namespace updraft::cli {
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "matchmaker/cli/configuration.hpp"
 #include "matchmaker/cli/run.hpp"
-#include "matchmaker/cli/site.hpp"
-#include "matchmaker/cycle/cycle.hpp"
-#include "matchmaker/cycle/job_fates.hpp"
+#include "matchmaker/negotiation/job_fates.hpp"
+#include "matchmaker/negotiation/negotiate.hpp"
 
 namespace updraft::cli {
 

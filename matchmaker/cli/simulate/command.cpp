@@ -4,17 +4,17 @@
 #include <filesystem>
 #include <ostream>
 
-#include "host/text/output_file.hpp"
+#include "host/base/output_file.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
+#include "matchmaker/accounting/store/state_file.hpp"
+#include "matchmaker/cli/configuration.hpp"
 #include "matchmaker/cli/format/phrases.hpp"
-#include "matchmaker/cli/records.hpp"
+#include "matchmaker/cli/offline_accounts.hpp"
 #include "matchmaker/cli/run.hpp"
 #include "matchmaker/cli/simulate/trials.hpp"
-#include "matchmaker/cli/site.hpp"
+#include "matchmaker/pool/identity.hpp"
+#include "matchmaker/pool/slots/emptied_slots.hpp"
 #include "matchmaker/simulate/one_machine.hpp"
-#include "matchmaker/snapshot/emptied_slots.hpp"
-#include "matchmaker/snapshot/identity.hpp"
-#include "matchmaker/state/state_file.hpp"
 
 namespace updraft::cli {
 namespace {

@@ -5,18 +5,18 @@
 #include <filesystem>
 #include <ostream>
 
+#include "host/base/input_file.hpp"
+#include "host/base/output_file.hpp"
+#include "host/base/system_users.hpp"
 #include "host/config/reader.hpp"
-#include "host/text/input_file.hpp"
-#include "host/text/output_file.hpp"
-#include "host/text/system_users.hpp"
-#include "matchmaker/accounting/condor_formats.hpp"
+#include "matchmaker/accounting/formats/condor_formats.hpp"
+#include "matchmaker/accounting/store/backup.hpp"
+#include "matchmaker/cli/configuration.hpp"
 #include "matchmaker/cli/format/phrases.hpp"
 #include "matchmaker/cli/run.hpp"
-#include "matchmaker/cli/site.hpp"
 #include "matchmaker/cli/userprio/trees.hpp"
 #include "matchmaker/cli/userprio/views.hpp"
-#include "matchmaker/daemon/settings.hpp"
-#include "matchmaker/state/backup.hpp"
+#include "matchmaker/daemon/process/settings.hpp"
 
 namespace updraft::cli {
 namespace {

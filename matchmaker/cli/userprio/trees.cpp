@@ -6,7 +6,7 @@
 
 #include "matchmaker/cli/format/phrases.hpp"
 #include "matchmaker/cli/format/table.hpp"
-#include "matchmaker/shares/standings.hpp"
+#include "matchmaker/shares/node_shares.hpp"
 
 namespace updraft::cli {
 

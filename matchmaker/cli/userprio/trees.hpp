@@ -5,7 +5,7 @@
 
 #include "matchmaker/cli/format/json.hpp"
 #include "matchmaker/policy/partitions.hpp"
-#include "matchmaker/shares/ledger.hpp"
+#include "matchmaker/shares/usage_history.hpp"
 
 namespace updraft::cli {
 

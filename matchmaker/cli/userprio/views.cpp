@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/text/ascii.hpp"
+#include "host/base/ascii.hpp"
 #include "matchmaker/cli/format/json.hpp"
 #include "matchmaker/cli/format/phrases.hpp"
 #include "matchmaker/cli/format/table.hpp"

@@ -3,7 +3,7 @@
 
 #include <iosfwd>
 
-#include "matchmaker/state/state_file.hpp"
+#include "matchmaker/accounting/store/state_file.hpp"
 
 namespace updraft::cli {
 

@@ -1,0 +1,154 @@
+#include "host/plan/compile/ir_graph.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace updraft::plan {
+namespace {
+
+using kernels::Op;
+using Bounds = IrGraph::Bounds;
+
+std::uint64_t bits_of(double value) { return std::bit_cast<std::uint64_t>(value); }
+
+bool gives_truth(Op op) {
+  return op == Op::kLess || op == Op::kLessOrEqual || op == Op::kEqual || op == Op::kNotEqual || op == Op::kAnd ||
+         op == Op::kOr || op == Op::kWideLess || op == Op::kWideEqual;
+}
+
+/// Rounding never reverses an order, so the extremes of these operations lie at the corners.
+Bounds corners(Op op, Bounds a, Bounds b) {
+  const auto at = [&](double x, double y) { return kernels::execute(op, x, y, 0, nullptr); };
+  const auto [low, high] = std::minmax({at(a.low, b.low), at(a.low, b.high), at(a.high, b.low), at(a.high, b.high)});
+  return {low, high};
+}
+
+}  // namespace
+
+IrGraph::IrGraph() {
+  constant(0);
+  constant(1);
+}
+
+NodeId IrGraph::add(Node node) {
+  nodes_.push_back(std::move(node));
+  return static_cast<NodeId>(nodes_.size() - 1);
+}
+
+NodeId IrGraph::constant(double value) {
+  const auto [entry, added] = constants_.try_emplace(bits_of(value));
+  if (added) {
+    entry->second = add({.values = {value}, .bounds = {value, value}, .is_truth = bits_of(value) == 0 || value == 1});
+  }
+  return entry->second;
+}
+
+NodeId IrGraph::add_values(Node node, Width width) {
+  const std::vector<double>& values = node.values;
+  const double first = values.empty() ? 0 : values.front();
+  if (std::ranges::all_of(values, [&](double value) { return bits_of(value) == bits_of(first); }))
+    return constant(first);
+  if (width == Width::kDouble && std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) {
+    const auto [low, high] = std::ranges::minmax(values);
+    node.bounds = {low, high};
+    node.is_truth = std::ranges::all_of(values, [](double value) { return bits_of(value) == 0 || value == 1; });
+  }
+  return add(std::move(node));
+}
+
+NodeId IrGraph::input(Side side, Codes codes, std::vector<double> values, Width width) {
+  Node node{.kind = Node::Kind::kInput, .values = std::move(values), .codes = std::move(codes)};
+  node.varies[side] = true;
+  return add_values(std::move(node), width);
+}
+
+NodeId IrGraph::look_up(NodeId row_start, NodeId column, std::vector<double> table, Width width) {
+  return add_values({.kind = Node::Kind::kLookUp,
+                     .op = Op::kLookUp,
+                     .operands = {row_start, column, kFalse},
+                     .values = std::move(table),
+                     .varies = {(*this)[row_start].varies.job, (*this)[column].varies.slot}},
+                    width);
+}
+
+NodeId IrGraph::apply(Op op, NodeId a, NodeId b, NodeId c) {
+  if ((op == Op::kAnd || op == Op::kOr) && b < a) std::swap(a, b);
+  if (const std::optional<NodeId> simpler = simplified(op, a, b, c)) return *simpler;
+  const auto [entry, added] = operations_.try_emplace({op, {a, b, c}});
+  if (!added) return entry->second;
+  Node node{.kind = Node::Kind::kOperation, .op = op, .operands = {a, b, c}, .bounds = bounds_of(op, a, b, c)};
+  for (const NodeId operand : node.operands) {
+    for (const Side side : kBothSides) node.varies[side] = node.varies[side] || (*this)[operand].varies[side];
+  }
+  node.is_truth = gives_truth(op) || (op == Op::kSelect && (*this)[b].is_truth && (*this)[c].is_truth);
+  return entry->second = add(std::move(node));
+}
+
+std::optional<NodeId> IrGraph::simplified(Op op, NodeId a, NodeId b, NodeId c) {
+  const auto is_constant = [&](NodeId node_id) { return (*this)[node_id].kind == Node::Kind::kConstant; };
+  const auto value = [&](NodeId node_id) { return (*this)[node_id].values.front(); };
+  if (is_constant(a) && is_constant(b) && is_constant(c)) {
+    return constant(kernels::execute(op, value(a), value(b), value(c), nullptr));
+  }
+  if (op == Op::kSelect) return simplified_select(a, b, c);
+  if (op == Op::kAnd || op == Op::kOr) {  // A constant sorts first.
+    if (a == (op == Op::kAnd ? kFalse : kTrue)) return a;
+    return a == b || is_constant(a) ? std::optional(b) : std::nullopt;
+  }
+  const Node& left = (*this)[a];
+  if (b == kFalse && left.is_truth) {
+    if (op == Op::kNotEqual) return a;
+    const bool negated = left.kind == Node::Kind::kOperation && left.op == Op::kEqual && left.operands[1] == kFalse;
+    if (op == Op::kEqual && negated && (*this)[left.operands[0]].is_truth) return left.operands[0];
+  }
+  return decided_comparison(op, a, b);
+}
+
+std::optional<NodeId> IrGraph::simplified_select(NodeId condition, NodeId if_true, NodeId if_false) {
+  if (condition == kTrue || if_true == if_false) return if_true;
+  if (condition == kFalse) return if_false;
+  if (if_false == kFalse && (*this)[if_true].is_truth) return both(condition, if_true);
+  if (if_true == kTrue && (*this)[if_false].is_truth) return either(condition, if_false);
+  return std::nullopt;
+}
+
+std::optional<NodeId> IrGraph::decided_comparison(Op op, NodeId a, NodeId b) const {
+  const Bounds left = (*this)[a].bounds;
+  const Bounds right = (*this)[b].bounds;
+  const bool right_is_constant = (*this)[b].kind == Node::Kind::kConstant;  // It may be infinite.
+  if (!left.known() || (!right.known() && !right_is_constant)) return std::nullopt;
+  const bool below = left.high < right.low;
+  const bool above = left.low > right.high;
+  if (op == Op::kLess && (below || left.low >= right.high)) return below ? kTrue : kFalse;
+  if (op == Op::kLessOrEqual && (above || left.high <= right.low)) return above ? kFalse : kTrue;
+  if ((op == Op::kEqual || op == Op::kNotEqual) && (below || above)) return op == Op::kEqual ? kFalse : kTrue;
+  return std::nullopt;
+}
+
+Bounds IrGraph::bounds_of(Op op, NodeId a, NodeId b, NodeId c) const {
+  if (gives_truth(op)) return {0, 1};
+  if (op == Op::kFromWide) return {-0x1p63, 0x1p63};
+  const Bounds left = (*this)[op == Op::kSelect ? c : a].bounds;
+  const Bounds right = (*this)[b].bounds;
+  if (!left.known() || !right.known()) return {};
+  const bool may_divide_by_zero = right.low <= 0 && right.high >= 0;
+  switch (op) {
+    case Op::kSelect: return {std::min(left.low, right.low), std::max(left.high, right.high)};
+    case Op::kAdd:
+    case Op::kSubtract:
+    case Op::kMultiply:
+    case Op::kToFloat: return corners(op, left, right);
+    case Op::kDivide: return may_divide_by_zero ? Bounds() : corners(op, left, right);
+    // Only quotients of integers matter, and those are no larger than the dividend.
+    case Op::kQuotient:
+      return may_divide_by_zero ? Bounds{-left.magnitude(), left.magnitude()} : corners(op, left, right);
+    default: return {};
+  }
+}
+
+void IrGraph::assume_within(NodeId node_id, double magnitude) {
+  Bounds& bounds = nodes_[static_cast<std::size_t>(node_id)].bounds;
+  if (bounds.magnitude() > magnitude) bounds = {-magnitude, magnitude};
+}
+
+}  // namespace updraft::plan

@@ -1,0 +1,308 @@
+#include "host/plan/compile/plan.hpp"
+
+#include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "host/plan/compile/emitter.hpp"
+#include "host/plan/compile/factoring.hpp"
+#include "host/plan/compile/lowering.hpp"
+
+namespace updraft::plan {
+namespace {
+
+using Indices = std::vector<std::uint32_t>;
+
+/// A term, and the jobs for which it stands.
+struct Piece {
+  const Term* term;
+  Indices jobs;
+  std::optional<KeyKind> key_kind{};  ///< Nothing for a clause.
+};
+
+/// A list of items for each job, stored as a tree so that jobs with equal lists share one.
+template <class Item>
+class JobLists {
+ public:
+  static constexpr std::uint32_t kNothing = UINT32_MAX;
+
+  explicit JobLists(std::size_t jobs) : last_of_(jobs) {}
+
+  std::uint32_t add_item(const Item& item) {
+    items_.push_back(item);
+    return static_cast<std::uint32_t>(items_.size() - 1);
+  }
+
+  /// Appends `item_of(i)`, unless it is `kNothing`, to the list of `jobs[i]`.
+  template <class ItemOf>
+  void append(const Indices& jobs, const ItemOf& item_of) {
+    boost::unordered_flat_map<std::uint64_t, std::uint32_t> made;
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      const Link link{last_of_[jobs[i]], item_of(i)};
+      if (link.item == kNothing) continue;
+      // A list that only one job has cannot have been continued before.
+      const auto fresh = static_cast<std::uint32_t>(links_.size());
+      const std::uint32_t next =
+          links_[link.before].jobs == 1
+              ? fresh
+              : made.try_emplace(std::uint64_t{link.before} << 32U | link.item, fresh).first->second;
+      if (next == fresh) links_.push_back(link);
+      ++links_[next].jobs;
+      last_of_[jobs[i]] = next;
+    }
+  }
+
+  /// Gives `take` each distinct list, and returns each job's number among them.
+  template <class Take>
+  Indices number(const Take& take) const {
+    EquivalenceClasses lists(last_of_.size());
+    lists.refine(last_of_, links_.size());
+    std::vector<Item> list;
+    for (const std::uint32_t job : lists.firsts()) {
+      list.clear();
+      for (std::uint32_t link = last_of_[job]; link != 0; link = links_[link].before)
+        list.push_back(items_[links_[link].item]);
+      std::ranges::reverse(list);
+      take(list);
+    }
+    return lists.class_of();
+  }
+
+ private:
+  struct Link {
+    std::uint32_t before = 0;
+    std::uint32_t item = 0;
+    std::uint32_t jobs = 0;  ///< That have come through it. The empty list counts none.
+  };
+
+  std::vector<Item> items_;
+  std::vector<Link> links_{Link()};
+  Indices last_of_;
+};
+
+/// A clause or a key for one class of jobs, on the route that it takes.
+struct Routed {
+  enum class Route : std::uint8_t { kUniform, kShared, kOwn, kDeferred };
+
+  Route route;
+  kernels::Call call{};
+  std::uint32_t shared = 0;
+  double uniform = 0;
+  const Term* deferred = nullptr;
+};
+
+using Route = Routed::Route;
+
+class Planner {
+ public:
+  Planner(Binder& binder, kernels::Workers& workers, const Budget& budget)
+      : binder_(binder),
+        factoring_(binder.pool()),
+        context_{binder.match_inputs(), workers, budget.cells_in_a_table,
+                 static_cast<std::int64_t>(budget.cells_in_all_tables)},
+        jobs_(binder.match_inputs().jobs.size()) {
+    plan_.problem.slots = binder.match_inputs().slots.size();
+    most_shared_ = budget.bytes_of_shared_rows / (plan_.problem.words() * sizeof(kernels::Word));
+  }
+
+  Plan plan(const Questions& questions) {
+    for (const Condition& condition : questions.conditions) plan_condition(condition);
+    plan_orders(questions.keys);
+    return std::move(plan_);
+  }
+
+ private:
+  const Term* bind(const SidedExpression& source) { return binder_.bind(source.expression.tree(), source.side); }
+
+  void plan_condition(const Condition& condition) {
+    JobLists<Routed> lists(jobs_);
+    for (const SidedExpression& part : condition) {
+      for (const Term* clause : factoring_.clauses(bind(part))) add_to_wave(clause, std::nullopt, lists);
+    }
+    route_wave(lists);
+    const auto first = static_cast<std::uint32_t>(plan_.tests.size());
+    std::vector<kernels::FilterId>& filters = plan_.filters.emplace_back();
+    for (const std::uint32_t list : lists.number([&](const auto& clauses) { add_filter(clauses); })) {
+      filters.push_back(kernels::FilterId{first + list});
+    }
+  }
+
+  void add_filter(const std::vector<Routed>& clauses) {
+    kernels::Problem& problem = plan_.problem;
+    kernels::Filter& filter = problem.filters.emplace_back();
+    RowTest& test = plan_.tests.emplace_back();
+    filter.shared.first = static_cast<std::uint32_t>(problem.shared_uses.size());
+    filter.own.first = static_cast<std::uint32_t>(problem.calls.size());
+    for (const Routed& clause : clauses) {
+      if (clause.route == Route::kDeferred) {
+        test.deferred.push_back(clause.deferred);
+      } else if (clause.route == Route::kShared) {
+        problem.shared_uses.push_back(clause.shared);
+        ++filter.shared.count;
+      } else {
+        problem.calls.push_back(clause.call);
+        ++filter.own.count;
+      }
+    }
+  }
+
+  void plan_orders(const std::vector<SortKey>& keys) {
+    JobLists<Routed> lists(jobs_);
+    for (const SortKey& key : keys) add_to_wave(factoring_.factored(bind(key.source)), key.kind, lists);
+    route_wave(lists);
+    plan_.order_of = lists.number([&](const auto& routed_keys) { add_order(routed_keys); });
+    for (const std::uint32_t order : plan_.order_of) ++plan_.orders[order].jobs;
+  }
+
+  void add_order(const std::vector<Routed>& keys) {
+    std::vector<kernels::Call>& calls = plan_.problem.calls;
+    RowOrder& order = plan_.orders.emplace_back();
+    order.kernel_keys.first = static_cast<std::uint32_t>(calls.size());
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      if (keys[i].route == Route::kUniform) {
+        order.keys[i] = {.uniform = keys[i].uniform};
+      } else if (keys[i].route == Route::kDeferred) {
+        order.keys[i] = {.route = RowKey::Route::kDeferred, .deferred = keys[i].deferred};
+        order.any_deferred = true;
+      } else {
+        order.keys[i] = {.route = RowKey::Route::kKernel, .call = static_cast<std::uint32_t>(calls.size())};
+        calls.push_back(keys[i].call);
+        ++order.kernel_keys.count;
+      }
+    }
+  }
+
+  /// Takes apart the choices by a job's text at the top of a term, so that each job runs only its own program.
+  std::vector<Piece> pieces_of(const Term* term) {
+    std::vector<Piece> pieces;
+    for (std::vector<Piece> pending{{term, {}}}; !pending.empty();) {
+      Piece piece = std::move(pending.back());
+      pending.pop_back();
+      const bool chooses = piece.term->is(Term::Kind::kChoice) && piece.term->side == Side::kJob;
+      if (chooses && (piece.term->is_guard || !piece.term->reads.only(Side::kJob))) {
+        std::ranges::move(piece.term == term ? split_all(*term) : split(piece), std::back_inserter(pending));
+        continue;
+      }
+      if (piece.term == term) piece.jobs = ads::all_indices(jobs_);
+      if (!piece.jobs.empty()) pieces.push_back(std::move(piece));
+    }
+    return pieces;
+  }
+
+  static std::vector<Piece> empty_pieces(const Term& choice) {
+    std::vector<Piece> pieces;
+    for (const Term* child : choice.children) pieces.push_back({child, {}});
+    return pieces;
+  }
+
+  static std::vector<Piece> split(const Piece& piece) {
+    std::vector<Piece> pieces = empty_pieces(*piece.term);
+    for (const std::uint32_t job : piece.jobs) {
+      const std::size_t child = piece.term->child_for(piece.term->column->codes()[job]);
+      if (child < pieces.size()) pieces[child].jobs.push_back(job);
+    }
+    return pieces;
+  }
+
+  /// The same for all jobs, without visiting those that a guard leaves out.
+  std::vector<Piece> split_all(const Term& choice) {
+    std::vector<Indices>& jobs_by_code = jobs_by_code_[choice.column];
+    if (jobs_by_code.empty()) {
+      jobs_by_code.resize(choice.column->code_count());
+      for (std::uint32_t job = 0; job < jobs_; ++job) jobs_by_code[choice.column->codes()[job]].push_back(job);
+    }
+    std::vector<Piece> pieces = empty_pieces(choice);
+    for (const Term::Case& option : choice.cases) {
+      std::ranges::copy(jobs_by_code[option.code], std::back_inserter(pieces[option.child].jobs));
+    }
+    return pieces;
+  }
+
+  /// Pieces are compiled side by side, as many at a time as keep their memory in bounds.
+  void add_to_wave(const Term* term, std::optional<KeyKind> key_kind, JobLists<Routed>& lists) {
+    constexpr std::size_t kAdsInAWave = 1U << 19U;
+    for (Piece& piece : pieces_of(term)) {
+      piece.key_kind = key_kind;
+      ads_in_wave_ += piece.jobs.size() + plan_.problem.slots;
+      wave_.push_back(std::move(piece));
+      if (ads_in_wave_ > kAdsInAWave) route_wave(lists);
+    }
+  }
+
+  void route_wave(JobLists<Routed>& lists) {
+    std::deque<Lowering> lowerings;
+    for (const Piece& piece : wave_) lowerings.emplace_back(context_, piece.jobs);
+    std::vector<std::shared_ptr<const Draft>> drafts(wave_.size());
+    context_.workers.for_each(wave_.size(), [&](std::size_t i) { drafts[i] = compile(wave_[i], lowerings[i]); });
+    for (std::size_t i = 0; i < wave_.size(); ++i) route(wave_[i], drafts[i].get(), lists);
+    wave_.clear();
+    ads_in_wave_ = 0;
+  }
+
+  void route(const Piece& piece, const Draft* draft, JobLists<Routed>& lists) {
+    if (draft == nullptr) {
+      const std::uint32_t item = lists.add_item({.route = Route::kDeferred, .deferred = piece.term});
+      lists.append(piece.jobs, [&](std::size_t) { return item; });
+      return;
+    }
+    const Emitted emitted = emitter_.emit(*draft);
+    Indices uses(emitted.calls.size());
+    for (const std::uint32_t job_class : emitted.jobs.class_of()) ++uses[job_class];
+    Indices items;
+    for (std::size_t job_class = 0; job_class < uses.size(); ++job_class) {
+      Routed routed{.route = Route::kOwn, .call = emitted.calls[job_class]};
+      if (emitted.uniform)
+        routed = {.route = Route::kUniform, .call = routed.call, .uniform = (*emitted.uniform)[job_class]};
+      const bool always_passes = !piece.key_kind && routed.uniform != 0;
+      if (!piece.key_kind && !always_passes) share_if_worthwhile(routed, uses[job_class]);
+      items.push_back(always_passes ? JobLists<Routed>::kNothing : lists.add_item(routed));
+    }
+    lists.append(piece.jobs, [&](std::size_t i) { return items[emitted.jobs.class_of()[i]]; });
+  }
+
+  void share_if_worthwhile(Routed& clause, std::uint32_t uses) {
+    constexpr std::uint32_t kLeastUses = 3;
+    std::vector<kernels::Call>& shared = plan_.problem.shared_tests;
+    if (uses < kLeastUses || shared.size() >= most_shared_) return;
+    clause.route = Route::kShared;
+    clause.shared = static_cast<std::uint32_t>(shared.size());
+    shared.push_back(clause.call);
+  }
+
+  /// Null if the kernels cannot run the piece.
+  std::shared_ptr<const Draft> compile(const Piece& piece, Lowering& lowering) const {
+    const auto draft_of = [&](const std::optional<Typed>& value) -> std::shared_ptr<const Draft> {
+      if (!value) return nullptr;
+      const NodeId result = piece.key_kind ? key_node(lowering, *value, *piece.key_kind) : value->truthy;
+      return draft(lowering.graph(), result, {piece.jobs.size(), plan_.problem.slots});
+    };
+    const std::optional<Typed> value = lowering.lower(*piece.term);
+    const std::shared_ptr<const Draft> drafted = draft_of(value);
+    return drafted || !value ? drafted : draft_of(lowering.lower_as_table(*piece.term));
+  }
+
+  static NodeId key_node(Lowering& lowering, const Typed& value, KeyKind kind) {
+    IrGraph& graph = lowering.graph();
+    const NodeId is_number = lowering.typed_nodes().is_number(value);
+    if (kind == KeyKind::kRank) return graph.select(is_number, value.number, IrGraph::kFalse);
+    return graph.select(is_number, graph.apply(kernels::Op::kToFloat, value.number), graph.constant(kLowestRank));
+  }
+
+  Binder& binder_;
+  Factoring factoring_;
+  LoweringContext context_;
+  std::uint32_t jobs_;
+  std::size_t most_shared_ = 0;
+  Plan plan_;
+  Emitter emitter_{plan_.problem};
+  std::unordered_map<const ads::Column*, std::vector<Indices>> jobs_by_code_;
+  std::vector<Piece> wave_;
+  std::size_t ads_in_wave_ = 0;
+};
+
+}  // namespace
+
+Plan make_plan(Binder& binder, const Questions& questions, kernels::Workers& workers, const Budget& budget) {
+  return Planner(binder, workers, budget).plan(questions);
+}
+
+}  // namespace updraft::plan

@@ -1,0 +1,49 @@
+#include "host/plan/engine/best_matches.hpp"
+
+namespace updraft::plan {
+namespace {
+
+using Picks = std::vector<Pick>;
+
+Picks by_sorting(Matrix& matrix, std::uint32_t job, std::size_t k) {
+  Picks picks;
+  for (const kernels::Ranked& entry : matrix.ranked(job, matrix.passing(Matrix::kMatches, job, matrix.all_slots()))) {
+    if (picks.size() < k) picks.push_back({entry.keys[0], entry.slot});
+  }
+  return picks;
+}
+
+Picks picks_of(const kernels::Lists& list, const RowKey& key) {
+  Picks picks;
+  picks.reserve(list.k);
+  for (std::size_t place = 0; place < list.k && list.slots[place] != kernels::kNoSlot; ++place) {
+    picks.push_back({key.route == RowKey::Route::kUniform ? key.uniform : list.keys[place], list.slots[place]});
+  }
+  return picks;
+}
+
+}  // namespace
+
+Questions plain_match() { return {{requirements()}, {job_rank()}}; }
+
+std::vector<Picks> best_matches(Matrix& matrix, std::span<const std::uint32_t> jobs, std::size_t k) {
+  const auto kernels_suffice = [&](std::uint32_t job) {
+    return k <= kernels::kMaxTop && matrix.test_of(Matrix::kMatches, job).deferred.empty() &&
+           !matrix.order_of(job).any_deferred;
+  };
+  std::vector<std::uint32_t> for_kernels;
+  std::ranges::copy_if(jobs, std::back_inserter(for_kernels), kernels_suffice);
+  std::vector<std::uint32_t> slots(for_kernels.size() * k);
+  std::vector<double> keys(slots.size());
+  const kernels::Lists lists{k, slots, keys};
+  if (!for_kernels.empty()) matrix.top(for_kernels, matrix.all_slots(), lists);
+
+  std::vector<Picks> result;
+  for (std::size_t row = 0; const std::uint32_t job : jobs) {
+    result.push_back(kernels_suffice(job) ? picks_of(lists.of_rows(row++, 1), matrix.order_of(job).keys[0])
+                                          : by_sorting(matrix, job, k));
+  }
+  return result;
+}
+
+}  // namespace updraft::plan

@@ -1,0 +1,165 @@
+#include "host/plan/engine/matrix.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace updraft::plan {
+
+using kernels::SlotSet;
+using kernels::Word;
+
+Matrix::Matrix(const MatchInputs& match_inputs, Questions questions, const Engine& engine, Amend amend)
+    : budget_(engine.budget),
+      questions_(std::move(questions)),
+      binder_(match_inputs),
+      plan_(make_plan(binder_, questions_, engine.workers, engine.budget)),
+      solver_(engine.backend.load(plan_.problem)),
+      amend_(std::move(amend)),
+      evaluator_(match_inputs),
+      all_slots_(SlotSet::all(match_inputs.slots.size())),
+      no_slots_(SlotSet::none(match_inputs.slots.size())),
+      open_(all_slots_),
+      most_cached_rows_(engine.budget.bytes_of_cached_rows / (plan_.problem.words() * sizeof(Word)) + 1),
+      strides_(questions_.conditions.size()),
+      cached_rows_(plan_.tests.size()) {}
+
+/// Calls `take(slot, value)` for each slot, with one evaluation for all that bring the same inputs.
+template <class Take>
+void Matrix::evaluate_deferred(const Term& term, std::uint32_t job, const SlotSet& slots, const Take& take) {
+  auto known = slot_classes_.find(&term);
+  if (known == slot_classes_.end()) {
+    known =
+        slot_classes_.emplace(&term, classes_by(term.reads, Side::kSlot, ads::all_indices(plan_.problem.slots))).first;
+  }
+  const ads::ListedAd listed_job = match_inputs().jobs.ad(job);
+  classad::AmendedAd job_ad(listed_job);
+  if (term.reads.moving()) amend_(Side::kJob, job, job_ad);
+  std::vector<std::optional<classad::Value>> numbers(known->second.size());
+  slots.for_each([&](std::uint32_t slot) {
+    std::optional<classad::Value>& number = numbers[known->second.class_of()[slot]];
+    if (!number) {
+      const ads::ListedAd listed_slot = match_inputs().slots.ad(slot);
+      classad::AmendedAd slot_ad(listed_slot);
+      if (term.reads.moving()) amend_(Side::kSlot, slot, slot_ad);
+      const classad::Value value = evaluator_.evaluate(term, {job, slot}, job_ad, slot_ad);
+      number = value.is_number() ? value : classad::Value::undefined();
+      ++reference_pairs_;
+    }
+    take(slot, *number);
+  });
+}
+
+SlotSet Matrix::passing(std::size_t condition, std::uint32_t job, SlotSet among) {
+  if (among.empty()) return among;
+  among &= kernel_row(condition, job);
+  for (const Term* clause : test_of(condition, job).deferred) {
+    evaluate_deferred(*clause, job, among, [&](std::uint32_t slot, const classad::Value& value) {
+      if (!value.is_true()) among.erase(slot);
+    });
+  }
+  return among;
+}
+
+void Matrix::open_only(SlotSet slots) {
+  if (!slots.is_within(open_)) {
+    std::ranges::fill(cached_rows_, nullptr);
+    rows_.clear();
+  }
+  open_ = std::move(slots);
+}
+
+void Matrix::forget_rows() {
+  std::ranges::replace_if(cached_rows_, [&](const SlotSet* row) { return row != &no_slots_; }, nullptr);
+  rows_.clear();
+}
+
+const SlotSet& Matrix::kernel_row(std::size_t condition, std::uint32_t job) {
+  const auto filter = static_cast<std::size_t>(plan_.filters[condition][job]);
+  if (cached_rows_[filter] == nullptr) work_ahead(condition, job);
+  return *cached_rows_[filter];
+}
+
+void Matrix::add_unless_cached(kernels::FilterId filter, std::vector<kernels::FilterId>& wanted) const {
+  if (cached_rows_[static_cast<std::size_t>(filter)] == nullptr) wanted.push_back(filter);
+}
+
+/// A batch must leave room in the cache for the rows of the other conditions.
+std::size_t Matrix::most_rows() const {
+  return std::min<std::size_t>(batch_size().most_rows, most_cached_rows_ / (2 * strides_.size()) + 1);
+}
+
+void Matrix::work_ahead(std::size_t condition, std::uint32_t first_job) {
+  const std::uint32_t least = batch_size().least_rows;
+  Stride& stride = strides_[condition];
+  const bool goes_on = first_job - stride.end < 2 * least;
+  stride.length = std::min<std::size_t>(std::max<std::size_t>(goes_on ? 2 * stride.length : 0, least), most_rows());
+  std::vector<kernels::FilterId> wanted;
+  for (stride.end = first_job; stride.end < match_inputs().jobs.size() && wanted.size() < stride.length; ++stride.end) {
+    add_unless_cached(plan_.filters[condition][stride.end], wanted);
+  }
+  compute_rows(std::move(wanted));
+}
+
+void Matrix::prepare(std::size_t condition, std::span<const std::uint32_t> jobs) {
+  std::vector<kernels::FilterId> wanted;
+  for (const std::uint32_t job : jobs) add_unless_cached(plan_.filters[condition][job], wanted);
+  if (!wanted.empty()) compute_rows(std::move(wanted));
+}
+
+void Matrix::compute_rows(std::vector<kernels::FilterId> wanted) {
+  std::ranges::sort(wanted);
+  wanted.erase(std::ranges::unique(wanted).begin(), wanted.end());
+  if (rows_.size() + wanted.size() > most_cached_rows_) forget_rows();
+  const std::size_t words = plan_.problem.words();
+  batch_.resize(std::max(batch_.size(), wanted.size() * words));
+  solver_->match(wanted, open_, std::span(batch_).first(wanted.size() * words));
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    const std::span<const Word> row = std::span(batch_).subspan(i * words, words);
+    const bool is_empty = std::memcmp(row.data(), no_slots_.words().data(), row.size_bytes()) == 0;
+    cached_rows_[static_cast<std::size_t>(wanted[i])] = is_empty ? &no_slots_ : &rows_.emplace_back(row);
+  }
+}
+
+std::vector<kernels::Ranked> Matrix::ranked(std::uint32_t job, const SlotSet& slots) {
+  std::vector<kernels::Ranked> result;
+  slots.for_each([&](std::uint32_t slot) { result.push_back({.slot = slot}); });
+  std::vector<double> values(result.empty() ? 0 : plan_.problem.slots);
+  for (std::size_t index = 0; index < questions_.keys.size() && !result.empty(); ++index) {
+    const RowKey& key = order_of(job).keys[index];
+    if (key.route == RowKey::Route::kKernel) solver_->ranks(key.call, values);
+    if (key.route == RowKey::Route::kDeferred) {
+      evaluate_deferred(*key.deferred, job, slots, [&](std::uint32_t slot, const classad::Value& value) {
+        values[slot] = key_of(value, questions_.keys[index].kind);
+      });
+    }
+    for (kernels::Ranked& entry : result) {
+      entry.keys[index] = key.route == RowKey::Route::kUniform ? key.uniform : values[entry.slot];
+    }
+  }
+  std::ranges::sort(result, kernels::Precedes());
+  return result;
+}
+
+void Matrix::top(std::span<const std::uint32_t> jobs, const SlotSet& among, kernels::Lists lists, Order order) {
+  std::vector<kernels::Query> queries;
+  queries.reserve(jobs.size());
+  for (const std::uint32_t job : jobs) {
+    queries.push_back(
+        {plan_.filters[kMatches][job], order == Order::kAny ? kernels::Range() : order_of(job).kernel_keys});
+  }
+  solver_->top(queries, among, lists);
+}
+
+bool Matrix::depends_on(std::uint32_t job, const classad::Name& name) const {
+  const auto reads_it = [&](const Term* term) {
+    return term != nullptr && std::ranges::any_of(kBothSides, [&](Side side) {
+             return std::ranges::find(term->reads[side], name, &ads::Column::name) != term->reads[side].end();
+           });
+  };
+  for (std::size_t condition = 0; condition < plan_.filters.size(); ++condition) {
+    if (std::ranges::any_of(test_of(condition, job).deferred, reads_it)) return true;
+  }
+  return std::ranges::any_of(order_of(job).keys, reads_it, &RowKey::deferred);
+}
+
+}  // namespace updraft::plan

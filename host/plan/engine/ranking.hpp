@@ -1,0 +1,46 @@
+#pragma once
+
+#include "host/plan/engine/shortlists.hpp"
+
+namespace updraft::plan {
+
+/// Finds a job's best slots without keeping a matrix of ranks.
+///
+/// An order that many jobs share is sorted once. For the others, the kernels give short lists.
+class Ranking {
+ public:
+  using Slots = std::shared_ptr<const std::vector<std::uint32_t>>;
+
+  explicit Ranking(Matrix& matrix);
+  Ranking(const Ranking&) = delete;
+  Ranking& operator=(const Ranking&) = delete;
+
+  /// A start of the job's order that has at least one of `candidates`, which must match and not be empty. It may
+  /// have other slots too. The jobs that follow are likely to choose within `likely`, which includes the candidates.
+  /// `wanted` says how many slots the caller may need.
+  [[nodiscard]] Slots best_first(std::uint32_t job, const kernels::SlotSet& candidates, const kernels::SlotSet& likely,
+                                 std::size_t wanted);
+
+  /// Whether short lists can tell all about a job's matches, so that it needs no bit row. Only such a job may be
+  /// given to the two functions below.
+  [[nodiscard]] bool needs_no_row(std::uint32_t job) const;
+  /// As `best_first`, but `among` are open slots that may or may not match. It is empty if none does.
+  [[nodiscard]] Slots best_matching_first(std::uint32_t job, const kernels::SlotSet& among, std::size_t wanted);
+  /// The jobs that follow are likely to ask within `likely`, which includes `among` and must be open.
+  [[nodiscard]] bool matches_any(std::uint32_t job, const kernels::SlotSet& among, const kernels::SlotSet& likely);
+
+  [[nodiscard]] Matrix& matrix() const { return matrix_; }
+
+ private:
+  [[nodiscard]] bool is_shared(std::uint32_t job) const;
+  [[nodiscard]] bool has_own_order_in_kernels(std::uint32_t job) const;
+  [[nodiscard]] bool suits_a_batch(std::size_t wanted) const;
+  Slots sorted(std::uint32_t job, const kernels::SlotSet& slots);
+  Slots top_of_one(std::uint32_t job, const kernels::SlotSet& among, std::size_t wanted);
+
+  Matrix& matrix_;
+  std::vector<Slots> sorted_;  // By order.
+  Shortlists lists_;
+};
+
+}  // namespace updraft::plan

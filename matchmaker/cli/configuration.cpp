@@ -1,0 +1,64 @@
+#include "matchmaker/cli/configuration.hpp"
+
+#include <algorithm>
+
+#include "host/config/reader.hpp"
+#include "matchmaker/accounting/formats/condor_formats.hpp"
+#include "matchmaker/cli/run.hpp"
+
+namespace updraft::cli {
+
+namespace {
+
+struct Sources {
+  std::optional<std::string> root;
+  bool has_variables;
+};
+
+Sources read_into(config::Config& config, const SiteOptions& options, std::vector<base::Diagnostic>& warnings) {
+  config::Reader reader(config, warnings, options.runs_commands ? config::Commands::kRun : config::Commands::kRefuse);
+  const std::optional<std::string> root =
+      options.config.empty() ? config::find_root(config.environment()) : options.config;
+  if (root) reader.read_root(*root);
+  const bool has_variables = reader.read_environment();
+  reader.read_persistent();
+  return {root, has_variables};
+}
+
+}  // namespace
+
+config::Config read_pool_config(const SiteOptions& options, std::vector<base::Diagnostic>& warnings) {
+  config::Config config = policy::default_config(options.local_name, config::process_environment());
+  const Sources sources = read_into(config, options, warnings);
+  if (sources.root || sources.has_variables) return config;
+  throw base::InputError(
+      {{"updraft"}, "there is no configuration of HTCondor's on this machine", "set CONDOR_CONFIG, or give --config"});
+}
+
+Configuration::Configuration(const SiteOptions& options, const Console& console)
+    : console_(console), config_(policy::default_config(options.local_name, config::process_environment())) {
+  std::vector<base::Diagnostic> warnings;
+  const auto [root, from_environment] = read_into(config_, options, warnings);
+  warn(console, warnings);
+  if (root) source_ = *root + (options.config.empty() ? " (this machine's: no --config), " : ", ");
+  if (from_environment) source_ += "_CONDOR_ variables, ";
+  source_ += source_.empty() ? "HTCondor's defaults (no --config)" : "and HTCondor's defaults for the rest";
+}
+
+policy::Policy Configuration::policy() const {
+  std::vector<base::Diagnostic> warnings;
+  policy::Policy policy = policy::read_policy(config_, warnings);
+  warn(console_, warnings);
+  return policy;
+}
+
+accounting::AccountantRecords read_records(const std::string& path, const policy::Policy& policy,
+                                           const Console& console, ads::Purpose purpose) {
+  std::vector<base::Diagnostic> warnings;
+  accounting::AccountantRecords records =
+      accounting::read_condor_records(path, policy.factor_function(), warnings, purpose);
+  warn(console, warnings);
+  return records;
+}
+
+}  // namespace updraft::cli

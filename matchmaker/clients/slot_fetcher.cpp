@@ -1,0 +1,75 @@
+#include "matchmaker/clients/slot_fetcher.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "host/classad/references.hpp"
+#include "host/plan/compile/binder.hpp"
+#include "matchmaker/pool/slots/abridged_slot.hpp"
+#include "matchmaker/pool/slots/pool.hpp"
+
+namespace updraft::clients {
+namespace {
+
+constexpr classad::Epoch kAnyTime{0};  // For attributes that are literals.
+
+void add_names_in(const classad::Expr& expr, std::string& names) {
+  for (const classad::Reference& reference : references_in(expr)) names.append(" ").append(reference.name.spelling());
+}
+
+/// The collector adds what these refer to.
+std::string needed_of_running_slots(const policy::Policy& policy, bool has_consumption_policies) {
+  std::string names =
+      "MyType Name StartdIpAddr State Activity EnteredCurrentState AccountingGroup RemoteUser SlotWeight "
+      "ConcurrencyLimits";
+  add_names_in(policy.slot_weight.expression.tree(), names);
+  if (policy.slot_constraint) add_names_in(policy.slot_constraint->expression.tree(), names);
+  for (const policy::Partition& partition : policy.partitions) {
+    if (partition.member) add_names_in(partition.member->expression.tree(), names);
+  }
+  if (!policy.partitions.empty()) names += " ProjectName AcctGroup Memory";
+  if (!policy.pool_size_constraint && !has_consumption_policies) return names;
+  for (const char* name : pool::kAbridgedAttributes) names.append(" ").append(name);
+  return names;
+}
+
+}  // namespace
+
+ads::AdList SlotFetcher::fetch(const AdSource& collector, const policy::Policy* policy) {
+  cedar::WireAd query =
+      query_for("Machine", policy != nullptr && policy->slot_constraint ? policy->slot_constraint->source : "true");
+  const bool is_projected = policy != nullptr && !policy->considers_preemption;
+  if (is_projected) {
+    query.set_expression("Projection",
+                         fmt::format(R"(ifThenElse(({}) =?= true, {}, ""))", pool::kIsAbridged,
+                                     cedar::quoted(needed_of_running_slots(*policy, has_consumption_policies_))));
+  }
+  const ads::AdList slots = collector.table(cedar::Command::kQuerySlots, query);
+  const bool was_known = std::exchange(has_consumption_policies_, slots.may_have("ConsumptionCpus"));
+  if (is_projected && has_consumption_policies_ && !was_known) return fetch(collector, policy);
+  const ads::Column* names = slots.column("Name");
+  std::vector<std::uint32_t> named = ads::all_indices(names != nullptr ? slots.size() : 0);
+  std::erase_if(named, [&](std::uint32_t slot) {
+    const classad::Expr* name = names->definition(names->codes()[slot]);
+    return name == nullptr || !name->value.is_string();
+  });
+  return slots.select(named);
+}
+
+ClaimedSlots claimed_slots(const ads::AdList& slots) {
+  const plan::ValueColumn holders = pool::holders_of(slots);
+  const plan::ValueColumn names = plan::evaluate_each(slots, "Name", kAnyTime);
+  const plan::ValueColumn addresses = plan::evaluate_each(slots, "StartdIpAddr", kAnyTime);
+  const plan::ValueColumn times = plan::evaluate_each(slots, "EnteredCurrentState", kAnyTime);
+  ClaimedSlots claimed;
+  for (std::uint32_t slot = 0; slot < slots.size(); ++slot) {
+    if (!holders[slot].is_string()) continue;
+    claimed[std::string(holders[slot].as_string())].push_back(
+        {fmt::format("{}@{}", names[slot].string_or(""), addresses[slot].string_or("")),
+         classad::truncate(times[slot].number_or(0))});
+  }
+  return claimed;
+}
+
+}  // namespace updraft::clients

@@ -1,0 +1,221 @@
+#include "matchmaker/daemon/process/negotiator.hpp"
+
+#include <malloc.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "host/base/output_file.hpp"
+#include "host/config/reader.hpp"
+#include "matchmaker/clients/host_facts.hpp"
+#include "matchmaker/daemon/commands/command_server.hpp"
+#include "matchmaker/daemon/cycle/live_cycle.hpp"
+#include "matchmaker/daemon/process/failed_start.hpp"
+#include "matchmaker/daemon/process/keep_alive.hpp"
+#include "matchmaker/daemon/process/privileges.hpp"
+#include "matchmaker/daemon/process/schedule.hpp"
+
+namespace updraft::daemon {
+namespace {
+
+using cedar::Clock;
+
+/// What outlives every configuration.
+struct Process {
+  const Launch& launch;
+  const Inheritance& inheritance;
+  KeyKeeper& keys;
+  Log& log;
+
+  [[nodiscard]] std::shared_ptr<const Site> site_of(config::Config config,
+                                                    std::vector<base::Diagnostic> warnings) const {
+    auto site = std::make_shared<Site>(
+        std::move(config), [keeper = &keys] { return keeper->read(); }, inheritance.family, warnings);
+    log.warn(warnings);
+    return site;
+  }
+};
+
+config::Config read_config(const Launch& launch, std::vector<base::Diagnostic>& warnings) {
+  config::Config config = launch.read_config(warnings);
+  clients::add_host_facts(config);
+  return config;
+}
+
+LogFile log_for(const Launch& launch, const config::Config& config) {
+  LogFile file = main_log(config);
+  if (launch.logs_to_terminal) file.path.clear();
+  return file;
+}
+
+/// Each schedd takes a few descriptors, and all are called at once.
+void allow_many_connections() {
+  rlimit descriptors{};
+  if (::getrlimit(RLIMIT_NOFILE, &descriptors) != 0) return;
+  descriptors.rlim_cur = descriptors.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &descriptors);
+}
+
+class Negotiator {
+ public:
+  Negotiator(const Process& process, std::shared_ptr<const Site> site)
+      : process_(process),
+        log_(process.log),
+        site_(std::move(site)),
+        workers_(process.launch.threads),
+        backend_(process.launch.make_backend(workers_, [this](const std::string& cause) { note_fallback(cause); })),
+        store_(state_path(site_->config), *site_, log_),
+        publisher_(store_, log_),
+        command_server_(*site_, process.inheritance, process.launch.port, {store_, publisher_, events_, log_},
+                        metrics_),
+        cycles_(store_, log_, {*backend_, workers_}) {
+    adopt_site();
+    command_server_.open();
+    if (const std::string& file = process.launch.pid_file; !file.empty()) {
+      attempt([&] { base::replace_file(file, fmt::format("{}\n", ::getpid())); });
+    }
+  }
+
+  void run() {
+    constexpr std::chrono::seconds kLookAtState{1};
+    while (true) {
+      keep_alive_.send_if_due(*site_);
+      const std::set<Event> events =
+          events_.take(std::min(schedule_.next(site_->settings), Clock::now() + kLookAtState));
+      if (events.contains(Event::kStop) || events.contains(Event::kStopFast)) break;
+      if (events.contains(Event::kReconfigure)) reconfigure();
+      if (cycles_.has_late_answer() || events.contains(Event::kReschedule)) schedule_.ask_for_cycle();
+      if (Clock::now() >= schedule_.next(site_->settings)) run_cycle();
+      keep_collectors_current();
+    }
+    store_.keep_up();
+    if (store_.unwritten_for()) log_.error("The latest changes and usage could not be written, and are lost.");
+    publisher_.withdraw();
+    log_.say("**** Updraft (pid {}) is stopping", ::getpid());
+  }
+
+ private:
+  void note_fallback(const std::string& cause) {
+    log_.say("WARNING: {}", cause);
+    metrics_.count_fallback();
+  }
+
+  template <class Step>
+  bool attempt(const Step& step) try {
+    step();
+    return true;
+  } catch (const kernels::DeviceError&) {
+    throw;  // Only `--backend cuda` lets one through, and most last until the master starts a new process.
+  } catch (const std::exception& error) {
+    log_.error(error.what());
+    return false;
+  }
+
+  void adopt_site() {
+    command_server_.set_site(*site_);
+    publisher_.set_site(site_, command_server_.address());
+    next_update_ = {};
+    match_log_.reset();
+    if (const std::optional<LogFile> file = match_log(site_->config); file && !process_.launch.logs_to_terminal) {
+      attempt([&] { match_log_ = std::make_unique<Log>(*file); });
+    }
+    if (const std::string& file = site_->settings.address_file; !file.empty()) {
+      attempt([&] { base::replace_file(file, fmt::format("{}\n{}\n", command_server_.address(), cedar::kVersion)); });
+    }
+    attempt([&] { metrics_.expose(site_->settings.metrics); });
+    log_.say("{} answers at {}", site_->settings.name, command_server_.address());
+  }
+
+  void reconfigure() {
+    log_.say("Reading the configuration again.");
+    const bool is_read = attempt([&] {
+      std::vector<base::Diagnostic> warnings;
+      config::Config config = read_config(process_.launch, warnings);
+      log_.move_to(log_for(process_.launch, config));
+      if (state_path(config) != store_.path()) log_.once("the state moves only when the negotiator is restarted");
+      if (!process_.keys.reads_as(config))
+        log_.once("keys and tokens are looked for in new places only when the negotiator is restarted");
+      site_ = process_.site_of(std::move(config), std::move(warnings));
+      adopt_site();
+    });
+    if (!is_read) log_.error("The configuration stays as it was.");
+  }
+
+  void run_cycle() {
+    if (site_->settings.rereads_before_cycle) reconfigure();
+    const Clock::time_point start = Clock::now();
+    log_.say("---------- Started Negotiation Cycle ----------");
+    CycleReport report;
+    if (!attempt([&] { report = cycles_.run(site_, match_log_.get()); })) {
+      metrics_.count_failed_cycle();
+      schedule_.note_failure(Clock::now());
+      return;
+    }
+    log_.say("{}", summary_of(report.figures));
+    attempt([&] {
+      publisher_.add_cycle(std::move(report));
+      publisher_.publish_records();
+      metrics_.count_cycle(*publisher_.last_cycle(), store_.records(), backend_->name());
+    });
+    log_.say("---------- Finished Negotiation Cycle ----------");
+    schedule_.note_cycle(site_->settings, start, Clock::now(), cycles_.has_room_to_hand_on());
+    next_update_ = {};
+    ::malloc_trim(0);
+  }
+
+  [[nodiscard]] std::string summary_of(const CycleFigures& cycle) const {
+    std::string summary =
+        fmt::format("{} matches for {} idle jobs, on {}. Seconds:", cycle.matches, cycle.idle_jobs, backend_->name());
+    for (const auto& [phase, seconds] : cycle.seconds) summary += fmt::format(" {} {:.3f}", phase, seconds);
+    return summary;
+  }
+
+  void keep_collectors_current() {
+    store_.keep_up();
+    metrics_.show_unwritten_state(store_.unwritten_for());
+    if (store_.was_changed_by_others()) attempt([&] { publisher_.publish_records(); });
+    if (Clock::now() < next_update_) return;
+    publisher_.publish_self();
+    next_update_ = Clock::now() + site_->settings.update_interval;
+  }
+
+  Process process_;
+  Log& log_;
+  Events events_;
+  Metrics metrics_;
+  std::shared_ptr<const Site> site_;
+  kernels::Workers workers_;
+  std::unique_ptr<kernels::Backend> backend_;
+  AccountantStore store_;
+  AdPublisher publisher_;
+  CommandServer command_server_;
+  LiveCycles cycles_;
+  std::unique_ptr<Log> match_log_;
+  Schedule schedule_;
+  KeepAlive keep_alive_{process_.inheritance, log_};
+  Clock::time_point next_update_;
+};
+
+}  // namespace
+
+void serve(const Launch& launch) {
+  Events::block_own_signals();
+  allow_many_connections();
+  const Inheritance inheritance(config::process_environment());
+  inheritance.drop_the_rest();
+  std::vector<base::Diagnostic> warnings;
+  config::Config config = read_config(launch, warnings);
+  KeyKeeper keys(config);
+  settle_as_condor(config, state_path(config));
+  Log log(log_for(launch, config));
+  log.say("**** Updraft {} (pid {}) is starting as the negotiator", UPDRAFT_RELEASE, ::getpid());
+  note_that_log_is_open();
+  try {
+    const Process process{launch, inheritance, keys, log};
+    Negotiator(process, process.site_of(std::move(config), std::move(warnings))).run();
+  } catch (const std::exception& error) {
+    if (!launch.logs_to_terminal) log.error(error.what());
+    throw;
+  }
+}
+
+}  // namespace updraft::daemon

@@ -1,0 +1,154 @@
+#include "matchmaker/daemon/publish/metrics.hpp"
+
+#include <fmt/core.h>
+#include <prometheus/counter.h>
+#include <prometheus/exposer.h>
+#include <prometheus/gauge.h>
+#include <prometheus/registry.h>
+
+namespace updraft::daemon {
+
+using prometheus::Labels;
+using prometheus::Registry;
+
+namespace {
+
+void add(Registry& registry, const std::string& name, const char* help, double amount, const Labels& labels = {}) {
+  prometheus::BuildCounter()
+      .Name("updraft_" + name + "_total")
+      .Help(help)
+      .Register(registry)
+      .Add(labels)
+      .Increment(amount);
+}
+
+template <class Number>
+void show(Registry& registry, const std::string& name, const char* help, Number value, const Labels& labels = {}) {
+  prometheus::BuildGauge()
+      .Name("updraft_" + name)
+      .Help(help)
+      .Register(registry)
+      .Add(labels)
+      .Set(static_cast<double>(value));
+}
+
+void add_cycles(Registry& registry, double count) { add(registry, "cycles", "Cycles that were run", count); }
+void add_matches(Registry& registry, double count) { add(registry, "matches", "Grants that were sent", count); }
+void add_failed_cycles(Registry& registry, double count) {
+  add(registry, "failed_cycles", "Cycles that could not be run", count);
+}
+void add_fallbacks(Registry& registry, double count) {
+  add(registry, "fallbacks", "Times that the CPU took over from the GPU", count);
+}
+void add_refused_calls(Registry& registry, double count) {
+  add(registry, "refused_calls", "Calls to the daemon that were denied or failed", count);
+}
+
+/// Made anew each cycle, so that a group or a submitter that is gone leaves no figure behind.
+std::shared_ptr<Registry> gauges_of(const CycleReport& report, const accounting::AccountantRecords& records,
+                                    std::string_view backend) {
+  auto made = std::make_shared<Registry>();
+  Registry& gauges = *made;
+  const CycleFigures& cycle = report.figures;
+  for (const auto& [phase, seconds] : cycle.seconds)
+    show(gauges, "phase_seconds", "Of the last cycle", seconds, {{"phase", phase}});
+  show(gauges, "last_cycle_end_seconds", "Since 1970", cycle.end);
+  show(gauges, "slots", "In the pool", cycle.slots);
+  show(gauges, "offers", "Slots that the last cycle could hand out", cycle.candidates);
+  show(gauges, "idle_jobs", "That the schedds asked for in the last cycle", cycle.idle_jobs);
+  show(gauges, "failed_submitters", "Whose schedd failed in the last cycle", cycle.failed_submitters.size());
+  show(gauges, "backend", "Where the last cycle's kernels ran", 1, {{"name", std::string(backend)}});
+  for (const auto& [name, group] : report.groups) {
+    show(gauges, "group_usage", "Weight in use, without subgroups", group.usage, {{"group", name}});
+    show(gauges, "group_quota", "Weight, without subgroups", group.quota, {{"group", name}});
+  }
+  for (const auto& [name, record] : records) {
+    if (!record.ceiling) continue;
+    show(gauges, "submitter_usage", "Weight in use, of those with a ceiling", record.in_use.weight,
+         {{"submitter", name}});
+    show(gauges, "submitter_ceiling", "Weight", *record.ceiling, {{"submitter", name}});
+  }
+  return made;
+}
+
+}  // namespace
+
+class Metrics::State {
+ public:
+  std::shared_ptr<Registry> counters = std::make_shared<Registry>();
+
+  void expose(const std::optional<cedar::Endpoint>& where) {
+    const bool is_v6 = where && where->ip.find(':') != std::string::npos;
+    const std::string address =
+        where ? fmt::format("{}:{}", is_v6 ? '[' + where->ip + ']' : where->ip, where->port) : "";
+    if (address == address_) return;
+    exposer_.reset();
+    address_.clear();
+    if (!where) return;
+    try {
+      exposer_ = std::make_unique<prometheus::Exposer>(address);
+    } catch (const std::exception&) {
+      throw std::runtime_error("cannot serve metrics at " + address);
+    }
+    exposer_->RegisterCollectable(counters);
+    exposer_->RegisterCollectable(gauges_);
+    address_ = address;
+  }
+
+  void show(std::shared_ptr<Registry> gauges) { gauges_->replace(std::move(gauges)); }
+
+ private:
+  class Latest : public prometheus::Collectable {
+   public:
+    void replace(std::shared_ptr<Registry> registry) {
+      const std::scoped_lock lock(mutex_);
+      registry_ = std::move(registry);
+    }
+
+    std::vector<prometheus::MetricFamily> Collect() const override {
+      const std::scoped_lock lock(mutex_);
+      return registry_->Collect();
+    }
+
+   private:
+    mutable std::mutex mutex_;
+    std::shared_ptr<Registry> registry_ = std::make_shared<Registry>();
+  };
+
+  std::shared_ptr<Latest> gauges_ = std::make_shared<Latest>();
+  std::string address_;
+  std::unique_ptr<prometheus::Exposer> exposer_;
+};
+
+Metrics::Metrics() : state_(std::make_unique<State>()) {
+  for (const auto start : {add_cycles, add_matches, add_failed_cycles, add_fallbacks, add_refused_calls})
+    start(*state_->counters, 0);
+  show_unwritten_state(std::nullopt);
+}
+
+Metrics::~Metrics() = default;
+
+void Metrics::expose(const std::optional<cedar::Endpoint>& where) { state_->expose(where); }
+
+void Metrics::count_cycle(const CycleReport& report, const accounting::AccountantRecords& records,
+                          std::string_view backend) {
+  Registry& counters = *state_->counters;
+  add_cycles(counters, 1);
+  add_matches(counters, static_cast<double>(report.figures.matches));
+  for (const auto& [cause, count] : report.figures.rejections) {
+    add(counters, "rejections", "Autoclusters that were left with idle jobs", static_cast<double>(count),
+        {{"reason", name_of(cause)}});
+  }
+  state_->show(gauges_of(report, records, backend));
+}
+
+void Metrics::show_unwritten_state(std::optional<std::int64_t> seconds) {
+  show(*state_->counters, "state_unwritten_seconds", "For how long the state file has lacked a change, or 0",
+       seconds ? std::max<std::int64_t>(*seconds, 1) : 0);
+}
+
+void Metrics::count_failed_cycle() { add_failed_cycles(*state_->counters, 1); }
+void Metrics::count_fallback() { add_fallbacks(*state_->counters, 1); }
+void Metrics::count_refused_call() { add_refused_calls(*state_->counters, 1); }
+
+}  // namespace updraft::daemon

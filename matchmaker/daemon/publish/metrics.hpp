@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "host/cedar/transport/socket.hpp"
+#include "matchmaker/accounting/record.hpp"
+#include "matchmaker/daemon/cycle/cycle_report.hpp"
+
+namespace updraft::daemon {
+
+/// The daemon's figures for Prometheus. Safe from several threads.
+class Metrics {
+ public:
+  Metrics();
+  Metrics(const Metrics&) = delete;
+  Metrics& operator=(const Metrics&) = delete;
+  ~Metrics();
+
+  /// Serves `/metrics` there, or nowhere. Throws if it cannot listen.
+  void expose(const std::optional<cedar::Endpoint>& where);
+
+  void count_cycle(const CycleReport& report, const accounting::AccountantRecords& records, std::string_view backend);
+  /// `seconds` are those since the oldest change that is not yet stored.
+  void show_unwritten_state(std::optional<std::int64_t> seconds);
+  void count_failed_cycle();
+  void count_fallback();
+  void count_refused_call();
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace updraft::daemon

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "matchmaker/clients/queries.hpp"
+#include "matchmaker/daemon/process/site.hpp"
+
+namespace updraft::daemon {
+
+/// What a schedd has told the collector of one submitter with jobs.
+struct SubmitterAd {
+  std::string name;
+  std::string name_at_schedd;  ///< Without the group that the map `GROUP_PREFIX` puts in front.
+  std::string tag;             ///< By which a schedd that flocks tells its pools apart.
+  std::string schedd_name;
+  cedar::Address schedd;
+  std::string capability;  ///< A secret.
+  double demand;
+  bool has_idle_jobs;
+  std::vector<std::int64_t> job_priorities;  ///< One for each seat.
+};
+
+/// By schedd, and then by name. Those that cannot be served are left out, and the log says why.
+[[nodiscard]] std::vector<SubmitterAd> fetch_submitters(const clients::AdSource& collector, const Site& site, Log& log);
+
+/// Warns of a daemon whose version is older or newer than those that Updraft follows.
+void note_version(std::string_view daemon, const cedar::WireAd& ad, Log& log);
+
+}  // namespace updraft::daemon

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+
+#include "host/plan/engine/ranking.hpp"
+
+namespace updraft::negotiation {
+
+/// The slots that one autocluster may take, best first. It sorts no more of them than are asked for.
+class MatchList {
+ public:
+  /// `likely` is as for `plan::Ranking::best_first`.
+  MatchList(plan::Ranking& ranking, AutoclusterId job, kernels::SlotSet slots, kernels::SlotSet likely);
+  /// The job's matches in `among`, which are found only as they come up. For a job that `needs_no_row`.
+  MatchList(plan::Ranking& ranking, AutoclusterId job, kernels::SlotSet among);
+  /// A list whose slots have all been ranked and sorted, so that one can be put back.
+  MatchList(std::span<const kernels::Ranked> entries, kernels::SlotSet slots);
+
+  /// All that are left. It may cost the job's bit row.
+  [[nodiscard]] const kernels::SlotSet& slots();
+
+  /// Takes the first slot off.
+  [[nodiscard]] std::optional<std::uint32_t> pop();
+  /// Takes off all but `kept`.
+  void keep_only(const kernels::SlotSet& kept) { slots_ &= kept; }
+
+  /// HTCondor's way with a carved slot: from the front, it moves behind each entry that it beats.
+  void put_back(const kernels::Ranked& entry);
+
+ private:
+  std::uint32_t first_of_entries();
+  std::optional<std::uint32_t> first_in_order();
+
+  kernels::SlotSet slots_;
+  bool all_match_ = true;
+  std::deque<kernels::Ranked> entries_;
+  plan::Ranking* ranking_ = nullptr;
+  std::uint32_t job_ = 0;
+  kernels::SlotSet likely_;
+  plan::Ranking::Slots order_;
+  std::span<const std::uint32_t> rest_;  // Of the order.
+  std::size_t popped_ = 0;
+};
+
+}  // namespace updraft::negotiation

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "kernels/slot_set.hpp"
+#include "matchmaker/pool/slots/pool.hpp"
+
+namespace updraft::negotiation {
+
+/// The first match may exceed any positive limit.
+[[nodiscard]] inline bool fits(double weight, double used, double limit) {
+  return used + weight <= limit || (used <= 0 && limit > 0);
+}
+
+/// Finds all candidates whose weight fits at once, so that a limit costs no scan of the slots.
+class WeightClasses {
+ public:
+  explicit WeightClasses(std::span<const pool::CandidateSlot> candidates);
+
+  /// The result lives until the next call.
+  [[nodiscard]] const kernels::SlotSet& fitting(double used, double limit);
+
+ private:
+  std::span<const pool::CandidateSlot> candidates_;
+  std::vector<double> weights_;                                 // Distinct and rising.
+  std::unordered_map<std::size_t, kernels::SlotSet> lightest_;  // By how many weights they include.
+};
+
+}  // namespace updraft::negotiation

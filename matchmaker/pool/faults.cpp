@@ -1,0 +1,72 @@
+#include "matchmaker/pool/faults.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace updraft::pool {
+
+std::string name_of_ad(const ads::AdList& ads, std::uint32_t index) {
+  const auto literal = [ad = ads.ad(index)](const char* attribute) {
+    return ad.find(attribute) != nullptr ? ad.find(attribute)->value : classad::Value::undefined();
+  };
+  if (literal("ClusterId").is_number() && literal("ProcId").is_number())
+    return fmt::format("job {:.0f}.{:.0f}", literal("ClusterId").as_real(), literal("ProcId").as_real());
+  return literal("Name").is_string() ? fmt::format("slot {}", literal("Name").as_string()) : "this ad";
+}
+
+base::Diagnostic warning_of(const ads::AdFault& fault, const ads::AdList& ads) {
+  base::Diagnostic warning = fault.fault->diagnostic;
+  const classad::Name& attribute = fault.fault->attribute;
+  warning.cause =
+      fmt::format("{} is left out{}: {}", name_of_ad(ads, fault.index),
+                  attribute == ads::kWholeAd ? "" : fmt::format(" for its {}", attribute.spelling()), warning.cause);
+  return warning;
+}
+
+std::vector<base::Diagnostic> warnings_of(std::span<const ads::AdFault> faults, const ads::AdList& ads) {
+  constexpr std::size_t kMostNamed = 5;
+  std::vector<base::Diagnostic> warnings;
+  for (const ads::AdFault& fault : faults.first(std::min(faults.size(), kMostNamed)))
+    warnings.push_back(warning_of(fault, ads));
+  if (faults.size() > kMostNamed) {
+    warnings.push_back(
+        {ads.location(faults[kMostNamed].index),
+         fmt::format("{} more are left out for such faults, from this one on", faults.size() - kMostNamed)});
+  }
+  return warnings;
+}
+
+void bring_faults_to_light(const ads::AdList& ads, const classad::Name& attribute) {
+  const ads::Column* column = ads.column(attribute);
+  for (ads::Code code = 1; column != nullptr && code < column->code_count(); ++code)
+    static_cast<void>(column->definition(code));
+}
+
+ads::AdList without_unreadable(const ads::AdList& ads, std::initializer_list<classad::Name> attributes,
+                               std::vector<base::Diagnostic>& warnings) {
+  for (const classad::Name& attribute : attributes) bring_faults_to_light(ads, attribute);
+  const std::vector<ads::AdFault> faults = ads.faults();
+  if (faults.empty()) return ads.copy();
+  std::ranges::move(warnings_of(faults, ads), std::back_inserter(warnings));
+  std::vector<std::uint32_t> kept = ads::all_indices(ads.size());
+  std::erase_if(
+      kept, [&](std::uint32_t index) { return std::ranges::binary_search(faults, index, {}, &ads::AdFault::index); });
+  return ads.select(kept);
+}
+
+ads::AdList with_unmatchable(const ads::AdList& ads, std::span<const ads::AdFault> faults) {
+  ads::AdList copy = ads.copy();
+  const ads::Column* requirements = faults.empty() ? nullptr : ads.column("Requirements");
+  if (requirements == nullptr) return copy;
+  std::vector<ads::Code> codes = requirements->codes().expanded();
+  for (const ads::AdFault& fault : faults) codes[fault.index] = ads::kAbsent;
+  std::vector<const classad::Expr*> definitions;
+  for (ads::Code code = 1; code < requirements->code_count(); ++code)
+    definitions.push_back(requirements->definition(code));
+  copy.add("Requirements", std::move(codes), definitions);
+  copy.keep_added();
+  return copy;
+}
+
+}  // namespace updraft::pool
