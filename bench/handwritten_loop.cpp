@@ -8,7 +8,7 @@ namespace {
 using Columns = HandwrittenLoop::Columns;
 
 std::vector<double> numbers(const ads::AdList& list, std::string_view source) {
-  const plan::ValueColumn values = plan::evaluate_each(list, classad::Expression(source).tree(), classad::Epoch{0});
+  const plan::ValueColumn values = plan::evaluate_each(list, source);
   std::vector<double> result(list.size());
   for (std::size_t i = 0; i < result.size(); ++i) result[i] = values[i].number_or(0);
   return result;

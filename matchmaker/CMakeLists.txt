@@ -8,7 +8,7 @@ file(GLOB sources CONFIGURE_DEPENDS accounting/*.cpp accounting/formats/*.cpp)
 updraft_library(accounting SOURCES ${sources} USES ads PRIVATE fmt::fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS accounting/store/*.cpp)
-updraft_library(store SOURCES ${sources} USES accounting shares PRIVATE fmt::fmt SQLite::SQLite3)
+updraft_library(store SOURCES ${sources} USES accounting shares PRIVATE fmt::fmt SQLiteCpp SQLite::SQLite3)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS pool/*.cpp)
 updraft_library(pool SOURCES ${sources} USES accounting plan policy PRIVATE fmt::fmt)

@@ -24,7 +24,7 @@ install_packages() {
 build() {
   local preset=$1
   install_packages g++ cmake ninja-build pkgconf libboost1.81-dev libcli11-dev libfmt-dev libhwy-dev libpcre2-dev \
-    libexpat1-dev libsimdjson-dev libsqlite3-dev libssl-dev prometheus-cpp-dev zlib1g-dev \
+    libexpat1-dev libsimdjson-dev libsqlite3-dev libsqlitecpp-dev libssl-dev prometheus-cpp-dev zlib1g-dev \
     libgtest-dev libgmock-dev libbenchmark-dev
   cmake --preset "$preset" | grep 'Updraft:' >&2
   cmake --build --preset "$preset" --parallel "$(nproc)" --target "${@:2}" >&2

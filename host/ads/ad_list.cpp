@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <boost/unordered/unordered_flat_map.hpp>
-#include <deque>
 #include <numeric>
 #include <unordered_set>
 #include <utility>

@@ -100,4 +100,12 @@ class AdList {
 /// 0, 1, ... count - 1.
 [[nodiscard]] std::vector<std::uint32_t> all_indices(std::size_t count);
 
+/// Those of them for which `is_kept` holds.
+template <class IsKept>
+[[nodiscard]] std::vector<std::uint32_t> indices_where(std::size_t count, const IsKept& is_kept) {
+  std::vector<std::uint32_t> kept = all_indices(count);
+  std::erase_if(kept, [&](std::uint32_t index) { return !is_kept(index); });
+  return kept;
+}
+
 }  // namespace updraft::ads

@@ -1,7 +1,6 @@
 #include "host/ads/long_reader.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
 #include "host/ads/blocks.hpp"

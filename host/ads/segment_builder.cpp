@@ -1,7 +1,5 @@
 #include "host/ads/segment_builder.hpp"
 
-#include <utility>
-
 #include <fmt/core.h>
 
 #include <boost/unordered/unordered_flat_map.hpp>

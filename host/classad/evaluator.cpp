@@ -4,7 +4,6 @@
 
 #include "host/classad/function.hpp"
 #include "host/classad/limits.hpp"
-#include "host/classad/operators.hpp"
 
 namespace updraft::classad {
 namespace {

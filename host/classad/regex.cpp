@@ -3,7 +3,6 @@
 #include <pcre2.h>
 
 #include <algorithm>
-#include <string>
 #include <unordered_map>
 
 #include "host/base/ascii.hpp"

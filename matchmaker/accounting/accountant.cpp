@@ -20,7 +20,7 @@ double charge(Record& record, double elapsed, std::int64_t now) {
   return mean;
 }
 
-void decay_all(AccountantRecords& records, std::int64_t now, double half_life, kernels::Backend& backend) {
+void decay_all(Records& records, std::int64_t now, double half_life, kernels::Backend& backend) {
   std::map<std::int64_t, std::vector<Record*>> by_last_update;
   for (auto& [name, record] : records) {
     if (record.updated.value_or(now) < now) by_last_update[record.updated.value_or(now)].push_back(&record);
@@ -39,7 +39,7 @@ void decay_all(AccountantRecords& records, std::int64_t now, double half_life, k
 }
 
 /// Groups' names ignore case, so a group keeps its record when the configuration spells it anew.
-void respell_group(AccountantRecords& records, const std::string& name) {
+void respell_group(Records& records, const std::string& name) {
   if (records.contains(name)) return;
   const auto old = std::ranges::find_if(records, [&](const auto& entry) {
     return entry.second.is_group && base::equal_ignoring_case(entry.first, name);
@@ -51,7 +51,7 @@ void respell_group(AccountantRecords& records, const std::string& name) {
 
 }  // namespace
 
-void advance(AccountantRecords& records, std::span<const Observation> observed, std::int64_t now, double half_life,
+void advance(Records& records, std::span<const Observation> observed, std::int64_t now, double half_life,
              const FactorFor& factor_for, kernels::Backend& backend) {
   decay_all(records, now, half_life, backend);
   for (auto& [name, record] : records) {

@@ -18,7 +18,7 @@ struct Observation {
 /// Each record is charged, for the time since its last update, what it was seen to use then. What is `observed` now
 /// counts from now on, and a name without a record gets one. A record that is already past `now` stays as it is, so
 /// that a clock which steps back neither loses usage nor charges it twice.
-void advance(AccountantRecords& records, std::span<const Observation> observed, std::int64_t now, double half_life,
+void advance(Records& records, std::span<const Observation> observed, std::int64_t now, double half_life,
              const FactorFor& factor_for, kernels::Backend& backend);
 
 }  // namespace updraft::accounting

@@ -33,7 +33,7 @@ std::string summary_of(const Record& record) {
   return fmt::format("({}, {})", fmt::join(parts, ", "), usage_of(record));
 }
 
-Record& existing(AccountantRecords& records, const std::string& name, const std::string& file) {
+Record& existing(Records& records, const std::string& name, const std::string& file) {
   if (const auto found = records.find(name); found != records.end()) return found->second;
   const std::vector<std::string> near = near_matches(records, name);
   throw base::InputError(
@@ -87,7 +87,7 @@ const char* name_of(Field field) {
       [static_cast<std::size_t>(field)];
 }
 
-std::vector<Change> create(AccountantRecords& records, const std::string& name, const FactorFor& factor_for) {
+std::vector<Change> create(Records& records, const std::string& name, const FactorFor& factor_for) {
   if (records.contains(name)) return {};
   const std::size_t at = name.find('@');
   if (at == 0 || at >= name.size() - 1 || name.find_first_of(base::kBlanks) != std::string::npos) {
@@ -99,7 +99,7 @@ std::vector<Change> create(AccountantRecords& records, const std::string& name, 
   return {{name, "record", "none", summary_of(record)}};
 }
 
-Change set(AccountantRecords& records, const std::string& name, Field field, double value, const std::string& file) {
+Change set(Records& records, const std::string& name, Field field, double value, const std::string& file) {
   check_range(field, value, file);
   Record& record = existing(records, name, file);
   if (record.is_group && std::ranges::count(kFields, field) > 0) {
@@ -112,8 +112,8 @@ Change set(AccountantRecords& records, const std::string& name, Field field, dou
   return {name, name_of(field), before, value_of(record, field)};
 }
 
-std::vector<Change> lease(AccountantRecords& records, const std::string& name, Field field, double value,
-                          std::int64_t now, double seconds, const std::string& file) {
+std::vector<Change> lease(Records& records, const std::string& name, Field field, double value, std::int64_t now,
+                          double seconds, const std::string& file) {
   if (std::isnan(seconds) || seconds < 1 || seconds > INT32_MAX)
     throw base::InputError({{file}, fmt::format("a lease must last from 1 to {} seconds", INT32_MAX)});
   std::vector<Change> changes = lapse_leases(records, now);
@@ -131,13 +131,13 @@ std::vector<Change> lease(AccountantRecords& records, const std::string& name, F
   return changes;
 }
 
-Change cancel_lease(AccountantRecords& records, const std::string& name, Field field, const std::string& file) {
+Change cancel_lease(Records& records, const std::string& name, Field field, const std::string& file) {
   Record& record = existing(records, name, file);
   if (record.leases.contains(field)) return end_lease(name, record, field);
   throw base::InputError({{file}, fmt::format("the {} of {} has no lease", name_of(field), name)});
 }
 
-std::vector<Change> lapse_leases(AccountantRecords& records, std::int64_t now) {
+std::vector<Change> lapse_leases(Records& records, std::int64_t now) {
   std::vector<Change> changes;
   for (auto& [name, record] : records) {
     for (const auto& [field, attribute] : kLeasable) {
@@ -148,7 +148,7 @@ std::vector<Change> lapse_leases(AccountantRecords& records, std::int64_t now) {
   return changes;
 }
 
-Change reset_usage(AccountantRecords& records, const std::string& name, std::int64_t now, const std::string& file) {
+Change reset_usage(Records& records, const std::string& name, std::int64_t now, const std::string& file) {
   Record& record = existing(records, name, file);
   const std::string before = usage_of(record);
   record.accumulated = {};
@@ -156,13 +156,13 @@ Change reset_usage(AccountantRecords& records, const std::string& name, std::int
   return {name, "usage", before, usage_of(record)};
 }
 
-Change remove(AccountantRecords& records, const std::string& name, const std::string& file) {
+Change remove(Records& records, const std::string& name, const std::string& file) {
   const std::string before = summary_of(existing(records, name, file));
   records.erase(name);
   return {name, "record", before, "none"};
 }
 
-std::vector<Change> merge(AccountantRecords& records, const AccountantRecords& imported) {
+std::vector<Change> merge(Records& records, const Records& imported) {
   std::vector<Change> changes;
   for (const auto& [name, record] : imported) {
     Record& kept = records.try_emplace(name, record).first->second;

@@ -16,29 +16,25 @@ struct Change {
 [[nodiscard]] const char* name_of(Field field);
 
 /// Adds a record with HTCondor's starting values, unless there is one.
-[[nodiscard]] std::vector<Change> create(AccountantRecords& records, const std::string& name,
-                                         const FactorFor& factor_for);
+[[nodiscard]] std::vector<Change> create(Records& records, const std::string& name, const FactorFor& factor_for);
 
 // For these, a name without a record is a `base::InputError` that lists its near matches. `file` is for the message.
 
 /// A negative ceiling is none. A group's fields decide nothing, so setting one is refused.
-[[nodiscard]] Change set(AccountantRecords& records, const std::string& name, Field field, double value,
-                         const std::string& file);
+[[nodiscard]] Change set(Records& records, const std::string& name, Field field, double value, const std::string& file);
 /// Sets a ceiling, a floor or a factor until `seconds` after `now`. It is refused while the field has another lease.
-[[nodiscard]] std::vector<Change> lease(AccountantRecords& records, const std::string& name, Field field, double value,
+[[nodiscard]] std::vector<Change> lease(Records& records, const std::string& name, Field field, double value,
                                         std::int64_t now, double seconds, const std::string& file);
 /// Gives the field the value that it had before its lease.
-[[nodiscard]] Change cancel_lease(AccountantRecords& records, const std::string& name, Field field,
-                                  const std::string& file);
+[[nodiscard]] Change cancel_lease(Records& records, const std::string& name, Field field, const std::string& file);
 /// Only the accumulated usage, as in HTCondor. Priority, factor, ceiling and floor stay.
-[[nodiscard]] Change reset_usage(AccountantRecords& records, const std::string& name, std::int64_t now,
-                                 const std::string& file);
-[[nodiscard]] Change remove(AccountantRecords& records, const std::string& name, const std::string& file);
+[[nodiscard]] Change reset_usage(Records& records, const std::string& name, std::int64_t now, const std::string& file);
+[[nodiscard]] Change remove(Records& records, const std::string& name, const std::string& file);
 
 /// Ends the leases that have run out by `now`, as HTCondor does at the start of a cycle.
-std::vector<Change> lapse_leases(AccountantRecords& records, std::int64_t now);
+std::vector<Change> lapse_leases(Records& records, std::int64_t now);
 
 /// Takes over the records of `imported`, and returns the changes to those that were there already.
-[[nodiscard]] std::vector<Change> merge(AccountantRecords& records, const AccountantRecords& imported);
+[[nodiscard]] std::vector<Change> merge(Records& records, const Records& imported);
 
 }  // namespace updraft::accounting

@@ -27,7 +27,7 @@ bool is_slip_for(const std::string& typed, const std::string& meant) {
 
 }  // namespace
 
-SubmitterPriorities priorities_of(const AccountantRecords& records) {
+SubmitterPriorities priorities_of(const Records& records) {
   SubmitterPriorities priorities;
   for (const auto& [name, record] : records) {
     if (record.is_group) continue;
@@ -38,13 +38,13 @@ SubmitterPriorities priorities_of(const AccountantRecords& records) {
   return priorities;
 }
 
-std::optional<std::int64_t> last_update(const AccountantRecords& records) {
+std::optional<std::int64_t> last_update(const Records& records) {
   std::optional<std::int64_t> newest;
   for (const auto& [name, record] : records) newest = std::max(newest, record.updated);
   return newest;
 }
 
-std::vector<std::string> near_matches(const AccountantRecords& records, std::string_view name) {
+std::vector<std::string> near_matches(const Records& records, std::string_view name) {
   const std::string wanted = user_of(name);
   std::vector<std::string> near;
   for (const auto& [other, record] : records) {
@@ -59,7 +59,7 @@ std::vector<std::string> near_matches(const AccountantRecords& records, std::str
   return near;
 }
 
-std::vector<base::Diagnostic> likely_mistakes(const AccountantRecords& records, const std::string& file) {
+std::vector<base::Diagnostic> likely_mistakes(const Records& records, const std::string& file) {
   std::vector<base::Diagnostic> found;
   for (const auto& [name, record] : records) {
     if (record.ceiling && record.floor > *record.ceiling) {

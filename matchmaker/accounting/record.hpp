@@ -47,20 +47,20 @@ struct Record {
 };
 
 /// By the full name, which keeps its case.
-using AccountantRecords = std::map<std::string, Record, std::less<>>;
+using Records = std::map<std::string, Record, std::less<>>;
 
 /// The priority factor that a name gets with its first record.
 using FactorFor = std::function<double(std::string_view)>;
 
-[[nodiscard]] SubmitterPriorities priorities_of(const AccountantRecords& records);
+[[nodiscard]] SubmitterPriorities priorities_of(const Records& records);
 
 /// The newest time that any record has been decayed to.
-[[nodiscard]] std::optional<std::int64_t> last_update(const AccountantRecords& records);
+[[nodiscard]] std::optional<std::int64_t> last_update(const Records& records);
 
 /// Other names that differ from `name` only in case, in their domain, by a group, or by a slip of the fingers.
-[[nodiscard]] std::vector<std::string> near_matches(const AccountantRecords& records, std::string_view name);
+[[nodiscard]] std::vector<std::string> near_matches(const Records& records, std::string_view name);
 
 /// A floor above a ceiling, and a limit on a name that has never run anything but is near one that has.
-[[nodiscard]] std::vector<base::Diagnostic> likely_mistakes(const AccountantRecords& records, const std::string& file);
+[[nodiscard]] std::vector<base::Diagnostic> likely_mistakes(const Records& records, const std::string& file);
 
 }  // namespace updraft::accounting

@@ -1,7 +1,5 @@
 #include "matchmaker/cli/configuration.hpp"
 
-#include <algorithm>
-
 #include "host/config/reader.hpp"
 #include "matchmaker/accounting/formats/condor_formats.hpp"
 #include "matchmaker/cli/run.hpp"
@@ -52,11 +50,10 @@ policy::Policy Configuration::policy() const {
   return policy;
 }
 
-accounting::AccountantRecords read_records(const std::string& path, const policy::Policy& policy,
-                                           const Console& console, ads::Purpose purpose) {
+accounting::Records read_records(const std::string& path, const policy::Policy& policy, const Console& console,
+                                 ads::Purpose purpose) {
   std::vector<base::Diagnostic> warnings;
-  accounting::AccountantRecords records =
-      accounting::read_condor_records(path, policy.factor_function(), warnings, purpose);
+  accounting::Records records = accounting::read_condor_records(path, policy.factor_function(), warnings, purpose);
   warn(console, warnings);
   return records;
 }

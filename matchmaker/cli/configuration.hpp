@@ -29,8 +29,7 @@ class Configuration {
 [[nodiscard]] config::Config read_pool_config(const SiteOptions& options, std::vector<base::Diagnostic>& warnings);
 
 /// HTCondor's records from a file, with their warnings printed.
-[[nodiscard]] accounting::AccountantRecords read_records(const std::string& path, const policy::Policy& policy,
-                                                         const Console& console,
-                                                         ads::Purpose purpose = ads::Purpose::kLook);
+[[nodiscard]] accounting::Records read_records(const std::string& path, const policy::Policy& policy,
+                                               const Console& console, ads::Purpose purpose = ads::Purpose::kLook);
 
 }  // namespace updraft::cli

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <ostream>
-#include <utility>
 
 #include "matchmaker/cli/configuration.hpp"
 #include "matchmaker/cli/format/json.hpp"

@@ -46,13 +46,13 @@ void OfflineAccounts::open(std::int64_t now, StateFile::Access access) {
   if (access == StateFile::Access::kRead) require_state(options_.state);
   file_ = std::make_unique<StateFile>(options_.state, access);
   before_ = records = file_->records();
-  usage_histories = file_->usage_histories();
+  histories = file_->histories();
   if (access == StateFile::Access::kRead) file_.reset();
   constexpr std::int64_t kTolerance = 600;
   const std::int64_t present = static_cast<std::int64_t>(clock_time()) + kTolerance;
   const std::int64_t updated = last_update(before_).value_or(now);
   if (updated > present && now <= present) {
-    store::take_present_time(records, usage_histories, now, INT64_MAX);
+    store::take_present_time(records, histories, now, INT64_MAX);
     warn(console_, {{options_.state},
                     fmt::format("the state is as of {}, which is yet to come, so it goes on from this cycle's time",
                                 date(updated))});
@@ -67,7 +67,7 @@ void OfflineAccounts::commit() {
   if (!file_) return;
   std::vector<store::HistoryEntry> history;
   for (accounting::Change& change : changes) history.push_back({now_, "a cycle", std::move(change)});
-  file_->put(usage_histories);
+  file_->put(histories);
   std::exchange(file_, nullptr)->commit(records, history);
 }
 

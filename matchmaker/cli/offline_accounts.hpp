@@ -19,14 +19,14 @@ class OfflineAccounts final : public driver::AccountsInMemory {
   void open(std::int64_t now, store::StateFile::Access access);
   void commit() override;
 
-  [[nodiscard]] const accounting::AccountantRecords& before() const { return before_; }
+  [[nodiscard]] const accounting::Records& before() const { return before_; }
 
  private:
   const NegotiateOptions& options_;
   const policy::Policy& policy_;
   const Console& console_;
   std::unique_ptr<store::StateFile> file_;
-  accounting::AccountantRecords before_;
+  accounting::Records before_;
   std::int64_t now_ = 0;
 };
 

@@ -89,7 +89,7 @@ struct NegotiateOptions {
   std::string state;
   std::string submitters;
   bool lists_matches = false;
-  bool reads_whole_ads = false;  ///< From a running pool, also of slots that a cycle would not candidate.
+  bool reads_whole_ads = false;  ///< From a running pool, also of slots that a cycle would not hand out.
 
   /// For people. Empty if there are none.
   [[nodiscard]] std::string source_of_records() const {

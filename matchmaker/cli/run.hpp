@@ -68,7 +68,7 @@ class Run {
   [[nodiscard]] plan::Engine engine() { return {*timed_backend_, workers_}; }
   [[nodiscard]] std::string_view backend_name() const { return backend_->name(); }
 
-  /// Books the time since the last call to `phase`, but for the kernels'.
+  /// Adds the time since the last call to `phase`. The kernels' time goes to `matrix` instead.
   void end_phase(double Seconds::* phase);
   [[nodiscard]] const Seconds& seconds() const { return seconds_; }
 

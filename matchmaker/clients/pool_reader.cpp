@@ -85,7 +85,7 @@ std::optional<ads::AdList> PoolReader::listing_of(const WireAd& negotiator) cons
   return std::nullopt;
 }
 
-accounting::AccountantRecords PoolReader::records(const accounting::FactorFor& factor_for) const {
+accounting::Records PoolReader::records(const accounting::FactorFor& factor_for) const {
   std::vector<WireAd> negotiators = collector_->ads(Command::kQueryNegotiators, query_for("Negotiator"));
   const std::string wanted = config_.value("NEGOTIATOR_NAME", config_.value("FULL_HOSTNAME"));
   std::ranges::sort(negotiators, {}, [&](const WireAd& ad) {

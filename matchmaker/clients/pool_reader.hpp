@@ -18,7 +18,7 @@ class PoolReader {
   /// Of all schedds at once. One that fails is left out, with a warning.
   [[nodiscard]] ads::AdList jobs(std::string_view constraint) const;
   /// The negotiator's, or else what it has last told the collector.
-  [[nodiscard]] accounting::AccountantRecords records(const accounting::FactorFor& factor_for) const;
+  [[nodiscard]] accounting::Records records(const accounting::FactorFor& factor_for) const;
 
  private:
   [[nodiscard]] std::optional<ads::AdList> listing_of(const cedar::WireAd& negotiator) const;

@@ -12,8 +12,6 @@
 namespace updraft::clients {
 namespace {
 
-constexpr classad::Epoch kAnyTime{0};  // For attributes that are literals.
-
 void add_names_in(const classad::Expr& expr, std::string& names) {
   for (const classad::Reference& reference : references_in(expr)) names.append(" ").append(reference.name.spelling());
 }
@@ -48,20 +46,14 @@ ads::AdList SlotFetcher::fetch(const AdSource& collector, const policy::Policy* 
   const ads::AdList slots = collector.table(cedar::Command::kQuerySlots, query);
   const bool was_known = std::exchange(has_consumption_policies_, slots.may_have("ConsumptionCpus"));
   if (is_projected && has_consumption_policies_ && !was_known) return fetch(collector, policy);
-  const ads::Column* names = slots.column("Name");
-  std::vector<std::uint32_t> named = ads::all_indices(names != nullptr ? slots.size() : 0);
-  std::erase_if(named, [&](std::uint32_t slot) {
-    const classad::Expr* name = names->definition(names->codes()[slot]);
-    return name == nullptr || !name->value.is_string();
-  });
-  return slots.select(named);
+  return plan::select_where(slots, "isString(Name)");
 }
 
 ClaimedSlots claimed_slots(const ads::AdList& slots) {
   const plan::ValueColumn holders = pool::holders_of(slots);
-  const plan::ValueColumn names = plan::evaluate_each(slots, "Name", kAnyTime);
-  const plan::ValueColumn addresses = plan::evaluate_each(slots, "StartdIpAddr", kAnyTime);
-  const plan::ValueColumn times = plan::evaluate_each(slots, "EnteredCurrentState", kAnyTime);
+  const plan::ValueColumn names = plan::evaluate_each(slots, "Name");
+  const plan::ValueColumn addresses = plan::evaluate_each(slots, "StartdIpAddr");
+  const plan::ValueColumn times = plan::evaluate_each(slots, "EnteredCurrentState");
   ClaimedSlots claimed;
   for (std::uint32_t slot = 0; slot < slots.size(); ++slot) {
     if (!holders[slot].is_string()) continue;

@@ -24,16 +24,16 @@ std::vector<accounting::Observation> observe(const std::map<std::string, account
   return seen;
 }
 
-void advance_partitions(shares::UsageHistories& usage_histories, const InUse& in_use, const policy::Policy& policy,
+void advance_partitions(shares::UsageHistories& histories, const InUse& in_use, const policy::Policy& policy,
                         std::int64_t now) {
   // One that is configured no longer keeps its history, in case it comes back, but nobody holds anything in it.
-  for (auto& [name, usage_history] : usage_histories) {
+  for (auto& [name, history] : histories) {
     if (std::ranges::count(policy.partitions, name, &policy::Partition::name) > 0) continue;
-    for (auto& [account, usage] : usage_history.accounts) usage.in_use = {};
-    usage_history.node_shares.clear();
+    for (auto& [account, usage] : history.accounts) usage.in_use = {};
+    history.node_shares.clear();
   }
   for (std::size_t index = 0; const policy::Partition& partition : policy.partitions)
-    advance(usage_histories[partition.name], in_use.by_partition[index++], now, partition.rules, policy.half_life);
+    advance(histories[partition.name], in_use.by_partition[index++], now, partition.rules, policy.half_life);
 }
 
 }  // namespace
@@ -47,7 +47,7 @@ InUse in_use_in(const pool::Pool& pool) {
 void charge(AccountStore& store, const InUse& in_use, const pool::Demand& demand, const policy::Policy& policy,
             classad::Epoch now, kernels::Backend& backend) {
   const auto time = static_cast<std::int64_t>(now);
-  store.edit([&](accounting::AccountantRecords& records) {
+  store.edit([&](accounting::Records& records) {
     std::vector<accounting::Change> ended = lapse_leases(records, time);
     if (!store.is_listing) {
       advance(records, observe(in_use.by_submitter, demand, policy.groups), time, policy.half_life,
@@ -55,28 +55,28 @@ void charge(AccountStore& store, const InUse& in_use, const pool::Demand& demand
     }
     return ended;
   });
-  advance_partitions(store.usage_histories, in_use, policy, time);
+  advance_partitions(store.histories, in_use, policy, time);
 }
 
 Outcome run_cycle(const Source& source, AccountStore& store, const plan::Engine& engine, const Options& options) {
   const auto& [pool, demand, policy, globals] = source;
   charge(store, in_use_in(pool), demand, policy, globals.now, engine.backend);
   auto priorities = std::make_unique<accounting::SubmitterPriorities>();
-  store.edit([&](const accounting::AccountantRecords& records) {
+  store.edit([&](const accounting::Records& records) {
     *priorities = priorities_of(records);
     return std::vector<accounting::Change>();
   });
   options.on_end_of(Phase::kAccounting);
 
-  const negotiation::Inputs inputs{pool,           demand,         policy, *priorities, globals, &store.usage_histories,
-                                   options.detail, options.watched};
+  const negotiation::Inputs inputs{pool,    demand,           policy,         *priorities,
+                                   globals, &store.histories, options.detail, options.watched};
   negotiation::Decisions decisions = negotiation::negotiate(inputs, engine, [&] { options.on_end_of(Phase::kPlan); });
   options.on_end_of(Phase::kNegotiation);
 
   if (const std::optional<InUse> after = options.sink ? options.sink(inputs, decisions) : std::nullopt)
     charge(store, *after, demand, policy, globals.now, engine.backend);
   for (std::size_t index = 0; const policy::Partition& partition : policy.partitions)
-    store.usage_histories[partition.name].node_shares = decisions.partitions[index++];
+    store.histories[partition.name].node_shares = decisions.partitions[index++];
   store.commit();
   return {std::move(priorities), inputs, std::move(decisions)};
 }

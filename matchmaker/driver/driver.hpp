@@ -18,7 +18,7 @@ struct Source {
 /// Where the accounts are between cycles.
 class AccountStore {
  public:
-  using Edit = std::function<std::vector<accounting::Change>(accounting::AccountantRecords&)>;
+  using Edit = std::function<std::vector<accounting::Change>(accounting::Records&)>;
 
   AccountStore() = default;
   AccountStore(const AccountStore&) = delete;
@@ -29,7 +29,7 @@ class AccountStore {
   /// Makes a cycle's edits last.
   virtual void commit() {}
 
-  shares::UsageHistories usage_histories;
+  shares::UsageHistories histories;
   bool is_listing = false;  ///< Another negotiator keeps these records, so no usage is charged to them.
 };
 
@@ -37,7 +37,7 @@ class AccountsInMemory : public AccountStore {
  public:
   void edit(const Edit& edit) override { std::ranges::move(edit(records), std::back_inserter(changes)); }
 
-  accounting::AccountantRecords records;
+  accounting::Records records;
   std::vector<accounting::Change> changes;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "host/plan/autocluster/autoclusters.hpp"
-#include "matchmaker/negotiation/match_sizes.hpp"
+#include "matchmaker/negotiation/inputs.hpp"
 #include "matchmaker/pool/jobs/runaways.hpp"
 #include "matchmaker/pool/slots/emptied_slots.hpp"
 
@@ -152,8 +152,7 @@ class Search {
 
 ClosedSlots::ClosedSlots(const ads::AdList& slots) {
   const auto where = [&](std::string_view condition) {
-    const plan::ValueColumn holds =
-        plan::evaluate_each(slots, classad::Expression(condition).tree(), classad::Epoch{0});
+    const plan::ValueColumn holds = plan::evaluate_each(slots, condition);
     return SlotSet::where(slots.size(), [&](std::size_t slot) { return holds[slot].is_true(); });
   };
   offline = where(pool::kIsOffline);

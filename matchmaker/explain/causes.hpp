@@ -38,8 +38,7 @@ struct ClosedSlots {
 
 struct Diagnosis {
   IdleCause cause = IdleCause::kNoSlotFits;
-  std::string_view
-      subject{};  ///< The group, the concurrency limit, the cap, the constraint's knob, or one of the above.
+  std::string_view subject{};  ///< The group, limit, cap or knob at fault, or one of the words above.
 
   friend auto operator<=>(const Diagnosis&, const Diagnosis&) = default;
 };
@@ -47,7 +46,7 @@ struct Diagnosis {
 /// For each job of each of these, in their order.
 [[nodiscard]] std::vector<Diagnosis> diagnoses_of(const Inquiry& inquiry, std::span<const negotiation::IdleJobs> idle);
 
-/// The jobs of one submitter that have one verdict.
+/// The jobs of one submitter that have one diagnosis.
 struct Tally {
   SubmitterId submitter;
   Diagnosis diagnosis;

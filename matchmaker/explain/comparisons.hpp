@@ -29,7 +29,7 @@ struct InnerFindings {
 /// Whether an expression evaluates its first argument inside each ad of a list.
 [[nodiscard]] bool looks_into_devices(const classad::Expr& expr);
 
-/// `clause` is of the match inputs' one job.
+/// `clause` belongs to the only job of `match_inputs`.
 [[nodiscard]] InnerFindings look_inside(const classad::Expr& clause, const plan::MatchInputs& match_inputs);
 
 }  // namespace updraft::explain

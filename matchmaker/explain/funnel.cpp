@@ -5,7 +5,6 @@
 #include <map>
 
 #include "host/classad/references.hpp"
-#include "host/classad/syntax/parser.hpp"
 #include "host/classad/syntax/unparse.hpp"
 #include "host/plan/compile/binder.hpp"
 

@@ -28,7 +28,7 @@ struct UnknownAttribute {
 };
 
 struct Funnel {
-  /// The market has one job. The funnel borrows from its ads.
+  /// There is just one job. The funnel borrows from the ads.
   Funnel(const plan::MatchInputs& match_inputs, plan::Condition to_meet);
 
   plan::Condition conditions;

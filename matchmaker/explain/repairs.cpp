@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "host/classad/limits.hpp"
-#include "host/classad/references.hpp"
 #include "host/classad/syntax/parser.hpp"
 #include "host/classad/syntax/unparse.hpp"
 

@@ -13,7 +13,7 @@ struct Suggestion {
   kernels::SlotSet matching{};                      ///< The slots that the changed job matches.
 };
 
-/// The few smallest changes to the match inputs' one job with which it matches one of the `wanted` slots, the smallest
+/// The few smallest changes to the one job with which it matches one of the `wanted` slots, the smallest
 /// first. Each has been evaluated against all slots.
 [[nodiscard]] std::vector<Suggestion> suggestions_for(const plan::MatchInputs& match_inputs, const Funnel& funnel,
                                                       const kernels::SlotSet& wanted, const plan::Engine& engine);

@@ -22,8 +22,7 @@ struct Match {
   double weight;                           ///< What the submitter is charged.
   std::optional<double> cores;             ///< Of a partitionable slot, the cores that may be taken.
   std::optional<policy::GroupId> group{};  ///< In whose turn it was made.
-  bool is_limited =
-      false;  ///< A ceiling or a quota applies, so a plain partitionable slot may give no more than its ad shows.
+  bool is_limited = false;                 ///< Under a ceiling or quota, the slot may give no more than its ad shows.
   /// The most weight that jobs may take of a plain partitionable slot, where all of it would pass a ceiling or a quota.
   /// A quota never holds back the first job.
   std::optional<double> budget{};

@@ -27,7 +27,7 @@ struct Inputs {
   const policy::Policy& policy;
   const accounting::SubmitterPriorities& priorities;
   classad::EvalGlobals globals;
-  const shares::UsageHistories* usage_histories = nullptr;
+  const shares::UsageHistories* histories = nullptr;
   Detail detail = Detail::kReasons;
   std::optional<Watched> watched{};
 
@@ -61,5 +61,13 @@ void for_each_waiting(const pool::Demand& demand, const JobsLeft& left, const Vi
     }
   }
 }
+
+using pool::DynamicSlotSize;
+
+/// Of the job of one of the submitter's requests.
+[[nodiscard]] DynamicSlotSize dynamic_size_of(const Inputs& inputs, const Match& match, std::uint32_t request);
+
+/// The weight of the slots that will be claimed on a match, if the jobs stay as they are.
+[[nodiscard]] double expected_weight(const Inputs& inputs, const Match& match);
 
 }  // namespace updraft::negotiation

@@ -76,10 +76,9 @@ class Negotiation {
     static const shares::UsageHistory kEmpty;
     const policy::Partition& partition = inputs_.policy.partitions[index];
     const pool::PoolPartition& part = inputs_.pool.partitions[index];
-    const shares::UsageHistories* usage_histories = inputs_.usage_histories;
-    const shares::UsageHistory& used = usage_histories != nullptr && usage_histories->contains(partition.name)
-                                           ? usage_histories->at(partition.name)
-                                           : kEmpty;
+    const shares::UsageHistories* histories = inputs_.histories;
+    const shares::UsageHistory& used =
+        histories != nullptr && histories->contains(partition.name) ? histories->at(partition.name) : kEmpty;
     const accounting::SubmitterPriorities priorities = priorities_within(inputs_, part.pool, used, progress_.matched);
     ShareOutcome outcome = serve({part.pool, inputs_.demand, inputs_.policy, priorities, inputs_.globals, nullptr,
                                   inputs_.detail, inputs_.watched},

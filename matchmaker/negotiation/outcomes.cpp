@@ -1,7 +1,6 @@
 #include "matchmaker/negotiation/outcomes.hpp"
 
 #include "matchmaker/negotiation/allocator/cycle_ads.hpp"
-#include "matchmaker/negotiation/match_sizes.hpp"
 
 namespace updraft::negotiation {
 namespace {

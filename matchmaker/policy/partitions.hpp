@@ -7,9 +7,8 @@ namespace updraft::policy {
 
 /// A part of the pool with a usage history and rules of its own.
 struct Partition {
-  std::string name;  ///< In lower case.
-  std::optional<KnobExpression>
-      member;  ///< Whether a slot is in it, unless it is in an earlier one. The last takes the rest.
+  std::string name;                      ///< In lower case.
+  std::optional<KnobExpression> member;  ///< A slot is in the first one that it passes. The last takes the rest.
   shares::Rules rules;
 
   /// Or targets, as opposed to HTCondor's rules.

@@ -49,10 +49,9 @@ ads::AdList without_unreadable(const ads::AdList& ads, std::initializer_list<cla
   const std::vector<ads::AdFault> faults = ads.faults();
   if (faults.empty()) return ads.copy();
   std::ranges::move(warnings_of(faults, ads), std::back_inserter(warnings));
-  std::vector<std::uint32_t> kept = ads::all_indices(ads.size());
-  std::erase_if(
-      kept, [&](std::uint32_t index) { return std::ranges::binary_search(faults, index, {}, &ads::AdFault::index); });
-  return ads.select(kept);
+  return ads.select(ads::indices_where(ads.size(), [&](std::uint32_t index) {
+    return !std::ranges::binary_search(faults, index, {}, &ads::AdFault::index);
+  }));
 }
 
 ads::AdList with_unmatchable(const ads::AdList& ads, std::span<const ads::AdFault> faults) {

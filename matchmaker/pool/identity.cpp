@@ -4,13 +4,11 @@
 
 #include <algorithm>
 
-#include "host/classad/syntax/parser.hpp"
 #include "matchmaker/pool/faults.hpp"
 
 namespace updraft::pool {
 namespace {
 
-constexpr classad::Epoch kAnyTime{0};  // For attributes that are literals.
 constexpr const char* kWhichFileIsWhich =
     "are the files swapped? --slots takes the output of condor_status, --jobs that of condor_q, and --submitters that "
     "of condor_status -submitters";
@@ -18,14 +16,13 @@ constexpr const char* kWhichFileIsWhich =
 template <class IsWanted>
 ads::AdList of_type(const ads::AdList& ads, std::string_view noun, const IsWanted& is_wanted,
                     std::vector<base::Diagnostic>& warnings) {
-  const plan::ValueColumn types = plan::evaluate_each(ads, "MyType", kAnyTime);
+  const plan::ValueColumn types = plan::evaluate_each(ads, "MyType");
   std::vector<char> wanted;
   for (const classad::Value& type : types.values)
     wanted.push_back(!type.is_string() || is_wanted(base::lower(type.as_string())));
   const auto other = std::ranges::find_if(types.codes, [&](std::uint32_t code) { return wanted[code] == 0; });
   if (other == types.codes.end()) return ads.copy();
-  std::vector<std::uint32_t> kept = ads::all_indices(ads.size());
-  std::erase_if(kept, [&](std::uint32_t index) { return wanted[types.codes[index]] == 0; });
+  auto kept = ads::indices_where(ads.size(), [&](std::uint32_t index) { return wanted[types.codes[index]] != 0; });
   const base::Location where = ads.location(static_cast<std::uint32_t>(other - types.codes.begin()));
   const std::string_view type = types.values[*other].as_string();
   if (kept.empty()) {
@@ -84,9 +81,8 @@ ads::AdList without_repeats(const ads::AdList& slots, std::vector<base::Diagnost
   std::ranges::set_difference(namesakes, repeats, std::back_inserter(others), std::greater());
   if (!others.empty()) warn(others, "but another StartdIpAddr, so both count");
   if (!repeats.empty()) warn(repeats, "and takes its place");
-  std::vector<std::uint32_t> kept = ads::all_indices(slots.size());
-  std::erase_if(kept, [&](std::uint32_t slot) { return std::ranges::binary_search(repeats, slot, std::greater()); });
-  return slots.select(kept);
+  return slots.select(ads::indices_where(
+      slots.size(), [&](std::uint32_t slot) { return !std::ranges::binary_search(repeats, slot, std::greater()); }));
 }
 
 }  // namespace
@@ -140,7 +136,7 @@ Names schedds_of(const ads::AdList& jobs) {
 }
 
 NamedSlots sorted_by_name(const ads::AdList& slots, std::span<const std::uint32_t> indices) {
-  const plan::ValueColumn names = plan::evaluate_each(slots.select(indices), "Name", kAnyTime);
+  const plan::ValueColumn names = plan::evaluate_each(slots.select(indices), "Name");
   std::vector<std::uint32_t> order = ads::all_indices(indices.size());
   for (const std::uint32_t i : order) {
     if (!names[i].is_string()) throw base::InputError({slots.location(indices[i]), "this slot has no Name in quotes"});
@@ -162,8 +158,8 @@ NamedSlots sorted_by_name(const ads::AdList& slots, std::span<const std::uint32_
 }
 
 std::vector<JobId> job_ids(const ads::AdList& jobs) {
-  const plan::ValueColumn clusters = plan::evaluate_each(jobs, "ClusterId", kAnyTime);
-  const plan::ValueColumn procs = plan::evaluate_each(jobs, "ProcId", kAnyTime);
+  const plan::ValueColumn clusters = plan::evaluate_each(jobs, "ClusterId");
+  const plan::ValueColumn procs = plan::evaluate_each(jobs, "ProcId");
   std::vector<JobId> ids(jobs.size());
   for (std::uint32_t job = 0; job < jobs.size(); ++job) {
     if (!clusters[job].is(classad::Type::kInteger) || !procs[job].is(classad::Type::kInteger)) {

@@ -83,11 +83,8 @@ class Finder {
 /// Those that were fetched whole.
 std::vector<std::uint32_t> possible_candidates(const ads::AdList& slots, const policy::Policy& policy) {
   if (policy.considers_preemption) return ads::all_indices(slots.size());
-  const plan::ValueColumn abridged =
-      plan::evaluate_each(slots, classad::Expression(kIsAbridged).tree(), classad::Epoch{0});
-  std::vector<std::uint32_t> whole = ads::all_indices(slots.size());
-  std::erase_if(whole, [&](std::uint32_t slot) { return abridged[slot].is_true(); });
-  return whole;
+  const plan::ValueColumn abridged = plan::evaluate_each(slots, kIsAbridged);
+  return ads::indices_where(slots.size(), [&](std::uint32_t slot) { return !abridged[slot].is_true(); });
 }
 
 void prune(AttributeNames& names, const policy::AttributePruning& pruning) {

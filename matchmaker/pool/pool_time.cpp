@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "host/classad/syntax/parser.hpp"
 #include "host/plan/compile/binder.hpp"
 #include "matchmaker/pool/faults.hpp"
 #include "matchmaker/pool/identity.hpp"
@@ -24,10 +23,6 @@ struct ClockReading {
   std::uint32_t ad;
   std::int64_t most_lead;
 };
-
-plan::ValueColumn times_in(const ads::AdList& list, std::string_view source) {
-  return plan::evaluate_each(list, classad::Expression(source).tree(), classad::Epoch{0});
-}
 
 /// Adds the newest time of each machine, so that one with many ads counts once. `machines` are by ad.
 void add_readings(const ads::AdList& list, const plan::ValueColumn& times, std::span<const std::uint32_t> machines,
@@ -56,7 +51,7 @@ std::int64_t middle_time(std::span<const ClockReading> readings, const ads::AdLi
   const std::int64_t upper = readings[readings.size() / 2].time;
   if (readings.size() > 2) return lower;
   std::vector<ClockReading> heard;
-  add_readings(slots, times_in(slots, "LastHeardFrom"), std::vector<std::uint32_t>(slots.size()), 0, heard);
+  add_readings(slots, plan::evaluate_each(slots, "LastHeardFrom"), std::vector<std::uint32_t>(slots.size()), 0, heard);
   if (heard.empty()) return lower;
   const std::int64_t collector = heard.front().time;
   const auto agrees = [&](std::int64_t time) { return std::abs(time - collector) <= kLeadOfAMachine; };
@@ -80,8 +75,9 @@ void name_outliers(std::span<const ClockReading> outliers, std::int64_t now, std
 std::optional<classad::Epoch> time_of(const ads::AdList& slots, const ads::AdList& jobs,
                                       std::vector<base::Diagnostic>& warnings) {
   // The collector keeps the ads of machines that are away, with their old times.
-  const plan::ValueColumn of_slots = times_in(slots, "Offline =?= true || Absent =?= true ? undefined : MyCurrentTime");
-  const plan::ValueColumn of_jobs = times_in(jobs, "ServerTime");
+  const plan::ValueColumn of_slots =
+      plan::evaluate_each(slots, "Offline =?= true || Absent =?= true ? undefined : MyCurrentTime");
+  const plan::ValueColumn of_jobs = plan::evaluate_each(jobs, "ServerTime");
   std::vector<ClockReading> readings;
   if (slots.may_have("MyCurrentTime")) add_readings(slots, of_slots, machines_of(slots), kLeadOfAMachine, readings);
   if (jobs.may_have("ServerTime")) add_readings(jobs, of_jobs, schedds_of(jobs).numbers, kLeadOfASchedd, readings);

@@ -4,10 +4,10 @@
 
 namespace updraft::shares {
 
-Caps::Caps(const Rules& rules, const UsageHistory& usage_history, const Holdings& holdings, double interval)
+Caps::Caps(const Rules& rules, const UsageHistory& history, const Holdings& holdings, double interval)
     : rules_(std::get_if<TargetRules>(&rules)), interval_(std::max(interval, 1.0)) {
   if (rules_ == nullptr || rules_->caps.empty()) return;
-  for (const auto& [account, usage] : usage_history.accounts) add(account, {rules_->remembered(usage.windows), 0});
+  for (const auto& [account, usage] : history.accounts) add(account, {rules_->remembered(usage.windows), 0});
   for (const auto& [account, amount] : holdings) take(account, amount.weight);
 }
 

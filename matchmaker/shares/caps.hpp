@@ -16,7 +16,7 @@ class Caps {
   };
 
   /// What is held or matched runs at least until the next cycle, `interval` seconds from now. It borrows the rules.
-  Caps(const Rules& rules, const UsageHistory& usage_history, const Holdings& holdings, double interval);
+  Caps(const Rules& rules, const UsageHistory& history, const Holdings& holdings, double interval);
 
   [[nodiscard]] Room room_for(const Account& account) const;
   void take(const Account& account, double weight) { add(account, {0, weight}); }

@@ -45,9 +45,9 @@ class ShareTreeGrower : Grower {
  public:
   explicit ShareTreeGrower(const TreeRules& rules) : rules_(rules) { copy(rules.root, kRoot, scopes_[""]); }
 
-  Tree grow(const UsageHistory& usage_history, std::span<const Account* const> active) {
+  Tree grow(const UsageHistory& history, std::span<const Account* const> active) {
     for (const Account* account : active) tree.leaf_of.push_back(place(*account, Growth::kAsNeeded).value_or(kRoot));
-    for (const auto& [account, usage] : usage_history.accounts) {
+    for (const auto& [account, usage] : history.accounts) {
       const double amount =
           usage.decayed.weight * rules_.usage_weights.weight + usage.decayed.memory * rules_.usage_weights.memory;
       // An idle user without a leaf of their own weighs on their project, but on no plain group.
@@ -104,9 +104,9 @@ class TargetGrower : Grower {
       step(kRoot, rules.levels.front(), name, Growth::kAsNeeded);
   }
 
-  Tree grow(const UsageHistory& usage_history, std::span<const Account* const> active) {
+  Tree grow(const UsageHistory& history, std::span<const Account* const> active) {
     for (const Account* account : active) tree.leaf_of.push_back(place(*account, Growth::kAsNeeded));
-    for (const auto& [account, usage] : usage_history.accounts)
+    for (const auto& [account, usage] : history.accounts)
       charge(place(account, Growth::kNone), rules_.remembered(usage.windows));
     for (const auto& [id, bound] : bounds_) {
       Node& node = tree.nodes[id];
@@ -152,29 +152,29 @@ class TargetGrower : Grower {
 };
 
 /// Its weights are the inverse of the effective priorities.
-Tree flat_tree(const UsageHistory& usage_history, std::span<const Account* const> active, const FactorOf& factor_of) {
+Tree flat_tree(const UsageHistory& history, std::span<const Account* const> active, const FactorOf& factor_of) {
   Grower grower;
   const auto leaf = [&](const Account& account) {
     return grower.add(kRoot, account.submitter, 1 / std::sqrt(factor_of(account.submitter)));
   };
   for (const Account* account : active) grower.tree.leaf_of.push_back(leaf(*account));
-  for (const auto& [account, usage] : usage_history.accounts) grower.charge(leaf(account), usage.mean_weight);
+  for (const auto& [account, usage] : history.accounts) grower.charge(leaf(account), usage.mean_weight);
   for (Node& node : grower.tree.nodes) node.counted_usage = std::max(node.usage, kernels::kBestRealPriority);
   return std::move(grower.tree);
 }
 
 }  // namespace
 
-Tree grow_tree(const Rules& rules, const UsageHistory& usage_history, std::span<const Account* const> active,
+Tree grow_tree(const Rules& rules, const UsageHistory& history, std::span<const Account* const> active,
                const FactorOf& factor_of) {
-  if (const auto* tree = std::get_if<TreeRules>(&rules)) return ShareTreeGrower(*tree).grow(usage_history, active);
-  if (const auto* targets = std::get_if<TargetRules>(&rules)) return TargetGrower(*targets).grow(usage_history, active);
-  return flat_tree(usage_history, active, factor_of);
+  if (const auto* tree = std::get_if<TreeRules>(&rules)) return ShareTreeGrower(*tree).grow(history, active);
+  if (const auto* targets = std::get_if<TargetRules>(&rules)) return TargetGrower(*targets).grow(history, active);
+  return flat_tree(history, active, factor_of);
 }
 
-std::map<std::string, double> real_priorities(const UsageHistory& usage_history) {
+std::map<std::string, double> real_priorities(const UsageHistory& history) {
   std::map<std::string, double> priorities;
-  for (const auto& [account, usage] : usage_history.accounts) priorities[account.submitter] += usage.mean_weight;
+  for (const auto& [account, usage] : history.accounts) priorities[account.submitter] += usage.mean_weight;
   for (auto& [submitter, priority] : priorities) priority = std::max(priority, kernels::kBestRealPriority);
   return priorities;
 }

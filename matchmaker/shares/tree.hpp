@@ -30,10 +30,10 @@ struct Tree {
 using FactorOf = std::function<double(const std::string&)>;
 
 /// The tree for the `active` accounts, with the usage of all that the usage history knows.
-[[nodiscard]] Tree grow_tree(const Rules& rules, const UsageHistory& usage_history,
-                             std::span<const Account* const> active, const FactorOf& factor_of);
+[[nodiscard]] Tree grow_tree(const Rules& rules, const UsageHistory& history, std::span<const Account* const> active,
+                             const FactorOf& factor_of);
 
 /// What HTCondor's real priority would be in this partition alone, by submitter. It is not below the best.
-[[nodiscard]] std::map<std::string, double> real_priorities(const UsageHistory& usage_history);
+[[nodiscard]] std::map<std::string, double> real_priorities(const UsageHistory& history);
 
 }  // namespace updraft::shares

@@ -34,14 +34,14 @@ void charge_windows(AccountUsage& usage, std::int64_t from, std::int64_t until, 
   }
 }
 
-void note_turnover(UsageHistory& usage_history, const Holdings& held, double seconds) {
+void note_turnover(UsageHistory& history, const Holdings& held, double seconds) {
   constexpr double kHalfLife = 420;
   double freed = 0;
-  for (const auto& [account, usage] : usage_history.accounts) {
+  for (const auto& [account, usage] : history.accounts) {
     const auto now_held = held.find(account);
     freed += std::max(0.0, usage.in_use.weight - (now_held != held.end() ? now_held->second.weight : 0));
   }
-  usage_history.turnover = std::lerp(freed / seconds, usage_history.turnover, kernels::retention(seconds, kHalfLife));
+  history.turnover = std::lerp(freed / seconds, history.turnover, kernels::retention(seconds, kHalfLife));
 }
 
 bool is_forgotten(const AccountUsage& usage) {
@@ -64,26 +64,25 @@ const char* words_for(Gap gap) {
   return kWords[static_cast<std::size_t>(gap)];
 }
 
-void advance(UsageHistory& usage_history, const Holdings& held, std::int64_t now, const Rules& rules,
-             double half_life) {
-  const std::int64_t before = usage_history.updated.value_or(now);
+void advance(UsageHistory& history, const Holdings& held, std::int64_t now, const Rules& rules, double half_life) {
+  const std::int64_t before = history.updated.value_or(now);
   if (before > now) return;
   const auto seconds = static_cast<double>(now - before);
   const Amount retention = own_or_default<TreeRules>(rules).retention;
   const Decay of_weight(retention.weight, seconds);
   const Decay of_memory(retention.memory, seconds);
-  if (seconds > 0) note_turnover(usage_history, held, seconds);
+  if (seconds > 0) note_turnover(history, held, seconds);
   const double of_mean = kernels::retention(seconds, half_life);
-  for (auto& [account, usage] : usage_history.accounts) {
+  for (auto& [account, usage] : history.accounts) {
     usage.mean_weight = of_mean * usage.mean_weight + (1 - of_mean) * usage.in_use.weight;
     usage.decayed = {of_weight.of(usage.decayed.weight, usage.in_use.weight),
                      of_memory.of(usage.decayed.memory, usage.in_use.memory)};
     charge_windows(usage, before, now, own_or_default<TargetRules>(rules));
     usage.in_use = {};
   }
-  std::erase_if(usage_history.accounts, [](const auto& entry) { return is_forgotten(entry.second); });
-  for (const auto& [account, amount] : held) usage_history.accounts[account].in_use = amount;
-  usage_history.updated = now;
+  std::erase_if(history.accounts, [](const auto& entry) { return is_forgotten(entry.second); });
+  for (const auto& [account, amount] : held) history.accounts[account].in_use = amount;
+  history.updated = now;
 }
 
 }  // namespace updraft::shares

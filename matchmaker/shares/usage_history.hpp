@@ -57,6 +57,6 @@ using UsageHistories = std::map<std::string, UsageHistory>;
 
 /// Charges each account what it has held since the last update, and counts `held` from `now` on. A usage history that
 /// is past `now` stays as it is. `half_life` is HTCondor's.
-void advance(UsageHistory& usage_history, const Holdings& held, std::int64_t now, const Rules& rules, double half_life);
+void advance(UsageHistory& history, const Holdings& held, std::int64_t now, const Rules& rules, double half_life);
 
 }  // namespace updraft::shares

@@ -51,8 +51,8 @@ driver::InUse Machines::in_use() const {
 }
 
 pool::Pool Machines::survey(classad::EvalGlobals globals) const {
-  std::vector<std::uint32_t> offered = ads::all_indices(machines_.size());
-  std::erase_if(offered, [&](std::uint32_t machine) { return machines_[machine].is_claimed; });
+  auto offered =
+      ads::indices_where(machines_.size(), [&](std::uint32_t machine) { return !machines_[machine].is_claimed; });
   ads::AdList slots = empty_.ads.select(offered);
   for (const pool::Resource& resource : empty_.resources) {
     show(slots, resource.amount, offered);

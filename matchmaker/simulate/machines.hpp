@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "matchmaker/driver/driver.hpp"
-#include "matchmaker/negotiation/match_sizes.hpp"
+#include "matchmaker/negotiation/inputs.hpp"
 #include "matchmaker/pool/resources/slot_resources.hpp"
 
 namespace updraft::simulate {

@@ -18,9 +18,9 @@ class Replay {
  public:
   Replay(Scenario scenario, const plan::Engine& engine) : scenario_(std::move(scenario)), engine_(engine) {
     accounts_.records = std::move(scenario_.records);
-    accounts_.usage_histories = std::move(scenario_.usage_histories);
+    accounts_.histories = std::move(scenario_.histories);
     for (auto& [name, record] : accounts_.records) record.updated.reset();
-    for (auto& [name, usage_history] : accounts_.usage_histories) usage_history.updated.reset();
+    for (auto& [name, history] : accounts_.histories) history.updated.reset();
     list_jobs();
   }
 
@@ -50,8 +50,7 @@ class Replay {
   [[nodiscard]] std::int64_t next_arrival() const { return arrivals_.empty() ? INT64_MAX : arrivals_.top().first; }
 
   void list_jobs() {
-    std::vector<std::uint32_t> jobs = ads::all_indices(fate_of_.size());
-    std::erase_if(jobs, [&](std::uint32_t job) { return !queue_.takes(job); });
+    auto jobs = ads::indices_where(fate_of_.size(), [&](std::uint32_t job) { return queue_.takes(job); });
     std::ranges::stable_sort(jobs, {}, [&](std::uint32_t job) { return timing_of(job).submitted; });
     std::vector<bool> follows_another(fate_of_.size());
     for (const Dependency& dependency : scenario_.trace.dependencies) {

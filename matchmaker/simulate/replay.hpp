@@ -14,8 +14,8 @@ struct Scenario {
   const policy::Policy& policy;
 
   /// The records to start from. They are taken to be as of the first submission.
-  accounting::AccountantRecords records{};
-  shares::UsageHistories usage_histories{};
+  accounting::Records records{};
+  shares::UsageHistories histories{};
 };
 
 /// What became of one job. Times count from the first submission.

@@ -42,8 +42,8 @@ shares::Tree condor_tree(const Replayed& replayed, const policy::Policy& policy,
 
 /// `period.target` comes with what each account wanted.
 void set_targets(Period& period, const Replayed& replayed, const policy::Policy& policy, const shares::Rules& rules) {
-  std::vector<std::uint32_t> numbers = ads::all_indices(replayed.accounts.size());
-  std::erase_if(numbers, [&](std::uint32_t account) { return period.target[account] == 0; });
+  auto numbers =
+      ads::indices_where(replayed.accounts.size(), [&](std::uint32_t account) { return period.target[account] != 0; });
   std::vector<const shares::Account*> accounts(numbers.size());
   std::ranges::transform(numbers, accounts.begin(), [&](std::uint32_t account) { return &replayed.accounts[account]; });
   const shares::Tree tree = std::holds_alternative<shares::CondorRules>(rules)

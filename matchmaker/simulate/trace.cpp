@@ -17,13 +17,10 @@ using classad::Expression;
 /// Some 300 years, so that no sum of times overflows.
 constexpr double kLatestTime = 1e10;
 
-plan::ValueColumn each(const ads::AdList& jobs, const Expression& expression) {
-  return plan::evaluate_each(jobs, expression.tree(), classad::Epoch{0});
-}
-
 std::vector<Timing> timings_of(const ads::AdList& jobs, std::vector<base::Diagnostic>& warnings) {
-  const plan::ValueColumn submitted = each(jobs, Expression("QDate"));
-  const plan::ValueColumn durations = each(jobs, Expression("RemoteWallClockTime ?: (CompletionDate - JobStartDate)"));
+  const plan::ValueColumn submitted = plan::evaluate_each(jobs, "QDate");
+  const plan::ValueColumn durations =
+      plan::evaluate_each(jobs, "RemoteWallClockTime ?: (CompletionDate - JobStartDate)");
   std::vector<Timing> timings;
   std::vector<std::uint32_t> without_duration;
   for (std::uint32_t job = 0; job < jobs.size(); ++job) {

@@ -53,7 +53,9 @@ void ads(std::string_view bytes) {
     base::InputFile file(path);
     const ads::AdList list(ads::read_ads(file, warnings));
     for (const classad::Name& name : list.names()) {
-      require(plan::evaluate_each(list, name, classad::Epoch{0}).codes.size() == list.size(),
+      require(plan::evaluate_each(list, classad::Expr{.kind = classad::Expr::Kind::kReference, .name = name},
+                                  classad::Epoch{0})
+                      .codes.size() == list.size(),
               "a column has lost an ad");
     }
   });
@@ -71,7 +73,7 @@ void configuration(std::string_view bytes) {
 
 void accountant_log(std::string_view bytes) {
   with_file(bytes, [](const std::string& path, Warnings& warnings) {
-    const accounting::AccountantRecords records =
+    const accounting::Records records =
         accounting::read_condor_records(path, [](std::string_view) { return 1000.0; }, warnings);
     static_cast<void>(as_accountant_log(records));
   });
@@ -79,9 +81,9 @@ void accountant_log(std::string_view bytes) {
 
 void divide_by(const shares::Rules& rules) {
   const std::array<shares::Account, 2> accounts{{{"ann", "ann", "P1", "a"}, {"bob", "bob"}}};
-  shares::UsageHistory usage_history;
-  for (const std::int64_t now : {0, 1000}) advance(usage_history, {{accounts[0], {1, 1}}}, now, rules, 1);
-  const shares::Tree tree = grow_tree(rules, usage_history, std::array{accounts.data(), &accounts[1]}, nullptr);
+  shares::UsageHistory history;
+  for (const std::int64_t now : {0, 1000}) advance(history, {{accounts[0], {1, 1}}}, now, rules, 1);
+  const shares::Tree tree = grow_tree(rules, history, std::array{accounts.data(), &accounts[1]}, nullptr);
   std::vector<double> demands(tree.nodes.size());
   for (const shares::NodeId leaf : tree.leaf_of) demands[leaf] = 10;
   const shares::Division division = divide(tree, demands, 10);

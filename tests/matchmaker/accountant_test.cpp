@@ -16,7 +16,7 @@ constexpr double kHalfLife = 86400;
 
 double usual_factor(std::string_view /*name*/) { return 1000; }
 
-AccountantRecords read(const std::string& path) {
+Records read(const std::string& path) {
   std::vector<base::Diagnostic> warnings;
   return read_condor_records(path, usual_factor, warnings);
 }
@@ -31,7 +31,7 @@ class Accountant : public ::testing::Test {
 
   kernels::Workers workers{1};
   std::unique_ptr<kernels::Backend> backend = kernels::make_cpu_backend(workers);
-  AccountantRecords records;
+  Records records;
 };
 
 TEST_F(Accountant, HalvesAnIdlePriorityInAHalfLifeHoweverThatIsCut) {
@@ -55,7 +55,7 @@ TEST_F(Accountant, ChargesWhatWasHeldSinceTheLastCycle) {
 TEST_F(Accountant, LosesNothingWhenTheClockStepsBack) {
   testing::Dice dice(2);
   for (const std::int64_t now : {0, 5000, 9000}) cycle(now, 40);
-  const AccountantRecords steady = std::exchange(records, {});
+  const Records steady = std::exchange(records, {});
   for (const std::int64_t now : {0, 5000}) cycle(now, 40);
   for (int step = 0; step < 20; ++step) cycle(static_cast<std::int64_t>(dice.below(5000)), 40);
   cycle(9000, 40);
@@ -63,8 +63,8 @@ TEST_F(Accountant, LosesNothingWhenTheClockStepsBack) {
 }
 
 TEST(AccountantLog, HoldsTheFiguresThatCondorUserprioLists) {
-  const AccountantRecords records = read("tests/data/formats/Accountantnew.log");
-  const AccountantRecords listed = read("tests/data/formats/userprio.modular");
+  const Records records = read("tests/data/formats/Accountantnew.log");
+  const Records listed = read("tests/data/formats/userprio.modular");
   ASSERT_GT(listed.size(), 3U);
   for (const auto& [name, record] : listed) {
     if (record.is_group) continue;
@@ -75,7 +75,7 @@ TEST(AccountantLog, HoldsTheFiguresThatCondorUserprioLists) {
 }
 
 TEST(AccountantLog, SurvivesExportAndImport) {
-  AccountantRecords records = read("tests/data/formats/Accountantnew.log");
+  Records records = read("tests/data/formats/Accountantnew.log");
   records.begin()->second.real_priority = 10.0 / 3;
   EXPECT_EQ(read(testing::TempFile(as_accountant_log(records)).path()), records);
 }

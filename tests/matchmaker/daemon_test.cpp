@@ -348,7 +348,8 @@ TEST(Schedds, ThoseThatAreSilentAreLeftBehindAndRejoinOnceTheyAnswer) {
 TEST(UnseenUsage, CountsUntilTheAdsShowItOrItsTimeIsUp) {
   const UnseenUsage::Time start;
   UnseenUsage unseen;
-  unseen.expect({start + seconds(20), {{"ada", {3, 3}}, {"bo", {2, 2}}}});
+  unseen.expect("ada", {3, 3}, start + seconds(20));
+  unseen.expect("bo", {2, 2}, start + seconds(20));
   const auto usage_with = [&](double of_ada, seconds after) {
     pool::Pool pool;
     pool.usage["ada"] = {of_ada, of_ada};

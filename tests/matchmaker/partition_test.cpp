@@ -128,9 +128,11 @@ TEST_F(Partitions, WarnWhereSlotsDoNotTellTheirProject) {
 
 TEST_F(Partitions, AreAddedToAStateOfTheFirstSchema) {
   EXPECT_EQ(updraft({"userprio", "--state", state, "--create", "-setceil", "ada@example.org", "2"}).status, 0);
-  store::Database(state).execute(
-      "DROP TABLE partitions; DROP TABLE partition_usage; DROP TABLE standings; DROP TABLE leases; PRAGMA user_version "
-      "= 1");
+  SQLite::Database(state, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE)
+      .exec(
+          "DROP TABLE partitions; DROP TABLE partition_usage; DROP TABLE standings; DROP TABLE leases; PRAGMA "
+          "user_version "
+          "= 1");
   EXPECT_EQ(cycle(PoolTexts{.config = kTree}.add_slots(5).add_jobs("ada", 5, R"(Owner = "ada")"), 0),
             (Weights{{"ada", 2}}));
   EXPECT_EQ(node("/ada (default)")["in_use"], 2);
@@ -162,7 +164,7 @@ TEST(Quotas, CutAMatchByTheJobsThatTheScheddWillPick) {
   PoolTexts pool{.config = kTree};
   pool.add_slots(1, kMachine).add_jobs("ada", 40).add_jobs("ada", 1, "RequestCpus = 20").add_jobs("bo", 40);
   EXPECT_EQ(negotiate(pool).weights, (Weights{{"ada", 12}}));
-  pool.usage_histories["default"].turnover = 20.0 / 2 / 60;
+  pool.histories["default"].turnover = 20.0 / 2 / 60;
   EXPECT_EQ(negotiate(pool).weights, (Weights{{"ada", 20}}));
   EXPECT_EQ(negotiate(pool.add_record("ada", 500, "Ceiling = 9")).weights["ada"], 9);  // The wide job is out of reach.
 }
@@ -214,7 +216,7 @@ PoolTexts pool_with_shares(Dice& dice) {
                     dice.pick({1, 1, 3}), cluster);
     const std::string submitter = fmt::format("{}.{}", group, user);
     pool.add_jobs(submitter, dice.pick({1, 5, 60}), needs);
-    shares::AccountUsage& usage = pool.usage_histories[pool.config == kTree ? "default" : "shared"]
+    shares::AccountUsage& usage = pool.histories[pool.config == kTree ? "default" : "shared"]
                                       .accounts[{submitter + "@example.org", user, "", group}];
     usage.windows = {usage.decayed.weight = dice.pick({1e3, 1e6, 1e8})};
   }

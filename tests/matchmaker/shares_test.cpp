@@ -22,12 +22,12 @@ using testing::TempFile;
 Account user(const std::string& name, std::string project = "") { return {name, name, std::move(project)}; }
 
 /// The quotas of `accounts`, each of which wants `demands[i]`, or else all.
-std::vector<double> quotas_of(const Rules& rules, const UsageHistory& usage_history,
-                              const std::vector<Account>& accounts, double capacity, std::vector<double> wanted = {}) {
+std::vector<double> quotas_of(const Rules& rules, const UsageHistory& history, const std::vector<Account>& accounts,
+                              double capacity, std::vector<double> wanted = {}) {
   wanted.resize(accounts.size(), capacity);
   std::vector<const Account*> active(accounts.size());
   std::ranges::transform(accounts, active.begin(), [](const Account& account) { return &account; });
-  const Tree tree = grow_tree(rules, usage_history, active, nullptr);
+  const Tree tree = grow_tree(rules, history, active, nullptr);
   std::vector<double> demands(tree.nodes.size());
   for (std::size_t i = 0; i < accounts.size(); ++i) demands[tree.leaf_of[i]] += wanted[i];
   const Division division = divide(tree, demands, capacity);
@@ -63,28 +63,28 @@ TreeRules rules_of(const Json& tree, const Json& scheduler) {
 /// Grid Engine's record of a project includes users who are gone. Slots have no io, and the one run that weighs it
 /// weighs it as mem.
 UsageHistory usage_history_of(const Json& example) {
-  UsageHistory usage_history{0};
+  UsageHistory history{0};
   const auto amount = [](const Json& usage) {
     return Amount{usage.value("cpu", 0.0), usage.value("mem", 0.0) + usage.value("io", 0.0)};
   };
-  for (const auto& [name, usage] : example["usage"].items()) usage_history.accounts[user(name)].decayed = amount(usage);
+  for (const auto& [name, usage] : example["usage"].items()) history.accounts[user(name)].decayed = amount(usage);
   const Json of_projects = example.value("project_usage");
   const Json of_pairs = example.value("user_project_usage");
   for (const auto& [project, usage] : of_projects.items())
-    usage_history.accounts[user("gone", project)].decayed = amount(usage);
+    history.accounts[user("gone", project)].decayed = amount(usage);
   for (const auto& [name, projects] : of_pairs.items()) {
     for (const auto& [project, usage] : projects.items()) {
-      usage_history.accounts[user(name, project)].decayed = amount(usage);
-      usage_history.accounts[user("gone", project)].decayed.weight -= amount(usage).weight;
+      history.accounts[user(name, project)].decayed = amount(usage);
+      history.accounts[user("gone", project)].decayed.weight -= amount(usage).weight;
     }
   }
-  return usage_history;
+  return history;
 }
 
 std::size_t expect_tickets(const Json& example, const Json& run) {
   const TreeRules rules = rules_of(example["tree"], run["scheduler"]);
-  UsageHistory usage_history = usage_history_of(example);
-  advance(usage_history, {}, run.value("usage_age_seconds", 0), rules, 1);
+  UsageHistory history = usage_history_of(example);
+  advance(history, {}, run.value("usage_age_seconds", 0), rules, 1);
   std::map<Account, std::vector<double>> tickets;
   for (const Json& job : run["observed"]["jobs"]) {
     if (job["state"] == "running")
@@ -92,7 +92,7 @@ std::size_t expect_tickets(const Json& example, const Json& run) {
   }
   std::vector<Account> accounts;
   for (const auto& [account, of_jobs] : tickets) accounts.push_back(account);
-  const std::vector<double> quotas = quotas_of(rules, usage_history, accounts, 1e6);
+  const std::vector<double> quotas = quotas_of(rules, history, accounts, 1e6);
   std::size_t jobs = 0;
   for (std::size_t i = 0; const auto& [account, of_jobs] : tickets) {
     EXPECT_THAT(of_jobs, ::testing::Each(DoubleNear(quotas[i++] / static_cast<double>(of_jobs.size()), 1)))
@@ -116,13 +116,13 @@ TreeRules flat_tree(double compensation_factor = 5) {
 }
 
 TEST(ShareTree, GivesANewcomerNoMoreThanSheCanUse) {
-  UsageHistory usage_history;
-  usage_history.accounts[user("bob")].decayed.weight = 1e6;
-  usage_history.accounts[user("cyd")].decayed.weight = 1e8;
+  UsageHistory history;
+  history.accounts[user("bob")].decayed.weight = 1e6;
+  history.accounts[user("cyd")].decayed.weight = 1e8;
   const std::vector accounts{user("ann"), user("bob"), user("cyd")};
-  EXPECT_THAT(quotas_of(flat_tree(), usage_history, accounts, 1010, {0}),
+  EXPECT_THAT(quotas_of(flat_tree(), history, accounts, 1010, {0}),
               ElementsAre(0, DoubleNear(1000, 1e-6), DoubleNear(10, 1e-6)));
-  EXPECT_THAT(quotas_of(flat_tree(), usage_history, accounts, 1010, {8}),
+  EXPECT_THAT(quotas_of(flat_tree(), history, accounts, 1010, {8}),
               ElementsAre(8, DoubleNear(992.08, 0.005), DoubleNear(9.92, 0.005)));
 }
 
@@ -141,13 +141,13 @@ TEST(ShareTree, LosesNoSlotExceedsNoDemandAndIgnoresWhoCanUseNothing) {
     std::vector<Account> users;
     grow_at_random(rules.root, dice, 0, users);
     rules.root.children.push_back({"default", false, 50});
-    UsageHistory usage_history;
+    UsageHistory history;
     std::vector<double> wanted;
     for (const Account& account : users) {
-      usage_history.accounts[account].decayed.weight = dice.pick({0.0, 1.0, 1e4, 1e8});
+      history.accounts[account].decayed.weight = dice.pick({0.0, 1.0, 1e4, 1e8});
       wanted.push_back(dice.pick({0.0, 1.0, 30.0, 500.0}));
     }
-    const std::vector<double> quotas = quotas_of(rules, usage_history, users, 288, wanted);
+    const std::vector<double> quotas = quotas_of(rules, history, users, 288, wanted);
     ASSERT_NEAR(std::reduce(quotas.begin(), quotas.end()), std::min(288.0, std::reduce(wanted.begin(), wanted.end())),
                 1e-6)
         << "seed " << seed;
@@ -155,16 +155,16 @@ TEST(ShareTree, LosesNoSlotExceedsNoDemandAndIgnoresWhoCanUseNothing) {
     users.push_back(user("stuck"));
     wanted.push_back(0);
     ASSERT_TRUE(std::ranges::equal(
-        quotas, std::span<const double>(quotas_of(rules, usage_history, users, 288, wanted)).first(quotas.size())))
+        quotas, std::span<const double>(quotas_of(rules, history, users, 288, wanted)).first(quotas.size())))
         << "seed " << seed;
   }
 }
 
 TEST(ShareTree, LetsANewcomerWhoCanRunPeakAtAll) {
-  UsageHistory usage_history;
+  UsageHistory history;
   std::vector<Account> users{user("new")};
-  for (int i = 0; i < 9; ++i) usage_history.accounts[users.emplace_back(user(std::to_string(i)))].decayed.weight = 4e6;
-  EXPECT_NEAR(quotas_of(flat_tree(2), usage_history, users, 100).front(), 100, 1);
+  for (int i = 0; i < 9; ++i) history.accounts[users.emplace_back(user(std::to_string(i)))].decayed.weight = 4e6;
+  EXPECT_NEAR(quotas_of(flat_tree(2), history, users, 100).front(), 100, 1);
 }
 
 TEST(ShareTree, ReadsQconfAsItIsSavedOrTyped) {
@@ -215,14 +215,13 @@ TEST(Targets, CountWindowsAsMauiDoes) {
   const TargetRules rules = targets_of(
       "fspolicy dedicatedps\r\nFSINTERVAL 00:01:40\nFSDEPTH 3\nFSDECAY 0.5 # Per window.\nFSGROUPWEIGHT 1\n"
       "GROUPCFG[a] FSTARGET = 25\ngroupcfg[DEFAULT] \\\n FSTARGET=10+");
-  UsageHistory usage_history;
+  UsageHistory history;
   std::int64_t now = 0;
   for (const auto& [own, total] : {std::pair(9.0, 9.0), {0.8, 2}, {0.2, 1}, {0.4, 1}}) {
-    advance(usage_history, {{of_group("a"), {own}}, {of_group("b"), {total - own}}}, std::exchange(now, now + 100),
-            rules, 1);
+    advance(history, {{of_group("a"), {own}}, {of_group("b"), {total - own}}}, std::exchange(now, now + 100), rules, 1);
   }
-  advance(usage_history, {}, now - 1, rules, 1);
-  const Tree tree = grow_tree(rules, usage_history, {}, nullptr);
+  advance(history, {}, now - 1, rules, 1);
+  const Tree tree = grow_tree(rules, history, {}, nullptr);
   EXPECT_NEAR(tree.nodes[1].usage / tree.nodes[kRoot].usage, 0.35, 0.001);
 }
 
@@ -245,15 +244,15 @@ TEST(Targets, WouldStarveAGroupWhosePrivateWorkCounted) {
   const TargetRules rules = targets_of(
       "FSPOLICY DEDICATEDPS\nFSINTERVAL 24:00:00\nFSDECAY 0.5\nFSGROUPWEIGHT 1\nGROUPCFG[DEFAULT] FSTARGET=25");
   std::vector groups{of_group("owner")};
-  UsageHistory usage_history;
+  UsageHistory history;
   for (std::int64_t now = 0; const double expected : {18.4, 6.2, 3.1}) {
     groups.push_back(of_group(std::to_string(now)));
     std::vector<double> quotas;
     for (const std::int64_t end = now + std::int64_t{5} * 86'400; now < end; now += 600) {
-      quotas = quotas_of(rules, usage_history, groups, 288);
+      quotas = quotas_of(rules, history, groups, 288);
       Holdings held;
       for (std::size_t i = 0; i < groups.size(); ++i) held[groups[i]].weight = quotas[i] + (i == 0 ? 1000 : 0);
-      advance(usage_history, held, now, rules, 1);
+      advance(history, held, now, rules, 1);
     }
     EXPECT_NEAR(100 * quotas.front() / 288, expected, 1);
   }

@@ -56,7 +56,7 @@ class LongRun : public ::testing::Test {
     const policy::Policy policy = policy::read_policy(config_of(config + "\nNEGOTIATOR_INTERVAL = 600"), warnings);
     const simulate::Trace trace = simulate::read_trace(folder_.write("trace", trace_), warnings);
     kernels::Workers workers(1);
-    replayed_ = simulate::replay({trace, simulate::one_machine(288), policy, records, usage_histories},
+    replayed_ = simulate::replay({trace, simulate::one_machine(288), policy, records, histories},
                                  {*kernels::make_cpu_backend(workers), workers});
     days_ = simulate::timeline_of(replayed_, policy, kDay).partitions.front();
   }
@@ -73,8 +73,8 @@ class LongRun : public ::testing::Test {
     EXPECT_THAT(shares, ::testing::Pointwise(::testing::DoubleNear(1), expected)) << "day " << day;
   }
 
-  accounting::AccountantRecords records;
-  shares::UsageHistories usage_histories;
+  accounting::Records records;
+  shares::UsageHistories histories;
 
  private:
   TempFolder folder_;
@@ -86,8 +86,8 @@ class LongRun : public ::testing::Test {
 
 TEST_F(LongRun, MakesUpForPastUsageAndThenMeetsTheShares) {
   for (int user = 1; const double share : {0.5, 0.38, 0.27}) add_jobs(user++, share, 0, 10);
-  usage_histories["default"].accounts[{"1.1", "1", "", "1"}].decayed.weight = 1e8;
-  usage_histories["default"].accounts[{"2.2", "2", "", "2"}].decayed.weight = 1e6;
+  histories["default"].accounts[{"1.1", "1", "", "1"}].decayed.weight = 1e8;
+  histories["default"].accounts[{"2.2", "2", "", "2"}].decayed.weight = 1e6;
   run(tree_of({{"Root", 1, "1,2,3"}, {"1", 50, "NONE"}, {"2", 30, "NONE"}, {"3", 20, "NONE"}}));
   expect_shares(2, {31.6, 41.0, 27.3});
   expect_shares(5, {49.4, 30.4, 20.2});

@@ -131,7 +131,7 @@ Matches matches_of_daemon(const PoolTexts& pool) {
       [] { return cedar::Credentials(); }, std::nullopt, warnings);
   daemon::Log log({folder / "log"});
   daemon::AccountantStore store(folder / "state", *site, log);
-  store.change("", [&](accounting::AccountantRecords& records) {
+  store.change("", [&](accounting::Records& records) {
     records = accounting::read_condor_records(folder.write("userprio", pool.userprio), site->policy.factor_function(),
                                               warnings);
     return std::vector<accounting::Change>();

@@ -15,8 +15,8 @@
 namespace updraft::store {
 namespace {
 
-using accounting::AccountantRecords;
 using accounting::Field;
+using accounting::Records;
 using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
@@ -40,7 +40,7 @@ class Store : public ::testing::Test {
     clocks = {clocks.wall + seconds, clocks.steady + seconds};
     store->keep_up();
     const std::int64_t now = store->now();
-    store->change(StateStore::kCycle, [&](AccountantRecords& records) {
+    store->change(StateStore::kCycle, [&](Records& records) {
       advance(records, std::array{accounting::Observation{.name = "ada@x", .in_use = {2, 2}}}, now, 86'400, any_factor,
               *backend);
       return lapse_leases(records, now);
@@ -49,12 +49,11 @@ class Store : public ::testing::Test {
   }
 
   void set_ceiling(double ceiling) {
-    store->change("root", [&](AccountantRecords& records) {
-      return std::vector{set(records, "ada@x", Field::kCeiling, ceiling, path)};
-    });
+    store->change("root",
+                  [&](Records& records) { return std::vector{set(records, "ada@x", Field::kCeiling, ceiling, path)}; });
   }
 
-  [[nodiscard]] AccountantRecords in_file() const { return StateFile(path, StateFile::Access::kRead).records(); }
+  [[nodiscard]] Records in_file() const { return StateFile(path, StateFile::Access::kRead).records(); }
 
   testing::TempFolder folder;
   std::string path = folder / "state";
@@ -67,9 +66,8 @@ class Store : public ::testing::Test {
 
 TEST_F(Store, ChargesTheTrueTimeThroughJumpsOfTheClock) {
   cycle_after(0);
-  store->change("root", [&](AccountantRecords& records) {
-    return lease(records, "ada@x", Field::kCeiling, 5, clocks.wall, 100, path);
-  });
+  store->change("root",
+                [&](Records& records) { return lease(records, "ada@x", Field::kCeiling, 5, clocks.wall, 100, path); });
   clocks.wall += kYear;
   EXPECT_EQ(cycle_after(3), 6);
   clocks.wall -= kYear;
@@ -94,9 +92,8 @@ TEST_F(Store, GoesOnAfterAStartAtAWrongTime) {
 
 TEST_F(Store, TakesBackWhatAStartUnderAFastClockHasChargedAndEnded) {
   cycle_after(0);
-  store->change("root", [&](AccountantRecords& records) {
-    return lease(records, "ada@x", Field::kCeiling, 5, clocks.wall, 5000, path);
-  });
+  store->change("root",
+                [&](Records& records) { return lease(records, "ada@x", Field::kCeiling, 5, clocks.wall, 5000, path); });
   for (double charged = 0; const std::int64_t error : {std::int64_t{72'000}, kYear}) {
     clocks.wall += error;
     start();
@@ -125,7 +122,7 @@ TEST_F(Store, WritesADamagedFileAnewWithItsHistory) {
   const auto remove = [&] { std::filesystem::remove(path); };
   for (const auto& damage : std::vector<std::function<void()>>{cut, empty, remove}) {
     cycle_after(60);
-    const AccountantRecords known = store->records();
+    const Records known = store->records();
     log.clear();
     damage();
     store->keep_up();
@@ -143,7 +140,7 @@ TEST_F(Store, WritesADamagedFileAnewWithItsHistory) {
 
 TEST_F(Store, KeepsEditsAndUsageInForceWhileTheDiskIsFull) {
   cycle_after(0);
-  const AccountantRecords before = in_file();
+  const Records before = in_file();
   rlimit usual{};
   ::getrlimit(RLIMIT_FSIZE, &usual);
   const rlimit full{0, usual.rlim_max};

@@ -58,12 +58,10 @@ class State : public ::testing::Test {
                     "--state", path, "--now", std::to_string(now), "--json", "--threads", "1"});
   }
 
-  accounting::AccountantRecords records() const {
-    return store::StateFile(path, store::StateFile::Access::kRead).records();
-  }
+  accounting::Records records() const { return store::StateFile(path, store::StateFile::Access::kRead).records(); }
 
   /// Leaves a state of many pages that the next cycle, at 2000, changes and lengthens. Returns it before and after.
-  std::pair<accounting::AccountantRecords, accounting::AccountantRecords> prepare_large_cycle() {
+  std::pair<accounting::Records, accounting::Records> prepare_large_cycle() {
     PoolTexts pool;
     for (int user = 0; user < 300; ++user) {
       pool.add_slots(1, R"(State = "Claimed"; RemoteUser = "u)" + std::to_string(user) + R"(@example.org")");
@@ -73,7 +71,7 @@ class State : public ::testing::Test {
     }
     save(pool);
     bytes_before = content_of(path);
-    const accounting::AccountantRecords before = records();
+    const accounting::Records before = records();
     cycle(2000);
     return {before, records()};
   }
@@ -139,7 +137,7 @@ TEST_F(State, RefusesANameWithoutARecordAndCandidatesNearOnes) {
 
 TEST_F(State, GivesBackWhatItImported) {
   ASSERT_EQ(userprio({"--import", "tests/data/formats/Accountantnew.log"}).status, 0);
-  const accounting::AccountantRecords imported = records();
+  const accounting::Records imported = records();
   ASSERT_EQ(userprio({"--export", folder / "log"}).status, 0);
   path += "2";
   userprio({"--import", folder / "log"});
@@ -160,7 +158,7 @@ TEST_F(State, KeepsAGroupsRecordWhenItIsSpelledAnew) {
 TEST_F(State, RefusesATimeInMilliseconds) {
   save(PoolTexts().add_slots(1));
   cycle(1'790'000'000);
-  const accounting::AccountantRecords before = records();
+  const accounting::Records before = records();
   EXPECT_EQ(cycle(1'790'000'060'000).status, 2);
   EXPECT_EQ(records(), before);
 }
@@ -180,7 +178,7 @@ TEST_F(State, EndsAnImportedLeaseInItsTime) {
 103 Customer.bo@example.org FloorLeaseExpiration 0
 )");
   ASSERT_EQ(userprio({"--import", log}).status, 0);
-  const accounting::AccountantRecords imported = records();
+  const accounting::Records imported = records();
   userprio({"--export", log});
   userprio({"--import", log});
   EXPECT_EQ(records(), imported);
@@ -195,8 +193,9 @@ TEST_F(State, EndsAnImportedLeaseInItsTime) {
 
 TEST_F(State, OfTheSecondSchemaOpensWholeAndTakesLeases) {
   userprio({"-setceil", "ada@example.org", "5", "--create"});
-  const accounting::AccountantRecords before = records();
-  store::Database(path).execute("DROP TABLE leases; PRAGMA user_version = 2");
+  const accounting::Records before = records();
+  SQLite::Database(path, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE)
+      .exec("DROP TABLE leases; PRAGMA user_version = 2");
   EXPECT_EQ(records(), before);
 
   EXPECT_THAT(userprio({"-setceil", "ada@example.org", "2", "-duration", "600"}).out,
@@ -212,8 +211,8 @@ TEST_F(State, OfTheSecondSchemaOpensWholeAndTakesLeases) {
 
 TEST_F(State, LeavesOtherFilesAndNewerSchemasAlone) {
   userprio({"-setprio", "ada@example.org", "3", "--create"});
-  store::Database(path).execute("PRAGMA user_version = 99");
-  store::Database(folder / "other").execute("CREATE TABLE accounts (name)");
+  SQLite::Database(path, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE).exec("PRAGMA user_version = 99");
+  SQLite::Database(folder / "other", SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE).exec("CREATE TABLE accounts (name)");
   save(PoolTexts().add_slots(1));
   for (const std::string& file : {std::string(path), folder / "other", folder / "slots"}) {
     path = file;
@@ -227,7 +226,7 @@ TEST_F(State, LeavesOtherFilesAndNewerSchemasAlone) {
 TEST_F(State, ThatIsDamagedIsRefusedAndItsCopyPutsItRight) {
   prepare_large_cycle();
   userprio({"-setceil", "u7@example.org", "3"});
-  const accounting::AccountantRecords whole = records();
+  const accounting::Records whole = records();
   const std::string bytes = content_of(path);
   std::string zeroed = bytes;
   std::ranges::fill(std::span(zeroed).last(3000), '\0');

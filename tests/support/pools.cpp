@@ -91,7 +91,7 @@ void with_cycle(const PoolTexts& pool, const plan::Engine& engine, const CycleVi
   const pool::Snapshot taken =
       pool::take_snapshot({read_text(pool.slots, threads), read_text(pool.jobs, threads), read_text(pool.submitters)},
                           policy, globals, engine.workers);
-  const negotiation::Inputs inputs{taken.pool, taken.queue.demand, policy, priorities, globals, &pool.usage_histories};
+  const negotiation::Inputs inputs{taken.pool, taken.queue.demand, policy, priorities, globals, &pool.histories};
   visit(inputs, taken.queue, negotiation::negotiate(inputs, engine));
 }
 

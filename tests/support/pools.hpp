@@ -19,7 +19,7 @@ struct PoolTexts {
   std::string config{};
   std::string userprio{};
   std::string submitters{};
-  shares::UsageHistories usage_histories{};
+  shares::UsageHistories histories{};
 
   /// One static core, unless `extra` says otherwise. Attributes are separated by "; ".
   PoolTexts& add_slots(int count, std::string_view extra = "");

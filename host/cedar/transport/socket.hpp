@@ -25,7 +25,7 @@ struct Endpoint {
   std::uint16_t port = 0;
 };
 
-/// A TCP connection whose calls block, but no longer than its patience lasts. Every failure is a `WireError`.
+/// A TCP connection whose calls block, but no longer than its timeouts allow. Every failure is a `WireError`.
 class Socket {
  public:
   Socket(const Address& address, Timeouts timeouts);

@@ -197,8 +197,14 @@ ValueColumn evaluate_each(const ads::AdList& list, const Expr& expr, classad::Ev
   return tabulate(binder.match_inputs(), *binder.bind(expr, Side::kJob), Side::kJob, ads::all_indices(list.size()));
 }
 
-ValueColumn evaluate_each(const ads::AdList& list, const classad::Name& attribute, classad::EvalGlobals globals) {
-  return evaluate_each(list, Expr{.kind = Expr::Kind::kReference, .name = attribute}, globals);
+ValueColumn evaluate_each(const ads::AdList& list, std::string_view source, classad::EvalGlobals globals) {
+  if (base::is_name(source)) return evaluate_each(list, Expr{.kind = Expr::Kind::kReference, .name = source}, globals);
+  return evaluate_each(list, classad::Expression(source).tree(), globals);
+}
+
+ads::AdList select_where(const ads::AdList& list, std::string_view condition) {
+  const ValueColumn holds = evaluate_each(list, condition);
+  return list.select(ads::indices_where(list.size(), [&](std::uint32_t ad) { return holds[ad].is_true(); }));
 }
 
 }  // namespace updraft::plan

@@ -48,7 +48,10 @@ class Binder {
 /// The value of `expr` in each ad of a list, with no TARGET.
 [[nodiscard]] ValueColumn evaluate_each(const ads::AdList& list, const classad::Expr& expr,
                                         classad::EvalGlobals globals);
-[[nodiscard]] ValueColumn evaluate_each(const ads::AdList& list, const classad::Name& attribute,
-                                        classad::EvalGlobals globals);
+/// The same for an expression of our own, such as a plain name. Without `globals` it must not read the time.
+[[nodiscard]] ValueColumn evaluate_each(const ads::AdList& list, std::string_view source,
+                                        classad::EvalGlobals globals = classad::Epoch{0});
+/// The ads for which such an expression is true.
+[[nodiscard]] ads::AdList select_where(const ads::AdList& list, std::string_view condition);
 
 }  // namespace updraft::plan

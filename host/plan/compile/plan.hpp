@@ -38,7 +38,7 @@ struct RowOrder {
   std::uint32_t jobs = 0;
 };
 
-/// The questions, compiled for one market. Jobs with equal inputs share a test or an order.
+/// The questions, compiled for one list of jobs and one of slots. Jobs with equal inputs share a test or an order.
 struct Plan {
   kernels::Problem problem;
   std::vector<RowTest> tests;                           ///< By filter.
@@ -47,7 +47,7 @@ struct Plan {
   std::vector<std::uint32_t> order_of;  ///< By job.
 };
 
-/// The plan borrows terms from the binder. Neither side of its market may be empty.
+/// The plan borrows terms from the binder. There must be jobs and slots.
 [[nodiscard]] Plan make_plan(Binder& binder, const Questions& questions, kernels::Workers& workers,
                              const Budget& budget);
 

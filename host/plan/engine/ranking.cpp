@@ -1,7 +1,5 @@
 #include "host/plan/engine/ranking.hpp"
 
-#include <algorithm>
-
 namespace updraft::plan {
 namespace {
 

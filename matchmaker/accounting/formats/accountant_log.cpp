@@ -1,7 +1,5 @@
 #include "matchmaker/accounting/formats/accountant_log.hpp"
 
-#include <algorithm>
-
 #include "host/base/ascii.hpp"
 
 namespace updraft::accounting {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/ads/ad_list.hpp"
 #include "host/classad/evaluator.hpp"
 #include "host/classad/syntax/parser.hpp"
 #include "matchmaker/accounting/formats/accountant_log.hpp"
@@ -62,7 +61,7 @@ Record record_from(const std::string& name, const NumberOf& number, const Factor
           .leases = leases_from(number, factor_for(name))};
 }
 
-AccountantRecords from_log(LoggedAds ads, const base::InputFile& file, const FactorFor& factor_for) {
+Records from_log(LoggedAds ads, const base::InputFile& file, const FactorFor& factor_for) {
   const auto numbers_of = [&](const std::map<std::string, LoggedValue>& ad) {
     return [&](const std::string& attribute) -> std::optional<double> {
       const auto found = ad.find(base::lower(attribute));
@@ -73,7 +72,7 @@ AccountantRecords from_log(LoggedAds ads, const base::InputFile& file, const Fac
     };
   };
   const std::optional<std::int64_t> updated = whole(numbers_of(ads["Accountant."])("LastUpdateTime"));
-  AccountantRecords records;
+  Records records;
   for (const auto& [key, ad] : ads) {
     if (!key.starts_with(kCustomer)) continue;
     const std::string name = key.substr(kCustomer.size());
@@ -90,7 +89,7 @@ class ListingAd {
   ListingAd(const ads::AdList& listing, std::uint32_t index)
       : ad_(listing.ad(index)), where_(listing.location(index)) {}
 
-  void add_to(AccountantRecords& records, const FactorFor& factor_for) {
+  void add_to(Records& records, const FactorFor& factor_for) {
     bool any = ad_.find("NumSubmittors") != nullptr;
     for (const classad::Name& attribute : ad_.names()) {
       const std::string key = base::lower(attribute.spelling());
@@ -102,7 +101,7 @@ class ListingAd {
   }
 
  private:
-  void add_record(const std::string& suffix, AccountantRecords& records, const FactorFor& factor_for) {
+  void add_record(const std::string& suffix, Records& records, const FactorFor& factor_for) {
     const std::string name(get("Name" + suffix).string_or(""));
     if (name.empty()) fail("this record has no Name");
     const NumberOf number = [&](const std::string& attribute) {
@@ -190,8 +189,8 @@ std::string log_entries(const std::string& name, const Record& record) {
 
 }  // namespace
 
-AccountantRecords read_condor_records(const std::string& path, const FactorFor& factor_for,
-                                      std::vector<base::Diagnostic>& warnings, ads::Purpose purpose) {
+Records read_condor_records(const std::string& path, const FactorFor& factor_for,
+                            std::vector<base::Diagnostic>& warnings, ads::Purpose purpose) {
   base::InputFile file(path);
   const auto refuse_as_empty = [&] {
     throw base::InputError(
@@ -199,7 +198,7 @@ AccountantRecords read_condor_records(const std::string& path, const FactorFor& 
   };
   if (is_accountant_log(file.head())) {
     const std::size_t earlier_warnings = warnings.size();
-    AccountantRecords records = from_log(replay_log(file, warnings, purpose), file, factor_for);
+    Records records = from_log(replay_log(file, warnings, purpose), file, factor_for);
     if (records.empty() && warnings.size() > earlier_warnings) refuse_as_empty();
     return records;
   }
@@ -218,13 +217,13 @@ AccountantRecords read_condor_records(const std::string& path, const FactorFor& 
   return records_in(listing, factor_for);
 }
 
-AccountantRecords records_in(const ads::AdList& listing, const FactorFor& factor_for) {
-  AccountantRecords records;
+Records records_in(const ads::AdList& listing, const FactorFor& factor_for) {
+  Records records;
   for (std::uint32_t index = 0; index < listing.size(); ++index) ListingAd(listing, index).add_to(records, factor_for);
   return records;
 }
 
-std::string as_accountant_log(const AccountantRecords& records) {
+std::string as_accountant_log(const Records& records) {
   const std::int64_t updated = last_update(records).value_or(kNoTime);
   // All in one transaction, so that a copy which is cut off shows it.
   std::string log = fmt::format(

@@ -9,15 +9,15 @@ namespace updraft::accounting {
 
 /// Reads an `Accountantnew.log`, or either long form of `condor_userprio`. One that is empty, cut off or malformed is a
 /// `base::InputError`.
-[[nodiscard]] AccountantRecords read_condor_records(const std::string& path, const FactorFor& factor_for,
-                                                    std::vector<base::Diagnostic>& warnings,
-                                                    ads::Purpose purpose = ads::Purpose::kLook);
+[[nodiscard]] Records read_condor_records(const std::string& path, const FactorFor& factor_for,
+                                          std::vector<base::Diagnostic>& warnings,
+                                          ads::Purpose purpose = ads::Purpose::kLook);
 
 /// The same from the ads of such a listing.
-[[nodiscard]] AccountantRecords records_in(const ads::AdList& listing, const FactorFor& factor_for);
+[[nodiscard]] Records records_in(const ads::AdList& listing, const FactorFor& factor_for);
 
 /// An `Accountantnew.log` that `condor_negotiator` starts from. A name with a blank cannot stand in one, and is a
 /// `base::InputError`.
-[[nodiscard]] std::string as_accountant_log(const AccountantRecords& records);
+[[nodiscard]] std::string as_accountant_log(const Records& records);
 
 }  // namespace updraft::accounting

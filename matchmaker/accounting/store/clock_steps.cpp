@@ -17,17 +17,15 @@ void move_times(accounting::Record& record, std::int64_t seconds) {
 
 }  // namespace
 
-void follow_step(accounting::AccountantRecords& records, shares::UsageHistories& usage_histories,
-                 std::int64_t seconds) {
+void follow_step(accounting::Records& records, shares::UsageHistories& histories, std::int64_t seconds) {
   for (auto& [name, record] : records) move_times(record, seconds);
-  for (auto& [name, usage_history] : usage_histories) {
-    if (usage_history.updated) *usage_history.updated += seconds;
+  for (auto& [name, history] : histories) {
+    if (history.updated) *history.updated += seconds;
   }
 }
 
-std::optional<std::int64_t> take_present_time(accounting::AccountantRecords& records,
-                                              shares::UsageHistories& usage_histories, std::int64_t now,
-                                              std::int64_t longest_gap) {
+std::optional<std::int64_t> take_present_time(accounting::Records& records, shares::UsageHistories& histories,
+                                              std::int64_t now, std::int64_t longest_gap) {
   std::optional<std::int64_t> found;
   const auto take = [&](std::optional<std::int64_t>& updated) {
     const double gap = static_cast<double>(now) - static_cast<double>(updated.value_or(now));
@@ -40,7 +38,7 @@ std::optional<std::int64_t> take_present_time(accounting::AccountantRecords& rec
     }
     take(record.updated);
   }
-  for (auto& [name, usage_history] : usage_histories) take(usage_history.updated);
+  for (auto& [name, history] : histories) take(history.updated);
   return found;
 }
 

@@ -7,12 +7,11 @@
 namespace updraft::store {
 
 /// For a clock that has stepped by `seconds`. The step charges and decays nothing, and leases keep their length.
-void follow_step(accounting::AccountantRecords& records, shares::UsageHistories& usage_histories, std::int64_t seconds);
+void follow_step(accounting::Records& records, shares::UsageHistories& histories, std::int64_t seconds);
 
 /// Lets what was last updated after `now`, or more than `longest_gap` before it, go on from `now`. Returns the time of
 /// one such update.
-std::optional<std::int64_t> take_present_time(accounting::AccountantRecords& records,
-                                              shares::UsageHistories& usage_histories, std::int64_t now,
-                                              std::int64_t longest_gap);
+std::optional<std::int64_t> take_present_time(accounting::Records& records, shares::UsageHistories& histories,
+                                              std::int64_t now, std::int64_t longest_gap);
 
 }  // namespace updraft::store

@@ -35,12 +35,12 @@ std::vector<double> numbers_in(std::string_view list) {
 
 }  // namespace
 
-shares::UsageHistories read_usage_histories(Database& database) {
-  shares::UsageHistories usage_histories;
+shares::UsageHistories read_histories(Database& database) {
+  shares::UsageHistories histories;
   std::string partition;
   Statement times(database, "SELECT * FROM partitions");
-  for (shares::UsageHistory usage_history; times.read(partition, usage_history.updated, usage_history.turnover);)
-    usage_histories[partition] = usage_history;
+  for (shares::UsageHistory history; times.read(partition, history.updated, history.turnover);)
+    histories[partition] = history;
 
   Statement accounts(database, "SELECT * FROM partition_usage");
   Account account;
@@ -48,7 +48,7 @@ shares::UsageHistories read_usage_histories(Database& database) {
   for (AccountUsage usage;
        with_columns(account, usage, [&](auto&... fields) { return accounts.read(partition, fields..., windows); });) {
     usage.windows = numbers_in(windows);
-    usage_histories[partition].accounts.emplace(account, usage);
+    histories[partition].accounts.emplace(account, usage);
   }
 
   Statement node_shares(database, "SELECT * FROM standings ORDER BY rowid");
@@ -57,17 +57,17 @@ shares::UsageHistories read_usage_histories(Database& database) {
        with_columns(node_share, [&](auto&... fields) { return node_shares.read(partition, fields..., gap); });) {
     node_share.gap =
         static_cast<shares::Gap>(std::clamp<std::int64_t>(gap, 0, static_cast<std::int64_t>(shares::Gap::kCap)));
-    usage_histories[partition].node_shares.push_back(node_share);
+    histories[partition].node_shares.push_back(node_share);
   }
-  return usage_histories;
+  return histories;
 }
 
-void write_usage_histories(Database& database, const shares::UsageHistories& usage_histories) {
-  database.execute("DELETE FROM partitions; DELETE FROM partition_usage; DELETE FROM standings");
+void write_histories(Database& database, const shares::UsageHistories& histories) {
+  database.exec("DELETE FROM partitions; DELETE FROM partition_usage; DELETE FROM standings");
   Statement times(database, "INSERT INTO partitions VALUES (?, ?, ?)");
   Statement accounts(database, "INSERT INTO partition_usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   Statement node_shares(database, "INSERT INTO standings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)");
-  for (const auto& entry : usage_histories) {
+  for (const auto& entry : histories) {
     const std::string& partition = entry.first;
     times.run(partition, entry.second.updated, entry.second.turnover);
     for (const auto& [account, usage] : entry.second.accounts) {

@@ -16,7 +16,7 @@ CREATE TABLE standings (
   partition TEXT NOT NULL, name TEXT NOT NULL, depth INTEGER NOT NULL, configured REAL NOT NULL, entitled REAL NOT NULL,
   delivered REAL NOT NULL, in_use REAL NOT NULL, priority REAL NOT NULL, gap INTEGER NOT NULL);)";
 
-[[nodiscard]] shares::UsageHistories read_usage_histories(Database& database);
-void write_usage_histories(Database& database, const shares::UsageHistories& usage_histories);
+[[nodiscard]] shares::UsageHistories read_histories(Database& database);
+void write_histories(Database& database, const shares::UsageHistories& histories);
 
 }  // namespace updraft::store

@@ -3,6 +3,8 @@
 #include <array>
 #include <filesystem>
 
+#include <sqlite3.h>
+
 #include "host/base/input_file.hpp"
 #include "matchmaker/accounting/store/backup.hpp"
 #include "matchmaker/accounting/store/partition_tables.hpp"
@@ -44,7 +46,7 @@ auto with_record_columns(AnyRecord& r, const Use& use) {
              r.usage_began, r.last_used, r.updated);
 }
 
-void read_leases(Database& database, accounting::AccountantRecords& records) {
+void read_leases(Database& database, accounting::Records& records) {
   Statement select(database, "SELECT * FROM leases");
   std::string name;
   std::string leased;
@@ -56,8 +58,8 @@ void read_leases(Database& database, accounting::AccountantRecords& records) {
   }
 }
 
-void write_leases(Database& database, const accounting::AccountantRecords& records) {
-  database.execute("DELETE FROM leases");
+void write_leases(Database& database, const accounting::Records& records) {
+  database.exec("DELETE FROM leases");
   Statement store(database, "INSERT INTO leases VALUES (?, ?, ?, ?)");
   for (const auto& [name, record] : records) {
     for (const auto& [field, lease] : record.leases)
@@ -66,6 +68,7 @@ void write_leases(Database& database, const accounting::AccountantRecords& recor
 }
 
 /// Looks at the header before SQLite does, since opening somebody else's database can rewrite it.
+/// The path that it returns is absolute, so that SQLite cannot take it for ":memory:" or a URI.
 std::string ours_or_new(const std::string& path, StateFile::Access access) {
   // A daemon that still runs will write its state anew, and would take a new file for a deletion of all its records.
   if (std::error_code missing; std::filesystem::exists(path + ".lock", missing)) refuse_if_gone(path);
@@ -73,13 +76,14 @@ std::string ours_or_new(const std::string& path, StateFile::Access access) {
   std::error_code missing;
   const std::filesystem::file_status status = std::filesystem::status(path, missing);
   if (!exists(status) && path != "-") {
-    if (access == StateFile::Access::kRead) return "";
+    if (access == StateFile::Access::kRead) return ":memory:";
     std::filesystem::rename(backup_of(path), backup_of(path) + ".old", missing);  // Of a state that was deleted.
-    return path;
+    return std::filesystem::absolute(path);
   }
   if (is_regular_file(status)) {
     const std::string head = base::first_bytes_of(path, kMarkOffset + kMark.size());
-    if (head.empty() || head.substr(std::min(kMarkOffset, head.size())).starts_with(kMark)) return path;
+    if (head.empty() || head.substr(std::min(kMarkOffset, head.size())).starts_with(kMark))
+      return std::filesystem::absolute(path);
     if (std::filesystem::exists(backup_of(path), missing)) throw DamagedState(path, "its start is not that of a state");
   }
   throw base::InputError({{path},
@@ -87,11 +91,20 @@ std::string ours_or_new(const std::string& path, StateFile::Access access) {
                           "name a new file; 'updraft userprio --state NEW --import FILE' reads HTCondor's records"});
 }
 
+[[noreturn]] void fail(const std::string& path, const SQLite::Exception& error) {
+  const int code = error.getErrorCode();
+  if (code == SQLITE_NOTADB || code == SQLITE_CORRUPT) throw DamagedState(path, error.what());
+  if (code == SQLITE_CANTOPEN) throw base::InputError({{path}, error.what()});
+  throw std::runtime_error(path + ": " + error.what() + "; the state is as it was");
+}
+
 }  // namespace
 
-StateFile::StateFile(const std::string& path, Access access, std::chrono::milliseconds wait)
-    : path_(path), database_(ours_or_new(path, access), wait) {
-  database_.execute(access == Access::kWrite ? "BEGIN IMMEDIATE" : "BEGIN");
+StateFile::StateFile(const std::string& path, Access access, std::chrono::milliseconds wait) try
+    : path_(path),
+      database_(ours_or_new(path, access), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE,
+                static_cast<int>(wait.count())) {
+  database_.exec(access == Access::kWrite ? "BEGIN IMMEDIATE" : "BEGIN");
   version_ = pragma("user_version");
   if (version_ < 0 || version_ > std::ssize(kSchemas)) {
     throw base::InputError(
@@ -105,6 +118,8 @@ StateFile::StateFile(const std::string& path, Access access, std::chrono::millis
   for (Record record; with_record_columns(record, [&](auto&... fields) { return select.read(name, fields...); });)
     records_.emplace(name, record);
   if (version_ >= kVersionWithLeases) read_leases(database_, records_);
+} catch (const SQLite::Exception& error) {
+  fail(path, error);
 }
 
 /// SQLite reads the missing end of a file as zeros, and an empty file as a new one.
@@ -129,32 +144,38 @@ std::int64_t StateFile::pragma(const std::string& name) {
   return value;
 }
 
-std::vector<HistoryEntry> StateFile::history() {
+std::vector<HistoryEntry> StateFile::history() try {
   std::vector<HistoryEntry> entries;
   if (is_new()) return entries;
   Statement select(database_, "SELECT * FROM history ORDER BY rowid");
   for (HistoryEntry e; select.read(e.time, e.author, e.change.name, e.change.what, e.change.from, e.change.to);)
     entries.push_back(e);
   return entries;
+} catch (const SQLite::Exception& error) {
+  fail(path_, error);
 }
 
-shares::UsageHistories StateFile::usage_histories() {
-  return version_ >= kVersionWithPartitions ? read_usage_histories(database_) : shares::UsageHistories();
+shares::UsageHistories StateFile::histories() try {
+  return version_ >= kVersionWithPartitions ? read_histories(database_) : shares::UsageHistories();
+} catch (const SQLite::Exception& error) {
+  fail(path_, error);
 }
 
 void StateFile::update_schema() {
   for (; version_ < std::ssize(kSchemas); ++version_) {
-    database_.execute("PRAGMA application_id = " + std::to_string(kApplicationId) + "; PRAGMA user_version = " +
-                      std::to_string(version_ + 1) + ';' + kSchemas[static_cast<std::size_t>(version_)]);
+    database_.exec("PRAGMA application_id = " + std::to_string(kApplicationId) + "; PRAGMA user_version = " +
+                   std::to_string(version_ + 1) + ';' + kSchemas[static_cast<std::size_t>(version_)]);
   }
 }
 
-void StateFile::put(const shares::UsageHistories& usage_histories) {
+void StateFile::put(const shares::UsageHistories& histories) try {
   update_schema();
-  write_usage_histories(database_, usage_histories);
+  write_histories(database_, histories);
+} catch (const SQLite::Exception& error) {
+  fail(path_, error);
 }
 
-void StateFile::commit(const accounting::AccountantRecords& records, std::span<const HistoryEntry> entries) {
+void StateFile::commit(const accounting::Records& records, std::span<const HistoryEntry> entries) try {
   update_schema();
   Statement remove(database_, "DELETE FROM accounts WHERE name = ?");
   for (const auto& [name, record] : records_) {
@@ -169,9 +190,14 @@ void StateFile::commit(const accounting::AccountantRecords& records, std::span<c
   Statement note(database_, "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?)");
   for (const HistoryEntry& e : entries)
     note.run(e.time, e.author, e.change.name, e.change.what, e.change.from, e.change.to);
-  database_.execute("COMMIT");
+  database_.exec("COMMIT");
   if (entries.empty() && !is_backup_due(path_)) return;
-  if (const std::string content = database_.content(); !content.empty()) write_backup(path_, content);
+  sqlite3_int64 size = 0;
+  const std::unique_ptr<void, void (*)(void*)> bytes(sqlite3_serialize(database_.getHandle(), "main", &size, 0),
+                                                     sqlite3_free);
+  if (bytes) write_backup(path_, {static_cast<const char*>(bytes.get()), static_cast<std::size_t>(size)});
+} catch (const SQLite::Exception& error) {
+  fail(path_, error);
 }
 
 }  // namespace updraft::store

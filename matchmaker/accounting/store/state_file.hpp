@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+
 #include "matchmaker/accounting/edits.hpp"
 #include "matchmaker/accounting/store/sqlite.hpp"
 #include "matchmaker/shares/usage_history.hpp"
@@ -13,7 +15,7 @@ struct HistoryEntry {
   accounting::Change change;
 };
 
-/// The accountant's book and the history of its changes, in one SQLite file, for the length of one transaction.
+/// The accountant's records and the history of their changes, in one SQLite file, for the length of one transaction.
 ///
 /// A writer holds the lock from the start, and others wait for it, so no update is lost. Nothing changes before
 /// `commit`. A file that is not ours, or has a newer schema, is a `base::InputError` and is not touched. So is a
@@ -22,18 +24,18 @@ class StateFile {
  public:
   enum class Access : bool { kRead, kWrite };
 
-  StateFile(const std::string& path, Access access, std::chrono::milliseconds wait = Database::kUsualWait);
+  StateFile(const std::string& path, Access access, std::chrono::milliseconds wait = std::chrono::minutes(1));
 
   [[nodiscard]] bool is_new() const { return was_new_; }
-  [[nodiscard]] const accounting::AccountantRecords& records() const { return records_; }
+  [[nodiscard]] const accounting::Records& records() const { return records_; }
   [[nodiscard]] std::vector<HistoryEntry> history();
 
-  [[nodiscard]] shares::UsageHistories usage_histories();
+  [[nodiscard]] shares::UsageHistories histories();
 
   /// They are stored with the next `commit`.
-  void put(const shares::UsageHistories& usage_histories);
+  void put(const shares::UsageHistories& histories);
   /// Stores `records` and adds to the history, all or nothing. It ends the transaction, and keeps the backup recent.
-  void commit(const accounting::AccountantRecords& records, std::span<const HistoryEntry> entries = {});
+  void commit(const accounting::Records& records, std::span<const HistoryEntry> entries = {});
 
  private:
   [[nodiscard]] std::int64_t pragma(const std::string& name);
@@ -44,7 +46,7 @@ class StateFile {
   Database database_;
   std::int64_t version_ = 0;
   bool was_new_ = false;
-  accounting::AccountantRecords records_;
+  accounting::Records records_;
 };
 
 }  // namespace updraft::store

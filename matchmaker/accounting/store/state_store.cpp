@@ -13,8 +13,8 @@
 namespace updraft::store {
 namespace {
 
-using accounting::AccountantRecords;
 using accounting::Record;
+using accounting::Records;
 
 /// Commands wait meanwhile, and what is not written now is written later.
 constexpr std::chrono::milliseconds kWaitForLock{500};
@@ -33,7 +33,7 @@ void take_changed_fields(Record& ours, const Record& base, const Record& theirs)
        &Record::updated, &Record::leases);
 }
 
-void take_changes(AccountantRecords& ours, const AccountantRecords& base, const AccountantRecords& theirs) {
+void take_changes(Records& ours, const Records& base, const Records& theirs) {
   std::erase_if(ours, [&](const auto& entry) { return base.contains(entry.first) && !theirs.contains(entry.first); });
   for (const auto& [name, record] : theirs) {
     const auto before = base.find(name);
@@ -57,7 +57,7 @@ StateStore::StateStore(std::string path, Say say, std::function<Clocks()> clocks
   StateFile file(path_, StateFile::Access::kWrite);
   is_new_ = file.is_new();
   records_ = stored_ = records_at_start_ = file.records();
-  usage_histories_ = usage_histories_at_start_ = file.usage_histories();
+  histories_ = histories_at_start_ = file.histories();
   stamp_ = stamp();
 }
 
@@ -66,15 +66,15 @@ StateStore::Stamp StateStore::stamp() const {
   return {std::filesystem::last_write_time(path_, missing), std::filesystem::file_size(path_, missing)};
 }
 
-AccountantRecords StateStore::records() {
+Records StateStore::records() {
   const std::scoped_lock lock(mutex_);
   if (stamp() != stamp_) synchronise();
   return records_;
 }
 
-shares::UsageHistories StateStore::usage_histories() {
+shares::UsageHistories StateStore::histories() {
   const std::scoped_lock lock(mutex_);
-  return usage_histories_;
+  return histories_;
 }
 
 std::int64_t StateStore::now() {
@@ -91,7 +91,7 @@ void StateStore::note_change() {
 void StateStore::change_in_memory(const std::string& author, const Edit& edit) {
   const std::scoped_lock lock(mutex_);
   if (stamp() != stamp_) synchronise();
-  AccountantRecords edited = records_;
+  Records edited = records_;
   for (accounting::Change& change : edit(edited)) {
     if (author != kCycle) records_at_start_.erase(change.name);
     unwritten_history_.push_back({clocks_().wall, author, std::move(change)});
@@ -100,9 +100,9 @@ void StateStore::change_in_memory(const std::string& author, const Edit& edit) {
   note_change();
 }
 
-void StateStore::write(const shares::UsageHistories* usage_histories) {
+void StateStore::write(const shares::UsageHistories* histories) {
   const std::scoped_lock lock(mutex_);
-  if (usage_histories != nullptr) usage_histories_ = *usage_histories;
+  if (histories != nullptr) histories_ = *histories;
   note_change();
   synchronise();
 }
@@ -119,7 +119,7 @@ void StateStore::follow_clock() {
   const std::int64_t passed = last_clocks_.steady - before.steady;
   const std::int64_t step = now - before.wall - (passed >= 0 && passed <= kLongestGap ? passed : 0);
   if (std::abs(step) >= kLeastStep) {
-    follow_step(records_, usage_histories_, step);
+    follow_step(records_, histories_, step);
     take_back_charge_at_start(step);
     note_change();
     say_(fmt::format(
@@ -128,7 +128,7 @@ void StateStore::follow_clock() {
   }
   const std::int64_t gap = now - last_update(records_).value_or(now);
   if (gap > -kLeastStep && gap <= kLongestGap) return;
-  take_present_time(records_, usage_histories_, now, kLongestGap);
+  take_present_time(records_, histories_, now, kLongestGap);
   note_change();
   say_(
       fmt::format("WARNING: the accounts were last updated {} s {} the present time. They go on from now, and nothing "
@@ -142,8 +142,8 @@ void StateStore::take_back_charge_at_start(std::int64_t step) {
   const std::int64_t gap_at_start = start_.wall - last_update(records_at_start_).value_or(start_.wall);
   if (last_clocks_.steady - start_.steady >= std::min({gap_at_start, -step, kLongestGap})) return;
   for (auto& [name, record] : std::exchange(records_at_start_, {})) records_[name] = std::move(record);
-  usage_histories_ = std::exchange(usage_histories_at_start_, {});
-  take_present_time(records_, usage_histories_, last_clocks_.wall, kLongestGap);
+  histories_ = std::exchange(histories_at_start_, {});
+  take_present_time(records_, histories_, last_clocks_.wall, kLongestGap);
 }
 
 void StateStore::synchronise() try {
@@ -180,10 +180,10 @@ void StateStore::exchange_with_file() {
   }
   stamp_ = before;
   if (!unwritten_since_) {
-    usage_histories_ = file.usage_histories();
+    histories_ = file.histories();
     return;
   }
-  file.put(usage_histories_);
+  file.put(histories_);
   file.commit(records_, unwritten_history_);
   stored_ = records_;
   stamp_ = stamp();

@@ -11,7 +11,7 @@ namespace updraft::store {
 /// file loses nothing. `updraft userprio` may change the file meanwhile. Safe from several threads.
 class StateStore {
  public:
-  using Edit = std::function<std::vector<accounting::Change>(accounting::AccountantRecords&)>;
+  using Edit = std::function<std::vector<accounting::Change>(accounting::Records&)>;
   using Say = std::function<void(const std::string&)>;
 
   /// The wall clock and one that never steps, in seconds.
@@ -30,8 +30,8 @@ class StateStore {
   [[nodiscard]] const std::string& path() const { return path_; }
   /// Whether there was no state at the start.
   [[nodiscard]] bool is_new() const { return is_new_; }
-  [[nodiscard]] accounting::AccountantRecords records();
-  [[nodiscard]] shares::UsageHistories usage_histories();
+  [[nodiscard]] accounting::Records records();
+  [[nodiscard]] shares::UsageHistories histories();
 
   /// The time by which the accounts are kept. It steps only in `keep_up`.
   [[nodiscard]] std::int64_t now();
@@ -43,7 +43,7 @@ class StateStore {
   }
   /// The same in two steps, so that several edits take one write.
   void change_in_memory(const std::string& author, const Edit& edit);
-  void write(const shares::UsageHistories* usage_histories = nullptr);
+  void write(const shares::UsageHistories* histories = nullptr);
 
   /// Follows the clock, takes over what others have written, and writes what is not yet stored. Call it often, but not
   /// during a cycle.
@@ -71,12 +71,12 @@ class StateStore {
   bool is_new_ = false;
   std::mutex mutex_;
   Clocks last_clocks_ = clocks_();
-  accounting::AccountantRecords records_;
-  shares::UsageHistories usage_histories_;
-  accounting::AccountantRecords stored_;  // As the file had it when we last looked.
+  accounting::Records records_;
+  shares::UsageHistories histories_;
+  accounting::Records stored_;  // As the file had it when we last looked.
   // What the file held at the start, but for the records that somebody has edited since.
-  accounting::AccountantRecords records_at_start_;
-  shares::UsageHistories usage_histories_at_start_;
+  accounting::Records records_at_start_;
+  shares::UsageHistories histories_at_start_;
   Clocks start_ = last_clocks_;
   Stamp stamp_;
   bool is_changed_by_others_ = false;

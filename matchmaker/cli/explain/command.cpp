@@ -34,16 +34,12 @@ struct JobName {
 /// Of a whole cluster, the first idle job, or else the first.
 std::uint32_t find_job(const std::string& text, const ads::AdList& jobs) {
   const JobName name(text);
-  const auto each = [&](const ads::AdList& list, const char* attribute) {
-    return plan::evaluate_each(list, attribute, classad::Epoch{0});
-  };
-  const plan::ValueColumn clusters = each(jobs, "ClusterId");
-  std::vector<std::uint32_t> rows = ads::all_indices(jobs.size());
-  std::erase_if(rows, [&](std::uint32_t row) { return clusters[row] != classad::Value::integer(name.cluster); });
+  const plan::ValueColumn is_of_cluster = plan::evaluate_each(jobs, fmt::format("ClusterId =?= {}", name.cluster));
+  const auto rows = ads::indices_where(jobs.size(), [&](std::uint32_t row) { return is_of_cluster[row].is_true(); });
   const ads::AdList cluster = jobs.select(rows);
   const std::vector<pool::JobId> ids = pool::job_ids(cluster);
   const pool::Names schedds = pool::schedds_of(cluster);
-  const plan::ValueColumn statuses = each(cluster, "JobStatus");
+  const plan::ValueColumn statuses = plan::evaluate_each(cluster, "JobStatus");
   std::vector<std::uint32_t> found = ads::all_indices(cluster.size());
   std::erase_if(found, [&](std::uint32_t job) {
     return name.proc.value_or(ids[job].proc) != ids[job].proc ||
@@ -64,7 +60,7 @@ std::uint32_t find_job(const std::string& text, const ads::AdList& jobs) {
 }
 
 std::uint32_t find_slot(const std::string& name, const pool::Pool& pool) {
-  const plan::ValueColumn names = plan::evaluate_each(pool.all_ads, "Name", classad::Epoch{0});
+  const plan::ValueColumn names = plan::evaluate_each(pool.all_ads, "Name");
   std::pair<std::size_t, std::uint32_t> nearest{SIZE_MAX, 0};
   for (std::uint32_t slot = 0; slot < pool.all_ads.size(); ++slot) {
     if (base::equal_ignoring_case(names[slot].string_or(""), name)) return slot;

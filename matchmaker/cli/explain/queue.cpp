@@ -5,7 +5,6 @@
 
 #include "matchmaker/cli/explain/views.hpp"
 #include "matchmaker/cli/format/json.hpp"
-#include "matchmaker/cli/format/phrases.hpp"
 #include "matchmaker/cli/format/table.hpp"
 
 namespace updraft::cli {

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <ostream>
 
@@ -59,7 +58,7 @@ void print_as_json(const Report& report, std::ostream& out) {
                     {"now", static_cast<std::int64_t>(report.moment.now)},
                     {"backend", report.backend},
                     {"seconds", json::value_from(report.seconds.by_phase())}};
-  if (!report.inputs.policy.partitions.empty()) rest["shares"] = trees_as_json(*report.inputs.usage_histories);
+  if (!report.inputs.policy.partitions.empty()) rest["shares"] = trees_as_json(*report.inputs.histories);
   stream.finish(rest);
 }
 

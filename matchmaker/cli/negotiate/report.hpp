@@ -14,7 +14,7 @@ struct Report {
   const negotiation::Inputs& inputs;
   const pool::Queue& queue;
   const negotiation::Decisions& decisions;
-  const accounting::AccountantRecords& records;  ///< As they were before the cycle.
+  const accounting::Records& records;  ///< As they were before the cycle.
   Moment moment;
   std::string_view backend;
   Seconds seconds;

@@ -187,7 +187,7 @@ void print_totals(const Report& report, std::ostream& out) {
 void print_summary(const Report& report, std::ostream& out) {
   print_inputs(report, out);
   if (!report.decisions.submitters.empty()) print_shares(report, out << '\n');
-  if (!report.inputs.policy.partitions.empty()) print_trees(*report.inputs.usage_histories, out << '\n');
+  if (!report.inputs.policy.partitions.empty()) print_trees(*report.inputs.histories, out << '\n');
   if (!report.decisions.matches.empty()) print_matches(report, out << '\n');
   print_totals(report, out << '\n');
 }

@@ -47,7 +47,7 @@ void take_records(simulate::Scenario& scenario, const SimulateOptions& options, 
   require_state(options.state);
   store::StateFile file(options.state, store::StateFile::Access::kRead);
   scenario.records = file.records();
-  scenario.usage_histories = file.usage_histories();
+  scenario.histories = file.histories();
 }
 
 simulate::OnProgress progress_of(const std::string& config, const Console& console) {

@@ -21,9 +21,9 @@
 namespace updraft::cli {
 namespace {
 
-using accounting::AccountantRecords;
 using accounting::Change;
 using accounting::Field;
+using accounting::Records;
 using store::StateFile;
 
 /// The user who runs us, and who became that user through sudo.
@@ -77,7 +77,7 @@ class Edit {
 
   void remove(const std::string& name) { changes_.push_back(accounting::remove(records_, name, options_.state)); }
 
-  void import(const AccountantRecords& imported) {
+  void import(const Records& imported) {
     const std::size_t before = records_.size();
     changes_ = merge(records_, imported);
     changes_.push_back({"(all)", "records, by importing " + options_.import_from, std::to_string(before),
@@ -100,7 +100,7 @@ class Edit {
   const UserprioOptions& options_;
   const Console& console_;
   StateFile file_;
-  AccountantRecords records_;
+  Records records_;
   std::int64_t now_ = static_cast<std::int64_t>(clock_time());
   std::string author_ = author();
   std::vector<Change> changes_;
@@ -129,8 +129,8 @@ std::function<void(Edit&)> change_asked(const UserprioOptions& options, const Co
   if (options.reset_all) return &Edit::reset_all;
   if (options.remove) return [name = *options.remove](Edit& edit) { edit.remove(name); };
   if (options.import_from.empty()) return nullptr;
-  AccountantRecords imported = read_records(options.import_from, Configuration(options.site, console).policy(), console,
-                                            ads::Purpose::kChangeState);
+  Records imported = read_records(options.import_from, Configuration(options.site, console).policy(), console,
+                                  ads::Purpose::kChangeState);
   if (imported.empty()) throw base::InputError({{options.import_from}, "there are no records in this file"});
   return [records = std::move(imported)](Edit& edit) { edit.import(records); };
 }
@@ -142,7 +142,7 @@ std::string state_of_daemon(const SiteOptions& site, const Console& console) {
   throw base::InputError({{path}, "no negotiator of Updraft's keeps its state here", "name a state with --state"});
 }
 
-void export_log(const AccountantRecords& records, const UserprioOptions& options, const Console& console) {
+void export_log(const Records& records, const UserprioOptions& options, const Console& console) {
   std::error_code missing;
   if (std::filesystem::is_regular_file(options.export_to, missing) &&
       base::first_bytes_of(options.export_to, 100).starts_with("SQLite format")) {
@@ -159,15 +159,15 @@ void export_log(const AccountantRecords& records, const UserprioOptions& options
 }
 
 void show_shares(const UserprioOptions& options, const Console& console) {
-  shares::UsageHistories usage_histories = StateFile(options.state, StateFile::Access::kRead).usage_histories();
-  add_configured_trees(usage_histories, Configuration(options.site, console).policy().partitions);
+  shares::UsageHistories histories = StateFile(options.state, StateFile::Access::kRead).histories();
+  add_configured_trees(histories, Configuration(options.site, console).policy().partitions);
   if (options.json) {
-    print_json(trees_as_json(usage_histories), console.out);
-  } else if (std::ranges::all_of(usage_histories, [](const auto& entry) { return entry.second.node_shares.empty(); })) {
+    print_json(trees_as_json(histories), console.out);
+  } else if (std::ranges::all_of(histories, [](const auto& entry) { return entry.second.node_shares.empty(); })) {
     console.out << "There are no trees. They come from a cycle with UPDRAFT_PARTITIONS, UPDRAFT_SHARE_TREE or "
                    "UPDRAFT_MAUI_CONFIG.\n";
   } else {
-    print_trees(usage_histories, console.out);
+    print_trees(histories, console.out);
   }
 }
 
@@ -187,7 +187,7 @@ void run_userprio(UserprioOptions options, const Console& console) {
   }
   auto file = std::make_unique<StateFile>(options.state, StateFile::Access::kRead);
   if (file->is_new()) warn(console, base::Diagnostic{{options.state}, "this state is new, and has no records yet"});
-  const AccountantRecords records = file->records();
+  const Records records = file->records();
   const std::vector<store::HistoryEntry> history =
       options.history ? file->history() : std::vector<store::HistoryEntry>();
   file.reset();  // A slow reader of our output must not hold up a cycle.

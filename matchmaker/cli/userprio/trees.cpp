@@ -10,14 +10,14 @@
 
 namespace updraft::cli {
 
-void print_trees(const shares::UsageHistories& usage_histories, std::ostream& out) {
-  for (const char* gap = ""; const auto& [name, usage_history] : usage_histories) {
-    if (usage_history.node_shares.empty()) continue;
+void print_trees(const shares::UsageHistories& histories, std::ostream& out) {
+  for (const char* gap = ""; const auto& [name, history] : histories) {
+    if (history.node_shares.empty()) continue;
     out << fmt::format("{}Partition {}{}\n", std::exchange(gap, "\n"), name,
-                       usage_history.updated ? ", as of " + date(*usage_history.updated) : "");
+                       history.updated ? ", as of " + date(*history.updated) : "");
     Table table("lrrrrl");
     table.add({"  Node", "Configured", "Entitled", "Delivered", "In use", "Why less"});
-    for (const shares::NodeShare& node : usage_history.node_shares) {
+    for (const shares::NodeShare& node : history.node_shares) {
       table.add({std::string(2 * static_cast<std::size_t>(node.depth + 1), ' ') + node.name, percent(node.configured),
                  percent(node.entitled), percent(node.delivered), amount(node.in_use), words_for(node.gap)});
     }
@@ -25,11 +25,11 @@ void print_trees(const shares::UsageHistories& usage_histories, std::ostream& ou
   }
 }
 
-json::array trees_as_json(const shares::UsageHistories& usage_histories) {
+json::array trees_as_json(const shares::UsageHistories& histories) {
   json::array nodes;
-  for (const auto& [partition, usage_history] : usage_histories) {
+  for (const auto& [partition, history] : histories) {
     std::vector<std::string> paths{""};  // By depth, of the node above.
-    for (const shares::NodeShare& node : usage_history.node_shares) {
+    for (const shares::NodeShare& node : history.node_shares) {
       paths.resize(static_cast<std::size_t>(node.depth) + 1);
       paths.push_back(paths.back() + '/' + node.name);
       nodes.push_back(
@@ -47,11 +47,11 @@ json::array trees_as_json(const shares::UsageHistories& usage_histories) {
   return nodes;
 }
 
-void add_configured_trees(shares::UsageHistories& usage_histories, std::span<const policy::Partition> partitions) {
+void add_configured_trees(shares::UsageHistories& histories, std::span<const policy::Partition> partitions) {
   for (const policy::Partition& partition : partitions) {
-    if (usage_histories.contains(partition.name)) continue;
+    if (histories.contains(partition.name)) continue;
     const shares::Tree tree = grow_tree(partition.rules, {}, {}, [](const std::string&) { return 1.0; });
-    usage_histories[partition.name].node_shares = node_shares_of(tree, {}, 1);
+    histories[partition.name].node_shares = node_shares_of(tree, {}, 1);
   }
 }
 

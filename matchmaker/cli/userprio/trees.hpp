@@ -10,10 +10,10 @@
 namespace updraft::cli {
 
 /// Those that have a tree. A partition without slots has none.
-void print_trees(const shares::UsageHistories& usage_histories, std::ostream& out);
-[[nodiscard]] json::array trees_as_json(const shares::UsageHistories& usage_histories);
+void print_trees(const shares::UsageHistories& histories, std::ostream& out);
+[[nodiscard]] json::array trees_as_json(const shares::UsageHistories& histories);
 
 /// The trees as they are configured, for partitions that have had no cycle.
-void add_configured_trees(shares::UsageHistories& usage_histories, std::span<const policy::Partition> partitions);
+void add_configured_trees(shares::UsageHistories& histories, std::span<const policy::Partition> partitions);
 
 }  // namespace updraft::cli

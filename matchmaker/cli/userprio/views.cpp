@@ -13,10 +13,10 @@
 namespace updraft::cli {
 namespace {
 
-using Entry = accounting::AccountantRecords::value_type;
+using Entry = accounting::Records::value_type;
 
 /// Groups by name, then submitters with the best priority first.
-std::vector<const Entry*> in_order(const accounting::AccountantRecords& records) {
+std::vector<const Entry*> in_order(const accounting::Records& records) {
   std::vector<const Entry*> entries;
   for (const Entry& entry : records) entries.push_back(&entry);
   std::ranges::stable_sort(
@@ -85,7 +85,7 @@ std::string sentence(const accounting::Change& change) {
 
 }  // namespace
 
-void print_records(const accounting::AccountantRecords& records, bool as_json, std::ostream& out) {
+void print_records(const accounting::Records& records, bool as_json, std::ostream& out) {
   const std::vector<const Entry*> entries = in_order(records);
   if (as_json) {
     print_json(rows_of(entries, record_as_json), out);

@@ -7,7 +7,7 @@
 
 namespace updraft::cli {
 
-void print_records(const accounting::AccountantRecords& records, bool as_json, std::ostream& out);
+void print_records(const accounting::Records& records, bool as_json, std::ostream& out);
 void print_changes(std::span<const store::HistoryEntry> entries, bool as_json, std::ostream& out);
 void print_history(std::span<const store::HistoryEntry> entries, bool as_json, std::ostream& out);
 

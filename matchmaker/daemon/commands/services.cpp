@@ -9,9 +9,9 @@
 namespace updraft::daemon {
 namespace {
 
-using accounting::AccountantRecords;
 using accounting::Change;
 using accounting::Field;
+using accounting::Records;
 using cedar::Call;
 using cedar::Command;
 using cedar::Level;
@@ -25,7 +25,7 @@ double as_typed(double arrived) { return std::strtod(fmt::format("{:.8g}", arriv
 std::string apply(const CommandContext& context, const Call& call, const AccountantStore::Edit& edit) try {
   const std::string author = fmt::format("{} from {}", call.caller.user, call.channel.socket().far().ip);
   std::vector<Change> changes;
-  context.store.change(author, [&](AccountantRecords& records) { return changes = edit(records); });
+  context.store.change(author, [&](Records& records) { return changes = edit(records); });
   context.publisher.publish_records();
   for (const Change& change : changes)
     context.log.say("{} changes the {} of {} from {} to {}", author, change.what, change.name, change.from, change.to);
@@ -39,7 +39,7 @@ std::string apply(const CommandContext& context, const Call& call, const Account
 std::string set_field(const CommandContext& context, const Call& call, const std::string& name, Field field,
                       double value) {
   const std::shared_ptr<const Site> site = context.publisher.site();
-  return apply(context, call, [&](AccountantRecords& records) {
+  return apply(context, call, [&](Records& records) {
     std::vector<Change> changes = create(records, name, site->policy.factor_function());
     const std::vector<std::string> near = changes.empty() ? std::vector<std::string>() : near_matches(records, name);
     changes.push_back(accounting::set(records, name, field, value, context.store.path()));
@@ -95,7 +95,7 @@ void set_factor(const CommandContext& context, const Call& call) {
 }
 
 std::vector<Change> manage_lease(const CommandContext& context, const WireAd& request, Field field,
-                                 const char* attribute, AccountantRecords& records) {
+                                 const char* attribute, Records& records) {
   const std::string name = request.string("Submitter");
   const std::string action = base::lower(request.string("Action"));
   if (action == "cancel") return {cancel_lease(records, name, field, context.store.path())};
@@ -117,7 +117,7 @@ cedar::Service leaser(const CommandContext& context, Field field) {
   return {{Level::kAdministrator}, [=](const Call& call) {
             const WireAd request = WireAd::read(call.channel);
             call.channel.finish_reading();
-            const std::string fault = apply(context, call, [&](AccountantRecords& records) {
+            const std::string fault = apply(context, call, [&](Records& records) {
               return manage_lease(context, request, field, attribute, records);
             });
             WireAd reply;
@@ -126,7 +126,7 @@ cedar::Service leaser(const CommandContext& context, Field field) {
           }};
 }
 
-std::vector<Change> reset_all(AccountantRecords& records, const std::string& file) {
+std::vector<Change> reset_all(Records& records, const std::string& file) {
   std::vector<Change> changes;
   for (const auto& [name, record] : records) changes.push_back(reset_usage(records, name, std::time(nullptr), file));
   return changes;
@@ -179,15 +179,15 @@ cedar::Service order(const CommandContext& context, Event event) {
 }
 
 cedar::Service editor(const CommandContext& context,
-                      Change (*edit)(AccountantRecords&, const std::string& name, const std::string& file)) {
+                      Change (*edit)(Records&, const std::string& name, const std::string& file)) {
   return {{Level::kAdministrator}, [=](const Call& call) {
             const std::string name = only_name(call.channel);
             apply(context, call,
-                  [&](AccountantRecords& records) { return std::vector{edit(records, name, context.store.path())}; });
+                  [&](Records& records) { return std::vector{edit(records, name, context.store.path())}; });
           }};
 }
 
-Change reset_one(AccountantRecords& records, const std::string& name, const std::string& file) {
+Change reset_one(Records& records, const std::string& name, const std::string& file) {
   return reset_usage(records, name, std::time(nullptr), file);
 }
 
@@ -195,7 +195,7 @@ Change reset_one(AccountantRecords& records, const std::string& name, const std:
 
 cedar::Services negotiator_services(const CommandContext& context) {
   const auto reset_all_usage = [=](const Call& call) {
-    apply(context, call, [&](AccountantRecords& records) { return reset_all(records, context.store.path()); });
+    apply(context, call, [&](Records& records) { return reset_all(records, context.store.path()); });
   };
   return {
       {Command::kGetPriority, lister(context, list_numbered<Listing::Groups::kApart>)},

@@ -5,10 +5,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <utility>
-
 #include "matchmaker/accounting/formats/condor_formats.hpp"
-#include "matchmaker/accounting/store/state_file.hpp"
 
 namespace updraft::daemon {
 namespace {
@@ -21,10 +18,10 @@ std::time_t modified(const std::string& path) {
 
 void import_into(store::StateStore& store, const std::string& condor_log, const Site& site, Log& log) {
   std::vector<base::Diagnostic> warnings;
-  const accounting::AccountantRecords imported =
+  const accounting::Records imported =
       accounting::read_condor_records(condor_log, site.policy.factor_function(), warnings);
   log.warn(warnings);
-  store.change("the daemon", [&](accounting::AccountantRecords& records) {
+  store.change("the daemon", [&](accounting::Records& records) {
     records = imported;
     return std::vector{
         accounting::Change{"(all)", "records, by importing " + condor_log, "0", std::to_string(records.size())}};
@@ -59,7 +56,7 @@ AccountantStore::AccountantStore(const std::string& path, const Site& site, Log&
   if (is_new() && has_condor_log) {
     import_into(*this, condor_log, site, log);
   } else if (is_new()) {
-    change("the daemon", [](const accounting::AccountantRecords&) { return std::vector<accounting::Change>(); });
+    change("the daemon", [](const accounting::Records&) { return std::vector<accounting::Change>(); });
   } else if (has_condor_log && fs::last_write_time(condor_log) > fs::last_write_time(path)) {
     log.say(
         "WARNING: {0} is newer than the state, and is not read. If condor_negotiator has run since, "

@@ -7,7 +7,7 @@
 
 namespace updraft::daemon {
 
-/// The secrets with which schedds claim slots. They go to the schedd that is matched the slot, and nowhere else.
+/// The secrets with which schedds claim slots. They go to the schedd that the slot is matched to, and nowhere else.
 class Claims {
  public:
   Claims() = default;

@@ -3,10 +3,9 @@
 #include <utility>
 
 #include "host/base/stopwatch.hpp"
-#include "matchmaker/daemon/schedds/matched_ad.hpp"
 #include "matchmaker/daemon/schedds/send_matches.hpp"
 #include "matchmaker/driver/driver.hpp"
-#include "matchmaker/negotiation/match_sizes.hpp"
+#include "matchmaker/negotiation/inputs.hpp"
 #include "matchmaker/pool/jobs/queue.hpp"
 #include "matchmaker/pool/jobs/submitters.hpp"
 
@@ -19,17 +18,15 @@ using negotiation::Match;
 /// The daemon's state for one cycle. Commands may change the records meanwhile.
 class CycleAccounts final : public driver::AccountStore {
  public:
-  CycleAccounts(AccountantStore& store, Log& log) : store_(store), log_(log) {
-    usage_histories = store.usage_histories();
-  }
+  CycleAccounts(AccountantStore& store, Log& log) : store_(store), log_(log) { histories = store.histories(); }
 
   void edit(const Edit& edit) override {
     std::vector<accounting::Change> changes;
     store_.change_in_memory(AccountantStore::kCycle,
-                            [&](accounting::AccountantRecords& records) { return changes = edit(records); });
+                            [&](accounting::Records& records) { return changes = edit(records); });
     for (const auto& [name, what, from, to] : changes) log_.say("{}: {}: {} -> {}", name, what, from, to);
   }
-  void commit() override { store_.write(&usage_histories); }
+  void commit() override { store_.write(&histories); }
 
  private:
   AccountantStore& store_;
@@ -103,7 +100,7 @@ void describe(const Inputs& inputs, const negotiation::Decisions& decisions, Cyc
 /// Everybody keeps the usage that was last charged: until the startds have reported to a new collector, and after our
 /// own start until the last matches can be seen.
 void LiveCycles::allow_for_restarts(const Site& site, const FetchedPool& fetched, std::int64_t now) {
-  const accounting::AccountantRecords records = store_.records();
+  const accounting::Records records = store_.records();
   const auto since = [&](std::int64_t time) {
     return std::chrono::seconds(now - std::clamp<std::int64_t>(time, 0, now));
   };
@@ -117,14 +114,13 @@ void LiveCycles::allow_for_restarts(const Site& site, const FetchedPool& fetched
     rest = std::max(rest, site.settings.startd_update_interval - since(*known_collector_start_));
   }
   if (rest <= Duration()) return;
-  UnseenUsage::Expectation expectation{cedar::Clock::now() + rest};
-  for (const auto& [name, record] : records) {
-    if (!record.is_group && record.in_use.slots > 0) expectation.usage[name] = record.in_use;
+  const auto holds_slots = [](const auto& entry) { return !entry.second.is_group && entry.second.in_use.slots > 0; };
+  if (std::ranges::none_of(records, holds_slots)) return;
+  for (const auto& entry : records) {
+    if (holds_slots(entry)) unseen_.expect(entry.first, entry.second.in_use, cedar::Clock::now() + rest);
   }
-  if (expectation.usage.empty()) return;
   log_.say("The ads may lag after a restart, so for up to {} s usage counts as no less than it was.",
            std::chrono::ceil<std::chrono::seconds>(rest).count());
-  unseen_.expect(std::move(expectation));
 }
 
 pool::Pool LiveCycles::survey(const Site& site, FetchedPool& fetched, classad::EvalGlobals globals) {

@@ -5,7 +5,6 @@
 #include "matchmaker/daemon/cycle/open_matches.hpp"
 #include "matchmaker/daemon/cycle/pool_fetcher.hpp"
 #include "matchmaker/daemon/cycle/unseen_usage.hpp"
-#include "matchmaker/negotiation/negotiate.hpp"
 
 namespace updraft::daemon {
 

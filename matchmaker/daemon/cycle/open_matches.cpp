@@ -4,7 +4,7 @@
 
 #include "host/plan/compile/binder.hpp"
 #include "matchmaker/daemon/schedds/matched_ad.hpp"
-#include "matchmaker/negotiation/match_sizes.hpp"
+#include "matchmaker/negotiation/inputs.hpp"
 
 namespace updraft::daemon {
 namespace {
@@ -75,10 +75,9 @@ std::map<OpenMatches::Place, OpenMatches::Held> OpenMatches::held_at(const pool:
                                                                      const std::set<Place>& places) {
   std::map<Place, Held> held;
   if (places.empty()) return held;
-  constexpr classad::Epoch kWhenever{0};
   const plan::ValueColumn holders = pool::holders_of(pool.all_ads);
-  const plan::ValueColumn names = plan::evaluate_each(pool.all_ads, "Name", kWhenever);
-  const plan::ValueColumn times = plan::evaluate_each(pool.all_ads, "EnteredCurrentState", kWhenever);
+  const plan::ValueColumn names = plan::evaluate_each(pool.all_ads, "Name");
+  const plan::ValueColumn times = plan::evaluate_each(pool.all_ads, "EnteredCurrentState");
   for (std::uint32_t slot = 0; slot < pool.all_ads.size(); ++slot) {
     if (!holders[slot].is_string()) continue;
     const std::string_view name = names[slot].string_or("");
@@ -114,7 +113,7 @@ bool OpenMatches::follow(Open& open, const Held& held, const std::set<std::strin
 }
 
 void OpenMatches::settle(pool::Pool& pool, const std::set<std::string>& unused, Time now) {
-  // Ads that come this late have had their time.
+  // A match of which the ads have shown nothing new for this long is given up.
   std::erase_if(open_,
                 [&](const Open& open) { return std::max(open.until, open.last_news.value_or(Time()) + kLag) <= now; });
   std::set<Place> places;

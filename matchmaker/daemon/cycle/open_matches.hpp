@@ -29,7 +29,7 @@ class OpenMatches {
   [[nodiscard]] bool any_leaves_room() const;
 
  private:
-  /// A submitter, and the slot that it was matched.
+  /// A submitter, and the slot that it was given.
   using Place = std::pair<std::string, std::string>;
   /// By a slot's name and the start of its claim, its weight.
   using Held = std::map<std::pair<std::string, std::int64_t>, double>;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <deque>
-
 #include "host/cedar/transport/socket.hpp"
 #include "matchmaker/pool/slots/pool.hpp"
 
@@ -12,18 +10,15 @@ class UnseenUsage {
  public:
   using Time = cedar::Clock::time_point;
 
-  /// What the ads should show soon.
-  struct Expectation {
-    Time until;
-    std::map<std::string, accounting::Usage> usage{};  ///< By submitter.
-  };
-
-  void expect(Expectation expectation) { expectations_.push_back(std::move(expectation)); }
+  /// Until then, the submitter counts as holding no less than `usage`.
+  void expect(const std::string& submitter, accounting::Usage usage, Time until) {
+    expected_[submitter] = {usage, until};
+  }
   /// Raises the pool's usage to what is expected. What it shows by itself, or has had its time, is expected no longer.
   void add_to(pool::Pool& pool, Time now);
 
  private:
-  std::deque<Expectation> expectations_;
+  std::map<std::string, std::pair<accounting::Usage, Time>> expected_;
 };
 
 }  // namespace updraft::daemon

@@ -12,21 +12,11 @@
 
 #include "host/base/system_users.hpp"
 #include "host/cedar/error.hpp"
-#include "host/cedar/security/crypto.hpp"
 
 namespace updraft::daemon {
 namespace {
 
 namespace json = boost::json;
-
-/// Keys are any bytes, and JSON holds only text.
-template <class Recode>
-cedar::Credentials recoded(const cedar::Credentials& credentials, const Recode& recode) {
-  cedar::Credentials result;
-  for (const auto& [name, key] : credentials.signing_keys) result.signing_keys.emplace(recode(name), recode(key));
-  std::ranges::transform(credentials.tokens, std::back_inserter(result.tokens), recode);
-  return result;
-}
 
 void check(int status, const std::string& what) {
   if (status < 0) throw std::system_error(errno, std::generic_category(), what);
@@ -59,7 +49,7 @@ void make_folder(const std::filesystem::path& folder, uid_t owner, gid_t group) 
 
 [[noreturn]] void keep_keys(int link, const cedar::CredentialFiles& files) noexcept {
   for (char request = 0; ::read(link, &request, 1) == 1;) {
-    const auto [keys, tokens] = recoded(files.read(), [](const std::string& bytes) { return cedar::to_base64(bytes); });
+    const auto [keys, tokens] = files.read();
     const std::string bytes = json::serialize(json::array{json::value_from(keys), json::value_from(tokens)});
     const std::size_t size = bytes.size();
     ::send(link, &size, sizeof(size), MSG_NOSIGNAL);
@@ -117,10 +107,11 @@ cedar::Credentials KeyKeeper::read() {
   receive(&size, sizeof(size));
   std::string bytes(size, '\0');
   receive(bytes.data(), size);
-  const json::value both = json::parse(bytes);
-  return recoded({json::value_to<std::map<std::string, std::string>>(both.at(0)),
-                  json::value_to<std::vector<std::string>>(both.at(1))},
-                 [](const std::string& text) { return cedar::from_base64(text); });
+  json::parse_options any_bytes;
+  any_bytes.allow_invalid_utf8 = true;
+  const json::value both = json::parse(bytes, {}, any_bytes);
+  return {json::value_to<std::map<std::string, std::string>>(both.at(0)),
+          json::value_to<std::vector<std::string>>(both.at(1))};
 }
 
 }  // namespace updraft::daemon

@@ -48,8 +48,8 @@ void AdPublisher::publish_self() {
 void AdPublisher::publish_records() {
   const std::scoped_lock lock(mutex_);
   if (!site_->settings.advertises_accounting) return;
-  accounting::AccountantRecords records = store_.records();
-  const accounting::AccountantRecords& before = published_ ? *published_ : records;
+  accounting::Records records = store_.records();
+  const accounting::Records& before = published_ ? *published_ : records;
   const Listing listing{*site_, records, *last_cycle_};
   std::vector<Update> updates;
   for (const auto& [name, record] : records) {

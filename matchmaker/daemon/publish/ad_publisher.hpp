@@ -37,7 +37,7 @@ class AdPublisher {
   std::unique_ptr<CollectorUpdaters> updaters_;
   std::shared_ptr<const CycleReport> last_cycle_ = std::make_shared<CycleReport>();
   std::deque<CycleFigures> cycles_;
-  std::optional<accounting::AccountantRecords> published_;
+  std::optional<accounting::Records> published_;
 };
 
 }  // namespace updraft::daemon

@@ -21,7 +21,7 @@ struct Listing {
   [[nodiscard]] cedar::WireAd numbered(Groups groups) const;
 
   const Site& site;
-  const accounting::AccountantRecords& records;
+  const accounting::Records& records;
   const CycleReport& last_cycle;
 };
 

@@ -45,7 +45,7 @@ void add_refused_calls(Registry& registry, double count) {
 }
 
 /// Made anew each cycle, so that a group or a submitter that is gone leaves no figure behind.
-std::shared_ptr<Registry> gauges_of(const CycleReport& report, const accounting::AccountantRecords& records,
+std::shared_ptr<Registry> gauges_of(const CycleReport& report, const accounting::Records& records,
                                     std::string_view backend) {
   auto made = std::make_shared<Registry>();
   Registry& gauges = *made;
@@ -73,82 +73,61 @@ std::shared_ptr<Registry> gauges_of(const CycleReport& report, const accounting:
 
 }  // namespace
 
-class Metrics::State {
- public:
-  std::shared_ptr<Registry> counters = std::make_shared<Registry>();
-
-  void expose(const std::optional<cedar::Endpoint>& where) {
-    const bool is_v6 = where && where->ip.find(':') != std::string::npos;
-    const std::string address =
-        where ? fmt::format("{}:{}", is_v6 ? '[' + where->ip + ']' : where->ip, where->port) : "";
-    if (address == address_) return;
-    exposer_.reset();
-    address_.clear();
-    if (!where) return;
-    try {
-      exposer_ = std::make_unique<prometheus::Exposer>(address);
-    } catch (const std::exception&) {
-      throw std::runtime_error("cannot serve metrics at " + address);
-    }
-    exposer_->RegisterCollectable(counters);
-    exposer_->RegisterCollectable(gauges_);
-    address_ = address;
+/// The counters, and the gauges of the last cycle.
+struct Metrics::State : prometheus::Collectable {
+  std::vector<prometheus::MetricFamily> Collect() const override {
+    std::vector<prometheus::MetricFamily> all = counters.Collect();
+    const std::scoped_lock lock(mutex);
+    std::ranges::move(gauges->Collect(), std::back_inserter(all));
+    return all;
   }
 
-  void show(std::shared_ptr<Registry> gauges) { gauges_->replace(std::move(gauges)); }
-
- private:
-  class Latest : public prometheus::Collectable {
-   public:
-    void replace(std::shared_ptr<Registry> registry) {
-      const std::scoped_lock lock(mutex_);
-      registry_ = std::move(registry);
-    }
-
-    std::vector<prometheus::MetricFamily> Collect() const override {
-      const std::scoped_lock lock(mutex_);
-      return registry_->Collect();
-    }
-
-   private:
-    mutable std::mutex mutex_;
-    std::shared_ptr<Registry> registry_ = std::make_shared<Registry>();
-  };
-
-  std::shared_ptr<Latest> gauges_ = std::make_shared<Latest>();
-  std::string address_;
-  std::unique_ptr<prometheus::Exposer> exposer_;
+  Registry counters;
+  mutable std::mutex mutex;
+  std::shared_ptr<Registry> gauges = std::make_shared<Registry>();
 };
 
-Metrics::Metrics() : state_(std::make_unique<State>()) {
+Metrics::Metrics() : state_(std::make_shared<State>()) {
   for (const auto start : {add_cycles, add_matches, add_failed_cycles, add_fallbacks, add_refused_calls})
-    start(*state_->counters, 0);
+    start(state_->counters, 0);
   show_unwritten_state(std::nullopt);
 }
 
-Metrics::~Metrics() = default;
+void Metrics::expose(const std::optional<cedar::Endpoint>& where) {
+  const bool is_v6 = where && where->ip.find(':') != std::string::npos;
+  const std::string address = where ? fmt::format("{}:{}", is_v6 ? '[' + where->ip + ']' : where->ip, where->port) : "";
+  if (address == address_) return;
+  exposer_.reset();
+  address_.clear();
+  if (!where) return;
+  try {
+    exposer_ = std::make_shared<prometheus::Exposer>(address);
+  } catch (const std::exception&) {
+    throw std::runtime_error("cannot serve metrics at " + address);
+  }
+  exposer_->RegisterCollectable(state_);
+  address_ = address;
+}
 
-void Metrics::expose(const std::optional<cedar::Endpoint>& where) { state_->expose(where); }
-
-void Metrics::count_cycle(const CycleReport& report, const accounting::AccountantRecords& records,
-                          std::string_view backend) {
-  Registry& counters = *state_->counters;
+void Metrics::count_cycle(const CycleReport& report, const accounting::Records& records, std::string_view backend) {
+  Registry& counters = state_->counters;
   add_cycles(counters, 1);
   add_matches(counters, static_cast<double>(report.figures.matches));
   for (const auto& [cause, count] : report.figures.rejections) {
     add(counters, "rejections", "Autoclusters that were left with idle jobs", static_cast<double>(count),
         {{"reason", name_of(cause)}});
   }
-  state_->show(gauges_of(report, records, backend));
+  const std::scoped_lock lock(state_->mutex);
+  state_->gauges = gauges_of(report, records, backend);
 }
 
 void Metrics::show_unwritten_state(std::optional<std::int64_t> seconds) {
-  show(*state_->counters, "state_unwritten_seconds", "For how long the state file has lacked a change, or 0",
+  show(state_->counters, "state_unwritten_seconds", "For how long the state file has lacked a change, or 0",
        seconds ? std::max<std::int64_t>(*seconds, 1) : 0);
 }
 
-void Metrics::count_failed_cycle() { add_failed_cycles(*state_->counters, 1); }
-void Metrics::count_fallback() { add_fallbacks(*state_->counters, 1); }
-void Metrics::count_refused_call() { add_refused_calls(*state_->counters, 1); }
+void Metrics::count_failed_cycle() { add_failed_cycles(state_->counters, 1); }
+void Metrics::count_fallback() { add_fallbacks(state_->counters, 1); }
+void Metrics::count_refused_call() { add_refused_calls(state_->counters, 1); }
 
 }  // namespace updraft::daemon

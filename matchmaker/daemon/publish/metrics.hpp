@@ -6,20 +6,21 @@
 #include "matchmaker/accounting/record.hpp"
 #include "matchmaker/daemon/cycle/cycle_report.hpp"
 
+namespace prometheus {
+class Exposer;
+}
+
 namespace updraft::daemon {
 
 /// The daemon's figures for Prometheus. Safe from several threads.
 class Metrics {
  public:
   Metrics();
-  Metrics(const Metrics&) = delete;
-  Metrics& operator=(const Metrics&) = delete;
-  ~Metrics();
 
   /// Serves `/metrics` there, or nowhere. Throws if it cannot listen.
   void expose(const std::optional<cedar::Endpoint>& where);
 
-  void count_cycle(const CycleReport& report, const accounting::AccountantRecords& records, std::string_view backend);
+  void count_cycle(const CycleReport& report, const accounting::Records& records, std::string_view backend);
   /// `seconds` are those since the oldest change that is not yet stored.
   void show_unwritten_state(std::optional<std::int64_t> seconds);
   void count_failed_cycle();
@@ -27,8 +28,10 @@ class Metrics {
   void count_refused_call();
 
  private:
-  class State;
-  std::unique_ptr<State> state_;
+  struct State;
+  std::shared_ptr<State> state_;
+  std::string address_;
+  std::shared_ptr<prometheus::Exposer> exposer_;
 };
 
 }  // namespace updraft::daemon

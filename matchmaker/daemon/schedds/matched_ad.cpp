@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "matchmaker/negotiation/match_sizes.hpp"
+#include "matchmaker/negotiation/inputs.hpp"
 
 namespace updraft::daemon {
 namespace {
@@ -25,7 +25,7 @@ void stop_leftovers(WireAd& ad, const std::string& when) {
   ad.set("UpdraftGrant", true);
 }
 
-/// If the job that we name has a match already, the schedd picks any other that fits, so no larger one may.
+/// If the job that we name has a match already, the schedd picks any other that fits. So the slot refuses larger ones.
 void admit_only(WireAd& ad, double cores) {
   ad.set_expression("UpdraftSlotRequirements", std::string(ad.source("Requirements")));
   ad.set_expression("Requirements", fmt::format("UpdraftSlotRequirements && (TARGET.RequestCpus ?: 1) <= {}", cores));

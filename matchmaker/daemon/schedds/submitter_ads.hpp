@@ -15,7 +15,7 @@ struct SubmitterAd {
   std::string capability;  ///< A secret.
   double demand;
   bool has_idle_jobs;
-  std::vector<std::int64_t> job_priorities;  ///< One for each seat.
+  std::vector<std::int64_t> job_priorities;  ///< With `USE_GLOBAL_JOB_PRIOS`, each gets a turn.
 };
 
 /// By schedd, and then by name. Those that cannot be served are left out, and the log says why.

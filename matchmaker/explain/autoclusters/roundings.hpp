@@ -22,7 +22,7 @@ struct Rounding {
   std::uint64_t jobs_stranded = 0;  ///< That lose their last match.
 };
 
-/// Of each kind, the finest that gains nine tenths of what the coarsest would. None that gains little, or that strands
+/// Of each kind, the finest rounding that removes 90 % as many autoclusters as the coarsest. None that would strand
 /// a tenth of the jobs. `match_inputs` has the idle jobs and the candidates, without moving attributes.
 [[nodiscard]] std::vector<Rounding> roundings_for(const SplitTable& table, std::span<const Splitting> singles,
                                                   const plan::MatchInputs& match_inputs, const plan::Engine& engine);

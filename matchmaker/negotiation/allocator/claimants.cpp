@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "matchmaker/negotiation/match_sizes.hpp"
 #include "matchmaker/pool/slots/emptied_slots.hpp"
 #include "matchmaker/shares/node_shares.hpp"
 
@@ -128,7 +127,7 @@ std::vector<shares::NodeShare> Claimants::node_shares(const Inputs& inputs, cons
 
 shares::Tree tree_for(const Inputs& inputs, const PartitionInputs& partition,
                       std::span<const shares::Account* const> accounts) {
-  return grow_tree(partition.rules, partition.usage_history, accounts,
+  return grow_tree(partition.rules, partition.history, accounts,
                    [&](const std::string& name) { return priority_record_of(inputs, name).factor; });
 }
 

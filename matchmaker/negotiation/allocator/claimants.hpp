@@ -9,7 +9,7 @@ namespace updraft::negotiation {
 /// How one partition is shared, and what has been used of it.
 struct PartitionInputs {
   const shares::Rules& rules;
-  const shares::UsageHistory& usage_history;
+  const shares::UsageHistory& history;
   const shares::Holdings& holdings;
   bool has_tree;  ///< False for the one partition of a pool that has only HTCondor's rules.
 };

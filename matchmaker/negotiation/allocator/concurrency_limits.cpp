@@ -10,8 +10,8 @@ constexpr classad::Name kLimits = "ConcurrencyLimits";
 Concurrency::Concurrency(const Inputs& inputs, const CycleAds& ads, pool::ConcurrencyDemand& counts)
     : inputs_(inputs),
       ads_(ads),
-      limits_(plan::evaluate_each(ads.match_inputs().jobs, kLimits, inputs.globals)),
-      slot_limits_(plan::evaluate_each(inputs.pool.ads, kLimits, inputs.globals)),
+      limits_(plan::evaluate_each(ads.match_inputs().jobs, kLimits.spelling(), inputs.globals)),
+      slot_limits_(plan::evaluate_each(inputs.pool.ads, kLimits.spelling(), inputs.globals)),
       counts_(counts),
       evaluator_(inputs.globals) {}
 

@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "matchmaker/negotiation/allocator/cycle_ads.hpp"
-#include "matchmaker/negotiation/match_sizes.hpp"
+#include "matchmaker/negotiation/inputs.hpp"
 #include "matchmaker/pool/resources/slot_resources.hpp"
 
 namespace updraft::negotiation {
@@ -15,7 +15,7 @@ struct Carving {
   double cores = 0;
 };
 
-/// Weighs dynamic slots of partitionable slots, and carves those that have a consumption policy.
+/// Sizes the dynamic slots that jobs would make, and carves the slots that have a consumption policy.
 ///
 /// A carved slot's ad differs from what the plan saw, so this runs on the reference evaluator. To keep that short, it
 /// evaluates a job once for all slots that it cannot tell apart.

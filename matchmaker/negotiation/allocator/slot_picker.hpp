@@ -9,7 +9,7 @@
 
 namespace updraft::negotiation {
 
-/// Weights of all slots, and of those among them that nobody held.
+/// A submitter's limits as weights: on all slots that it takes, and on the free ones among them.
 struct Limits {
   double all = 0;
   double free = 0;
@@ -76,8 +76,8 @@ class SlotPicker {
   /// How many jobs like this one the cores and memory of a candidate would hold.
   [[nodiscard]] std::int64_t jobs_in_slot(plan::Pair pair) { return carver_.jobs_in_slot(pair); }
 
-  /// Ends the cycle. By ad, why each of these jobs could have no slot even without its submitter's limits, if that is
-  /// so. All candidates count as open for this, but for those that the submitter has taken.
+  /// By ad, what would keep these jobs from every slot even if their submitters had no limits. Slots that others have
+  /// taken count as free for this, so no job can be matched after this call.
   [[nodiscard]] std::vector<std::optional<Refusal>> obstacles(std::vector<Unserved> by_submitter);
 
   [[nodiscard]] bool any_candidate() const { return !offered_.empty(); }
@@ -107,8 +107,7 @@ class SlotPicker {
     std::optional<std::string> concurrency_limit{};
     bool met_ceiling = false;
     bool is_new = true;
-    std::optional<Allowance>
-        unweighed{};  ///< What it was built with, if `limited` does not yet tell what that left out.
+    std::optional<Allowance> unweighed{};  ///< What it was built with, until `weigh` has set `limited`.
 
     [[nodiscard]] Refusal refusal() const;
   };

@@ -1,7 +1,5 @@
 #include "matchmaker/negotiation/allocator/turns.hpp"
 
-#include <algorithm>
-
 namespace updraft::negotiation {
 
 std::vector<SubmitterEntry> all_entries(const pool::Demand& demand) {

@@ -4,12 +4,11 @@
 
 namespace updraft::negotiation {
 
-/// A seat in a list of those to be served.
+/// A submitter at one schedd, in a list of those to be served.
 struct SubmitterEntry {
   SubmitterId account;
   pool::SubmitterAtSchedd at_schedd;
-  std::int64_t lowest_priority =
-      at_schedd.job_priority;  ///< Its turns take the jobs from `seat.job_priority` down to this.
+  std::int64_t lowest_priority = at_schedd.job_priority;  ///< The lowest `JobPrio` that its turns serve.
 
   [[nodiscard]] bool covers(const pool::Request& request) const {
     return request.schedd == at_schedd.schedd && request.job_priority <= at_schedd.job_priority &&

@@ -7,7 +7,7 @@
 
 namespace updraft::negotiation {
 
-/// The first match may exceed any positive limit.
+/// As in HTCondor, a turn's first match may exceed any positive limit: with a limit of 3, it may take a slot of 8.
 [[nodiscard]] inline bool fits(double weight, double used, double limit) {
   return used + weight <= limit || (used <= 0 && limit > 0);
 }

@@ -7,7 +7,7 @@
 namespace updraft::negotiation {
 namespace {
 
-/// Seats of one submitter and schedd that stand together get one turn, over their job priorities.
+/// Neighbouring entries of one submitter and schedd get one turn, which covers all their job priorities.
 /// As in HTCondor, a later round forgets what an earlier one joined.
 void join_neighbours(std::vector<SubmitterEntry>& entries) {
   std::vector<SubmitterEntry> joined;

@@ -4,7 +4,6 @@
 
 #include "matchmaker/negotiation/leftovers/size_index.hpp"
 #include "matchmaker/negotiation/leftovers/stop_rule.hpp"
-#include "matchmaker/negotiation/match_sizes.hpp"
 #include "matchmaker/pool/resources/slot_resources.hpp"
 
 namespace updraft::negotiation {

@@ -12,7 +12,7 @@ struct ShareBounds {
   /// Whether the jobs of one of the demand's ads count for the same share.
   std::function<bool(AutoclusterId)> includes;
 
-  /// A match whose budget the share does not cut keeps all of it from later matches.
+  /// The weight to hold back from the submitter's later matches: this one's whole budget, unless the share cuts it.
   [[nodiscard]] double reserved_by(const Match& match) const {
     return match.budget <= weight ? match.budget.value_or(0) : 0;
   }

@@ -4,15 +4,15 @@
 #include <span>
 #include <vector>
 
-#include "matchmaker/negotiation/match_sizes.hpp"
+#include "matchmaker/negotiation/inputs.hpp"
 
 namespace updraft::negotiation {
 
 /// Finds where a schedd must stop claiming a slot's leftovers, so that no job that it might pick passes a budget.
 ///
-/// A schedd can be told when to stop, but not which job to pick. It picks its first idle job that fits. So a job is
-/// out of reach while one before it is left that surely fits, and is gone once all before it have had their cores.
-/// Positions are the cores that the schedd has taken of this slot since the match's first job.
+/// A schedd can be told when to stop, but not which job to pick: it picks its first idle job that fits. With 5 cores of
+/// budget left, 3 one-core jobs and then a four-core job, it must stop after 3 cores, since the fourth pick would
+/// make 7. Positions are the cores that the schedd has taken of this slot since the match's first job.
 class StopRule {
  public:
   /// What the match's first job leaves.

@@ -24,12 +24,12 @@ struct Room {
 /// A slot is matched once in a cycle, so what a match may not use idles until the next. With short jobs, that would
 /// keep many cores idle, while a job too many is soon over. So the slack is twice what is freed between two cycles,
 /// divided among the slots: with 40 cores freed and 10 slots that have a free core, each may start 8 cores.
-double slack_for(const Inputs& inputs, const shares::UsageHistory& usage_history) {
+double slack_for(const Inputs& inputs, const shares::UsageHistory& history) {
   const auto machines = std::ranges::count_if(inputs.pool.candidates, [](const pool::CandidateSlot& candidate) {
     return candidate.is_carved_by_startd() && candidate.cores > 0;
   });
   return machines > 0
-             ? 2 * usage_history.turnover * static_cast<double>(inputs.policy.interval) / static_cast<double>(machines)
+             ? 2 * history.turnover * static_cast<double>(inputs.policy.interval) / static_cast<double>(machines)
              : 0;
 }
 
@@ -39,16 +39,15 @@ class QuotaTurns {
       : inputs_(inputs),
         claimants_(claimants),
         allocator_(allocator),
-        slack_(slack_for(inputs, partition.usage_history)),
-        caps_(partition.rules, partition.usage_history, partition.holdings,
-              static_cast<double>(inputs.policy.interval)),
+        slack_(slack_for(inputs, partition.history)),
+        caps_(partition.rules, partition.history, partition.holdings, static_cast<double>(inputs.policy.interval)),
         leaf_of_(claimants.all.size()) {
     std::vector<const shares::Account*> accounts;
     for (Claimant& claimant : claimants.all) {
       if (!claimant.competes()) continue;
       accounts.push_back(claimant.account);
-      const auto past = partition.usage_history.accounts.find(*claimant.account);
-      members_.push_back({&claimant, past != partition.usage_history.accounts.end() ? past->second.decayed.weight : 0});
+      const auto past = partition.history.accounts.find(*claimant.account);
+      members_.push_back({&claimant, past != partition.history.accounts.end() ? past->second.decayed.weight : 0});
     }
     tree_ = tree_for(inputs, partition, accounts);
     leaves_.resize(tree_.nodes.size());

@@ -10,7 +10,7 @@
 
 namespace updraft::pool {
 
-/// What keeps jobs from the negotiator, if anything.
+/// Why jobs are left out of a cycle, if they are.
 enum class Exclusion : std::uint8_t {
   kNone,
   kJobConstraint,

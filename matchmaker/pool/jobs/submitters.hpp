@@ -2,7 +2,6 @@
 #pragma once
 
 #include "matchmaker/policy/policy.hpp"
-#include "matchmaker/pool/identity.hpp"
 #include "matchmaker/pool/jobs/demand.hpp"
 #include "matchmaker/pool/slots/pool.hpp"
 
@@ -32,7 +31,7 @@ void restore_fractions(Demand& demand, const Pool& pool, const policy::Policy& p
                                                   const policy::Policy& policy, classad::EvalGlobals globals,
                                                   Demand& demand);
 
-/// Tests `SkipMatchmaking` and the submitter constraint on each holding's submitter ad or, failing that, on what its
+/// Tests `SkipMatchmaking` and the submitter constraint on each submitter's ad or, failing that, on what its
 /// jobs tell of one.
 void exclude_submitters(std::span<SubmitterJobs> holdings, const Demand& demand, const ads::AdList& submitter_ads,
                         const policy::Policy& policy, classad::EvalGlobals globals);

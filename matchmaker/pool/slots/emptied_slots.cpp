@@ -12,16 +12,11 @@
 namespace updraft::pool {
 namespace {
 
-using classad::Expression;
 using classad::Value;
 
-plan::ValueColumn each(const ads::AdList& slots, std::string_view source) {
-  return plan::evaluate_each(slots, Expression(source).tree(), classad::Epoch{0});
-}
-
 void refill_amount(ads::AdList& slots, const classad::Name& resource) {
-  const plan::ValueColumn whole =
-      each(slots, fmt::format("PartitionableSlot =?= true ? (TotalSlot{0} ?: {0}) : {0}", resource.spelling()));
+  const plan::ValueColumn whole = plan::evaluate_each(
+      slots, fmt::format("PartitionableSlot =?= true ? (TotalSlot{0} ?: {0}) : {0}", resource.spelling()));
   std::vector<ads::Code> codes;
   for (const std::uint32_t code : whole.codes)
     codes.push_back(whole.values[code].is_number() ? code + 1 : ads::kAbsent);
@@ -43,7 +38,7 @@ void refill_devices(ads::AdList& slots, std::string_view resource) {
   const ads::Column* available = slots.column(std::string_view(fmt::format("Available{}", resource)));
   if (available == nullptr) return;
   const plan::ValueColumn ids =
-      each(slots, fmt::format("PartitionableSlot =?= true ? Assigned{} : undefined", resource));
+      plan::evaluate_each(slots, fmt::format("PartitionableSlot =?= true ? Assigned{} : undefined", resource));
   std::vector<const classad::Expr*> lists;
   for (ads::Code code = 1; code < available->code_count(); ++code) lists.push_back(available->definition(code));
   for (const Value& value : ids.values) {
@@ -61,7 +56,7 @@ void refill_devices(ads::AdList& slots, std::string_view resource) {
 
 ads::AdList as_whole_machines(const ads::AdList& slots) {
   ads::AdList whole = slots.copy();
-  const plan::ValueColumn listed = each(whole, R"(MachineResources ?: "Cpus Memory Disk GPUs")");
+  const plan::ValueColumn listed = plan::evaluate_each(whole, R"(MachineResources ?: "Cpus Memory Disk GPUs")");
   std::set<std::string> resources;
   for (const Value& list : listed.values) {
     for (const std::string_view name : base::list_items(list.string_or(""))) resources.insert(base::lower(name));
@@ -76,10 +71,7 @@ ads::AdList as_whole_machines(const ads::AdList& slots) {
 }
 
 ads::AdList without_jobs(const ads::AdList& slots) {
-  const plan::ValueColumn is_dynamic = each(slots, "DynamicSlot");
-  std::vector<std::uint32_t> kept = ads::all_indices(slots.size());
-  std::erase_if(kept, [&](std::uint32_t slot) { return is_dynamic[slot].is_true(); });
-  ads::AdList idle = as_whole_machines(slots.select(kept));
+  ads::AdList idle = as_whole_machines(plan::select_where(slots, "!(DynamicSlot ?: false)"));
   const auto set = [&](const char* name, Value value) {
     idle.add(name, std::vector<ads::Code>(idle.size(), 1), std::array{value});
   };
@@ -95,11 +87,6 @@ ads::AdList without_jobs(const ads::AdList& slots) {
   return idle;
 }
 
-ads::AdList drained(const ads::AdList& slots) {
-  const plan::ValueColumn is_partitionable = plan::evaluate_each(slots, "PartitionableSlot", classad::Epoch{0});
-  std::vector<std::uint32_t> kept = ads::all_indices(slots.size());
-  std::erase_if(kept, [&](std::uint32_t slot) { return !is_partitionable[slot].is_true(); });
-  return without_jobs(slots.select(kept));
-}
+ads::AdList drained(const ads::AdList& slots) { return without_jobs(plan::select_where(slots, "PartitionableSlot")); }
 
 }  // namespace updraft::pool

@@ -10,7 +10,6 @@
 namespace updraft::pool {
 namespace {
 
-using classad::Expression;
 using plan::ValueColumn;
 
 constexpr std::string_view kClaimed = R"((State == "Claimed" || State == "Preempting"))";
@@ -27,9 +26,7 @@ constexpr std::string_view kPreemptor =
 ads::AdList constrained(const ads::AdList& slots, const policy::Policy& policy, classad::EvalGlobals globals) {
   if (!policy.slot_constraint) return slots.copy();
   const ValueColumn passes = plan::evaluate_each(slots, policy.slot_constraint->expression.tree(), globals);
-  std::vector<std::uint32_t> kept = ads::all_indices(slots.size());
-  std::erase_if(kept, [&](std::uint32_t slot) { return !passes[slot].is_true(); });
-  return slots.select(kept);
+  return slots.select(ads::indices_where(slots.size(), [&](std::uint32_t slot) { return passes[slot].is_true(); }));
 }
 
 /// Adds what a negotiator adds, and lets a slot's `NegotiatorRequirements` stand in for its `Requirements`.
@@ -125,8 +122,7 @@ class Survey {
   }
 
   [[nodiscard]] shares::Holdings holdings() const {
-    std::vector<std::uint32_t> claimed = ads::all_indices(slots_.size());
-    std::erase_if(claimed, [&](std::uint32_t slot) { return !charged_[slot].is_true(); });
+    auto claimed = ads::indices_where(slots_.size(), [&](std::uint32_t slot) { return charged_[slot].is_true(); });
     std::vector<double> weights(claimed.size());
     std::ranges::transform(claimed, weights.begin(), [&](std::uint32_t slot) { return weights_[slot]; });
     return holdings_in(slots_.select(claimed), weights, globals_);
@@ -134,7 +130,7 @@ class Survey {
 
  private:
   [[nodiscard]] ValueColumn each(const ads::AdList& list, std::string_view source) const {
-    return plan::evaluate_each(list, Expression(source).tree(), globals_);
+    return plan::evaluate_each(list, source, globals_);
   }
 
   [[nodiscard]] std::vector<bool> slots_in_pool_size() const {
@@ -291,8 +287,7 @@ void add_partitions(Pool& pool, const policy::Policy& policy, classad::EvalGloba
 }  // namespace
 
 plan::ValueColumn holders_of(const ads::AdList& slots) {
-  const Expression holder(std::string(kClaimed) + " ? (" + std::string(kUser) + ") : undefined");
-  return plan::evaluate_each(slots, holder.tree(), classad::Epoch{0});
+  return plan::evaluate_each(slots, std::string(kClaimed) + " ? (" + std::string(kUser) + ") : undefined");
 }
 
 Pool survey_pool(const ads::AdList& slots, const policy::Policy& policy, classad::EvalGlobals globals,
