@@ -16,6 +16,9 @@ install(FILES 90-updraft.conf DESTINATION ${CMAKE_INSTALL_DATADIR}/updraft/confi
 install(DIRECTORY ../examples DESTINATION ${CMAKE_INSTALL_DATADIR}/updraft USE_SOURCE_PERMISSIONS)
 install(FILES ../README.md ../CHANGELOG.md ../CONTRIBUTING.md ../LICENSE TYPE DOC)
 install(FILES ../LICENSE TYPE DOC RENAME copyright)
+foreach(package libcli11-dev libsqlitecpp-dev)  # They are compiled into the program.
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME ${package} OPTIONAL)
+endforeach()
 install(DIRECTORY ../docs TYPE DOC)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Updraft)
