@@ -180,4 +180,10 @@ const classad::Expr* Column::definition(Code code) const {
   return expr;
 }
 
+std::vector<const classad::Expr*> Column::definitions() const {
+  std::vector<const classad::Expr*> all;
+  for (Code code = 1; code < code_count(); ++code) all.push_back(definition(code));
+  return all;
+}
+
 }  // namespace updraft::ads

@@ -36,6 +36,8 @@ class Column {
 
   /// Null for `kAbsent`. A malformed text is `error`: see `AdList::faults`. Safe from several threads.
   [[nodiscard]] const classad::Expr* definition(Code code) const;
+  /// Of all codes from 1 up, as `AdList::add` takes them.
+  [[nodiscard]] std::vector<const classad::Expr*> definitions() const;
 
  private:
   struct Origin {

@@ -5,7 +5,7 @@
 #include "matchmaker/cli/format/json.hpp"
 #include "matchmaker/cli/format/phrases.hpp"
 #include "matchmaker/cli/format/table.hpp"
-#include "matchmaker/cli/offline_cycle.hpp"
+#include "matchmaker/cli/single_cycle.hpp"
 #include "matchmaker/explain/autoclusters/readers.hpp"
 #include "matchmaker/explain/autoclusters/roundings.hpp"
 
@@ -15,12 +15,12 @@ namespace {
 using explain::Rounding;
 using explain::Splitting;
 
-ads::AdList idle_jobs(const OfflineCycle& offline) {
+ads::AdList idle_jobs(const SingleCycle& single) {
   std::vector<std::uint32_t> rows;
-  for (const std::vector<pool::QueuedJob>& jobs : offline.taken.queue.jobs)
+  for (const std::vector<pool::QueuedJob>& jobs : single.taken.queue.jobs)
     std::ranges::transform(jobs, std::back_inserter(rows), &pool::QueuedJob::ad);
   std::ranges::sort(rows);
-  return offline.run.jobs().select(rows);
+  return single.run.jobs().select(rows);
 }
 
 /// The lines of configuration that bring it about.
@@ -39,17 +39,17 @@ std::vector<std::string> knobs_for(const Rounding& rounding) {
 
 class Study {
  public:
-  explicit Study(OfflineCycle& offline)
-      : idle_(idle_jobs(offline)),
-        autoclustering_(idle_.copy(), offline.taken.pool, offline.policy, offline.globals()),
-        table_(autoclustering_, offline.run.engine().workers),
-        singles_(single_splitters(table_, offline.run.engine().workers)) {
-    const plan::MatchInputs match_inputs{idle_, offline.taken.pool.ads, offline.globals()};
+  explicit Study(SingleCycle& single)
+      : idle_(idle_jobs(single)),
+        autoclustering_(idle_.copy(), single.taken.pool, single.policy, single.globals()),
+        table_(autoclustering_, single.run.engine().workers),
+        singles_(single_splitters(table_, single.run.engine().workers)) {
+    const plan::MatchInputs match_inputs{idle_, single.taken.pool.ads, single.globals()};
 
-    offline.run.engine().workers.run(
+    single.run.engine().workers.run(
         {[&] { joint_ = joint_splitters(table_, singles_); },
-         [&] { readers_ = explain::readers_in(match_inputs, offline.policy, table_.names()); }});
-    roundings_ = roundings_for(table_, singles_, match_inputs, offline.run.engine());
+         [&] { readers_ = explain::readers_in(match_inputs, single.policy, table_.names()); }});
+    roundings_ = roundings_for(table_, singles_, match_inputs, single.run.engine());
   }
 
   void print(std::ostream& out) const {
@@ -145,8 +145,8 @@ class Study {
 }  // namespace
 
 void run_autoclusters(const NegotiateOptions& options, const Console& console) {
-  OfflineCycle offline(options, console);
-  const Study study(offline);
+  SingleCycle single(options, console);
+  const Study study(single);
   options.pool.json ? print_json(study.as_json(), console.out) : study.print(console.out);
 }
 

@@ -26,7 +26,7 @@ std::vector<accounting::Observation> observe(const std::map<std::string, account
 
 void advance_partitions(shares::UsageHistories& histories, const InUse& in_use, const policy::Policy& policy,
                         std::int64_t now) {
-  // One that is configured no longer keeps its history, in case it comes back, but nobody holds anything in it.
+  // A partition that has left the configuration keeps its history, in case it comes back. Nobody holds slots in it.
   for (auto& [name, history] : histories) {
     if (std::ranges::count(policy.partitions, name, &policy::Partition::name) > 0) continue;
     for (auto& [account, usage] : history.accounts) usage.in_use = {};

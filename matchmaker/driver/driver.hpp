@@ -1,4 +1,4 @@
-// The one way round `negotiation::negotiate`. Files, `--pool`, the daemon, the shadow and the simulator differ only in
+// The steps before and after a cycle. Files, `--pool`, the daemon, the shadow and the simulator differ only in
 // their source of ads, their store of accounts and their sink for matches.
 #pragma once
 

@@ -59,7 +59,7 @@ class Search {
       if (candidate.holder.empty()) given.insert(given_to[match.submitter].emplace_back(candidate.slot));
     }
 
-    look_among(pool.all_ads, Refusals::kCount, [&](std::uint32_t job, SlotSet matching) {
+    look_among(pool.all_ads, Slots::kAsTheyAre, [&](std::uint32_t job, SlotSet matching) {
       if (said_[job].cause == IdleCause::kConcurrencyLimit) return said_[job];
       for (const std::uint32_t own : given_to[submitters_[job]]) matching.erase(own);
       return diagnosis_with(job, matching & given);
@@ -67,15 +67,15 @@ class Search {
     const auto always = [](Diagnosis diagnosis) {
       return [diagnosis](std::uint32_t, const SlotSet&) { return diagnosis; };
     };
-    if (!open_.empty()) look_among(pool::drained(pool.all_ads), Refusals::kCount, always({IdleCause::kSlotsBusy}));
+    if (!open_.empty())
+      look_among(pool::as_whole_machines(pool.all_ads), Slots::kWhole, always({IdleCause::kSlotsBusy}));
     if (pool.excluded_slots > 0)
-      look_among(inquiry_.slots, Refusals::kIgnore, always({IdleCause::kConstraint, "NEGOTIATOR_SLOT_CONSTRAINT"}));
+      look_among(inquiry_.slots, Slots::kExcluded, always({IdleCause::kConstraint, "NEGOTIATOR_SLOT_CONSTRAINT"}));
     return std::move(diagnoses_);
   }
 
  private:
-  /// Whether a slot that fits a job, and does not take it, is worth naming.
-  enum class Refusals : bool { kIgnore, kCount };
+  enum class Slots : std::uint8_t { kAsTheyAre, kWhole, kExcluded };
 
   /// `lost` are the slots that match the job, and went to other submitters.
   [[nodiscard]] Diagnosis diagnosis_with(std::uint32_t job, const SlotSet& lost) const {
@@ -98,17 +98,9 @@ class Search {
     });
   }
 
-  /// For a job that no slot takes. `matching` are offline, and `fitting` pass the job's `Requirements`.
-  [[nodiscard]] Diagnosis refusal_of(std::uint32_t job, const SlotSet& matching, const SlotSet& fitting,
-                                     const ClosedSlots& closed) const {
-    if (!matching.empty()) return {IdleCause::kSlotsRefuse, kOffline};
-    if (fitting.empty() || diagnoses_[job].cause == IdleCause::kSlotsRefuse) return diagnoses_[job];
-    return {IdleCause::kSlotsRefuse, fitting.is_within(closed.draining) ? kDraining : ""};
-  }
-
   /// `judge` is asked for jobs that match some of the slots, once for each set that these slots cannot tell apart.
   template <class Judge>
-  void look_among(const ads::AdList& slots, Refusals refusals, const Judge& judge) {
+  void look_among(const ads::AdList& slots, Slots kind, const Judge& judge) {
     if (slots.empty() || open_.empty()) return;
     const classad::EvalGlobals globals = inquiry_.inputs.globals;
     const plan::Questions questions{{inquiry_.conditions(), {plan::requirements().front()}}, {}};
@@ -130,9 +122,12 @@ class Search {
       const auto passing = [&](std::size_t condition) { return matrix.passing(condition, row, matrix.all_slots()); };
       const std::uint32_t job = open_[alike.firsts()[row]];
       const SlotSet matching = passing(0);
-      found.push_back(!matching.is_within(closed.offline) ? judge(job, matching - closed.offline)
-                      : refusals == Refusals::kCount      ? refusal_of(job, matching, passing(1), closed)
-                                                          : diagnoses_[job]);
+      const SlotSet open = kind == Slots::kWhole ? matching - closed.all() : matching - closed.offline;
+      Diagnosis& diagnosis = found.emplace_back(open.empty() ? diagnoses_[job] : judge(job, open));
+      if (!open.empty() || kind != Slots::kWhole || passing(1).empty()) continue;
+      diagnosis = {IdleCause::kSlotsRefuse, matching.intersects(closed.draining) ? kDraining
+                                            : matching.empty()                   ? ""
+                                                                                 : kOffline};
     }
     for (std::size_t i = 0; i < open_.size(); ++i) diagnoses_[open_[i]] = found[alike.class_of()[i]];
     std::erase_if(open_, [&](std::uint32_t job) {
@@ -156,7 +151,7 @@ ClosedSlots::ClosedSlots(const ads::AdList& slots) {
     return SlotSet::where(slots.size(), [&](std::size_t slot) { return holds[slot].is_true(); });
   };
   offline = where(pool::kIsOffline);
-  draining = where(R"(Draining =?= true || State =?= "Drained")");
+  draining = where(pool::kIsDraining);
 }
 
 const char* name_of(IdleCause cause) {

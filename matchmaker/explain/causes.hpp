@@ -32,6 +32,8 @@ inline constexpr std::string_view kDraining = "draining";
 struct ClosedSlots {
   explicit ClosedSlots(const ads::AdList& slots);
 
+  [[nodiscard]] kernels::SlotSet all() const { return offline | draining; }
+
   kernels::SlotSet offline;
   kernels::SlotSet draining;
 };

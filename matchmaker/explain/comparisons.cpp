@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "host/classad/limits.hpp"
@@ -32,15 +33,15 @@ class Inspector {
     constexpr std::size_t kMostVisits = 200;
     if (!visited_.insert(&expr).second || visited_.size() > kMostVisits) return;
     if (const Expr* definition = own_definition(expr)) visit(*definition, devices);
-    if (is_comparison(expr) && !findings.quoted) check_types(expr, devices);
+    if (is_comparison(expr) && mistyped.empty()) check_types(expr, devices);
     const bool enters = looks_into_devices(expr) && devices == nullptr;
-    if (enters && !values_of(Expr{.value = Value::boolean(true)}, &expr.child(1)).empty())
-      find_unmet(expr.child(0), expr.child(1), 0);
+    if (enters && unmet.empty()) unmet = why_too_few(expr);
     for (const Expr* child : expr.children)
       visit(*child, enters && child == expr.children[0] ? &expr.child(1) : devices);
   }
 
-  InnerFindings findings;
+  std::string mistyped;
+  std::string unmet;
 
  private:
   [[nodiscard]] const Expr* own_definition(const Expr& expr) const {
@@ -76,43 +77,68 @@ class Inspector {
     for (std::size_t side = 0; side < sides.size(); ++side) {
       const auto string = std::ranges::find_if(sides[side], &Value::is_string);
       const std::vector<Value>& other = sides[1 - side];
-      if (string != sides[side].end() && std::ranges::any_of(other, &Value::is_number) &&
-          std::ranges::none_of(other, &Value::is_string))
-        findings.quoted = {as_typed(comparison), as_typed({.value = *string})};
+      if (string == sides[side].end() || std::ranges::none_of(other, &Value::is_number) ||
+          std::ranges::any_of(other, &Value::is_string))
+        continue;
+      const bool is_jobs = filled_in(comparison.child(side)).is(Expr::Kind::kLiteral);
+      const bool is_numeric =
+          classad::parse_or_error(string->as_string(), classad::Syntax::kLong, arena_).value.is_number();
+      mistyped = fmt::format("`{}` compares a number with the string {}, {}", as_typed(comparison),
+                             as_typed({.value = *string}),
+                             !is_jobs     ? "which is in the machines' ads"
+                             : is_numeric ? "so drop the quotes"
+                                          : "so give a plain number");
     }
   }
 
-  void find_unmet(const Expr& written, const Expr& devices, int depth) {
-    constexpr int kMostDepth = 16;
+  /// The literal that the job defines an operand as, or else the operand.
+  [[nodiscard]] const Expr& filled_in(const Expr& operand) const {
+    const Expr* definition = own_definition(operand);
+    return definition != nullptr && definition->is(Expr::Kind::kLiteral) ? *definition : operand;
+  }
+
+  std::string why_too_few(const Expr& call) {
+    const Expr& devices = call.child(1);
+    const Expr& condition = own_definition(call.child(0)) != nullptr ? *own_definition(call.child(0)) : call.child(0);
+    if (values_of({.value = Value::boolean(true)}, &devices).empty())
+      return fmt::format("no machine has a card in `{}`", as_typed(devices));
+    if (condition.value.is_string())
+      return fmt::format("the condition {} is a string, so drop the quotes", as_typed(condition));
+    if (const std::string part = unmet_part(condition, devices); !part.empty()) return part;
+    double most = 0;
+    for (const Value& count : values_of(call, nullptr)) most = std::max(most, count.number_or(0));
+    return most > 0 ? fmt::format("no machine has more than {} of the cards that pass `{}`", most, as_typed(condition))
+                    : fmt::format("no single card passes all of `{}`", as_typed(condition));
+  }
+
+  std::string unmet_part(const Expr& written, const Expr& devices) {
     const Expr& expr = without_parentheses(written);
-    if (findings.unmet || depth > kMostDepth) return;
-    if (const Expr* definition = own_definition(expr)) {
-      find_unmet(*definition, devices, depth + 1);
-    } else if (expr.is(Expr::Kind::kOperation) && expr.op == Operator::kAnd) {
-      for (const Expr* child : expr.children) find_unmet(*child, devices, depth + 1);
-    } else if (std::ranges::none_of(values_of(expr, &devices), &Value::is_true) && steps_left_ > 0) {
-      findings.unmet = is_comparison(expr) ? describe(expr, devices) : UnmetByDevices{as_typed(expr)};
+    if (expr.is(Expr::Kind::kOperation) && expr.op == Operator::kAnd) {
+      const std::string first = unmet_part(expr.child(0), devices);
+      return first.empty() ? unmet_part(expr.child(1), devices) : first;
     }
+    if (std::ranges::any_of(values_of(expr, &devices), &Value::is_true) || steps_left_ <= 0) return "";
+    if (!is_comparison(expr)) return fmt::format("`{}` is true of no card", as_typed(expr));
+    const std::array operands = {&filled_in(expr.child(0)), &filled_in(expr.child(1))};
+    Expr with_values = expr;
+    with_values.children = operands;
+    return fmt::format("`{}` is true of no card{}", as_typed(with_values), detail_of(with_values, devices));
   }
 
-  UnmetByDevices describe(const Expr& comparison, const Expr& devices) {
-    const auto literal_for = [&](const Expr& operand) {
-      const Expr* definition = own_definition(operand);
-      return definition != nullptr && definition->is(Expr::Kind::kLiteral) ? definition : &operand;
-    };
-    const std::array operands = {literal_for(comparison.child(0)), literal_for(comparison.child(1))};
-    Expr filled_in = comparison;
-    filled_in.children = operands;
-    UnmetByDevices unmet{as_typed(filled_in)};
-    const std::size_t of_job = operands[0]->is(Expr::Kind::kLiteral) ? 0 : 1;
-    std::vector<Value> values = values_of(*operands[1 - of_job], &devices);
-    if (std::ranges::all_of(values, &Value::is_undefined)) unmet.undefined = as_typed(*operands[1 - of_job]);
-    std::erase_if(values, [](const Value& value) { return !value.is_number(); });
-    const Value bound = operands[of_job]->value;
-    if (values.empty() || !bound.is_number() || comparison.op < Operator::kLess) return unmet;
-    const auto distance = [&](const Value& value) { return std::abs(value.as_real() - bound.as_real()); };
-    unmet.nearest = as_typed({.value = std::ranges::min(values, {}, distance)});
-    return unmet;
+  std::string detail_of(const Expr& comparison, const Expr& devices) {
+    for (const Expr* operand : comparison.children) {
+      if (std::ranges::all_of(values_of(*operand, &devices), &Value::is_undefined))
+        return fmt::format(", since neither a card nor the job defines {}", as_typed(*operand));
+    }
+    const std::size_t of_job = comparison.child(0).is(Expr::Kind::kLiteral) ? 0 : 1;
+    const Value bound = comparison.child(of_job).value;
+    std::vector<Value> values = values_of(comparison.child(1 - of_job), &devices);
+    std::erase_if(values, std::not_fn(&Value::is_number));
+    if (values.empty() || !bound.is_number() || comparison.op < Operator::kLess) return "";
+    const Value nearest =
+        std::ranges::min(values, {}, [&](const Value& one) { return std::abs(one.as_real() - bound.as_real()); });
+    return fmt::format(", and the {} has {}", nearest.as_real() > bound.as_real() ? "lowest" : "best",
+                       as_typed({.value = nearest}));
   }
 
   plan::MatchInputs match_inputs_;
@@ -130,10 +156,10 @@ bool looks_into_devices(const Expr& expr) {
          (expr.name == "countMatches" || expr.name == "evalInEachContext");
 }
 
-InnerFindings look_inside(const Expr& clause, const plan::MatchInputs& match_inputs) {
+std::string look_inside(const Expr& clause, const plan::MatchInputs& match_inputs) {
   Inspector inspector(match_inputs);
   inspector.visit(clause, nullptr);
-  return std::move(inspector.findings);
+  return inspector.mistyped.empty() ? inspector.unmet : inspector.mistyped;
 }
 
 }  // namespace updraft::explain

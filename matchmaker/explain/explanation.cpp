@@ -75,18 +75,6 @@ std::vector<FreeResource> free_in(const std::string& name, const negotiation::In
   return found;
 }
 
-/// Asking for less is no advice if it only squeezes the job into what other jobs have left of a machine for now.
-void drop_squeezes(Explanation& explanation, const pool::Pool& pool) {
-  SlotSet whole = explanation.still_free;
-  for (const pool::CandidateSlot& candidate : pool.candidates) {
-    if (candidate.is_partitionable) whole.erase(candidate.slot);
-  }
-  std::erase_if(explanation.suggestions, [&](const Suggestion& suggestion) {
-    return std::ranges::count(suggestion.repairs, Repair::Kind::kLower, &Repair::kind) > 0 &&
-           !suggestion.matching.intersects(whole);
-  });
-}
-
 void count_holders(Explanation& explanation, const std::string& submitter) {
   const plan::ValueColumn holders = pool::holders_of(explanation.match_inputs.slots);
   explanation.funnel.matching.for_each([&](std::uint32_t slot) {
@@ -116,10 +104,10 @@ void follow_candidates(Explanation& explanation, const Inquiry& inquiry) {
 }
 
 std::vector<std::string> slots_to_drain(const plan::MatchInputs& match_inputs, const plan::Condition& conditions) {
-  const ads::AdList slots = pool::drained(match_inputs.slots);
+  const ads::AdList slots = pool::as_whole_machines(match_inputs.slots);
   const plan::ValueColumn names = plan::evaluate_each(slots, "Name", match_inputs.globals);
   std::vector<std::string> found;
-  (Funnel({match_inputs.jobs, slots, match_inputs.globals}, conditions).matching - ClosedSlots(slots).offline)
+  (Funnel({match_inputs.jobs, slots, match_inputs.globals}, conditions).matching - ClosedSlots(slots).all())
       .for_each([&](std::uint32_t slot) { found.emplace_back(names[slot].string_or("")); });
   std::ranges::sort(found);
   return found;
@@ -144,7 +132,7 @@ Explanation::Explanation(const Inquiry& inquiry, std::uint32_t row)
   count_holders(*this, inquiry.inputs.demand.submitters[submitter].name);
   if (is_taken_by_no_slot(diagnosis) && diagnosis.subject.empty())
     suggestions =
-        suggestions_for(match_inputs, funnel, SlotSet::all(slots.size()) - ClosedSlots(slots).offline, inquiry.engine);
+        suggestions_for(match_inputs, funnel, SlotSet::all(slots.size()) - ClosedSlots(slots).all(), inquiry.engine);
   if (diagnosis.cause == IdleCause::kSlotsBusy && funnel.matching.empty())
     to_drain = slots_to_drain(match_inputs, funnel.conditions);
   if (!to_drain.empty()) {
@@ -154,7 +142,10 @@ Explanation::Explanation(const Inquiry& inquiry, std::uint32_t row)
   if (diagnosis.cause == IdleCause::kSlotsBusy ||
       (diagnosis.cause == IdleCause::kFairShare && !usable.intersects(still_free))) {
     suggestions = suggestions_for(match_inputs, funnel, still_free, inquiry.engine);
-    drop_squeezes(*this, inquiry.inputs.pool);
+    // A job that only waits should give up nothing. But it may accept more, such as another site.
+    std::erase_if(suggestions, [](const Suggestion& one) {
+      return std::ranges::count(one.repairs, Repair::Kind::kAppend, &Repair::kind) < std::ssize(one.repairs);
+    });
   }
 }
 

@@ -39,7 +39,7 @@ struct Explanation {
   // For a job that was idle before the cycle.
   SubmitterId submitter{};
   kernels::SlotSet usable;      ///< Free or preemptible when the cycle began.
-  kernels::SlotSet still_free;  ///< After it, whether or not they match.
+  kernels::SlotSet still_free;  ///< After the cycle, whether or not the job matches them.
   std::size_t held_by_own = 0;  ///< Of the matching slots, by its submitter.
   std::size_t held_by_others = 0;
   std::optional<CandidateId>

@@ -7,6 +7,7 @@
 #include "host/classad/references.hpp"
 #include "host/classad/syntax/unparse.hpp"
 #include "host/plan/compile/binder.hpp"
+#include "matchmaker/explain/comparisons.hpp"
 
 namespace updraft::explain {
 namespace {
@@ -166,7 +167,7 @@ Funnel::Funnel(const plan::MatchInputs& match_inputs, plan::Condition to_meet)
   unknown = unknown_in(clauses, match_inputs);
   const auto unmet = std::ranges::find_if(
       clauses, [](const Clause& clause) { return clause.side == Side::kJob && clause.passing() == 0; });
-  if (unmet != clauses.end()) inner = look_inside(*unmet->expr, match_inputs);
+  if (unmet != clauses.end()) inner_fault = look_inside(*unmet->expr, match_inputs);
 }
 
 std::vector<Reading> readings_of(const Expr& expr, Side side, plan::BySide<const classad::Ad*> ads) {

@@ -5,7 +5,6 @@
 
 #include "host/plan/questions.hpp"
 #include "kernels/slot_set.hpp"
-#include "matchmaker/explain/comparisons.hpp"
 
 namespace updraft::explain {
 
@@ -39,7 +38,7 @@ struct Funnel {
   /// Clauses of the job that each pass somewhere, and nowhere together. None of them can be spared for that.
   std::vector<const Clause*> conflict;
   std::vector<UnknownAttribute> unknown;
-  InnerFindings inner;  ///< Of the first clause of the job that no slot passes.
+  std::string inner_fault;  ///< What `look_inside` says of the first clause of the job that no slot passes.
 };
 
 /// An attribute that an expression reads in one pair.

@@ -134,7 +134,7 @@ class Repairer {
     return value;
   }
 
-  /// Unless it passes on none.
+  /// Keeps only the slots on which `expr` is true. If there is none, it keeps all and returns false.
   bool narrow_to(const Expr& expr, Side side, const classad::Ad* job = nullptr) {
     std::vector<std::uint32_t> passing = slots_;
     std::erase_if(passing, [&](std::uint32_t slot) {
@@ -272,7 +272,7 @@ class Repairer {
     if (present.is_undefined() || present.is(classad::Type::kBoolean))
       values.insert(values.begin(), Value::boolean(!present.is_true()));
     values.push_back(Value::undefined());
-    const double cost = job_.find(name) == nullptr ? 1.5 : 0.95;  // A new claim is more than a wish given up.
+    const double cost = job_.find(name) == nullptr ? 1.5 : 0.95;  // Adding an attribute is the larger change.
     return std::ranges::any_of(
         values, [&](const Value& value) { return try_value(clause, name, value, Repair::Kind::kSet, cost); });
   }

@@ -38,9 +38,7 @@ std::vector<base::Diagnostic> warnings_of(std::span<const ads::AdFault> faults, 
 }
 
 void bring_faults_to_light(const ads::AdList& ads, const classad::Name& attribute) {
-  const ads::Column* column = ads.column(attribute);
-  for (ads::Code code = 1; column != nullptr && code < column->code_count(); ++code)
-    static_cast<void>(column->definition(code));
+  if (const ads::Column* column = ads.column(attribute)) static_cast<void>(column->definitions());
 }
 
 ads::AdList without_unreadable(const ads::AdList& ads, std::initializer_list<classad::Name> attributes,
@@ -60,10 +58,7 @@ ads::AdList with_unmatchable(const ads::AdList& ads, std::span<const ads::AdFaul
   if (requirements == nullptr) return copy;
   std::vector<ads::Code> codes = requirements->codes().expanded();
   for (const ads::AdFault& fault : faults) codes[fault.index] = ads::kAbsent;
-  std::vector<const classad::Expr*> definitions;
-  for (ads::Code code = 1; code < requirements->code_count(); ++code)
-    definitions.push_back(requirements->definition(code));
-  copy.add("Requirements", std::move(codes), definitions);
+  copy.add("Requirements", std::move(codes), requirements->definitions());
   copy.keep_added();
   return copy;
 }

@@ -3,6 +3,7 @@
 
 #include "tests/support/command.hpp"
 #include "tests/support/json.hpp"
+#include "tests/support/pools.hpp"
 
 namespace updraft::testing {
 namespace {
@@ -26,7 +27,13 @@ TEST(Cases, GroupPrefixPutsADomainIntoAGroup) {
   EXPECT_EQ(matches[0]["submitter"], "guests.bo@example.org");
 }
 
-TEST(Cases, JobsThatWeighLessThanOneAreMatched) { EXPECT_EQ(matches_in("small-weight").size(), 12U); }
+TEST(Cases, JobsThatWeighLessThanOneAreMatched) {
+  EXPECT_EQ(matches_in("small-weight").size(), 12U);
+  for (const int slots : {1, 3, 7}) {
+    PoolTexts pool{.config = "GROUP_NAMES = b\nGROUP_QUOTA_DYNAMIC_b = 1\nSLOT_WEIGHT = Cpus * 0.5"};
+    EXPECT_EQ(std::ssize(negotiate(pool.add_slots(slots).add_jobs("b.ada", 9)).matches), slots);
+  }
+}
 
 TEST(Cases, MachinesThatTakeNoJobAreNamedAsSuch) {
   EXPECT_TRUE(matches_in("offline").empty());

@@ -102,7 +102,7 @@ TEST(Explain, FollowsAPartitionableSlot) {
       .add_jobs("ada", 2)
       .add_jobs("bo", 1, "RequestCpus = 8");
   expect_cause(pool, "1.1", "matched", "on what job 1.0 leaves of s0000");
-  expect_cause(pool, "2.0", "slots-busy", "has 2 free cores (the job needs 8), and 1 partitionable slot would");
+  expect_cause(pool, "2.0", "slots-busy", "has 2 free cores (the job would take 8), and 1 partitionable slot would");
 }
 
 PoolTexts mixed_pool() {
@@ -150,7 +150,7 @@ TEST(Explain, MeasuresARequestAgainstWholeMachines) {
         .add_jobs("ada", 1, fmt::format("RequestMemory = {}; Requirements = Memory >= RequestMemory", memory));
   };
   expect_cause(asking(100'000), "1.0", "no-slot-fits", "RequestMemory of 64000 or less");
-  expect_cause(asking(32'000), "1.0", "slots-busy", "s0000 has 1000 free MB of memory (the job needs 32000)");
+  expect_cause(asking(32'000), "1.0", "slots-busy", "s0000 has 1000 free MB of memory (the job would take 32000)");
   EXPECT_TRUE(explained(asking(32'000), "1.0")["suggestions"].empty());
 }
 
@@ -161,7 +161,43 @@ TEST(Explain, SaysThatTheFreeCardIsTheWrongOne) {
                        GPUs_a = [Capability = 7]; GPUs_b = [Capability = 8])");
   pool.add_jobs("ada", 1, R"(RequestGPUs = 1; RequireGPUs = Capability >= 8;
                              Requirements = countMatches(MY.RequireGPUs, TARGET.AvailableGPUs) >= RequestGPUs)");
-  expect_cause(pool, "1.0", "slots-busy", "has 1 free GPU (but the job's RequireGPUs passes too few)");
+  expect_cause(pool, "1.0", "slots-busy", "has 1 free GPU (but too few pass the job's RequireGPUs)");
+}
+
+TEST(Explain, SaysWhyTooFewCardsPass) {
+  for (const auto& [job, words] : std::vector<std::array<const char*, 2>>{
+           {"RequireGPUs = Capability >= 8 && Size >= 40", "no single card passes all of"},
+           {"RequestGPUs = 2; RequireGPUs = Capability >= 8", "no machine has more than 1 of the cards"},
+           {"RequireGPUs = Capability < 6", "and the lowest has 7"},
+           {"RequireGPUs = Capability >= Least", "nor the job defines Least"},
+           {R"(RequireGPUs = "Capability >= 7")", "is a string, so drop the quotes"},
+           {R"(RequireGPUs = Size >= "2GB")", "so give a plain number"},
+           {"RequireGPUs = Driver >= 12", "which is in the machines' ads"}}) {
+    PoolTexts pool;
+    pool.slots =
+        "Name = \"g\"\nRequirements = true\nGPUs = 2\nAvailableGPUs = {A, B}\n"
+        "A = [Capability = 7; Size = 40; Driver = \"12\"]\nB = [Capability = 8; Size = 10]\n\n";
+    pool.add_jobs("ada", 1,
+                  fmt::format("RequestGPUs = 1; {}; Requirements = {}", job,
+                              "countMatches(MY.RequireGPUs, TARGET.AvailableGPUs) >= RequestGPUs"));
+    expect_cause(pool, "1.0", "no-slot-fits", words);
+  }
+}
+
+TEST(Explain, BlamesDrainingOnlyWhereTheMachineWouldTakeTheJob) {
+  const auto draining_with = [](const char* start) {
+    return PoolTexts()
+        .add_slots(1, "Start = false; Requirements = START")
+        .add_slots(1, fmt::format("Draining = true; Requirements = false; Start = {}", start))
+        .add_jobs("ada", 1);
+  };
+  expect_cause(draining_with("true"), "1.0", "slots-refuse", "are draining, such as s0001");
+  expect_cause(draining_with("TARGET.Owner =?= \"bo\""), "1.0", "slots-refuse", "is refused there");
+}
+
+TEST(Explain, AdvisesAJobThatOnlyWaitsToGiveUpNothing) {
+  PoolTexts pool = PoolTexts().add_slots(1).add_slots(1, std::string(kHeldByZed) + "; HasDocker = true");
+  EXPECT_TRUE(explained(pool.add_jobs("ada", 1, "Requirements = HasDocker"), "1.0")["suggestions"].empty());
 }
 
 TEST(Explain, CountsAPendingPreemptionAgainstTheCeiling) {

@@ -1,6 +1,7 @@
 #include "host/plan/compile/binder.hpp"
 
 #include "host/classad/function.hpp"
+#include "host/classad/syntax/parser.hpp"
 #include "host/plan/compile/string_sets.hpp"
 
 namespace updraft::plan {

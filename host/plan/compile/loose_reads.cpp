@@ -115,10 +115,8 @@ void LooseReads::follow_keys() {
 std::vector<const Expr*> LooseReads::definitions(const classad::Name& name) const {
   std::vector<const Expr*> found;
   for (const Side side : kBothSides) {
-    const ads::Column* column = match_inputs_[side].column(name);
-    for (ads::Code code = 1; column != nullptr && code < column->code_count(); ++code) {
-      found.push_back(column->definition(code));
-    }
+    if (const ads::Column* column = match_inputs_[side].column(name))
+      std::ranges::copy(column->definitions(), std::back_inserter(found));
   }
   return found;
 }

@@ -212,7 +212,8 @@ NodeId TypedNodes::compare_numbers(Operator op, const Typed& left, const Typed& 
                      : op == Operator::kEqual       ? Op::kEqual
                                                     : Op::kNotEqual;
   const NodeId as_reals = graph_.apply(real_op, left.number, right.number);
-  if (is_narrow(left.number) || is_narrow(right.number)) return as_reals;  // Rounding the other cannot cross it.
+  // If a double holds one operand exactly, rounding the other cannot change which is larger.
+  if (is_narrow(left.number) || is_narrow(right.number)) return as_reals;
   const NodeId equal = graph_.apply(Op::kWideEqual, left.wide, right.wide);
   const NodeId as_integers = op == Operator::kLess ? graph_.apply(Op::kWideLess, left.wide, right.wide)
                              : op == Operator::kLessOrEqual
@@ -245,7 +246,7 @@ std::optional<Typed> TypedNodes::identical(const Typed& left, const Typed& right
   return or_else(boolean_where(graph_.negation(aborted), same), aborted, kFalse);
 }
 
-/// Only the forms of the result, which count where both operands are integers.
+/// The result for two integers. The caller picks it only where both operands are of that type.
 Typed TypedNodes::integer_arithmetic(Operator op, const Typed& left, const Typed& right) {
   NodeId number = kFalse;
   if (op == Operator::kDivide || op == Operator::kRemainder) {

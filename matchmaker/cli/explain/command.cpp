@@ -4,7 +4,7 @@
 #include <charconv>
 
 #include "matchmaker/cli/explain/views.hpp"
-#include "matchmaker/cli/offline_cycle.hpp"
+#include "matchmaker/cli/single_cycle.hpp"
 
 namespace updraft::cli {
 namespace {
@@ -89,18 +89,18 @@ std::vector<bool> find_submitters(const std::string& name, const pool::Demand& d
 
 /// Runs the cycle, which changes nothing, and gives `use` what it has recorded.
 template <class Use>
-void with_inquiry(OfflineCycle& offline, std::optional<negotiation::Watched> watched, const Use& use) {
+void with_inquiry(SingleCycle& single, std::optional<negotiation::Watched> watched, const Use& use) {
   const auto [priorities, inputs, decisions] =
-      offline.run_cycle({.detail = negotiation::Detail::kCauses, .watched = watched});
-  const negotiation::JobFates fates(offline.taken.queue, decisions);
-  use(explain::Inquiry{inputs, offline.taken.queue, decisions, fates, offline.run.jobs(), offline.run.slots(),
-                       offline.run.engine()});
+      single.run_cycle({.detail = negotiation::Detail::kCauses, .watched = watched});
+  const negotiation::JobFates fates(single.taken.queue, decisions);
+  use(explain::Inquiry{inputs, single.taken.queue, decisions, fates, single.run.jobs(), single.run.slots(),
+                       single.run.engine()});
 }
 
 void explain_queue(const ExplainOptions& options, const Console& console) {
-  OfflineCycle offline(options.cycle, console);
-  const std::vector<bool> is_wanted = find_submitters(options.submitter, offline.taken.queue.demand);
-  with_inquiry(offline, std::nullopt, [&](const explain::Inquiry& inquiry) {
+  SingleCycle single(options.cycle, console);
+  const std::vector<bool> is_wanted = find_submitters(options.submitter, single.taken.queue.demand);
+  with_inquiry(single, std::nullopt, [&](const explain::Inquiry& inquiry) {
     const std::vector<explain::Tally> tallies =
         tallies_of(inquiry, [&](SubmitterId submitter) { return is_wanted[submitter]; });
     (options.cycle.pool.json ? print_tallies_as_json : print_tallies)(inquiry, tallies, console.out);
@@ -109,11 +109,11 @@ void explain_queue(const ExplainOptions& options, const Console& console) {
 
 void explain_job(const ExplainOptions& options, const Console& console) {
   static_cast<void>(JobName(options.job));  // Before the ads are read.
-  OfflineCycle offline(options.cycle, console);
-  const std::uint32_t row = find_job(options.job, offline.run.jobs());
+  SingleCycle single(options.cycle, console);
+  const std::uint32_t row = find_job(options.job, single.run.jobs());
   std::optional<SlotId> slot;
-  if (!options.slot.empty()) slot = SlotId(find_slot(options.slot, offline.taken.pool));
-  with_inquiry(offline, explain::request_of(offline.taken.queue, row), [&](const explain::Inquiry& inquiry) {
+  if (!options.slot.empty()) slot = SlotId(find_slot(options.slot, single.taken.pool));
+  with_inquiry(single, explain::request_of(single.taken.queue, row), [&](const explain::Inquiry& inquiry) {
     const explain::Explanation explanation(inquiry, row);
     (options.cycle.pool.json ? print_explanation_as_json : print_explanation)({inquiry, explanation, slot},
                                                                               console.out);

@@ -108,7 +108,7 @@ void print_funnel(const ExplainedJob& job, std::ostream& out) {
 std::string fate_of_slot(const ExplainedJob& job, SlotId slot) {
   const explain::ClosedSlots closed(job.explanation.slots);
   if (closed.offline.contains(slot)) return "is offline";
-  if (closed.draining.contains(slot) && !job.explanation.funnel.matching.contains(slot)) return "is draining";
+  if (closed.draining.contains(slot)) return "is draining";
   if (!job.explanation.funnel.matching.contains(slot))
     return job.explanation.funnel.fitting.contains(slot) ? "refuses the job" : "does not fit the job";
   for (const negotiation::Match& match : job.inquiry.decisions.matches) {

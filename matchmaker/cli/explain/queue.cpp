@@ -19,7 +19,7 @@ const char* meaning_of(IdleCause cause) {
   constexpr std::array kMeanings = {"start in this cycle",
                                     "",
                                     "no slot passes their Requirements",
-                                    "the slots that fit them refuse them",
+                                    "their slots refuse them, drain or are offline",
                                     "their slots are in use or taken",
                                     "others come first",
                                     "their submitter is at its ceiling",

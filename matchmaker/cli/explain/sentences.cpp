@@ -45,20 +45,8 @@ std::string phrase_for(const explain::FreeResource& resource) {
       fmt::format("{} free {}", resource.free > 0 || is_in_bytes ? amount(resource.free) : "no", noun);
   if (!resource.is_short || resource.free <= 0) return free;
   return resource.free < resource.wanted
-             ? fmt::format("{} (the job needs {})", free, amount(resource.wanted))
-             : fmt::format("{} (but the job's Require{} passes too few)", free, resource.name);
-}
-
-/// What is wrong inside a clause that no slot passes. Empty if nothing was found.
-std::string phrase_for(const explain::InnerFindings& inner) {
-  if (inner.quoted) {
-    return fmt::format("{} compares a number with the string {}, so drop the quotes",
-                       in_backticks(inner.quoted->comparison), shortened(inner.quoted->string, kLongestQuote));
-  }
-  if (!inner.unmet) return "";
-  return fmt::format("{} is true of no card{}{}", in_backticks(inner.unmet->clause),
-                     inner.unmet->nearest.empty() ? "" : ", and the best has " + inner.unmet->nearest,
-                     inner.unmet->undefined.empty() ? "" : ", since none defines " + inner.unmet->undefined);
+             ? fmt::format("{} (the job would take {})", free, amount(resource.wanted))
+             : fmt::format("{} (but too few pass the job's Require{})", free, resource.name);
 }
 
 class SentenceWriter {
@@ -155,8 +143,8 @@ class SentenceWriter {
                              ? "refers to itself without end"
                              : "takes too long to evaluate, and must be made simpler");
     }
-    if (const std::string inner = phrase_for(explanation_.funnel.inner); !inner.empty())
-      return "fits no slot: " + inner;
+    if (const std::string& fault = explanation_.funnel.inner_fault; !fault.empty())
+      return "fits no slot: " + shortened(fault, 3 * kLongestQuote);
     std::vector<std::string> clauses;
     for (const Clause& clause : explanation_.funnel.clauses) {
       if (clause.side == Side::kJob && clause.passing() == 0)
@@ -179,15 +167,17 @@ class SentenceWriter {
     const explain::ClosedSlots closed(explanation_.slots);
     const bool is_offline = explanation_.diagnosis.subject == explain::kOffline;
     std::vector<SlotId> slots;
-    (explanation_.funnel.fitting & (is_offline ? closed.offline : closed.draining)).for_each<SlotId>([&](SlotId slot) {
+    (explanation_.funnel.matching & (is_offline ? closed.offline : closed.draining)).for_each<SlotId>([&](SlotId slot) {
       slots.push_back(slot);
     });
     const std::string first = slots.empty() ? "" : job_.slot_name(slots.front());
     if (is_offline)
-      return fmt::format("fits only slots that are offline, such as {}; it waits until such a machine is switched on",
-                         first);
+      return fmt::format(
+          "is accepted only by slots that are offline, such as {}; it waits until such a machine is switched on",
+          first);
     return fmt::format(
-        "fits only slots that are draining, such as {}; it waits until draining ends, or `condor_drain -cancel {}` "
+        "is accepted only by slots that are draining, such as {}; it waits until draining ends, or `condor_drain "
+        "-cancel {}` "
         "ends it now",
         first, shell_word(first.substr(first.find('@') + 1)));
   }

@@ -1,20 +1,20 @@
 #include "matchmaker/cli/negotiate/report.hpp"
-#include "matchmaker/cli/offline_cycle.hpp"
+#include "matchmaker/cli/single_cycle.hpp"
 
 namespace updraft::cli {
 
 void run_negotiate(const NegotiateOptions& options, const Console& console) {
-  OfflineCycle offline(options, console, store::StateFile::Access::kWrite);
-  const driver::Outcome outcome = offline.run_cycle();
+  SingleCycle single(options, console, store::StateFile::Access::kWrite);
+  const driver::Outcome outcome = single.run_cycle();
   const Report report{options,
-                      offline.site,
+                      single.site,
                       outcome.inputs,
-                      offline.taken.queue,
+                      single.taken.queue,
                       outcome.decisions,
-                      offline.accounts.before(),
-                      offline.moment,
-                      offline.run.backend_name(),
-                      offline.run.seconds()};
+                      single.accounts.before(),
+                      single.moment,
+                      single.run.backend_name(),
+                      single.run.seconds()};
   (options.pool.json ? print_as_json : print_summary)(report, console.out);
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "host/cedar/error.hpp"
 #include "matchmaker/daemon/schedds/schedd_link.hpp"
 
 namespace updraft::daemon {

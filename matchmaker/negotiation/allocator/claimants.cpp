@@ -21,7 +21,7 @@ double weight_of(const SlotSet& candidates, const pool::Pool& pool) {
 std::vector<std::uint32_t> fitting_when_drained(const Inputs& inputs, std::vector<std::uint32_t> ads,
                                                 const plan::Engine& engine) {
   if (ads.empty()) return ads;
-  const ads::AdList slots = pool::drained(inputs.pool.all_ads);
+  const ads::AdList slots = pool::as_whole_machines(plan::select_where(inputs.pool.all_ads, "PartitionableSlot"));
   if (slots.empty()) return {};
   const ads::AdList jobs = inputs.demand.ads.select(ads);
   plan::Matrix matrix({jobs, slots, inputs.globals}, {{plan::requirements()}, {}}, engine);

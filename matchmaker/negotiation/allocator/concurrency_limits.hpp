@@ -33,7 +33,7 @@ class Concurrency {
   pool::ConcurrencyDemand& counts_;
   std::map<std::string, double> maxima_;
   std::map<std::string, pool::ConcurrencyDemand, std::less<>> demands_;  // By string.
-  std::optional<plan::EquivalenceClasses> slot_classes_;                 // That no job's limits tell apart.
+  std::optional<plan::EquivalenceClasses> slot_classes_;                 // Slots on which each job has the same limits.
   classad::Evaluator evaluator_;
   std::size_t reference_pairs_ = 0;
 };

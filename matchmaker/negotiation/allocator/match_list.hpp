@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "host/plan/engine/ranking.hpp"
+#include "matchmaker/pool/ids.hpp"
 
 namespace updraft::negotiation {
 

@@ -61,7 +61,7 @@ struct Unused {
   }
 
   double weight = 0;
-  CandidateId candidate{};  ///< One of theirs, on which other jobs are weighed.
+  CandidateId candidate{};  ///< The slot of one such match, on which waiting jobs are weighed.
 };
 
 /// A match of a partitionable slot is charged all that its schedd might take. This marks the refusals, by ad, whose

@@ -51,7 +51,7 @@ bool Turns::serve(Turn& turn, std::uint32_t request) {
     }
     const auto& denial = std::get<Denial>(outcome);
     rejected_in_turn_[ad] = turn_;
-    if (!turn.allowance.rank_only) allocator_.refusals[ad] = denial.refusal;  // Past the limit, the limit is the cause.
+    if (!turn.allowance.rank_only) allocator_.refusals[ad] = denial.refusal;  // Otherwise the submitter's limit is why.
     turn.limited = turn.limited || denial.limited;
     if (denial.limited && !inputs_.policy.considers_preemption && !inputs_.policy.uses_slot_weights) return false;
   }

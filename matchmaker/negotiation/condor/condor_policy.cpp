@@ -70,7 +70,7 @@ class GroupRounds {
     double quota = target;
     if (target > usage) quota = span > 0 ? std::min(target, usage + (target - usage) * (reach / span)) : 0;
     if (policy_.enforces_quotas_strictly) quota = std::min(quota - usage, strict_headroom(group)) + usage;
-    allowed_[group] = std::trunc(quota);
+    allowed_[group] = has_light_slots_ ? quota : std::trunc(quota);
     const bool as_no_group = group == kRootGroup && groups_.any_autoregroup();
     fair_share_.serve(submitters_[group], {as_no_group ? std::nullopt : std::optional(group), allowed_[group]});
   }
@@ -133,6 +133,8 @@ class GroupRounds {
   const policy::GroupTree& groups_;
   const Accounts& accounts_;
   FairShare& fair_share_;
+  // HTCondor cuts a quota of 1.5 to 1, which would leave one of three slots that weigh 0.5 idle for good.
+  bool has_light_slots_ = std::ranges::any_of(inputs_.pool.weights, [](double one) { return one > 0 && one < 1; });
   std::vector<GroupQuota> quotas_;
   std::vector<Allocation> allocations_;
   std::vector<std::vector<SubmitterEntry>> submitters_ = std::vector<std::vector<SubmitterEntry>>(groups_.size());

@@ -186,7 +186,7 @@ class Leftovers::Filler {
 
   /// The most cores that the submitter's other matches at the same schedd may start.
   double taken_elsewhere(const Match& match, const ShareBounds* share) {
-    // Under a share, the others are not all made yet.
+    // A share tree fills each match as it is made, so later ones are not known. The ceiling bounds them all.
     if (share != nullptr) return within_ceiling_but_for(match, share->reserved_by(match));
     double cores =
         matched_before_ > 0 ? dynamic_size_of(inputs_, match, match.request).cores_within(matched_before_) : 0;

@@ -14,7 +14,7 @@ StopRule::StopRule(Start start)
 
 void StopRule::add(const Jobs& jobs) {
   if (jobs.dynamic_size.cores > start_.cores || jobs.count <= 0) return;
-  if (!(jobs.dynamic_size.cores >= 1)) {  // It would take weight and leave the cores as they are.
+  if (!(jobs.dynamic_size.cores >= 1)) {  // Counting cores cannot stop a job that takes weight but no core.
     add_unseen();
     return;
   }

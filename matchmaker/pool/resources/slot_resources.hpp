@@ -25,7 +25,7 @@ class SlotResources {
   [[nodiscard]] double cores_in(std::span<const double> amounts) const {
     return place_of_cores_ < amounts.size() ? amounts[place_of_cores_] : 0;
   }
-  /// Whether the job would have only some of the devices.
+  /// Whether the job has a condition such as `RequireGPUs` on this slot's devices.
   [[nodiscard]] bool is_choosy(const classad::Ad& job) const;
 
   /// What the job would take, whether or not that is free. `slot` is the ad with what `show` has laid over it.

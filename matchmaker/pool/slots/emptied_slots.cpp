@@ -39,8 +39,7 @@ void refill_devices(ads::AdList& slots, std::string_view resource) {
   if (available == nullptr) return;
   const plan::ValueColumn ids =
       plan::evaluate_each(slots, fmt::format("PartitionableSlot =?= true ? Assigned{} : undefined", resource));
-  std::vector<const classad::Expr*> lists;
-  for (ads::Code code = 1; code < available->code_count(); ++code) lists.push_back(available->definition(code));
+  std::vector<const classad::Expr*> lists = available->definitions();
   for (const Value& value : ids.values) {
     const std::string_view source = slots.arena().keep_text(list_of_devices(resource, value.string_or("")));
     lists.push_back(&classad::parse_or_error(source, classad::Syntax::kLong, slots.arena()));
@@ -50,6 +49,21 @@ void refill_devices(ads::AdList& slots, std::string_view resource) {
     if (ids[slot].is_string()) codes[slot] = available->code_count() + ids.codes[slot];
   }
   slots.add(available->name(), std::move(codes), lists);
+}
+
+/// A draining slot publishes `Requirements = false`, which hides what it asks of jobs at other times.
+void end_draining(ads::AdList& slots) {
+  static const classad::Expression kUsual("START && (WithinResourceLimits ?: true)");
+  const ads::Column* requirements = slots.column("Requirements");
+  if (requirements == nullptr) return;
+  const plan::ValueColumn is_draining = plan::evaluate_each(slots, kIsDraining);
+  std::vector<ads::Code> codes = requirements->codes().expanded();
+  for (std::uint32_t slot = 0; slot < slots.size(); ++slot) {
+    if (is_draining[slot].is_true()) codes[slot] = requirements->code_count();
+  }
+  std::vector<const classad::Expr*> definitions = requirements->definitions();
+  definitions.push_back(&kUsual.tree());
+  slots.add("Requirements", std::move(codes), definitions);
 }
 
 }  // namespace
@@ -66,6 +80,7 @@ ads::AdList as_whole_machines(const ads::AdList& slots) {
     refill_amount(whole, name);
     refill_devices(whole, name.spelling());
   }
+  end_draining(whole);
   whole.keep_added();
   return whole;
 }
@@ -86,7 +101,5 @@ ads::AdList without_jobs(const ads::AdList& slots) {
   idle.keep_added();
   return idle;
 }
-
-ads::AdList drained(const ads::AdList& slots) { return without_jobs(plan::select_where(slots, "PartitionableSlot")); }
 
 }  // namespace updraft::pool

@@ -37,7 +37,7 @@ struct Pool {
   std::size_t offline_slots = 0;
   double weight = 0;  ///< What submitters share.
   double weight_for_quotas =
-      0;  ///< What groups share. Without slot weights, a partitionable slot of 8 cores adds 8 here, and 1 above.
+      0;  ///< What groups share. Without slot weights, a partitionable slot of 8 cores adds 8 here, but 1 to `weight`.
   double least_weight = 0;
   std::vector<Resource> resources;                 ///< Of all partitionable candidates, such as "Cpus".
   std::map<std::string, accounting::Usage> usage;  ///< By submitter.

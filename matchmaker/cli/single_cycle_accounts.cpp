@@ -1,4 +1,4 @@
-#include "matchmaker/cli/offline_accounts.hpp"
+#include "matchmaker/cli/single_cycle_accounts.hpp"
 
 #include <fmt/core.h>
 
@@ -17,16 +17,17 @@ void require_state(const std::string& path) {
   if (!std::filesystem::exists(path)) throw base::InputError(base::Diagnostic{{path}, "there is no such state"});
 }
 
-OfflineAccounts::OfflineAccounts(const NegotiateOptions& options, const policy::Policy& policy, const Console& console)
+SingleCycleAccounts::SingleCycleAccounts(const NegotiateOptions& options, const policy::Policy& policy,
+                                         const Console& console)
     : options_(options), policy_(policy), console_(console) {
   if (!options.userprio.empty()) before_ = read_records(options.userprio, policy, console);
 }
 
-void OfflineAccounts::take_from(const clients::PoolReader& pool) {
+void SingleCycleAccounts::take_from(const clients::PoolReader& pool) {
   if (options_.userprio.empty() && options_.state.empty()) before_ = pool.records(policy_.factor_function());
 }
 
-void OfflineAccounts::open(std::int64_t now, StateFile::Access access) {
+void SingleCycleAccounts::open(std::int64_t now, StateFile::Access access) {
   now_ = now;
   is_listing = options_.state.empty();
   if (is_listing) {
@@ -63,7 +64,7 @@ void OfflineAccounts::open(std::int64_t now, StateFile::Access access) {
   }
 }
 
-void OfflineAccounts::commit() {
+void SingleCycleAccounts::commit() {
   if (!file_) return;
   std::vector<store::HistoryEntry> history;
   for (accounting::Change& change : changes) history.push_back({now_, "a cycle", std::move(change)});

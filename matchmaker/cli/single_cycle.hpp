@@ -1,16 +1,16 @@
 #pragma once
 
-#include "matchmaker/cli/offline_accounts.hpp"
 #include "matchmaker/cli/run.hpp"
+#include "matchmaker/cli/single_cycle_accounts.hpp"
 #include "matchmaker/pool/jobs/queue.hpp"
 
 namespace updraft::cli {
 
 /// The inputs of `negotiate` and its kin, read and ready for one cycle.
-class OfflineCycle {
+class SingleCycle {
  public:
-  OfflineCycle(const NegotiateOptions& options, const Console& console,
-               store::StateFile::Access access = store::StateFile::Access::kRead);
+  SingleCycle(const NegotiateOptions& options, const Console& console,
+              store::StateFile::Access access = store::StateFile::Access::kRead);
 
   /// The result borrows from this.
   [[nodiscard]] driver::Outcome run_cycle(driver::Options options = {});
@@ -19,7 +19,7 @@ class OfflineCycle {
   Run run;
   Configuration site;
   policy::Policy policy = site.policy();
-  OfflineAccounts accounts;
+  SingleCycleAccounts accounts;
   Moment moment{};
   pool::Snapshot taken;
 

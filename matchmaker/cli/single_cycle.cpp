@@ -1,4 +1,4 @@
-#include "matchmaker/cli/offline_cycle.hpp"
+#include "matchmaker/cli/single_cycle.hpp"
 
 namespace updraft::cli {
 namespace {
@@ -21,7 +21,7 @@ ads::AdList read_submitters(Run& run, const NegotiateOptions& options, const Con
 
 }  // namespace
 
-OfflineCycle::OfflineCycle(const NegotiateOptions& options, const Console& console, store::StateFile::Access access)
+SingleCycle::SingleCycle(const NegotiateOptions& options, const Console& console, store::StateFile::Access access)
     : run(options.pool, console, {options.site.config, options.userprio, options.submitters},
           access == store::StateFile::Access::kWrite && !options.state.empty() ? ads::Purpose::kChangeState
                                                                                : ads::Purpose::kLook),
@@ -38,7 +38,7 @@ OfflineCycle::OfflineCycle(const NegotiateOptions& options, const Console& conso
   warn(console, warnings_of(taken.pool, taken.queue.demand, policy));
 }
 
-driver::Outcome OfflineCycle::run_cycle(driver::Options options) {
+driver::Outcome SingleCycle::run_cycle(driver::Options options) {
   accounts.open(static_cast<std::int64_t>(moment.now), access_);
   options.on_end_of = [&](driver::Phase phase) {
     run.end_phase(phase == driver::Phase::kPlan ? &Seconds::matrix : &Seconds::negotiate);

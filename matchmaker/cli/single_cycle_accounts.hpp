@@ -8,9 +8,9 @@
 namespace updraft::cli {
 
 /// The records of one cycle: a listing as it is, or the state, which the cycle brings up to date.
-class OfflineAccounts final : public driver::AccountsInMemory {
+class SingleCycleAccounts final : public driver::AccountsInMemory {
  public:
-  OfflineAccounts(const NegotiateOptions& options, const policy::Policy& policy, const Console& console);
+  SingleCycleAccounts(const NegotiateOptions& options, const policy::Policy& policy, const Console& console);
 
   /// Unless the options name others.
   void take_from(const clients::PoolReader& pool);
