@@ -81,7 +81,8 @@ TEST_F(InputFaults, NoCutOfOurOwnExportIsImported) {
   ASSERT_EQ(updraft({"userprio", "--state", state, "--import", "tests/data/formats/userprio.legacy"}).status, 0);
   ASSERT_EQ(updraft({"userprio", "--state", state, "--export", folder / "log"}).status, 0);
   const std::string log = content_of(folder / "log");
-  for (std::size_t size = log.find("105") + 3; size + 1 < log.size(); size += 97)
+  EXPECT_THAT(log, ::testing::AllOf(HasSubstr("\n105 \n"), ::testing::EndsWith("\n106 \n")));  // As HTCondor reads it.
+  for (std::size_t size = log.find("105") + 3; size + 2 < log.size(); size += 97)
     EXPECT_EQ(updraft({"userprio", "--state", state, "--import", folder.write("cut", log.substr(0, size))}).status, 2);
   EXPECT_EQ(updraft({"userprio", "--state", state, "--import", folder / "log"}).status, 0);
 }

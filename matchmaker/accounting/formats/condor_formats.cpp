@@ -225,11 +225,11 @@ Records records_in(const ads::AdList& listing, const FactorFor& factor_for) {
 
 std::string as_accountant_log(const Records& records) {
   const std::int64_t updated = last_update(records).value_or(kNoTime);
-  // All in one transaction, so that a copy which is cut off shows it.
+  // All in one transaction, so that a copy which is cut off shows it. HTCondor needs the space after 105 and 106.
   std::string log = fmt::format(
-      "107 1 CreationTimestamp {0}\n105\n101 Accountant. * *\n103 Accountant. LastUpdateTime {0}\n", updated);
+      "107 1 CreationTimestamp {0}\n105 \n101 Accountant. * *\n103 Accountant. LastUpdateTime {0}\n", updated);
   for (const auto& [name, record] : records) log += log_entries(name, record);
-  return log + "106\n";
+  return log + "106 \n";
 }
 
 }  // namespace updraft::accounting
