@@ -9,13 +9,13 @@ namespace {
 
 policy::Policy read_policy(const std::filesystem::path& path) {
   config::Config config = policy::default_config();
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   config::Reader(config, warnings).read_root(path);
   return policy::read_policy(config, warnings);
 }
 
 accounting::SubmitterPriorities read_priorities(const std::filesystem::path& path, const policy::Policy& policy) {
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   return priorities_of(accounting::read_condor_records(path, policy.factor_function(), warnings));
 }
 
@@ -30,7 +30,7 @@ PreparedPool::PreparedPool(std::filesystem::path folder, kernels::Workers& worke
 }
 
 std::shared_ptr<const ads::Table> PreparedPool::read(const char* file) const {
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   return ads::read_ads(std::array{(folder_ / file).string()}, workers_, warnings);
 }
 

@@ -38,7 +38,7 @@ class PreparedPool {
   accounting::SubmitterPriorities priorities_;
   std::shared_ptr<const ads::Table> slots_ = read("slots.ads");
   std::shared_ptr<const ads::Table> jobs_ = read("jobs.ads");
-  std::vector<base::Diagnostic> warnings_;
+  base::Diagnostics warnings_;
   classad::Epoch now_ = pool::time_of(ads::AdList(slots_), ads::AdList(jobs_), warnings_).value_or(classad::Epoch{0});
   pool::Snapshot taken_ = take_snapshot();
 };

@@ -27,9 +27,11 @@ if(UPDRAFT_SANITIZERS)
 endif()
 
 # updraft_library(NAME SOURCES ... [USES ...] [PRIVATE ...]) makes updraft_NAME, which uses others of ours by NAME.
+# SOURCES are patterns, which reach into subfolders.
 function(updraft_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;PRIVATE")
   list(TRANSFORM arg_USES PREPEND updraft_)
-  add_library(updraft_${name} STATIC ${arg_SOURCES})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${arg_SOURCES})
+  add_library(updraft_${name} STATIC ${sources})
   target_link_libraries(updraft_${name} PUBLIC updraft_settings ${arg_USES} PRIVATE ${arg_PRIVATE})
 endfunction()

@@ -1,8 +1,6 @@
 updraft_library(workers SOURCES workers.cpp PRIVATE Boost::headers Threads::Threads)
-updraft_library(kernels_cpu SOURCES cpu/cpu_backend.cpp cpu/tile.cpp cpu/tile_solver.cpp USES workers PRIVATE Boost::headers PkgConfig::hwy)
-
-file(GLOB sources CONFIGURE_DEPENDS auto/*.cpp)
-updraft_library(kernels_auto SOURCES ${sources} PRIVATE Threads::Threads)
+updraft_library(kernels_cpu SOURCES cpu/*.cpp USES workers PRIVATE Boost::headers PkgConfig::hwy)
+updraft_library(kernels_auto SOURCES auto/*.cpp PRIVATE Threads::Threads)
 
 if(NOT UPDRAFT_HAS_CUDA)
   updraft_library(kernels_cuda SOURCES cuda/no_cuda.cpp)

@@ -1,35 +1,18 @@
-file(GLOB sources CONFIGURE_DEPENDS shares/*.cpp)
-updraft_library(shares SOURCES ${sources} USES base PRIVATE fmt::fmt)
+updraft_library(shares SOURCES shares/*.cpp USES base PRIVATE fmt::fmt)
+updraft_library(policy SOURCES policy/*.cpp USES classad config shares PRIVATE fmt::fmt)
 
-file(GLOB sources CONFIGURE_DEPENDS policy/*.cpp)
-updraft_library(policy SOURCES ${sources} USES classad config shares PRIVATE fmt::fmt)
+updraft_library(accounting SOURCES accounting/accountant.cpp accounting/edits.cpp accounting/record.cpp
+  accounting/formats/*.cpp USES ads PRIVATE fmt::fmt)
 
-file(GLOB sources CONFIGURE_DEPENDS accounting/*.cpp accounting/formats/*.cpp)
-updraft_library(accounting SOURCES ${sources} USES ads PRIVATE fmt::fmt)
+updraft_library(store SOURCES accounting/store/*.cpp USES accounting shares PRIVATE fmt::fmt SQLiteCpp SQLite::SQLite3)
+updraft_library(pool SOURCES pool/*.cpp USES accounting plan policy PRIVATE fmt::fmt)
+updraft_library(negotiation SOURCES negotiation/*.cpp USES pool)
+updraft_library(driver SOURCES driver/*.cpp USES negotiation)
+updraft_library(explain SOURCES explain/*.cpp USES negotiation PRIVATE fmt::fmt)
+updraft_library(simulate SOURCES simulate/*.cpp USES driver PRIVATE fmt::fmt)
+updraft_library(clients SOURCES clients/*.cpp USES cedar pool PRIVATE fmt::fmt)
 
-file(GLOB sources CONFIGURE_DEPENDS accounting/store/*.cpp)
-updraft_library(store SOURCES ${sources} USES accounting shares PRIVATE fmt::fmt SQLiteCpp SQLite::SQLite3)
-
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS pool/*.cpp)
-updraft_library(pool SOURCES ${sources} USES accounting plan policy PRIVATE fmt::fmt)
-
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS negotiation/*.cpp)
-updraft_library(negotiation SOURCES ${sources} USES pool)
-
-file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
-updraft_library(driver SOURCES ${sources} USES negotiation)
-
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS explain/*.cpp)
-updraft_library(explain SOURCES ${sources} USES negotiation PRIVATE fmt::fmt)
-
-file(GLOB sources CONFIGURE_DEPENDS simulate/*.cpp)
-updraft_library(simulate SOURCES ${sources} USES driver PRIVATE fmt::fmt)
-
-file(GLOB sources CONFIGURE_DEPENDS clients/*.cpp)
-updraft_library(clients SOURCES ${sources} USES cedar pool PRIVATE fmt::fmt)
-
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS daemon/*.cpp)
-updraft_library(daemon SOURCES ${sources} USES driver clients store PRIVATE updraft_json PkgConfig::prometheus)
+updraft_library(daemon SOURCES daemon/*.cpp USES driver clients store PRIVATE updraft_json PkgConfig::prometheus)
 target_link_libraries(updraft_daemon PUBLIC fmt::fmt)
 target_compile_definitions(updraft_daemon PRIVATE UPDRAFT_RELEASE="${PROJECT_VERSION}")
 

@@ -81,7 +81,8 @@ std::vector<classad::Name> ListedAd::names() const {
   return names;
 }
 
-AdList::AdList() : AdList(std::make_shared<Table>(std::vector<std::unique_ptr<Segment>>())) {}
+AdList::AdList() : AdList(Segments()) {}
+AdList::AdList(Segments segments) : AdList(std::make_shared<Table>(std::move(segments))) {}
 AdList::AdList(const std::shared_ptr<const Table>& table)
     : AdList(std::make_shared<Rows>(table, all_indices(table->size()))) {}
 AdList::AdList(std::shared_ptr<Rows> rows)
@@ -93,8 +94,7 @@ AdList& AdList::operator=(AdList&&) noexcept = default;
 AdList::~AdList() = default;
 
 AdList AdList::select(std::span<const std::uint32_t> indices) const {
-  std::vector<std::uint32_t> in_table(indices.size());
-  std::ranges::transform(indices, in_table.begin(), [&](std::uint32_t index) { return row_in_table(index); });
+  auto in_table = base::mapped(indices, [&](std::uint32_t index) { return row_in_table(index); });
   if (in_table == rows_->in_table.items()) return copy();
   auto rows =
       std::make_shared<Rows>(rows_->table, std::move(in_table), rows_, std::vector(indices.begin(), indices.end()));
@@ -160,11 +160,9 @@ base::Location AdList::location(std::uint32_t index) const { return rows_->table
 bool AdList::may_have(const classad::Name& name) const { return rows_->table->find(name).has_value(); }
 
 void AdList::add(classad::Name name, std::vector<Code> codes, std::span<const classad::Value> values) {
-  std::vector<const classad::Expr*> definitions;
-  for (const classad::Value& value : values) {
-    definitions.push_back(added_->arena.keep(classad::Expr{.value = kept(value, added_->arena)}));
-  }
-  add(name, std::move(codes), definitions);
+  add(name, std::move(codes), base::mapped(values, [&](const classad::Value& value) -> const classad::Expr* {
+        return added_->arena.keep(classad::Expr{.value = kept(value, added_->arena)});
+      }));
 }
 
 void AdList::add(classad::Name name, std::vector<Code> codes, std::span<const classad::Expr* const> definitions) {
@@ -204,9 +202,7 @@ const Column& AdList::identity() const {
 }
 
 std::vector<const Column*> AdList::added_columns() const {
-  std::vector<const Column*> columns;
-  for (const auto& [name, column] : added_->columns) columns.push_back(column.get());
-  return columns;
+  return base::mapped(added_->columns, [](const auto& entry) -> const Column* { return entry.second.get(); });
 }
 
 std::vector<classad::Name> AdList::names() const {

@@ -37,6 +37,8 @@ class AdList {
  public:
   /// No ads.
   AdList();
+  /// The segments' ads, in order.
+  explicit AdList(Segments segments);
   /// All ads of `table`.
   explicit AdList(const std::shared_ptr<const Table>& table);
   AdList(AdList&& other) noexcept;

@@ -1,7 +1,6 @@
 #include "host/ads/blocks.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "host/ads/segment_builder.hpp"
 

@@ -25,8 +25,8 @@ std::vector<Part> read_parts(base::InputFile& file, kernels::Workers& workers) {
 }
 
 /// Gives each part its place in the file, and reports what the parts found there.
-void place_and_report(std::span<Part> parts, std::vector<base::Diagnostic>& warnings) {
-  std::vector<base::Diagnostic> errors;
+void place_and_report(std::span<Part> parts, base::Diagnostics& warnings) {
+  base::Diagnostics errors;
   std::optional<base::Diagnostic> redefinition;
   std::size_t redefinitions = 0;
   std::size_t first_line = 1;
@@ -52,8 +52,7 @@ void place_and_report(std::span<Part> parts, std::vector<base::Diagnostic>& warn
 
 /// Returns the doubt about the file's end, if there is one.
 std::optional<base::Diagnostic> append_segments(base::InputFile& file, kernels::Workers& workers,
-                                                std::vector<base::Diagnostic>& warnings,
-                                                std::vector<std::unique_ptr<Segment>>& segments) {
+                                                base::Diagnostics& warnings, Segments& segments) {
   std::vector<Part> parts = read_parts(file, workers);
   place_and_report(parts, warnings);
   std::optional<base::Diagnostic> open_end;
@@ -66,7 +65,7 @@ std::optional<base::Diagnostic> append_segments(base::InputFile& file, kernels::
 
 }  // namespace
 
-void doubt_end(base::Diagnostic doubt, Purpose purpose, std::vector<base::Diagnostic>& warnings) {
+void doubt_end(base::Diagnostic doubt, Purpose purpose, base::Diagnostics& warnings) {
   if (purpose == Purpose::kLook) {
     warnings.push_back(std::move(doubt));
     return;
@@ -76,8 +75,8 @@ void doubt_end(base::Diagnostic doubt, Purpose purpose, std::vector<base::Diagno
 }
 
 std::shared_ptr<const Table> read_ads(std::span<const std::string> paths, kernels::Workers& workers,
-                                      std::vector<base::Diagnostic>& warnings, Purpose purpose) {
-  std::vector<std::unique_ptr<Segment>> segments;
+                                      base::Diagnostics& warnings, Purpose purpose) {
+  Segments segments;
   for (const std::string& path : paths) {
     base::InputFile file(path);
     if (const auto open_end = append_segments(file, workers, warnings, segments))
@@ -86,17 +85,17 @@ std::shared_ptr<const Table> read_ads(std::span<const std::string> paths, kernel
   return std::make_shared<Table>(std::move(segments));
 }
 
-std::shared_ptr<const Table> read_ads(base::InputFile& file, std::vector<base::Diagnostic>& warnings) {
+std::shared_ptr<const Table> read_ads(base::InputFile& file, base::Diagnostics& warnings) {
   std::optional<base::Diagnostic> open_end;
   std::shared_ptr<const Table> table = read_ads(file, warnings, open_end);
   if (open_end) warnings.push_back(*open_end);
   return table;
 }
 
-std::shared_ptr<const Table> read_ads(base::InputFile& file, std::vector<base::Diagnostic>& warnings,
+std::shared_ptr<const Table> read_ads(base::InputFile& file, base::Diagnostics& warnings,
                                       std::optional<base::Diagnostic>& open_end) {
   kernels::Workers one_thread(1);
-  std::vector<std::unique_ptr<Segment>> segments;
+  Segments segments;
   open_end = append_segments(file, one_thread, warnings, segments);
   return std::make_shared<Table>(std::move(segments));
 }

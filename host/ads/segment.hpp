@@ -76,4 +76,6 @@ struct Segment {
   [[nodiscard]] const classad::Expr& expr(const Column& column, Code code) const;
 };
 
+using Segments = std::vector<std::unique_ptr<Segment>>;
+
 }  // namespace updraft::ads

@@ -19,7 +19,7 @@ namespace updraft::ads {
 struct Part {
   std::unique_ptr<Segment> segment;
   std::size_t lines = 0;
-  std::vector<base::Diagnostic> errors;
+  base::Diagnostics errors;
   /// Of the long form: its last ad is not followed by an empty line, and may be cut off.
   std::optional<base::Diagnostic> open_end;
   std::optional<base::Diagnostic> first_redefinition;

@@ -4,7 +4,7 @@
 
 namespace updraft::ads {
 
-Table::Table(std::vector<std::unique_ptr<Segment>> segments) : segments_(std::move(segments)) {
+Table::Table(Segments segments) : segments_(std::move(segments)) {
   for (std::size_t segment = 0; segment < segments_.size(); ++segment) {
     starts_.push_back(starts_.back() + static_cast<std::uint32_t>(segments_[segment]->size()));
     for (const Segment::Column& column : segments_[segment]->columns) {

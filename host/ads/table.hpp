@@ -18,7 +18,7 @@ class Table {
     std::vector<const Segment::Column*> columns;
   };
 
-  explicit Table(std::vector<std::unique_ptr<Segment>> segments);
+  explicit Table(Segments segments);
 
   [[nodiscard]] std::uint32_t size() const { return starts_.back(); }
   [[nodiscard]] const std::vector<Attribute>& attributes() const { return attributes_; }
@@ -35,7 +35,7 @@ class Table {
   [[nodiscard]] base::Location location(std::uint32_t row) const;
 
  private:
-  std::vector<std::unique_ptr<Segment>> segments_;
+  Segments segments_;
   std::vector<std::uint32_t> starts_{0};
   std::vector<Attribute> attributes_;
   std::unordered_map<classad::Name, std::size_t, classad::Name::Hash> index_;

@@ -24,6 +24,8 @@ struct Diagnostic {
   std::size_t caret = std::string::npos;  ///< An offset into `excerpt`.
 };
 
+using Diagnostics = std::vector<Diagnostic>;
+
 enum class Severity : bool { kWarning, kError };
 
 /// "file:line: error: cause", then the excerpt and the remedy. Safe to print on a terminal.
@@ -33,7 +35,7 @@ enum class Severity : bool { kWarning, kError };
 class InputError : public std::runtime_error {
  public:
   explicit InputError(const Diagnostic& diagnostic) : InputError(std::vector{diagnostic}) {}
-  explicit InputError(const std::vector<Diagnostic>& diagnostics);
+  explicit InputError(const Diagnostics& diagnostics);
 };
 
 }  // namespace updraft::base

@@ -135,9 +135,8 @@ Value Evaluator::make_string(std::string_view text) {
 
 Value Evaluator::make_list(std::span<const Value> elements, Value::ListKind kind) {
   if (elements.size() * sizeof(Expr) > kMaxEvaluationBytes) return Value::aborted();
-  std::vector<const Expr*> literals;
-  literals.reserve(elements.size());
-  for (const Value& element : elements) literals.push_back(arena_.keep(Expr{.value = element}));
+  const auto literals =
+      base::mapped(elements, [&](const Value& one) -> const Expr* { return arena_.keep(Expr{.value = one}); });
   const Expr list{.kind = Expr::Kind::kList, .children = arena_.keep_all<const Expr*>(literals)};
   return Value::list(*arena_.keep(list), &kRoot, kind);
 }

@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include "host/base/mapped.hpp"
 #include "host/classad/name.hpp"
 #include "host/classad/value.hpp"
 

@@ -19,9 +19,7 @@ std::optional<Value> Call::exceptional() const {
 }
 
 Value Call::list_of(std::span<const std::string_view> strings) const {
-  std::vector<Value> elements(strings.size());
-  std::ranges::transform(strings, elements.begin(), Value::string);
-  return evaluator.make_list(elements);
+  return evaluator.make_list(base::mapped(strings, Value::string));
 }
 
 const Function* find_function(const Name& name) {

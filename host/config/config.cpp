@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/base/ascii.hpp"
+#include "host/base/mapped.hpp"
 #include "host/config/macros.hpp"
 
 namespace updraft::config {
@@ -56,9 +57,7 @@ std::optional<Setting> Config::find(std::string_view name) const {
 }
 
 std::vector<std::string> Config::names() const {
-  std::vector<std::string> names;
-  names.reserve(settings_.size());
-  for (const auto& [key, setting] : settings_) names.emplace_back(without_prefix(key));
+  auto names = base::mapped(settings_, [&](const auto& entry) { return std::string(without_prefix(entry.first)); });
   std::ranges::sort(names);
   names.erase(std::ranges::unique(names).begin(), names.end());
   return names;

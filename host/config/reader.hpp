@@ -11,7 +11,7 @@ enum class Commands : bool { kRefuse, kRun };
 /// Reads configuration into a table, as HTCondor does. Whatever it cannot read is a `base::InputError`.
 class Reader {
  public:
-  Reader(Config& config, std::vector<base::Diagnostic>& warnings, Commands commands = Commands::kRefuse)
+  Reader(Config& config, base::Diagnostics& warnings, Commands commands = Commands::kRefuse)
       : config_(config), warnings_(warnings), commands_(commands) {}
 
   /// The file, and then the files that `LOCAL_CONFIG_DIR` and `LOCAL_CONFIG_FILE` name. The output of
@@ -40,7 +40,7 @@ class Reader {
   [[nodiscard]] Missing missing_local_files() const;
 
   Config& config_;
-  std::vector<base::Diagnostic>& warnings_;
+  base::Diagnostics& warnings_;
   Commands commands_;
   int depth_ = 0;
   int sources_ = 0;

@@ -43,7 +43,7 @@ Field take_field(std::string_view& line, bool may_be_pattern) {
 
 class MapReader {
  public:
-  MapReader(std::string name, classad::UserMaps& maps, std::vector<base::Diagnostic>& warnings)
+  MapReader(std::string name, classad::UserMaps& maps, base::Diagnostics& warnings)
       : name_(std::move(name)), maps_(maps), warnings_(warnings) {}
 
   void read(std::string_view content, base::Location where, bool may_include) {
@@ -83,17 +83,17 @@ class MapReader {
 
   std::string name_;
   classad::UserMaps& maps_;
-  std::vector<base::Diagnostic>& warnings_;
+  base::Diagnostics& warnings_;
 };
 
 }  // namespace
 
 void read_map_file(const std::string& name, const std::string& path, classad::UserMaps& maps,
-                   std::vector<base::Diagnostic>& warnings) {
+                   base::Diagnostics& warnings) {
   MapReader(name, maps, warnings).read(base::InputFile(path).read_all(), {path, 1}, true);
 }
 
-classad::UserMaps read_user_maps(const Config& config, std::vector<base::Diagnostic>& warnings) {
+classad::UserMaps read_user_maps(const Config& config, base::Diagnostics& warnings) {
   classad::UserMaps maps;
   const Setting names = config.find("NEGOTIATOR_CLASSAD_USER_MAP_NAMES").value_or(Setting());
   for (const std::string_view name : base::list_items(names.value)) {

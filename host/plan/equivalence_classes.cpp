@@ -77,9 +77,7 @@ MergedCodes::MergedCodes(std::span<const ads::Codes* const> columns, std::size_t
       merged = successor->second;
     }
   }
-  std::vector<ads::Codes::Entry> present;
-  present.reserve(code_of_ad.size());
-  for (const auto& [index, code] : code_of_ad) present.push_back({index, code});
+  auto present = base::mapped(code_of_ad, [](const auto& ad) { return ads::Codes::Entry{ad.first, ad.second}; });
   std::ranges::sort(present, {}, &ads::Codes::Entry::index);
   codes = {ads, std::move(present)};
 }

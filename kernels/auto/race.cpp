@@ -1,6 +1,5 @@
 #include "kernels/auto/race.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace updraft::kernels {

@@ -1,7 +1,5 @@
 #include "kernels/cpu/tile.hpp"
 
-#include <algorithm>
-
 #include "kernels/decay.hpp"
 
 // Highway compiles this file once for each instruction set, by including it again.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "kernels/cpu/tile.hpp"
 #include "kernels/leap.hpp"
 
 namespace updraft::kernels::cpu {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/base/ascii.hpp"
+#include "host/base/mapped.hpp"
 
 namespace updraft::accounting {
 namespace {
@@ -27,12 +28,8 @@ void decay_all(Records& records, std::int64_t now, double half_life, kernels::Ba
   }
   for (const auto& [updated, due] : by_last_update) {
     const double elapsed = static_cast<double>(now) - static_cast<double>(updated);
-    std::vector<double> priorities;
-    std::vector<double> usage;
-    for (Record* record : due) {
-      priorities.push_back(record->real_priority);
-      usage.push_back(charge(*record, elapsed, now));
-    }
+    auto priorities = base::mapped(due, &Record::real_priority);
+    const auto usage = base::mapped(due, [&](Record* record) { return charge(*record, elapsed, now); });
     backend.decay(priorities, usage, kernels::retention(elapsed, half_life));
     for (std::size_t i = 0; i < due.size(); ++i) due[i]->real_priority = priorities[i];
   }

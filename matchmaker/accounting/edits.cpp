@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "host/base/ascii.hpp"
+#include "host/base/mapped.hpp"
 
 namespace updraft::accounting {
 namespace {
@@ -27,9 +28,8 @@ std::string value_of(const Record& record, Field field) {
 std::string usage_of(const Record& record) { return value_of(record, Field::kUsage); }
 
 std::string summary_of(const Record& record) {
-  std::vector<std::string> parts;
-  parts.reserve(kFields.size());
-  for (const Field field : kFields) parts.push_back(fmt::format("{} {}", name_of(field), value_of(record, field)));
+  const auto parts =
+      base::mapped(kFields, [&](Field field) { return fmt::format("{} {}", name_of(field), value_of(record, field)); });
   return fmt::format("({}, {})", fmt::join(parts, ", "), usage_of(record));
 }
 

@@ -59,8 +59,8 @@ std::vector<std::string> near_matches(const Records& records, std::string_view n
   return near;
 }
 
-std::vector<base::Diagnostic> likely_mistakes(const Records& records, const std::string& file) {
-  std::vector<base::Diagnostic> found;
+base::Diagnostics likely_mistakes(const Records& records, const std::string& file) {
+  base::Diagnostics found;
   for (const auto& [name, record] : records) {
     if (record.ceiling && record.floor > *record.ceiling) {
       found.push_back({{file},

@@ -61,6 +61,6 @@ using FactorFor = std::function<double(std::string_view)>;
 [[nodiscard]] std::vector<std::string> near_matches(const Records& records, std::string_view name);
 
 /// A floor above a ceiling, and a limit on a name that has never run anything but is near one that has.
-[[nodiscard]] std::vector<base::Diagnostic> likely_mistakes(const Records& records, const std::string& file);
+[[nodiscard]] base::Diagnostics likely_mistakes(const Records& records, const std::string& file);
 
 }  // namespace updraft::accounting

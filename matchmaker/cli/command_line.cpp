@@ -26,33 +26,32 @@ CLI::Validator whole_number(std::int64_t least, std::int64_t most) {
           ""};
 }
 
+/// An option that takes a value, which the help calls `value_name`.
+template <class Value>
+CLI::Option* add(CLI::App& command, const char* names, const char* value_name, Value& value, const std::string& help) {
+  return command.add_option(names, value, help)->type_name(value_name);
+}
+
 void add_now(CLI::App& command, std::optional<std::int64_t>& now, const std::string& fallback) {
   constexpr std::int64_t kYear9999 = 253'402'300'799;
-  command.add_option("--now", now, "The time, in seconds since 1970 (default: " + fallback + ")")
-      ->type_name("EPOCH")
+  add(command, "--now", "EPOCH", now, "The time, in seconds since 1970 (default: " + fallback + ")")
       ->transform(whole_number(0, kYear9999));
 }
 
 void add_engine_options(CLI::App& command, EngineOptions& options) {
-  command.add_option("--backend", options.backend, "Where the kernels run (default: auto)")
-      ->check(CLI::IsMember({"auto", "cpu", "cuda"}))
-      ->type_name("");
-  command.add_option("--threads", options.threads, "How many threads to use (default: one for each core)")
-      ->type_name("N")
+  add(command, "--backend", "", options.backend, "Where the kernels run (default: auto)")
+      ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
+  add(command, "--threads", "N", options.threads, "How many threads to use (default: one for each core)")
       ->transform(whole_number(1, 1024));
 }
 
 void add_pool_options(CLI::App& command, PoolOptions& options) {
   CLI::Option* slots =
-      command.add_option("--slots", options.slots, "The output of 'condor_status -long' ('-' is standard input)")
-          ->type_name("FILE");
-  CLI::Option* jobs = command
-                          .add_option("--jobs", options.jobs,
-                                      "The output of 'condor_q -global -allusers -long', in one file or several")
-                          ->type_name("FILE");
-  command
-      .add_option("--pool", options.collectors, "Read the running pool of this collector instead, and change nothing")
-      ->type_name("HOST[:PORT]")
+      add(command, "--slots", "FILE", options.slots, "The output of 'condor_status -long' ('-' is standard input)");
+  CLI::Option* jobs = add(command, "--jobs", "FILE", options.jobs,
+                          "The output of 'condor_q -global -allusers -long', in one file or several");
+  add(command, "--pool", "HOST[:PORT]", options.collectors,
+      "Read the running pool of this collector instead, and change nothing")
       ->excludes(slots, jobs);
   add_now(command, options.now, "when the ads were saved, or else the clock");
   add_engine_options(command, options.engine);
@@ -60,43 +59,35 @@ void add_pool_options(CLI::App& command, PoolOptions& options) {
 }
 
 void add_reading_options(CLI::App& command, SiteOptions& options) {
-  command.add_option("--local-name", options.local_name, "Read the configuration as the negotiator of this local name")
-      ->type_name("NAME");
+  add(command, "--local-name", "NAME", options.local_name,
+      "Read the configuration as the negotiator of this local name");
   command.add_flag("--run-config-commands", options.runs_commands,
                    "Run the commands that the configuration takes settings from");
 }
 
 void add_site_options(CLI::App& command, SiteOptions& options) {
-  command
-      .add_option("--config", options.config,
-                  "A configuration file, or the output of 'condor_config_val -dump' (default: where HTCondor looks)")
-      ->type_name("FILE");
+  add(command, "--config", "FILE", options.config,
+      "A configuration file, or the output of 'condor_config_val -dump' (default: where HTCondor looks)");
   add_reading_options(command, options);
 }
 
 void add_record_options(CLI::App& command, std::string& userprio, std::string& state) {
   CLI::Option* listing =
-      command.add_option("--userprio", userprio, "The output of 'condor_userprio -allusers -long', taken as it is")
-          ->type_name("FILE");
-  command.add_option("--state", state, "Updraft's own record of usage and limits")
-      ->type_name("FILE")
-      ->excludes(listing);
+      add(command, "--userprio", "FILE", userprio, "The output of 'condor_userprio -allusers -long', taken as it is");
+  add(command, "--state", "FILE", state, "Updraft's own record of usage and limits")->excludes(listing);
 }
 
 void add_cycle_options(CLI::App& command, NegotiateOptions& options) {
   add_pool_options(command, options.pool);
   add_site_options(command, options.site);
   add_record_options(command, options.userprio, options.state);
-  command
-      .add_option("--submitters", options.submitters,
-                  "The output of 'condor_status -submitters -long', for what leaves submitters out")
-      ->type_name("FILE");
+  add(command, "--submitters", "FILE", options.submitters,
+      "The output of 'condor_status -submitters -long', for what leaves submitters out");
 }
 
 void add_config(CLI::App& app, ConfigOptions& options, const Console& console) {
   CLI::App& command = *app.add_subcommand("config", "Print a knob's value, or review the negotiator's configuration");
-  command.add_option("KNOB", options.knob, "Without one: each negotiator knob that the site sets, and likely mistakes")
-      ->type_name("");
+  add(command, "KNOB", "", options.knob, "Without one: each negotiator knob that the site sets, and likely mistakes");
   add_site_options(command, options.site);
   add_record_options(command, options.userprio, options.state);
   command.footer("Example:\n  updraft config --config pool.conf NEGOTIATOR_PRE_JOB_RANK");
@@ -105,35 +96,27 @@ void add_config(CLI::App& app, ConfigOptions& options, const Console& console) {
 
 void add_userprio(CLI::App& app, UserprioOptions& options, const Console& console) {
   CLI::App& command = *app.add_subcommand("userprio", "List or change priorities, ceilings and floors");
-  command
-      .add_option("--state", options.state,
-                  "Updraft's record of usage and limits, made on first use (default: the daemon's)")
-      ->type_name("FILE");
+  add(command, "--state", "FILE", options.state,
+      "Updraft's record of usage and limits, made on first use (default: the daemon's)");
   CLI::App& verbs = *command.add_option_group("Verbs", "At most one. Those of condor_userprio take one dash too.")
                          ->require_option(0, 1);
-  verbs
-      .add_option("--setceil,--setceiling", options.ceiling,
-                  "The most weight that a submitter may hold; -1 for no limit")
-      ->type_name("NAME N");
-  verbs.add_option("--setfloor", options.floor, "The weight up to which a submitter is served first")
-      ->type_name("NAME N");
-  verbs.add_option("--setfactor", options.factor, "The priority factor")->type_name("NAME N");
-  verbs.add_option("--setprio", options.priority, "The real priority")->type_name("NAME N");
-  verbs.add_option("--cancelceilinglease", options.cancel_ceiling_lease, "End a ceiling's lease now")
-      ->type_name("NAME");
-  verbs.add_option("--cancelfloorlease", options.cancel_floor_lease, "End a floor's lease now")->type_name("NAME");
-  verbs.add_option("--cancelfactorlease", options.cancel_factor_lease, "End a factor's lease now")->type_name("NAME");
-  verbs.add_option("--resetusage", options.reset_usage, "Set a total usage to 0")->type_name("NAME");
+  add(verbs, "--setceil,--setceiling", "NAME N", options.ceiling,
+      "The most weight that a submitter may hold; -1 for no limit");
+  add(verbs, "--setfloor", "NAME N", options.floor, "The weight up to which a submitter is served first");
+  add(verbs, "--setfactor", "NAME N", options.factor, "The priority factor");
+  add(verbs, "--setprio", "NAME N", options.priority, "The real priority");
+  add(verbs, "--cancelceilinglease", "NAME", options.cancel_ceiling_lease, "End a ceiling's lease now");
+  add(verbs, "--cancelfloorlease", "NAME", options.cancel_floor_lease, "End a floor's lease now");
+  add(verbs, "--cancelfactorlease", "NAME", options.cancel_factor_lease, "End a factor's lease now");
+  add(verbs, "--resetusage", "NAME", options.reset_usage, "Set a total usage to 0");
   verbs.add_flag("--resetall", options.reset_all, "Set all total usage to 0");
-  verbs.add_option("--delete", options.remove, "Remove a record")->type_name("NAME");
-  verbs.add_option("--import", options.import_from, "Read an Accountantnew.log, or 'condor_userprio -allusers -long'")
-      ->type_name("FILE");
-  verbs.add_option("--export", options.export_to, "Write an Accountantnew.log for condor_negotiator")
-      ->type_name("FILE");
+  add(verbs, "--delete", "NAME", options.remove, "Remove a record");
+  add(verbs, "--import", "FILE", options.import_from,
+      "Read an Accountantnew.log, or 'condor_userprio -allusers -long'");
+  add(verbs, "--export", "FILE", options.export_to, "Write an Accountantnew.log for condor_negotiator");
   verbs.add_flag("--history", options.history, "List the changes that have been made");
   verbs.add_flag("--shares", options.shares, "Show each partition's tree, as of the last cycle");
-  command.add_option("--duration", options.duration, "Lease the new ceiling, floor or factor for so long")
-      ->type_name("SECONDS");
+  add(command, "--duration", "SECONDS", options.duration, "Lease the new ceiling, floor or factor for so long");
   command.add_flag("--create", options.create, "Make a record for a name that has none");
   command.add_flag("--json", options.json, "Print JSON");
   add_site_options(command, options.site);
@@ -143,19 +126,16 @@ void add_userprio(CLI::App& app, UserprioOptions& options, const Console& consol
 
 void add_serve(CLI::App& app, ServeOptions& options, const Console& console) {
   CLI::App& command = *app.add_subcommand("serve", "Be a running pool's negotiator");
-  command.add_option("-c,--config", options.site.config, "The pool's configuration (default: where HTCondor looks)")
-      ->type_name("FILE");
-  command
-      .add_option("--local-name", options.site.local_name, "Be a second negotiator, with its own knobs, state and log")
-      ->type_name("NAME");
-  command.add_option("-n,--name", options.name, "In the place of NEGOTIATOR_NAME")->type_name("NAME");
-  command.add_option("-p,--port", options.port, "Take commands on this port (default: the shared port, or any)")
-      ->type_name("N")
+  add(command, "-c,--config", "FILE", options.site.config, "The pool's configuration (default: where HTCondor looks)");
+  add(command, "--local-name", "NAME", options.site.local_name,
+      "Be a second negotiator, with its own knobs, state and log");
+  add(command, "-n,--name", "NAME", options.name, "In the place of NEGOTIATOR_NAME");
+  add(command, "-p,--port", "N", options.port, "Take commands on this port (default: the shared port, or any)")
       ->transform(whole_number(0, UINT16_MAX));
   command.add_flag("-t,--terminal", options.logs_to_terminal, "Log to standard error");
   command.add_flag("-f,--foreground")->description("Stay in the foreground, as it always does");
-  command.add_option("--pidfile", options.pid_file, "Write the process's id there")->type_name("FILE");
-  command.add_option("-l,--log", options.log_folder, "In the place of LOG")->type_name("FOLDER");
+  add(command, "--pidfile", "FILE", options.pid_file, "Write the process's id there");
+  add(command, "-l,--log", "FOLDER", options.log_folder, "In the place of LOG");
   command.set_version_flag("-v,--version", UPDRAFT_VERSION);
   command.add_option("--sock")->group("");  // The master has seen to it.
   for (const char* names : {"-b,--background", "-d,--dynamic", "-q,--quiet"}) {
@@ -169,11 +149,10 @@ void add_serve(CLI::App& app, ServeOptions& options, const Console& console) {
   }
   CLI::Option* shadow =
       command.add_flag("--shadow", options.is_shadow, "Only watch beside the pool's negotiator, and compare");
-  command.add_option("--pool", options.collectors, "The collector that a shadow reads (default: COLLECTOR_HOST)")
-      ->type_name("HOST[:PORT]")
+  add(command, "--pool", "HOST[:PORT]", options.collectors,
+      "The collector that a shadow reads (default: COLLECTOR_HOST)")
       ->needs(shadow);
-  command.add_option("--cycles", options.cycles, "Stop a shadow after so many")
-      ->type_name("N")
+  add(command, "--cycles", "N", options.cycles, "Stop a shadow after so many")
       ->transform(whole_number(1, INT32_MAX))
       ->needs(shadow);
   add_engine_options(command, options.engine);
@@ -194,11 +173,9 @@ std::vector<std::string> prepared(std::span<const char* const> arguments) {
 
 void add_eval(CLI::App& app, EvalOptions& options, const Console& console) {
   CLI::App& command = *app.add_subcommand("eval", "Evaluate a ClassAd expression");
-  command.add_option("EXPRESSION", options.expression, "As it would stand in 'condor_q -long'")
-      ->required()
-      ->type_name("");
-  command.add_option("--my", options.my, "A file with the ad in which to evaluate it")->type_name("AD");
-  command.add_option("--target", options.target, "A file with the other ad")->type_name("AD");
+  add(command, "EXPRESSION", "", options.expression, "As it would stand in 'condor_q -long'")->required();
+  add(command, "--my", "AD", options.my, "A file with the ad in which to evaluate it");
+  add(command, "--target", "AD", options.target, "A file with the other ad");
   add_now(command, options.now, "the clock");
   command.add_flag("--json", options.json, "Print JSON");
   command.footer("Example:\n  updraft eval --my slot.ad --target job.ad -- 'Memory >= TARGET.RequestMemory'");
@@ -208,9 +185,7 @@ void add_eval(CLI::App& app, EvalOptions& options, const Console& console) {
 void add_match(CLI::App& app, MatchOptions& options, const Console& console) {
   CLI::App& command = *app.add_subcommand("match", "List the slots that each job matches, best first");
   add_pool_options(command, options.pool);
-  command.add_option("--top", options.top, "Only the best K slots of each job")
-      ->type_name("K")
-      ->transform(whole_number(1, UINT32_MAX));
+  add(command, "--top", "K", options.top, "Only the best K slots of each job")->transform(whole_number(1, UINT32_MAX));
   command.footer("Example:\n  updraft match --slots slots.ads --jobs jobs.ads --top 3");
   command.callback([&] { run_match(options, console); });
 }
@@ -237,13 +212,9 @@ void take_job_from_files(ExplainOptions& options) {
 void add_explain(CLI::App& app, ExplainOptions& options, const Console& console) {
   CLI::App& command = *app.add_subcommand("explain", "Say why a job is idle, and what would change that");
   CLI::Option* job =
-      command.add_option("JOB", options.job, "[SCHEDD#]CLUSTER[.PROC]. Without one: all idle jobs, by cause")
-          ->type_name("");
-  command.add_option("--slot", options.slot, "Show the job's match with this slot, clause by clause")
-      ->type_name("NAME");
-  command.add_option("--submitter", options.submitter, "This submitter's idle jobs, by cause")
-      ->type_name("NAME")
-      ->excludes(job);
+      add(command, "JOB", "", options.job, "[SCHEDD#]CLUSTER[.PROC]. Without one: all idle jobs, by cause");
+  add(command, "--slot", "NAME", options.slot, "Show the job's match with this slot, clause by clause");
+  add(command, "--submitter", "NAME", options.submitter, "This submitter's idle jobs, by cause")->excludes(job);
   add_cycle_options(command, options.cycle);
   command.footer(
       "Example:\n  updraft explain 6.2 --slots slots.ads --jobs jobs.ads --config pool.conf --userprio userprio.ads");
@@ -264,21 +235,16 @@ void add_autoclusters(CLI::App& app, NegotiateOptions& options, const Console& c
 
 void add_simulate(CLI::App& app, SimulateOptions& options, const Console& console) {
   CLI::App& command = *app.add_subcommand("simulate", "Replay past jobs under one policy or several, and compare");
-  command.add_option("--trace", options.trace, "In the Standard Workload Format, or from 'condor_history -long'")
-      ->type_name("FILE")
+  add(command, "--trace", "FILE", options.trace, "In the Standard Workload Format, or from 'condor_history -long'")
       ->required();
   CLI::Option* cores =
-      command.add_option("--cores", options.cores, "A pool in which any job may have any of so many cores")
-          ->type_name("N")
+      add(command, "--cores", "N", options.cores, "A pool in which any job may have any of so many cores")
           ->transform(whole_number(1, INT32_MAX));
-  command.add_option("--slots", options.slots, "Or these slots, from 'condor_status -long'")
-      ->type_name("FILE")
-      ->excludes(cores);
-  command.add_option("--config", options.configs, "A configuration to try (default: where HTCondor looks)")
-      ->type_name("FILE");
+  add(command, "--slots", "FILE", options.slots, "Or these slots, from 'condor_status -long'")->excludes(cores);
+  add(command, "--config", "FILE", options.configs, "A configuration to try (default: where HTCondor looks)");
   add_reading_options(command, options.site);
   add_record_options(command, options.userprio, options.state);
-  command.add_option("--report", options.report, "Write a page with plots")->type_name("FILE.html");
+  add(command, "--report", "FILE.html", options.report, "Write a page with plots");
   command.add_flag("--json", options.json, "Print JSON");
   command.footer(
       "Example:\n  updraft simulate --trace jobs.swf --cores 288 --config now.conf --config new.conf --report "

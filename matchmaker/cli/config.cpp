@@ -68,8 +68,8 @@ void print_knobs(const config::Config& config, std::ostream& out) {
   table.print(out);
 }
 
-std::vector<base::Diagnostic> mistakes_in_records(const ConfigOptions& options, const policy::Policy& policy,
-                                                  const Console& console) {
+base::Diagnostics mistakes_in_records(const ConfigOptions& options, const policy::Policy& policy,
+                                      const Console& console) {
   if (!options.userprio.empty())
     return likely_mistakes(read_records(options.userprio, policy, console), options.userprio);
   if (options.state.empty()) return {};
@@ -87,7 +87,7 @@ void run_config(const ConfigOptions& options, const Console& console) {
     return;
   }
   const policy::Policy policy = site.policy();
-  std::vector<base::Diagnostic> mistakes = policy::likely_mistakes(site.config(), policy.groups);
+  base::Diagnostics mistakes = policy::likely_mistakes(site.config(), policy.groups);
   std::ranges::move(mistakes_in_records(options, policy, console), std::back_inserter(mistakes));
   console.out << "From " << base::printable(site.source()) << "\n\n";
   print_knobs(site.config(), console.out);

@@ -13,7 +13,7 @@ struct Sources {
   bool has_variables;
 };
 
-Sources read_into(config::Config& config, const SiteOptions& options, std::vector<base::Diagnostic>& warnings) {
+Sources read_into(config::Config& config, const SiteOptions& options, base::Diagnostics& warnings) {
   config::Reader reader(config, warnings, options.runs_commands ? config::Commands::kRun : config::Commands::kRefuse);
   const std::optional<std::string> root =
       options.config.empty() ? config::find_root(config.environment()) : options.config;
@@ -25,7 +25,7 @@ Sources read_into(config::Config& config, const SiteOptions& options, std::vecto
 
 }  // namespace
 
-config::Config read_pool_config(const SiteOptions& options, std::vector<base::Diagnostic>& warnings) {
+config::Config read_pool_config(const SiteOptions& options, base::Diagnostics& warnings) {
   config::Config config = policy::default_config(options.local_name, config::process_environment());
   const Sources sources = read_into(config, options, warnings);
   if (sources.root || sources.has_variables) return config;
@@ -35,27 +35,22 @@ config::Config read_pool_config(const SiteOptions& options, std::vector<base::Di
 
 Configuration::Configuration(const SiteOptions& options, const Console& console)
     : console_(console), config_(policy::default_config(options.local_name, config::process_environment())) {
-  std::vector<base::Diagnostic> warnings;
-  const auto [root, from_environment] = read_into(config_, options, warnings);
-  warn(console, warnings);
+  const auto [root, from_environment] =
+      with_warnings(console, [&](auto& warnings) { return read_into(config_, options, warnings); });
   if (root) source_ = *root + (options.config.empty() ? " (this machine's: no --config), " : ", ");
   if (from_environment) source_ += "_CONDOR_ variables, ";
   source_ += source_.empty() ? "HTCondor's defaults (no --config)" : "and HTCondor's defaults for the rest";
 }
 
 policy::Policy Configuration::policy() const {
-  std::vector<base::Diagnostic> warnings;
-  policy::Policy policy = policy::read_policy(config_, warnings);
-  warn(console_, warnings);
-  return policy;
+  return with_warnings(console_, [&](auto& warnings) { return policy::read_policy(config_, warnings); });
 }
 
 accounting::Records read_records(const std::string& path, const policy::Policy& policy, const Console& console,
                                  ads::Purpose purpose) {
-  std::vector<base::Diagnostic> warnings;
-  accounting::Records records = accounting::read_condor_records(path, policy.factor_function(), warnings, purpose);
-  warn(console, warnings);
-  return records;
+  return with_warnings(console, [&](auto& warnings) {
+    return accounting::read_condor_records(path, policy.factor_function(), warnings, purpose);
+  });
 }
 
 }  // namespace updraft::cli

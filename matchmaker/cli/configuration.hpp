@@ -26,7 +26,7 @@ class Configuration {
 };
 
 /// The same with its warnings not yet printed. One that is nowhere to be found is a `base::InputError`.
-[[nodiscard]] config::Config read_pool_config(const SiteOptions& options, std::vector<base::Diagnostic>& warnings);
+[[nodiscard]] config::Config read_pool_config(const SiteOptions& options, base::Diagnostics& warnings);
 
 /// HTCondor's records from a file, with their warnings printed.
 [[nodiscard]] accounting::Records read_records(const std::string& path, const policy::Policy& policy,

@@ -63,10 +63,8 @@ void warn(const Console& console, const base::Diagnostic& warning) {
 
 ads::AdList read_and_warn(std::span<const std::string> paths, kernels::Workers& workers, const Console& console,
                           ads::Purpose purpose) {
-  std::vector<base::Diagnostic> warnings;
-  ads::AdList list(ads::read_ads(paths, workers, warnings, purpose));
-  warn(console, warnings);
-  return list;
+  return with_warnings(console,
+                       [&](auto& warnings) { return ads::AdList(ads::read_ads(paths, workers, warnings, purpose)); });
 }
 
 Run::Run(const PoolOptions& options, const Console& console, std::vector<std::string> other_files, ads::Purpose purpose)
@@ -110,9 +108,7 @@ void Run::flush_warnings() { warn(console_, std::exchange(warnings_, {})); }
 Moment Run::moment() const {
   if (options_.now) return {classad::Epoch{*options_.now}, Moment::Source::kOption};
   if (pool_reader_) return {clock_time(), Moment::Source::kPool};
-  std::vector<base::Diagnostic> warnings;
-  const std::optional<classad::Epoch> saved = pool::time_of(slots_, jobs_, warnings);
-  warn(console_, warnings);
+  const auto saved = with_warnings(console_, [&](auto& warnings) { return pool::time_of(slots_, jobs_, warnings); });
   if (!saved) return {clock_time(), Moment::Source::kClock};
   constexpr std::int64_t kMostLead = 86'400;
   if (purpose_ == ads::Purpose::kChangeState &&

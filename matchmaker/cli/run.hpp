@@ -38,6 +38,14 @@ struct Moment {
 void warn(const Console& console, std::span<const base::Diagnostic> warnings);
 void warn(const Console& console, const base::Diagnostic& warning);
 
+/// Calls `step(warnings)`, prints the warnings that it has left, and returns its result.
+template <class Step>
+auto with_warnings(const Console& console, const Step& step) {
+  base::Diagnostics warnings;
+  auto result = step(warnings);
+  warn(console, warnings);
+  return result;
+}
 [[nodiscard]] ads::AdList read_and_warn(std::span<const std::string> paths, kernels::Workers& workers,
                                         const Console& console, ads::Purpose purpose = ads::Purpose::kLook);
 
@@ -82,7 +90,7 @@ class Run {
   kernels::Workers workers_;
   std::unique_ptr<kernels::Backend> backend_;
   std::unique_ptr<kernels::Backend> timed_backend_;
-  std::vector<base::Diagnostic> warnings_;
+  base::Diagnostics warnings_;
   std::unique_ptr<clients::PoolReader> pool_reader_;
   ads::AdList slots_;
   ads::AdList jobs_;

@@ -7,7 +7,7 @@ namespace updraft::cli {
 void run_serve(const ServeOptions& options, const Console& /*console*/) {
   SiteOptions site = options.site;
   site.runs_commands = true;  // As every daemon of the pool does.
-  const auto read_config = [&](std::vector<base::Diagnostic>& warnings) {
+  const auto read_config = [&](base::Diagnostics& warnings) {
     config::Config config = read_pool_config(site, warnings);
     if (!options.name.empty()) config.set({config.value("LOCALNAME") + ".NEGOTIATOR_NAME", options.name, {"--name"}});
     if (!options.log_folder.empty()) config.set({config.value("LOCALNAME") + ".LOG", options.log_folder, {"--log"}});

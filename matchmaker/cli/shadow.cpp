@@ -110,7 +110,7 @@ class Shadow {
   Configuration site_;
   policy::Policy policy_ = site_.policy();
   config::Setting collectors_;
-  std::vector<base::Diagnostic> warnings_;
+  base::Diagnostics warnings_;
   kernels::Workers workers_;
   std::unique_ptr<kernels::Backend> backend_;
   std::optional<Forecast> forecast_;

@@ -5,7 +5,7 @@ namespace {
 
 ads::AdList read_submitters(Run& run, const NegotiateOptions& options, const Configuration& site,
                             const Console& console) {
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   ads::AdList submitters;
   if (!options.submitters.empty()) {
     submitters = pool::submitters_among(run.read({&options.submitters, 1}), warnings);

@@ -66,8 +66,8 @@ void SingleCycleAccounts::open(std::int64_t now, StateFile::Access access) {
 
 void SingleCycleAccounts::commit() {
   if (!file_) return;
-  std::vector<store::HistoryEntry> history;
-  for (accounting::Change& change : changes) history.push_back({now_, "a cycle", std::move(change)});
+  const auto history =
+      base::mapped(changes, [&](const auto& one) { return store::HistoryEntry{now_, "a cycle", one}; });
   file_->put(histories);
   std::exchange(file_, nullptr)->commit(records, history);
 }

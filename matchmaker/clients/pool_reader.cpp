@@ -16,7 +16,7 @@ using cedar::Command;
 using cedar::WireAd;
 
 PoolReader::PoolReader(config::Config config, const config::Setting& collectors, const policy::Policy* policy,
-                       std::vector<base::Diagnostic>& warnings)
+                       base::Diagnostics& warnings)
     : config_(std::move(config)), warnings_(warnings) {
   add_host_facts(config_);
   const auto read_credentials = [files = cedar::CredentialFiles(config_, ::geteuid() != 0)] { return files.read(); };
@@ -52,7 +52,7 @@ ads::AdList PoolReader::jobs(std::string_view constraint) const {
     addresses[ad.string("ScheddName")] = ad.string("ScheddIpAddr");
   }
   const std::vector<std::pair<std::string, std::string>> schedds(addresses.begin(), addresses.end());
-  std::vector<std::unique_ptr<ads::Segment>> segments(schedds.size());
+  ads::Segments segments(schedds.size());
   std::vector<std::string> failures(schedds.size());
   kernels::Workers(std::min(kMostAtOnce, schedds.size())).for_each(schedds.size(), [&](std::size_t index) {
     try {
@@ -71,7 +71,7 @@ ads::AdList PoolReader::jobs(std::string_view constraint) const {
     ++row;
   }
   std::erase(segments, nullptr);
-  return cedar::list_of(std::move(segments)).select(jobs);
+  return ads::AdList(std::move(segments)).select(jobs);
 }
 
 std::optional<ads::AdList> PoolReader::listing_of(const WireAd& negotiator) const try {

@@ -11,7 +11,7 @@ class PoolReader {
   /// Takes the first of `collectors` that knows any slot, and fetches those as `SlotFetcher` does.
   /// Throws `cedar::WireError` if none answers, as do the other functions.
   PoolReader(config::Config config, const config::Setting& collectors, const policy::Policy* policy,
-             std::vector<base::Diagnostic>& warnings);
+             base::Diagnostics& warnings);
 
   [[nodiscard]] const ads::AdList& slots() const { return slots_; }
   [[nodiscard]] ads::AdList submitters() const;
@@ -24,7 +24,7 @@ class PoolReader {
   [[nodiscard]] std::optional<ads::AdList> listing_of(const cedar::WireAd& negotiator) const;
 
   config::Config config_;
-  std::vector<base::Diagnostic>& warnings_;
+  base::Diagnostics& warnings_;
   std::unique_ptr<cedar::Client> client_;
   std::unique_ptr<AdSource> collector_;
   ads::AdList slots_;

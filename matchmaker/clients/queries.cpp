@@ -31,9 +31,9 @@ void AdSource::for_each(Command command, const WireAd& query, const std::functio
 ads::AdList AdSource::table(Command command, const WireAd& query) const {
   cedar::AdStream stream(address_.text);
   for_each(command, query, [&](Channel& channel) { stream.read(channel); });
-  std::vector<std::unique_ptr<ads::Segment>> segments;
+  ads::Segments segments;
   segments.push_back(stream.finish());
-  return cedar::list_of(std::move(segments));
+  return ads::AdList(std::move(segments));
 }
 
 std::vector<WireAd> AdSource::ads(Command command, const WireAd& query) const {

@@ -39,9 +39,7 @@ void advance_partitions(shares::UsageHistories& histories, const InUse& in_use, 
 }  // namespace
 
 InUse in_use_in(const pool::Pool& pool) {
-  InUse in_use{pool.usage};
-  for (const pool::PoolPartition& partition : pool.partitions) in_use.by_partition.push_back(partition.holdings);
-  return in_use;
+  return {pool.usage, base::mapped(pool.partitions, &pool::PoolPartition::holdings)};
 }
 
 void charge(AccountStore& store, const InUse& in_use, const pool::Demand& demand, const policy::Policy& policy,

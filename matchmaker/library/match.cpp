@@ -11,7 +11,7 @@ namespace updraft {
 
 std::vector<Match> match(const std::string& slots_file, const std::string& jobs_file, const MatchSettings& settings) {
   kernels::Workers workers(kernels::Workers::available());
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   const auto read = [&](const std::string& file) { return ads::AdList(ads::read_ads({&file, 1}, workers, warnings)); };
   const ads::AdList all_slots = pool::slots_among(read(slots_file), warnings);
   const ads::AdList jobs = pool::jobs_among(read(jobs_file), warnings);

@@ -47,8 +47,7 @@ double share_in_proportion(std::span<Taker> takers, double& surplus, bool by_wei
 
 /// Deals whole units around, to the largest quota first. Returns the total.
 double deal_whole_units(std::span<Taker> takers, double& surplus) {
-  std::vector<Taker*> order;
-  for (Taker& taker : takers) order.push_back(&taker);
+  auto order = base::mapped(takers, [](Taker& taker) { return &taker; });
   std::ranges::stable_sort(order, std::greater(),
                            [](const Taker* taker) { return std::pair(taker->weight, taker->want); });
   const double at_first = surplus;

@@ -1,6 +1,5 @@
 #include "matchmaker/negotiation/inputs.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "kernels/decay.hpp"
@@ -8,11 +7,8 @@
 namespace updraft::negotiation {
 
 JobsLeft all_jobs(const pool::Demand& demand) {
-  JobsLeft left;
-  for (const pool::Submitter& submitter : demand.submitters) {
-    std::ranges::transform(submitter.requests, std::back_inserter(left.emplace_back()), &pool::Request::count);
-  }
-  return left;
+  return base::mapped(demand.submitters,
+                      [](const pool::Submitter& one) { return base::mapped(one.requests, &pool::Request::count); });
 }
 
 accounting::SubmitterPriority priority_record_of(const Inputs& inputs, const std::string& name) {

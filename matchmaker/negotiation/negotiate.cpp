@@ -14,13 +14,10 @@ namespace {
 
 using Weights = std::map<std::string, double>;
 
-double weight_in(const std::map<std::string, accounting::Usage>& usage, const std::string& name) {
-  const auto found = usage.find(name);
-  return found != usage.end() ? found->second.weight : 0;
-}
-
-double weight_in(const Weights& weights, const std::string& name) {
-  return weights.contains(name) ? weights.at(name) : 0;
+/// Zero for a name that is missing.
+template <class Amount>
+Amount amount_in(const std::map<std::string, Amount>& amounts, const std::string& name) {
+  return amounts.contains(name) ? amounts.at(name) : Amount();
 }
 
 /// The partition where a job came nearest to a slot knows best why it did not get one.
@@ -38,8 +35,8 @@ accounting::SubmitterPriorities priorities_within(const Inputs& inputs, const po
     accounting::SubmitterPriority record = priority_record_of(inputs, name);
     record.priority = record.factor * (real.contains(name) ? real.at(name) : kernels::kBestRealPriority);
     const double elsewhere =
-        weight_in(inputs.pool.usage, name) - weight_in(part.usage, name) + weight_in(matched, name);
-    const double preempting = weight_in(inputs.pool.preempting, name) - weight_in(part.preempting, name);
+        amount_in(inputs.pool.usage, name).weight - amount_in(part.usage, name).weight + amount_in(matched, name);
+    const double preempting = amount_in(inputs.pool.preempting, name) - amount_in(part.preempting, name);
     if (record.ceiling) record.ceiling = std::max(0.0, *record.ceiling - elsewhere - preempting);
     record.floor = std::max(0.0, record.floor - elsewhere);
     priorities.emplace(name, record);

@@ -16,7 +16,7 @@ std::string_view without_last_part(std::string_view name) {
 
 }  // namespace
 
-GroupTree::GroupTree(const Knobs& knobs, std::vector<base::Diagnostic>& warnings)
+GroupTree::GroupTree(const Knobs& knobs, base::Diagnostics& warnings)
     : groups_{{.name = std::string(kRootName), .accepts_surplus = true}},
       ids_{{"", kRootGroup}},
       any_accepts_surplus_(knobs.boolean("GROUP_ACCEPT_SURPLUS")),

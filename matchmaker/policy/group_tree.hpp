@@ -22,7 +22,7 @@ struct Group {
 /// The accounting groups, breadth first from the root, `<none>`.
 class GroupTree {
  public:
-  GroupTree(const Knobs& knobs, std::vector<base::Diagnostic>& warnings);
+  GroupTree(const Knobs& knobs, base::Diagnostics& warnings);
 
   [[nodiscard]] const Group& operator[](GroupId id) const { return groups_[id]; }
   [[nodiscard]] GroupId size() const { return static_cast<GroupId>(groups_.size()); }

@@ -22,8 +22,7 @@ std::string path_in(const Setting& setting) {
   return std::filesystem::path(setting.where.file).parent_path() / setting.value;
 }
 
-shares::Rules read_rules(const config::Config& config, const std::string& partition,
-                         std::vector<base::Diagnostic>& warnings) {
+shares::Rules read_rules(const config::Config& config, const std::string& partition, base::Diagnostics& warnings) {
   const auto own = [&](std::string_view knob) { return config.find(fmt::format("{}_{}", knob, partition)); };
   const bool has_own = own(kTree) || own(kMaui);
   const std::optional<Setting> tree = has_own ? own(kTree) : config.find(kTree);
@@ -62,7 +61,7 @@ std::vector<Partition> listed_partitions(const Knobs& knobs) {
 }
 
 void warn_of_strays(const config::Config& config, const std::vector<Partition>& partitions,
-                    std::vector<base::Diagnostic>& warnings) {
+                    base::Diagnostics& warnings) {
   for (const std::string& name : config.names()) {
     const std::string upper = base::upper(name);
     constexpr std::array kKnobs = {kTreeConfig, kTree, kMaui, kMember};
@@ -79,7 +78,7 @@ void warn_of_strays(const config::Config& config, const std::vector<Partition>& 
   }
 }
 
-void warn_of_unused(const Knobs& knobs, std::vector<base::Diagnostic>& warnings) {
+void warn_of_unused(const Knobs& knobs, base::Diagnostics& warnings) {
   if (const std::optional<Setting> groups = knobs.config().find("GROUP_NAMES")) {
     warnings.push_back({groups->where, "the groups' quotas do not apply where a share tree or Maui's targets do"});
   }
@@ -92,10 +91,10 @@ void warn_of_unused(const Knobs& knobs, std::vector<base::Diagnostic>& warnings)
 
 }  // namespace
 
-std::vector<Partition> read_partitions(const Knobs& knobs, std::vector<base::Diagnostic>& warnings) {
+std::vector<Partition> read_partitions(const Knobs& knobs, base::Diagnostics& warnings) {
   std::vector<Partition> partitions = listed_partitions(knobs);
   warn_of_strays(knobs.config(), partitions, warnings);
-  std::vector<base::Diagnostic> of_files;
+  base::Diagnostics of_files;
   for (Partition& partition : partitions) partition.rules = read_rules(knobs.config(), partition.name, of_files);
   for (auto warning = of_files.begin(); warning != of_files.end(); ++warning) {
     const auto repeats_it = [&](const base::Diagnostic& other) {

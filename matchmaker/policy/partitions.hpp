@@ -17,6 +17,6 @@ struct Partition {
 
 /// None if the site has neither partitions nor a policy other than HTCondor's. What is malformed is a
 /// `base::InputError`.
-[[nodiscard]] std::vector<Partition> read_partitions(const Knobs& knobs, std::vector<base::Diagnostic>& warnings);
+[[nodiscard]] std::vector<Partition> read_partitions(const Knobs& knobs, base::Diagnostics& warnings);
 
 }  // namespace updraft::policy

@@ -67,7 +67,7 @@ double Policy::factor_for_newcomer(std::string_view submitter) const {
   return std::max(factor, 1.0);
 }
 
-Policy read_policy(const config::Config& config, std::vector<base::Diagnostic>& warnings) {
+Policy read_policy(const config::Config& config, base::Diagnostics& warnings) {
   const Knobs knobs(config);
   std::ranges::copy(overlooked_knobs(config), std::back_inserter(warnings));
   const auto first_set = [&](const std::string& name, const std::string& other) {

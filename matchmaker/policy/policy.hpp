@@ -96,6 +96,6 @@ struct Policy {
 };
 
 /// `config` should start from `default_config()`. Warns of each knob that would change decisions and is not honoured.
-[[nodiscard]] Policy read_policy(const config::Config& config, std::vector<base::Diagnostic>& warnings);
+[[nodiscard]] Policy read_policy(const config::Config& config, base::Diagnostics& warnings);
 
 }  // namespace updraft::policy

@@ -8,7 +8,7 @@
 namespace updraft::policy {
 namespace {
 
-void check_group_knobs(const config::Config& config, const GroupTree& groups, std::vector<base::Diagnostic>& found) {
+void check_group_knobs(const config::Config& config, const GroupTree& groups, base::Diagnostics& found) {
   for (const std::string& name : config.names()) {
     const Knob* knob = find_knob(name);
     if (knob == nullptr || !knob->pattern.starts_with("GROUP_") || !knob->pattern.ends_with('*')) continue;
@@ -29,7 +29,7 @@ void check_group_knobs(const config::Config& config, const GroupTree& groups, st
   }
 }
 
-void check_group_names(const config::Config& config, const GroupTree& groups, std::vector<base::Diagnostic>& found) {
+void check_group_names(const config::Config& config, const GroupTree& groups, base::Diagnostics& found) {
   const config::Setting names = config.find("GROUP_NAMES").value_or(config::Setting());
   for (const std::string_view name : base::list_items(names.value)) {
     const std::optional<GroupId> group = groups.find(name);
@@ -40,7 +40,7 @@ void check_group_names(const config::Config& config, const GroupTree& groups, st
 }
 
 /// HTCondor has many macros built in that we lack.
-void check_macros(const config::Config& config, const std::string& name, std::vector<base::Diagnostic>& found) {
+void check_macros(const config::Config& config, const std::string& name, base::Diagnostics& found) {
   const Knob* knob = find_knob(name);
   if (knob == nullptr || knob->support != Support::kHonoured || knob->pattern.starts_with('*')) return;
   const config::Setting& setting = *config.unexpanded(name);
@@ -53,7 +53,7 @@ void check_macros(const config::Config& config, const std::string& name, std::ve
   }
 }
 
-void check_spelling(const config::Config& config, std::vector<base::Diagnostic>& found) {
+void check_spelling(const config::Config& config, base::Diagnostics& found) {
   constexpr std::size_t kMostSlips = 2;
   for (const std::string& name : config.names()) {
     if (const Knob* known = find_knob(name); known != nullptr && known->support != Support::kUnknown) continue;
@@ -77,8 +77,8 @@ bool is_overlooked(const config::Config& config, std::string_view name) {
   return !value.empty() && (value == "false" || value == "0") == (knob->default_value == "true");
 }
 
-std::vector<base::Diagnostic> overlooked_knobs(const config::Config& config) {
-  std::vector<base::Diagnostic> found;
+base::Diagnostics overlooked_knobs(const config::Config& config) {
+  base::Diagnostics found;
   for (const std::string& name : config.names()) {
     const config::Setting& setting = *config.unexpanded(name);
     check_macros(config, name, found);
@@ -88,8 +88,8 @@ std::vector<base::Diagnostic> overlooked_knobs(const config::Config& config) {
   return found;
 }
 
-std::vector<base::Diagnostic> likely_mistakes(const config::Config& config, const GroupTree& groups) {
-  std::vector<base::Diagnostic> found;
+base::Diagnostics likely_mistakes(const config::Config& config, const GroupTree& groups) {
+  base::Diagnostics found;
   check_group_names(config, groups, found);
   check_group_knobs(config, groups, found);
   check_spelling(config, found);

@@ -9,9 +9,9 @@ namespace updraft::policy {
 [[nodiscard]] bool is_overlooked(const config::Config& config, std::string_view name);
 
 /// A warning for each such knob.
-[[nodiscard]] std::vector<base::Diagnostic> overlooked_knobs(const config::Config& config);
+[[nodiscard]] base::Diagnostics overlooked_knobs(const config::Config& config);
 
 /// Settings for groups that HTCondor accepts, but that probably do not do what was meant.
-[[nodiscard]] std::vector<base::Diagnostic> likely_mistakes(const config::Config& config, const GroupTree& groups);
+[[nodiscard]] base::Diagnostics likely_mistakes(const config::Config& config, const GroupTree& groups);
 
 }  // namespace updraft::policy

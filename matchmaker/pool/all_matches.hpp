@@ -21,7 +21,7 @@ class AllMatches {
   std::size_t list(std::size_t k, const plan::Engine& engine,
                    const std::function<void(std::span<const JobMatches>)>& take) const;
 
-  [[nodiscard]] const std::vector<base::Diagnostic>& warnings() const { return warnings_; }
+  [[nodiscard]] const base::Diagnostics& warnings() const { return warnings_; }
 
  private:
   ads::AdList slots_;
@@ -30,7 +30,7 @@ class AllMatches {
   Names schedds_{{}, {}};
   plan::EquivalenceClasses autoclusters_{0};
   ads::AdList representatives_;
-  std::vector<base::Diagnostic> warnings_;
+  base::Diagnostics warnings_;
 };
 
 }  // namespace updraft::pool

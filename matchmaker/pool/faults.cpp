@@ -24,11 +24,10 @@ base::Diagnostic warning_of(const ads::AdFault& fault, const ads::AdList& ads) {
   return warning;
 }
 
-std::vector<base::Diagnostic> warnings_of(std::span<const ads::AdFault> faults, const ads::AdList& ads) {
+base::Diagnostics warnings_of(std::span<const ads::AdFault> faults, const ads::AdList& ads) {
   constexpr std::size_t kMostNamed = 5;
-  std::vector<base::Diagnostic> warnings;
-  for (const ads::AdFault& fault : faults.first(std::min(faults.size(), kMostNamed)))
-    warnings.push_back(warning_of(fault, ads));
+  const auto named = faults.first(std::min(faults.size(), kMostNamed));
+  auto warnings = base::mapped(named, [&](const ads::AdFault& fault) { return warning_of(fault, ads); });
   if (faults.size() > kMostNamed) {
     warnings.push_back(
         {ads.location(faults[kMostNamed].index),
@@ -42,7 +41,7 @@ void bring_faults_to_light(const ads::AdList& ads, const classad::Name& attribut
 }
 
 ads::AdList without_unreadable(const ads::AdList& ads, std::initializer_list<classad::Name> attributes,
-                               std::vector<base::Diagnostic>& warnings) {
+                               base::Diagnostics& warnings) {
   for (const classad::Name& attribute : attributes) bring_faults_to_light(ads, attribute);
   const std::vector<ads::AdFault> faults = ads.faults();
   if (faults.empty()) return ads.copy();

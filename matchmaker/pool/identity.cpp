@@ -15,7 +15,7 @@ constexpr const char* kWhichFileIsWhich =
 
 template <class IsWanted>
 ads::AdList of_type(const ads::AdList& ads, std::string_view noun, const IsWanted& is_wanted,
-                    std::vector<base::Diagnostic>& warnings) {
+                    base::Diagnostics& warnings) {
   const plan::ValueColumn types = plan::evaluate_each(ads, "MyType");
   std::vector<char> wanted;
   for (const classad::Value& type : types.values)
@@ -50,13 +50,13 @@ std::string string_of(const ads::AdList& ads, std::uint32_t index, const classad
 }
 
 /// Such as ads saved with `-attributes`.
-void warn_if_no_requirements(const ads::AdList& ads, std::string_view noun, std::vector<base::Diagnostic>& warnings) {
+void warn_if_no_requirements(const ads::AdList& ads, std::string_view noun, base::Diagnostics& warnings) {
   if (ads.empty() || ads.may_have("Requirements")) return;
   warnings.push_back({ads.location(0), fmt::format("no {} has Requirements, so nothing matches", noun)});
 }
 
 /// Slots of one name at two addresses are two slots. Of two ads of one slot, the later counts, as in a collector.
-ads::AdList without_repeats(const ads::AdList& slots, std::vector<base::Diagnostic>& warnings) {
+ads::AdList without_repeats(const ads::AdList& slots, base::Diagnostics& warnings) {
   const ads::Column* names = slots.column("Name");
   if (names == nullptr || names->code_count() > slots.size()) return slots.copy();
   plan::EquivalenceClasses alike(slots.size());
@@ -87,7 +87,7 @@ ads::AdList without_repeats(const ads::AdList& slots, std::vector<base::Diagnost
 
 }  // namespace
 
-ads::AdList slots_among(const ads::AdList& ads, std::vector<base::Diagnostic>& warnings) {
+ads::AdList slots_among(const ads::AdList& ads, base::Diagnostics& warnings) {
   const auto is_slot = [](std::string_view type) { return type == "machine" || type == "slot"; };
   ads::AdList slots = of_type(without_unreadable(ads, {"MyType", "Name"}, warnings), "slot", is_slot, warnings);
   if (!slots.empty() && !slots.may_have("Name") && slots.may_have("ProcId")) refuse_as_swapped(slots, "jobs");
@@ -97,7 +97,7 @@ ads::AdList slots_among(const ads::AdList& ads, std::vector<base::Diagnostic>& w
   return without_repeats(slots, warnings);
 }
 
-ads::AdList jobs_among(const ads::AdList& ads, std::vector<base::Diagnostic>& warnings) {
+ads::AdList jobs_among(const ads::AdList& ads, base::Diagnostics& warnings) {
   const ads::AdList readable = without_unreadable(
       ads, {ads::kWholeAd, "MyType", "ClusterId", "ProcId", "JobStatus", "Owner", "User", "AccountingGroup"}, warnings);
   ads::AdList jobs = of_type(readable, "job", [](std::string_view type) { return type == "job"; }, warnings);
@@ -106,7 +106,7 @@ ads::AdList jobs_among(const ads::AdList& ads, std::vector<base::Diagnostic>& wa
   return jobs;
 }
 
-ads::AdList submitters_among(const ads::AdList& ads, std::vector<base::Diagnostic>& warnings) {
+ads::AdList submitters_among(const ads::AdList& ads, base::Diagnostics& warnings) {
   return of_type(ads, "submitter", [](std::string_view type) { return type == "submitter"; }, warnings);
 }
 
@@ -114,8 +114,7 @@ Names::Names(std::span<const std::string> by_class, std::span<const std::uint32_
     : distinct(by_class.begin(), by_class.end()), numbers(classes.size()) {
   std::ranges::sort(distinct);
   distinct.erase(std::ranges::unique(distinct).begin(), distinct.end());
-  std::vector<std::uint32_t> number_of_class(by_class.size());
-  std::ranges::transform(by_class, number_of_class.begin(), [&](const std::string& name) {
+  const auto number_of_class = base::mapped(by_class, [&](const std::string& name) {
     return static_cast<std::uint32_t>(std::ranges::lower_bound(distinct, name) - distinct.begin());
   });
   std::ranges::transform(classes, numbers.begin(), [&](std::uint32_t index) { return number_of_class[index]; });

@@ -18,10 +18,10 @@ struct JobId {
 
 /// Leaves out, with a warning, ads that cannot be read and those whose `MyType` is that of something else. If all are
 /// of another type, the file is probably the wrong one, which is a `base::InputError`.
-[[nodiscard]] ads::AdList slots_among(const ads::AdList& ads, std::vector<base::Diagnostic>& warnings);
-[[nodiscard]] ads::AdList jobs_among(const ads::AdList& ads, std::vector<base::Diagnostic>& warnings);
+[[nodiscard]] ads::AdList slots_among(const ads::AdList& ads, base::Diagnostics& warnings);
+[[nodiscard]] ads::AdList jobs_among(const ads::AdList& ads, base::Diagnostics& warnings);
 
-[[nodiscard]] ads::AdList submitters_among(const ads::AdList& ads, std::vector<base::Diagnostic>& warnings);
+[[nodiscard]] ads::AdList submitters_among(const ads::AdList& ads, base::Diagnostics& warnings);
 
 /// A name for each ad of a list.
 struct Names {

@@ -48,9 +48,8 @@ shares::Holdings holdings_in(const ads::AdList& claimed, std::span<const double>
   return holdings;
 }
 
-std::vector<base::Diagnostic> doubts_about_partitions(const Pool& pool, const Demand& demand,
-                                                      const policy::Policy& policy) {
-  std::vector<base::Diagnostic> doubts;
+base::Diagnostics doubts_about_partitions(const Pool& pool, const Demand& demand, const policy::Policy& policy) {
+  base::Diagnostics doubts;
   for (std::size_t index = 0; index + 1 < policy.partitions.size(); ++index) {
     const std::string& name = policy.partitions[index].name;
     if (pool.slots > 0 && pool.partitions[index].pool.slots == 0)

@@ -31,7 +31,7 @@ class Owners {
                                            classad::EvalGlobals globals);
 
 /// A partition without a slot, and an attribute that tells jobs' owners but that no startd copies to its slots.
-[[nodiscard]] std::vector<base::Diagnostic> doubts_about_partitions(const Pool& pool, const Demand& demand,
-                                                                    const policy::Policy& policy);
+[[nodiscard]] base::Diagnostics doubts_about_partitions(const Pool& pool, const Demand& demand,
+                                                        const policy::Policy& policy);
 
 }  // namespace updraft::pool

@@ -58,7 +58,7 @@ std::int64_t middle_time(std::span<const ClockReading> readings, const ads::AdLi
   return agrees(upper) ? upper : agrees(lower) ? lower : collector;
 }
 
-void name_outliers(std::span<const ClockReading> outliers, std::int64_t now, std::vector<base::Diagnostic>& warnings) {
+void name_outliers(std::span<const ClockReading> outliers, std::int64_t now, base::Diagnostics& warnings) {
   constexpr std::size_t kMostNamed = 5;
   for (const ClockReading& outlier : outliers.first(std::min(outliers.size(), kMostNamed))) {
     warnings.push_back(
@@ -72,8 +72,7 @@ void name_outliers(std::span<const ClockReading> outliers, std::int64_t now, std
 
 }  // namespace
 
-std::optional<classad::Epoch> time_of(const ads::AdList& slots, const ads::AdList& jobs,
-                                      std::vector<base::Diagnostic>& warnings) {
+std::optional<classad::Epoch> time_of(const ads::AdList& slots, const ads::AdList& jobs, base::Diagnostics& warnings) {
   // The collector keeps the ads of machines that are away, with their old times.
   const plan::ValueColumn of_slots =
       plan::evaluate_each(slots, "Offline =?= true || Absent =?= true ? undefined : MyCurrentTime");

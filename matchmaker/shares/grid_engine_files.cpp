@@ -112,7 +112,7 @@ TreeRules read_share_tree(const std::string& path) {
   return {TreeAssembler(lines).assemble(path)};
 }
 
-void read_scheduler_settings(const std::string& path, TreeRules& rules, std::vector<base::Diagnostic>& warnings) {
+void read_scheduler_settings(const std::string& path, TreeRules& rules, base::Diagnostics& warnings) {
   std::vector<std::string> ignored;
   std::map<std::string, double> minutes;
   bool has_any = false;

@@ -12,6 +12,6 @@ inline constexpr std::size_t kMaxTreeDepth = 64;
 [[nodiscard]] TreeRules read_share_tree(const std::string& path);
 
 /// Applies the output of `qconf -ssconf`.
-void read_scheduler_settings(const std::string& path, TreeRules& rules, std::vector<base::Diagnostic>& warnings);
+void read_scheduler_settings(const std::string& path, TreeRules& rules, base::Diagnostics& warnings);
 
 }  // namespace updraft::shares

@@ -40,7 +40,7 @@ std::string tightened(std::string_view pairs) { return fmt::to_string(fmt::join(
 
 class MauiReader {
  public:
-  MauiReader(std::string path, std::vector<base::Diagnostic>& warnings) : path_(std::move(path)), warnings_(warnings) {}
+  MauiReader(std::string path, base::Diagnostics& warnings) : path_(std::move(path)), warnings_(warnings) {}
 
   TargetRules read() {
     for (const SettingLine& line : read_setting_lines(path_)) {
@@ -142,7 +142,7 @@ class MauiReader {
   }
 
   std::string path_;
-  std::vector<base::Diagnostic>& warnings_;
+  base::Diagnostics& warnings_;
   TargetRules rules_;
   std::vector<Kind> kinds_{{"GROUP", {&Account::group}}, {"ACCOUNT", {&Account::project}}, {"USER", {&Account::user}}};
   std::vector<std::string> ignored_;
@@ -151,7 +151,7 @@ class MauiReader {
 
 }  // namespace
 
-TargetRules read_maui_config(const std::string& path, std::vector<base::Diagnostic>& warnings) {
+TargetRules read_maui_config(const std::string& path, base::Diagnostics& warnings) {
   return MauiReader(path, warnings).read();
 }
 

@@ -63,8 +63,7 @@ std::vector<SettingLine> read_setting_lines(const std::string& path) {
   return lines;
 }
 
-void name_ignored(std::span<const std::string> names, const std::string& path,
-                  std::vector<base::Diagnostic>& warnings) {
+void name_ignored(std::span<const std::string> names, const std::string& path, base::Diagnostics& warnings) {
   if (names.empty()) return;
   const std::set<std::string> distinct(names.begin(), names.end());
   warnings.push_back(

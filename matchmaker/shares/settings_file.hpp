@@ -23,6 +23,6 @@ struct SettingLine {
 [[nodiscard]] std::vector<SettingLine> read_setting_lines(const std::string& path);
 
 /// One warning that names them all, unless there are none.
-void name_ignored(std::span<const std::string> names, const std::string& path, std::vector<base::Diagnostic>& warnings);
+void name_ignored(std::span<const std::string> names, const std::string& path, base::Diagnostics& warnings);
 
 }  // namespace updraft::shares

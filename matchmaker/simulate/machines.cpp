@@ -44,11 +44,7 @@ void Machines::show(ads::AdList& slots, const classad::Name& attribute, std::spa
   slots.add(attribute, std::move(codes), definitions);
 }
 
-driver::InUse Machines::in_use() const {
-  driver::InUse in_use{all_.usage};
-  for (const Claims& claims : by_partition_) in_use.by_partition.push_back(claims.holdings);
-  return in_use;
-}
+driver::InUse Machines::in_use() const { return {all_.usage, base::mapped(by_partition_, &Claims::holdings)}; }
 
 pool::Pool Machines::survey(classad::EvalGlobals globals) const {
   auto offered =

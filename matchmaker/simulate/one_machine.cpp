@@ -19,9 +19,9 @@ ads::AdList one_machine(std::int64_t cores) {
     builder.set(builder.column(name), source, 0);
   }
   builder.end_ad();
-  std::vector<std::unique_ptr<ads::Segment>> segments;
+  ads::Segments segments;
   segments.push_back(builder.finish(1).segment);
-  return ads::AdList(std::make_shared<ads::Table>(std::move(segments)));
+  return ads::AdList(std::move(segments));
 }
 
 }  // namespace updraft::simulate

@@ -30,12 +30,12 @@ struct Fate {
 
 struct Replayed {
   std::vector<shares::Account> accounts;
-  std::vector<Fate> jobs;                    ///< By their times of submission in the trace.
-  std::size_t jobs_skipped = 0;              ///< Of universes that no negotiator matches.
-  double cores = 0;                          ///< Of the pool.
-  std::size_t cycles = 0;                    ///< That had something to decide.
-  std::vector<double> factors{};             ///< By account, its submitter's priority factor.
-  std::vector<base::Diagnostic> warnings{};  ///< Of jobs and slots that are left out.
+  std::vector<Fate> jobs;         ///< By their times of submission in the trace.
+  std::size_t jobs_skipped = 0;   ///< Of universes that no negotiator matches.
+  double cores = 0;               ///< Of the pool.
+  std::size_t cycles = 0;         ///< That had something to decide.
+  std::vector<double> factors{};  ///< By account, its submitter's priority factor.
+  base::Diagnostics warnings{};   ///< Of jobs and slots that are left out.
 };
 
 /// Is told the fraction of the jobs that have started.

@@ -114,10 +114,9 @@ ads::AdList read_swf(base::InputFile& file, std::vector<Dependency>& dependencie
       dependencies.push_back({jobs, before->second, std::clamp<std::int64_t>(record[kThinkTime], 0, INT32_MAX)});
     job_numbered[record[kNumber]] = jobs++;
   }
-  std::vector<std::unique_ptr<ads::Segment>> segments;
+  ads::Segments segments;
   segments.push_back(builder.finish(number).segment);
-  segments.back()->first_line = 1;
-  return ads::AdList(std::make_shared<ads::Table>(std::move(segments)));
+  return ads::AdList(std::move(segments));
 }
 
 }  // namespace updraft::simulate

@@ -44,8 +44,7 @@ shares::Tree condor_tree(const Replayed& replayed, const policy::Policy& policy,
 void set_targets(Period& period, const Replayed& replayed, const policy::Policy& policy, const shares::Rules& rules) {
   auto numbers =
       ads::indices_where(replayed.accounts.size(), [&](std::uint32_t account) { return period.target[account] != 0; });
-  std::vector<const shares::Account*> accounts(numbers.size());
-  std::ranges::transform(numbers, accounts.begin(), [&](std::uint32_t account) { return &replayed.accounts[account]; });
+  const auto accounts = base::mapped(numbers, [&](std::uint32_t account) { return &replayed.accounts[account]; });
   const shares::Tree tree = std::holds_alternative<shares::CondorRules>(rules)
                                 ? condor_tree(replayed, policy, numbers)
                                 : grow_tree(rules, {}, accounts, nullptr);

@@ -17,7 +17,7 @@ using classad::Expression;
 /// Some 300 years, so that no sum of times overflows.
 constexpr double kLatestTime = 1e10;
 
-std::vector<Timing> timings_of(const ads::AdList& jobs, std::vector<base::Diagnostic>& warnings) {
+std::vector<Timing> timings_of(const ads::AdList& jobs, base::Diagnostics& warnings) {
   const plan::ValueColumn submitted = plan::evaluate_each(jobs, "QDate");
   const plan::ValueColumn durations =
       plan::evaluate_each(jobs, "RemoteWallClockTime ?: (CompletionDate - JobStartDate)");
@@ -42,7 +42,7 @@ std::vector<Timing> timings_of(const ads::AdList& jobs, std::vector<base::Diagno
 
 }  // namespace
 
-Trace read_trace(const std::string& path, std::vector<base::Diagnostic>& warnings) {
+Trace read_trace(const std::string& path, base::Diagnostics& warnings) {
   static const Expression kIdle("1");
   base::InputFile file(path);
   Trace trace;

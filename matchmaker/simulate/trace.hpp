@@ -26,7 +26,7 @@ struct Trace {
 
 /// A file in the Standard Workload Format, or the ads of `condor_history`. What is malformed, and a file without a
 /// job, is a `base::InputError`.
-[[nodiscard]] Trace read_trace(const std::string& path, std::vector<base::Diagnostic>& warnings);
+[[nodiscard]] Trace read_trace(const std::string& path, base::Diagnostics& warnings);
 
 /// Leaves the jobs no requirement but their number of cores, and no rank.
 void ask_only_for_cores(Trace& trace);

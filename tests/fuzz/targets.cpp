@@ -17,7 +17,7 @@
 namespace updraft::fuzz {
 namespace {
 
-using Warnings = std::vector<base::Diagnostic>;
+using Warnings = base::Diagnostics;
 
 void require(bool holds, const char* what) {
   if (!holds) throw std::logic_error(what);

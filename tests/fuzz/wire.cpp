@@ -56,9 +56,9 @@ void read_ads(Channel& channel) {
   channel.finish_reading();
   AdStream stream("a peer");
   stream.read(channel);
-  std::vector<std::unique_ptr<ads::Segment>> segments;
+  ads::Segments segments;
   segments.push_back(stream.finish());
-  const ads::AdList list = list_of(std::move(segments));
+  const ads::AdList list(std::move(segments));
   for (const classad::Name& name : list.names()) static_cast<void>(list.ad(0).find(name));
 }
 
@@ -83,7 +83,7 @@ config::Config open_config() {
 void wire(std::string_view bytes) {
   static const Credentials kCredentials{{{"POOL", "a key"}}, {}};
   static const auto kSecurity = [] {
-    std::vector<base::Diagnostic> warnings;
+    base::Diagnostics warnings;
     return std::make_shared<const Security>(open_config(), [] { return kCredentials; }, warnings);
   }();
   static const Services kServices = {

@@ -194,7 +194,7 @@ TEST(Cedar, TakesOnlyTokensThatAreGenuineAndCurrent) {
 
 TEST(Cedar, ResumesASessionButNotForACommandThatWouldProveNothing) {
   auto asked = std::make_shared<int>(0);
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   const auto count_asks = [asked] { return ++*asked, with_key("key"); };
   Client client(std::make_shared<Security>(testing::pool_config(""), count_asks, warnings));
   const Peer server(security_of(kByToken, with_key("key")), telling_who());
@@ -241,9 +241,9 @@ TEST(Cedar, StreamsAdsIntoATableWithoutTheirSecrets) {
   while (channel.has_more()) stream.read(channel);
   EXPECT_EQ(stream.latest("ab"), "2");
   EXPECT_EQ(stream.latest("Bad"), "");
-  std::vector<std::unique_ptr<ads::Segment>> segments;
+  ads::Segments segments;
   segments.push_back(stream.finish());
-  const ads::AdList list = list_of(std::move(segments));
+  const ads::AdList list(std::move(segments));
   std::vector<std::string> texts(list.size());
   for (std::uint32_t ad = 0; ad < list.size(); ++ad) {
     list.for_each_text(ad, [&](const classad::Name& name, std::string_view source) {

@@ -12,7 +12,7 @@ using ::testing::HasSubstr;
 
 std::string value_in(const std::string& path, std::string_view name, Config config = Config(),
                      Commands commands = Commands::kRefuse) {
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   Reader reader(config, warnings, commands);
   reader.read_root(path);
   reader.read_environment();

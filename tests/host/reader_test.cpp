@@ -145,7 +145,7 @@ TEST(Reader, ParsesOnlyWhatIsUsed) {
 TEST(Reader, WarnsOfARedefinitionAndTakesTheLastValue) {
   const testing::TempFile file("A = 1\nB = 1\n\nA = 1\nB = 2\na = 3\nB = 1\n\nA = 3\n\n");
   kernels::Workers workers(1);
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   const AdList list(read_ads({&file.path(), 1}, workers, warnings));
   EXPECT_THAT(contents(list), ElementsAre(Attributes{{"a", "1"}, {"b", "1"}}, Attributes{{"a", "3"}, {"b", "1"}},
                                           Attributes{{"a", "3"}}));

@@ -17,7 +17,7 @@ constexpr double kHalfLife = 86400;
 double usual_factor(std::string_view /*name*/) { return 1000; }
 
 Records read(const std::string& path) {
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   return read_condor_records(path, usual_factor, warnings);
 }
 

@@ -25,7 +25,7 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
 std::shared_ptr<const Site> site_of(std::string_view config) {
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   return std::make_shared<Site>(
       testing::pool_config(config), [] { return cedar::Credentials(); }, std::nullopt, warnings);
 }

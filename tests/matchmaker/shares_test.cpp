@@ -55,7 +55,7 @@ TreeRules rules_of(const Json& tree, const Json& scheduler) {
   std::string settings;
   for (const auto& [key, value] : scheduler.items())
     settings += key + ' ' + (value.is_string() ? value.get<std::string>() : value.dump()) + '\n';
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   read_scheduler_settings(TempFile(settings).path(), rules, warnings);
   return rules;
 }
@@ -180,7 +180,7 @@ TEST(ShareTree, ReadsQconfAsItIsSavedOrTyped) {
                 ::testing::Pointwise(DoubleNear(1e-9), {100.0, 50.0, 90.0, 60.0}));
   }
   TreeRules rules = flat_tree(0);
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   read_scheduler_settings("tests/data/gridengine/ssconf.txt", rules, warnings);
   EXPECT_EQ(rules.compensation_factor, 5);
   EXPECT_NEAR(std::pow(rules.retention.weight, 7208), 0.24761, 1e-5);
@@ -201,7 +201,7 @@ TEST(ShareTree, NamesWhatIsWrongWithAFile) {
 }
 
 TargetRules targets_of(const std::string& text, std::string* warned = nullptr) {
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   TargetRules rules = read_maui_config(TempFile(text).path(), warnings);
   for (const base::Diagnostic& warning : warnings) {
     warned != nullptr ? static_cast<void>(*warned += warning.cause + '\n') : ADD_FAILURE() << warning.cause;

@@ -52,7 +52,7 @@ class LongRun : public ::testing::Test {
   }
 
   void run(const std::string& config) {
-    std::vector<base::Diagnostic> warnings;
+    base::Diagnostics warnings;
     const policy::Policy policy = policy::read_policy(config_of(config + "\nNEGOTIATOR_INTERVAL = 600"), warnings);
     const simulate::Trace trace = simulate::read_trace(folder_.write("trace", trace_), warnings);
     kernels::Workers workers(1);

@@ -125,7 +125,7 @@ Matches matches_of_daemon(const PoolTexts& pool) {
                         {Command::kQueryClaims, answering_with(claim_ads(wire_ads(pool.slots)))},
                         {Command::kQuerySlots, answering_with(wire_ads(pool.slots))}});
   const TempFolder folder;
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   const auto site = std::make_shared<daemon::Site>(
       pool_config(fmt::format("{}COLLECTOR_HOST = {}\nSPOOL = {}", pool.config, collector.address().text, folder / "")),
       [] { return cedar::Credentials(); }, std::nullopt, warnings);

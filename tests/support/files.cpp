@@ -36,7 +36,7 @@ std::string content_of(const std::filesystem::path& path) { return base::first_b
 
 ads::AdList read_file(const std::string& path, std::size_t threads) {
   kernels::Workers workers(threads);
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   return ads::AdList(ads::read_ads({&path, 1}, workers, warnings));
 }
 

@@ -9,7 +9,7 @@ config::Config pool_config(std::string_view text) {
 }
 
 std::shared_ptr<const cedar::Security> security_of(std::string_view config, cedar::Credentials credentials) {
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   return std::make_shared<cedar::Security>(
       pool_config(config), [kept = std::move(credentials)] { return kept; }, warnings);
 }

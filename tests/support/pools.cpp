@@ -74,13 +74,13 @@ PoolTexts& PoolTexts::add_record(std::string_view submitter, double priority, st
 
 config::Config config_of(std::string_view text) {
   config::Config config = policy::default_config();
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   config::Reader(config, warnings).read_root(TempFile(text).path());
   return config;
 }
 
 void with_cycle(const PoolTexts& pool, const plan::Engine& engine, const CycleVisitor& visit) {
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   const policy::Policy policy = policy::read_policy(config_of(pool.config), warnings);
   const classad::EvalGlobals globals(classad::Epoch{1'800'000'000}, &policy.user_maps);
   const accounting::SubmitterPriorities priorities =

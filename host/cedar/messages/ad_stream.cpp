@@ -47,8 +47,4 @@ std::string_view AdStream::latest(std::string_view name) {
 
 std::unique_ptr<ads::Segment> AdStream::finish() { return builder_.finish(ads_).segment; }
 
-ads::AdList list_of(std::vector<std::unique_ptr<ads::Segment>> segments) {
-  return ads::AdList(std::make_shared<ads::Table>(std::move(segments)));
-}
-
 }  // namespace updraft::cedar

@@ -40,7 +40,4 @@ class AdStream {
   std::uint32_t ads_ = 0;
 };
 
-/// The segments' ads, in order.
-[[nodiscard]] ads::AdList list_of(std::vector<std::unique_ptr<ads::Segment>> segments);
-
 }  // namespace updraft::cedar

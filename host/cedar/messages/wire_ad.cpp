@@ -90,10 +90,7 @@ const Expr* WireAd::find(const classad::Name& name) const {
 }
 
 std::vector<classad::Name> WireAd::names() const {
-  std::vector<classad::Name> names;
-  names.reserve(entries_.size());
-  for (const auto& [key, entry] : entries_) names.emplace_back(entry.name);
-  return names;
+  return base::mapped(entries_, [](const auto& entry) { return classad::Name(entry.second.name); });
 }
 
 }  // namespace updraft::cedar

@@ -18,7 +18,7 @@ bool takes_root_for_condor(const config::Config& config) {
 
 }  // namespace
 
-Security::Security(const config::Config& config, CredentialSource source, std::vector<base::Diagnostic>& warnings)
+Security::Security(const config::Config& config, CredentialSource source, base::Diagnostics& warnings)
     : access(config),
       token_rules(config),
       credentials(std::move(source)),

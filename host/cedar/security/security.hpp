@@ -17,7 +17,7 @@ using CredentialSource = std::function<Credentials()>;
 class Security {
  public:
   /// Throws `base::InputError` for what is malformed.
-  Security(const config::Config& config, CredentialSource source, std::vector<base::Diagnostic>& warnings);
+  Security(const config::Config& config, CredentialSource source, base::Diagnostics& warnings);
 
   [[nodiscard]] const Terms& terms(Level level) const { return terms_[static_cast<std::size_t>(level)]; }
   /// Whether a caller has a level, and has proved who it is as that level asks. A session may have been made for one

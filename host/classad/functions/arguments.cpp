@@ -60,9 +60,8 @@ Value args_to_list(const Call& call) {
   if (version_of(call) == 1) return call.list_of(base::split(call[0].as_string(), kSeparators));
   const std::optional<Words> words = split_quoted(call[0].as_string());
   if (!words) return Value::error();
-  std::vector<Value> elements;
-  for (const std::string& word : *words) elements.push_back(call.evaluator.make_string(word));
-  return call.evaluator.make_list(elements);
+  return call.evaluator.make_list(
+      base::mapped(*words, [&](const auto& word) { return call.evaluator.make_string(word); }));
 }
 
 Value list_to_args(const Call& call) {

@@ -119,11 +119,9 @@ Value evaluate_in_each(const Call& call) {
   }
   const Value list = argument(call, 1);
   if (!list.is(Type::kList)) return list.is_undefined() ? list : Value::error();
-  std::vector<Value> results;
-  for (const Expr* element : list.as_list().children) {
-    results.push_back(evaluate_inside(what, call.element(list, *element), call.evaluator));
-  }
-  return call.evaluator.make_list(results);
+  return call.evaluator.make_list(base::mapped(list.as_list().children, [&](const Expr* element) {
+    return evaluate_inside(what, call.element(list, *element), call.evaluator);
+  }));
 }
 
 Value count_matches(const Call& call) {

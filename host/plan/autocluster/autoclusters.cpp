@@ -54,9 +54,7 @@ std::set<const ads::Column*> read_by_some(std::span<const OwnReads> own_reads, c
 }
 
 MergedCodes merge_all(const std::deque<ads::Codes>& sparse, std::size_t jobs) {
-  std::vector<const ads::Codes*> columns(sparse.size());
-  std::ranges::transform(sparse, columns.begin(), [](const ads::Codes& codes) { return &codes; });
-  return {columns, jobs};
+  return {base::mapped(sparse, [](const ads::Codes& codes) { return &codes; }), jobs};
 }
 
 /// Tells which columns expressions read. One thread each.
@@ -174,8 +172,7 @@ Autoclusters autoclusters(const MatchInputs& match_inputs, const Questions& ques
                },
                [&] { own_reads = ReadsFinder(match_inputs, significance).of_own_expressions(); }});
 
-  std::vector<classad::Name> significant(everywhere[Side::kJob].size());
-  std::ranges::transform(everywhere[Side::kJob], significant.begin(), &ads::Column::name);
+  std::vector<classad::Name> significant = base::mapped(everywhere[Side::kJob], &ads::Column::name);
   for (const ads::Column* column : read_by_some(own_reads, everywhere)) {
     if (is_removed(*column, significance)) continue;
     significant.push_back(column->name());

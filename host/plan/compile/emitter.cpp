@@ -120,16 +120,14 @@ Emitted Emitter::emit(const Draft& draft) {
   problem_.programs.push_back({instructions, operand(draft, draft.result)});
 
   Emitted emitted{draft.jobs, {}, {}};
-  std::vector<const std::vector<double>*> parameters;
-  for (const NodeId node_id : draft.parameters) parameters.push_back(&draft.known(node_id, Side::kJob));
+  const auto parameters = base::mapped(draft.parameters, [&](NodeId id) { return &draft.known(id, Side::kJob); });
   for (const std::uint32_t job : emitted.jobs.firsts()) {
     emitted.calls.push_back({program, next_index(problem_.scalars)});
     for (const std::vector<double>* parameter : parameters) problem_.scalars.push_back((*parameter)[job]);
   }
   if (!draft.graph[draft.result].varies.slot) {
     const std::vector<double>& results = draft.known(draft.result, Side::kJob);
-    std::vector<double>& uniform = emitted.uniform.emplace();
-    for (const std::uint32_t job : emitted.jobs.firsts()) uniform.push_back(results[job]);
+    emitted.uniform = base::mapped(emitted.jobs.firsts(), [&](std::uint32_t job) { return results[job]; });
   }
   return emitted;
 }

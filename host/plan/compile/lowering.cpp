@@ -75,12 +75,9 @@ std::optional<Typed> Lowering::lower_composite(const Term& term) {
 }
 
 std::vector<std::uint32_t> Lowering::children_chosen(const Term& choice) const {
-  std::vector<std::uint32_t> chosen;
-  chosen.reserve(indices(choice.side).size());
-  for (const std::uint32_t index : indices(choice.side)) {
-    chosen.push_back(static_cast<std::uint32_t>(choice.child_for(choice.column->codes()[index])));
-  }
-  return chosen;
+  return base::mapped(indices(choice.side), [&](std::uint32_t index) {
+    return static_cast<std::uint32_t>(choice.child_for(choice.column->codes()[index]));
+  });
 }
 
 std::optional<Typed> Lowering::lower_choice(const Term& term) {

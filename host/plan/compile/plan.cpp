@@ -120,10 +120,8 @@ class Planner {
     }
     route_wave(lists);
     const auto first = static_cast<std::uint32_t>(plan_.tests.size());
-    std::vector<kernels::FilterId>& filters = plan_.filters.emplace_back();
-    for (const std::uint32_t list : lists.number([&](const auto& clauses) { add_filter(clauses); })) {
-      filters.push_back(kernels::FilterId{first + list});
-    }
+    const auto numbers = lists.number([&](const auto& clauses) { add_filter(clauses); });
+    plan_.filters.push_back(base::mapped(numbers, [&](std::uint32_t list) { return kernels::FilterId{first + list}; }));
   }
 
   void add_filter(const std::vector<Routed>& clauses) {
@@ -189,9 +187,7 @@ class Planner {
   }
 
   static std::vector<Piece> empty_pieces(const Term& choice) {
-    std::vector<Piece> pieces;
-    for (const Term* child : choice.children) pieces.push_back({child, {}});
-    return pieces;
+    return base::mapped(choice.children, [](const Term* child) { return Piece{child, {}}; });
   }
 
   static std::vector<Piece> split(const Piece& piece) {

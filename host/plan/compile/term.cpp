@@ -5,8 +5,6 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <deque>
 
-#include "host/classad/function.hpp"
-
 namespace updraft::plan {
 namespace {
 

@@ -88,9 +88,7 @@ EquivalenceClasses classes_by(const Reads& reads, Side side, std::span<const std
   }
   if (sparse.empty()) return classes;
   const MergedCodes merged(sparse, sparse.front()->size());
-  std::vector<ads::Code> codes(indices.size());
-  std::ranges::transform(indices, codes.begin(), [&](std::uint32_t index) { return merged.codes[index]; });
-  classes.refine(codes, merged.code_count);
+  classes.refine(base::mapped(indices, [&](std::uint32_t index) { return merged.codes[index]; }), merged.code_count);
   return classes;
 }
 

@@ -48,9 +48,7 @@ std::optional<Typed> TypedNodes::one_of(std::span<const Value> values, const Car
     present[static_cast<std::size_t>(value.type())] = true;
   }
   const auto node_id = [&](const auto& form, IrGraph::Width width = IrGraph::Width::kDouble) {
-    std::vector<double> forms(values.size());
-    std::ranges::transform(values, forms.begin(), form);
-    return carry(std::move(forms), width);
+    return carry(base::mapped(values, [&](const Value& value) -> double { return form(value); }), width);
   };
   Typed result;
   for (std::size_t type = 0; type < Typed::kTypes; ++type) {

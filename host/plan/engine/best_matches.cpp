@@ -38,12 +38,11 @@ std::vector<Picks> best_matches(Matrix& matrix, std::span<const std::uint32_t> j
   const kernels::Lists lists{k, slots, keys};
   if (!for_kernels.empty()) matrix.top(for_kernels, matrix.all_slots(), lists);
 
-  std::vector<Picks> result;
-  for (std::size_t row = 0; const std::uint32_t job : jobs) {
-    result.push_back(kernels_suffice(job) ? picks_of(lists.of_rows(row++, 1), matrix.order_of(job).keys[0])
-                                          : by_sorting(matrix, job, k));
-  }
-  return result;
+  std::size_t row = 0;
+  return base::mapped(jobs, [&](std::uint32_t job) {
+    return kernels_suffice(job) ? picks_of(lists.of_rows(row++, 1), matrix.order_of(job).keys[0])
+                                : by_sorting(matrix, job, k);
+  });
 }
 
 }  // namespace updraft::plan

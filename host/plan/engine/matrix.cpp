@@ -141,12 +141,9 @@ std::vector<kernels::Ranked> Matrix::ranked(std::uint32_t job, const SlotSet& sl
 }
 
 void Matrix::top(std::span<const std::uint32_t> jobs, const SlotSet& among, kernels::Lists lists, Order order) {
-  std::vector<kernels::Query> queries;
-  queries.reserve(jobs.size());
-  for (const std::uint32_t job : jobs) {
-    queries.push_back(
-        {plan_.filters[kMatches][job], order == Order::kAny ? kernels::Range() : order_of(job).kernel_keys});
-  }
+  const auto queries = base::mapped(jobs, [&](std::uint32_t job) -> kernels::Query {
+    return {plan_.filters[kMatches][job], order == Order::kAny ? kernels::Range() : order_of(job).kernel_keys};
+  });
   solver_->top(queries, among, lists);
 }
 

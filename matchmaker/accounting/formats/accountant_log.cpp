@@ -55,7 +55,7 @@ bool is_accountant_log(std::string_view head) {
   return verb.size() == 3 && verb >= kNewAd && verb <= kHeader;
 }
 
-LoggedAds replay_log(base::InputFile& file, std::vector<base::Diagnostic>& warnings, ads::Purpose purpose) {
+LoggedAds replay_log(base::InputFile& file, base::Diagnostics& warnings, ads::Purpose purpose) {
   const std::string content = file.read_all(base::InputFile::kMaxLargeBytes);
   LoggedAds ads;
   std::vector<Entry> pending;  // The open transaction.

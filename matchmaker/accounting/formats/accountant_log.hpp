@@ -20,7 +20,6 @@ using LoggedAds = std::map<std::string, std::map<std::string, LoggedValue>>;
 [[nodiscard]] bool is_accountant_log(std::string_view head);
 
 /// The table as the log leaves it. Like HTCondor, it drops a last transaction that was cut off, with a warning.
-[[nodiscard]] LoggedAds replay_log(base::InputFile& file, std::vector<base::Diagnostic>& warnings,
-                                   ads::Purpose purpose);
+[[nodiscard]] LoggedAds replay_log(base::InputFile& file, base::Diagnostics& warnings, ads::Purpose purpose);
 
 }  // namespace updraft::accounting

@@ -189,8 +189,8 @@ std::string log_entries(const std::string& name, const Record& record) {
 
 }  // namespace
 
-Records read_condor_records(const std::string& path, const FactorFor& factor_for,
-                            std::vector<base::Diagnostic>& warnings, ads::Purpose purpose) {
+Records read_condor_records(const std::string& path, const FactorFor& factor_for, base::Diagnostics& warnings,
+                            ads::Purpose purpose) {
   base::InputFile file(path);
   const auto refuse_as_empty = [&] {
     throw base::InputError(

@@ -10,8 +10,7 @@ namespace updraft::accounting {
 /// Reads an `Accountantnew.log`, or either long form of `condor_userprio`. One that is empty, cut off or malformed is a
 /// `base::InputError`.
 [[nodiscard]] Records read_condor_records(const std::string& path, const FactorFor& factor_for,
-                                          std::vector<base::Diagnostic>& warnings,
-                                          ads::Purpose purpose = ads::Purpose::kLook);
+                                          base::Diagnostics& warnings, ads::Purpose purpose = ads::Purpose::kLook);
 
 /// The same from the ads of such a listing.
 [[nodiscard]] Records records_in(const ads::AdList& listing, const FactorFor& factor_for);

@@ -328,9 +328,7 @@ std::string sentence_for(const ExplainedJob& job) {
 }
 
 std::string sentence_for(const explain::Suggestion& suggestion, const explain::Explanation& explanation) {
-  std::vector<std::string> phrases;
-  std::ranges::transform(suggestion.repairs, std::back_inserter(phrases),
-                         [](const Repair& repair) { return phrase_for(repair); });
+  const auto phrases = base::mapped(suggestion.repairs, [](const Repair& repair) { return phrase_for(repair); });
   return fmt::format("{} fits {} ({} free after this cycle)", fmt::join(phrases, ", plus "),
                      counted(suggestion.matching.size(), "slot"),
                      (suggestion.matching & explanation.still_free).size());

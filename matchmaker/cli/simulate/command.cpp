@@ -32,10 +32,9 @@ void check_report_path(const std::filesystem::path& path) {
 ads::AdList read_slots(const SimulateOptions& options, const Console& console) {
   if (options.cores) return simulate::one_machine(*options.cores);
   kernels::Workers workers(kernels::Workers::available());
-  std::vector<base::Diagnostic> warnings;
-  ads::AdList slots =
-      pool::without_jobs(pool::slots_among(read_and_warn({&options.slots, 1}, workers, console), warnings));
-  warn(console, warnings);
+  const ads::AdList all = read_and_warn({&options.slots, 1}, workers, console);
+  auto slots =
+      with_warnings(console, [&](auto& warnings) { return pool::without_jobs(pool::slots_among(all, warnings)); });
   if (slots.empty())
     throw base::InputError({{options.slots}, "there are no slots in this file, other than dynamic ones"});
   return slots;
@@ -85,9 +84,7 @@ void run_simulate(const SimulateOptions& options, const Console& console) {
     const Configuration site({config, options.site.local_name, options.site.runs_commands}, console);
     trials.push_back({config.empty() ? "default" : config, site.policy()});
   }
-  std::vector<base::Diagnostic> warnings;
-  simulate::Trace trace = simulate::read_trace(options.trace, warnings);
-  warn(console, warnings);
+  auto trace = with_warnings(console, [&](auto& warnings) { return simulate::read_trace(options.trace, warnings); });
   if (options.cores) simulate::ask_only_for_cores(trace);
   const ads::AdList slots = read_slots(options, console);
 

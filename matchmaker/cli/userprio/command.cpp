@@ -86,9 +86,8 @@ class Edit {
   }
 
   void commit() {
-    std::vector<store::HistoryEntry> entries;
-    entries.reserve(changes_.size());
-    for (const Change& change : changes_) entries.push_back({now_, author_, change});
+    const auto entries =
+        base::mapped(changes_, [&](const Change& one) { return store::HistoryEntry{now_, author_, one}; });
     file_.commit(records_, entries);
     print_changes(entries, options_.json, console_.out);
     if (!remark_.empty()) (options_.json ? console_.err : console_.out) << remark_ << '\n';
@@ -105,7 +104,7 @@ class Edit {
   std::string author_ = author();
   std::vector<Change> changes_;
   std::string remark_;
-  std::vector<base::Diagnostic> warnings_;
+  base::Diagnostics warnings_;
 };
 
 /// What the options ask to change, if anything.

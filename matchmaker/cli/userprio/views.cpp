@@ -17,8 +17,7 @@ using Entry = accounting::Records::value_type;
 
 /// Groups by name, then submitters with the best priority first.
 std::vector<const Entry*> in_order(const accounting::Records& records) {
-  std::vector<const Entry*> entries;
-  for (const Entry& entry : records) entries.push_back(&entry);
+  auto entries = base::mapped(records, [](const Entry& entry) { return &entry; });
   std::ranges::stable_sort(
       entries, {}, [](const Entry* entry) { return entry->second.is_group ? 0 : entry->second.effective_priority(); });
   return entries;

@@ -22,7 +22,7 @@ cedar::Endpoint place_to_listen(const Site& site, std::uint16_t port) {
 
 /// The master starts the shared port first, and waits until that has written its ad.
 cedar::Address shared_port_address(const Site& site) {
-  std::vector<base::Diagnostic> ignored;
+  base::Diagnostics ignored;
   base::InputFile file(site.config.value("SHARED_PORT_DAEMON_AD_FILE"));
   const ads::AdList ads(ads::read_ads(file, ignored));
   return cedar::Address::parse(ads.empty() ? "" : literal_in(ads.ad(0), "MyAddress"));
@@ -63,7 +63,7 @@ void CommandServer::answer(cedar::Socket socket) {
     server->answer(std::move(socket));
   } catch (const std::exception& error) {
     log_.say("A call from {} ends: {}", ip, error.what());
-    metrics_.count_refused_call();
+    metrics_.count(Metrics::Counter::kRefusedCalls);
   }
 }
 

@@ -126,12 +126,6 @@ cedar::Service leaser(const CommandContext& context, Field field) {
           }};
 }
 
-std::vector<Change> reset_all(Records& records, const std::string& file) {
-  std::vector<Change> changes;
-  for (const auto& [name, record] : records) changes.push_back(reset_usage(records, name, std::time(nullptr), file));
-  return changes;
-}
-
 void answer_query(cedar::Channel& channel, const std::vector<WireAd>& ads) {
   const WireAd query = WireAd::read(channel);
   channel.finish_reading();
@@ -195,7 +189,10 @@ Change reset_one(Records& records, const std::string& name, const std::string& f
 
 cedar::Services negotiator_services(const CommandContext& context) {
   const auto reset_all_usage = [=](const Call& call) {
-    apply(context, call, [&](Records& records) { return reset_all(records, context.store.path()); });
+    apply(context, call, [&](Records& records) {
+      return base::mapped(records,
+                          [&](const auto& entry) { return reset_one(records, entry.first, context.store.path()); });
+    });
   };
   return {
       {Command::kGetPriority, lister(context, list_numbered<Listing::Groups::kApart>)},

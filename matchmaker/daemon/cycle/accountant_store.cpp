@@ -17,7 +17,7 @@ std::time_t modified(const std::string& path) {
 }
 
 void import_into(store::StateStore& store, const std::string& condor_log, const Site& site, Log& log) {
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   const accounting::Records imported =
       accounting::read_condor_records(condor_log, site.policy.factor_function(), warnings);
   log.warn(warnings);

@@ -26,8 +26,7 @@ struct Process {
   KeyKeeper& keys;
   Log& log;
 
-  [[nodiscard]] std::shared_ptr<const Site> site_of(config::Config config,
-                                                    std::vector<base::Diagnostic> warnings) const {
+  [[nodiscard]] std::shared_ptr<const Site> site_of(config::Config config, base::Diagnostics warnings) const {
     auto site = std::make_shared<Site>(
         std::move(config), [keeper = &keys] { return keeper->read(); }, inheritance.family, warnings);
     log.warn(warnings);
@@ -35,7 +34,7 @@ struct Process {
   }
 };
 
-config::Config read_config(const Launch& launch, std::vector<base::Diagnostic>& warnings) {
+config::Config read_config(const Launch& launch, base::Diagnostics& warnings) {
   config::Config config = launch.read_config(warnings);
   clients::add_host_facts(config);
   return config;
@@ -96,7 +95,7 @@ class Negotiator {
  private:
   void note_fallback(const std::string& cause) {
     log_.say("WARNING: {}", cause);
-    metrics_.count_fallback();
+    metrics_.count(Metrics::Counter::kFallbacks);
   }
 
   template <class Step>
@@ -128,7 +127,7 @@ class Negotiator {
   void reconfigure() {
     log_.say("Reading the configuration again.");
     const bool is_read = attempt([&] {
-      std::vector<base::Diagnostic> warnings;
+      base::Diagnostics warnings;
       config::Config config = read_config(process_.launch, warnings);
       log_.move_to(log_for(process_.launch, config));
       if (state_path(config) != store_.path()) log_.once("the state moves only when the negotiator is restarted");
@@ -146,7 +145,7 @@ class Negotiator {
     log_.say("---------- Started Negotiation Cycle ----------");
     CycleReport report;
     if (!attempt([&] { report = cycles_.run(site_, match_log_.get()); })) {
-      metrics_.count_failed_cycle();
+      metrics_.count(Metrics::Counter::kFailedCycles);
       schedule_.note_failure(Clock::now());
       return;
     }
@@ -202,7 +201,7 @@ void serve(const Launch& launch) {
   allow_many_connections();
   const Inheritance inheritance(config::process_environment());
   inheritance.drop_the_rest();
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   config::Config config = read_config(launch, warnings);
   KeyKeeper keys(config);
   settle_as_condor(config, state_path(config));

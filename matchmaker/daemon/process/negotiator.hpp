@@ -13,7 +13,7 @@ struct Launch {
   using Warn = std::function<void(const std::string&)>;
 
   /// Is called again at each reconfiguration.
-  std::function<config::Config(std::vector<base::Diagnostic>& warnings)> read_config;
+  std::function<config::Config(base::Diagnostics& warnings)> read_config;
   /// `on_fallback` is told when the CPU takes over from a device.
   std::function<std::unique_ptr<kernels::Backend>(kernels::Workers& workers, Warn on_fallback)> make_backend;
   std::size_t threads = 1;

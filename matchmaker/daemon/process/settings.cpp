@@ -132,8 +132,8 @@ std::optional<LogFile> match_log(const config::Config& config) {
   return file.path.empty() ? std::nullopt : std::optional(file);
 }
 
-std::vector<base::Diagnostic> unsupported_in(const config::Config& config) {
-  std::vector<base::Diagnostic> found;
+base::Diagnostics unsupported_in(const config::Config& config) {
+  base::Diagnostics found;
   const config::Setting daemons = config.find("DAEMON_LIST").value_or(config::Setting());
   const std::string upper = base::upper(daemons.value);
   if (std::ranges::count(base::list_items(upper), "REPLICATION") > 0) {

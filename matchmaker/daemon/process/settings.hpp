@@ -42,6 +42,6 @@ struct Settings {
 [[nodiscard]] std::optional<LogFile> match_log(const config::Config& config);
 
 /// What a pool asks for that the daemon cannot do.
-[[nodiscard]] std::vector<base::Diagnostic> unsupported_in(const config::Config& config);
+[[nodiscard]] base::Diagnostics unsupported_in(const config::Config& config);
 
 }  // namespace updraft::daemon

@@ -7,7 +7,7 @@
 namespace updraft::daemon {
 
 Site::Site(config::Config read, cedar::CredentialSource credentials, const std::optional<cedar::Session>& family,
-           std::vector<base::Diagnostic>& warnings)
+           base::Diagnostics& warnings)
     : config(std::move(read)),
       settings(config),
       policy(policy::read_policy(config, warnings)),

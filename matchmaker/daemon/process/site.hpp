@@ -11,7 +11,7 @@ namespace updraft::daemon {
 struct Site {
   /// `read` must have the host's facts. Throws `base::InputError`.
   Site(config::Config read, cedar::CredentialSource credentials, const std::optional<cedar::Session>& family,
-       std::vector<base::Diagnostic>& warnings);
+       base::Diagnostics& warnings);
 
   config::Config config;
   Settings settings;

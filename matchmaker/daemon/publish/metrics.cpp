@@ -32,17 +32,13 @@ void show(Registry& registry, const std::string& name, const char* help, Number 
       .Set(static_cast<double>(value));
 }
 
-void add_cycles(Registry& registry, double count) { add(registry, "cycles", "Cycles that were run", count); }
-void add_matches(Registry& registry, double count) { add(registry, "matches", "Grants that were sent", count); }
-void add_failed_cycles(Registry& registry, double count) {
-  add(registry, "failed_cycles", "Cycles that could not be run", count);
-}
-void add_fallbacks(Registry& registry, double count) {
-  add(registry, "fallbacks", "Times that the CPU took over from the GPU", count);
-}
-void add_refused_calls(Registry& registry, double count) {
-  add(registry, "refused_calls", "Calls to the daemon that were denied or failed", count);
-}
+/// The name and the help of each `Metrics::Counter`.
+constexpr std::array<std::pair<const char*, const char*>, 5> kCounters = {
+    {{"cycles", "Cycles that were run"},
+     {"matches", "Grants that were sent"},
+     {"failed_cycles", "Cycles that could not be run"},
+     {"fallbacks", "Times that the CPU took over from the GPU"},
+     {"refused_calls", "Calls to the daemon that were denied or failed"}}};
 
 /// Made anew each cycle, so that a group or a submitter that is gone leaves no figure behind.
 std::shared_ptr<Registry> gauges_of(const CycleReport& report, const accounting::Records& records,
@@ -88,8 +84,7 @@ struct Metrics::State : prometheus::Collectable {
 };
 
 Metrics::Metrics() : state_(std::make_shared<State>()) {
-  for (const auto start : {add_cycles, add_matches, add_failed_cycles, add_fallbacks, add_refused_calls})
-    start(state_->counters, 0);
+  for (const auto& [name, help] : kCounters) add(state_->counters, name, help, 0);
   show_unwritten_state(std::nullopt);
 }
 
@@ -110,11 +105,10 @@ void Metrics::expose(const std::optional<cedar::Endpoint>& where) {
 }
 
 void Metrics::count_cycle(const CycleReport& report, const accounting::Records& records, std::string_view backend) {
-  Registry& counters = state_->counters;
-  add_cycles(counters, 1);
-  add_matches(counters, static_cast<double>(report.figures.matches));
-  for (const auto& [cause, count] : report.figures.rejections) {
-    add(counters, "rejections", "Autoclusters that were left with idle jobs", static_cast<double>(count),
+  count(Counter::kCycles);
+  count(Counter::kMatches, report.figures.matches);
+  for (const auto& [cause, number] : report.figures.rejections) {
+    add(state_->counters, "rejections", "Autoclusters that were left with idle jobs", static_cast<double>(number),
         {{"reason", name_of(cause)}});
   }
   const std::scoped_lock lock(state_->mutex);
@@ -126,8 +120,9 @@ void Metrics::show_unwritten_state(std::optional<std::int64_t> seconds) {
        seconds ? std::max<std::int64_t>(*seconds, 1) : 0);
 }
 
-void Metrics::count_failed_cycle() { add_failed_cycles(state_->counters, 1); }
-void Metrics::count_fallback() { add_fallbacks(state_->counters, 1); }
-void Metrics::count_refused_call() { add_refused_calls(state_->counters, 1); }
+void Metrics::count(Counter counter, std::size_t more) {
+  const auto& [name, help] = kCounters.at(static_cast<std::size_t>(counter));
+  add(state_->counters, name, help, static_cast<double>(more));
+}
 
 }  // namespace updraft::daemon

@@ -15,6 +15,8 @@ namespace updraft::daemon {
 /// The daemon's figures for Prometheus. Safe from several threads.
 class Metrics {
  public:
+  enum class Counter : std::uint8_t { kCycles, kMatches, kFailedCycles, kFallbacks, kRefusedCalls };
+
   Metrics();
 
   /// Serves `/metrics` there, or nowhere. Throws if it cannot listen.
@@ -23,9 +25,7 @@ class Metrics {
   void count_cycle(const CycleReport& report, const accounting::Records& records, std::string_view backend);
   /// `seconds` are those since the oldest change that is not yet stored.
   void show_unwritten_state(std::optional<std::int64_t> seconds);
-  void count_failed_cycle();
-  void count_fallback();
-  void count_refused_call();
+  void count(Counter counter, std::size_t more = 1);
 
  private:
   struct State;

@@ -76,7 +76,7 @@ pool::Demand Schedds::make_demand() {
   pool::Demand demand;
   demand.may_have_unseen = true;  // A schedd of HTCondor 25 shows 20 jobs of a user, and does not say if it has more.
   std::map<std::string, std::vector<Origin>> origins_by_name;
-  std::vector<std::unique_ptr<ads::Segment>> segments;
+  ads::Segments segments;
   std::vector<std::uint32_t> first_rows{0};
   for (std::size_t schedd = 0; schedd < links_.size(); ++schedd) {
     const std::span<const SubmitterAd> ads = links_[schedd]->submitters();
@@ -93,7 +93,7 @@ pool::Demand Schedds::make_demand() {
     for (const Origin& at_schedd : at_schedds)
       add_submitter(at_schedd, first_rows[at_schedd.schedd], demand.submitters.back(), rows);
   }
-  demand.ads = cedar::list_of(std::move(segments)).select(rows);
+  demand.ads = ads::AdList(std::move(segments)).select(rows);
   return demand;
 }
 

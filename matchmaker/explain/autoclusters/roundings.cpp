@@ -93,9 +93,7 @@ std::size_t count_with(const SplitTable& table, const Columns& columns) {
 
 Columns best_columns(const SplitTable& table, std::span<const std::size_t> attributes, Kind kind) {
   const auto rounded_by = [&](double percent) {
-    Columns columns;
-    for (const std::size_t attribute : attributes) columns.emplace_back(table, attribute, kind, percent);
-    return columns;
+    return base::mapped(attributes, [&](std::size_t one) { return RoundedColumn(table, one, kind, percent); });
   };
   const std::size_t fewest = count_with(table, rounded_by(kPercents.back()));
   const std::size_t enough = fewest + (table.autoclusters.size() - fewest) / 10;

@@ -37,18 +37,12 @@ std::vector<std::size_t> enough_to_halve(const SplitTable& table, std::vector<Sp
 SplitTable::SplitTable(const pool::Autoclustering& autoclustering, kernels::Workers& workers)
     : autoclusters(autoclustering.fold(workers).classes), attributes(autoclustering.splitters()) {
   for (plan::Splitter& attribute : attributes) {
-    std::vector<ads::Code> codes(autoclusters.size());
-    std::ranges::transform(autoclusters.firsts(), codes.begin(),
-                           [&](std::uint32_t job) { return attribute.codes[job]; });
-    attribute.codes = std::move(codes);
+    attribute.codes = base::mapped(autoclusters.firsts(), [&](std::uint32_t job) { return attribute.codes[job]; });
   }
 }
 
 std::vector<classad::Name> SplitTable::names() const {
-  std::vector<classad::Name> names(attributes.size());
-  std::ranges::transform(attributes, names.begin(),
-                         [](const plan::Splitter& attribute) { return attribute.column->name(); });
-  return names;
+  return base::mapped(attributes, [](const plan::Splitter& attribute) { return attribute.column->name(); });
 }
 
 std::size_t SplitTable::count(const CodesOf& codes_of) const {
@@ -84,8 +78,7 @@ std::vector<Splitting> joint_splitters(const SplitTable& table, std::span<const 
       in_lockstep[classes_by(table.attributes[single.attributes.front()].codes).class_of()].push_back(
           single.attributes.front());
   }
-  std::vector<std::vector<std::size_t>> sets;
-  for (auto& [classes, set] : in_lockstep) sets.push_back(std::move(set));
+  auto sets = base::mapped(in_lockstep, [](auto& entry) { return std::move(entry.second); });
   const auto halves_alone = [&](const Splitting& single) {
     return 2 * single.autoclusters_without <= table.autoclusters.size();
   };

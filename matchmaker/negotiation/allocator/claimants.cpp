@@ -102,12 +102,7 @@ std::vector<shares::NodeShare> Claimants::node_shares(const Inputs& inputs, cons
   // Without preemption the claimed slots are not tested, so a partition that is full may have room for anybody.
   const bool is_blind = !inputs.policy.considers_preemption &&
                         std::ranges::none_of(inputs.pool.candidates, std::identity(), &pool::CandidateSlot::cores);
-  std::vector<const shares::Account*> accounts;
-  std::vector<shares::Position> positions;
-  for (const Claimant& claimant : all) {
-    accounts.push_back(claimant.account);
-    positions.push_back({claimant.held});
-  }
+  auto positions = base::mapped(all, [](const Claimant& claimant) { return shares::Position{claimant.held}; });
   for_each_waiting(inputs.demand, left, [&](SubmitterId, std::uint32_t, const pool::Request& request) {
     const Claimant& claimant = all[of_ad[request.ad]];
     const bool may_wait = claimant.has_room_later || (is_blind && !partition.holdings.empty()) ||
@@ -122,7 +117,8 @@ std::vector<shares::NodeShare> Claimants::node_shares(const Inputs& inputs, cons
   });
   for (const std::uint32_t ad : fitting_when_drained(inputs, std::move(stuck), engine))
     positions[of_ad[ad]].obstacle = Gap::kNone;
-  return node_shares_of(tree_for(inputs, partition, accounts), positions, inputs.pool.weight);
+  return node_shares_of(tree_for(inputs, partition, base::mapped(all, &Claimant::account)), positions,
+                        inputs.pool.weight);
 }
 
 shares::Tree tree_for(const Inputs& inputs, const PartitionInputs& partition,

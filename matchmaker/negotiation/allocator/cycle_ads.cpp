@@ -24,9 +24,7 @@ class OwnedAttributes {
 
   template <class ValueOf>
   void add(const classad::Name& name, const ValueOf& value_of) {
-    std::vector<Value> values;
-    for (const SubmitterAccount* account : distinct_) values.push_back(value_of(*account));
-    list_.add(name, codes_, values);
+    list_.add(name, codes_, base::mapped(distinct_, [&](const SubmitterAccount* one) { return value_of(*one); }));
   }
 
   void add_moving(const classad::Name& name) { list_.add_moving(name, codes_); }

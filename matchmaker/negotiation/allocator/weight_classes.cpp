@@ -5,8 +5,7 @@
 namespace updraft::negotiation {
 
 WeightClasses::WeightClasses(std::span<const pool::CandidateSlot> candidates)
-    : candidates_(candidates), weights_(candidates.size()) {
-  std::ranges::transform(candidates, weights_.begin(), &pool::CandidateSlot::weight);
+    : candidates_(candidates), weights_(base::mapped(candidates, &pool::CandidateSlot::weight)) {
   std::ranges::sort(weights_);
   weights_.erase(std::ranges::unique(weights_).begin(), weights_.end());
 }

@@ -62,9 +62,8 @@ class QuotaTurns {
 
   void run() {
     while (allocator_.picker->any_candidate()) {
-      std::vector<double> demands(leaves_.size());
-      std::ranges::transform(leaves_, demands.begin(),
-                             [](const Leaf& leaf) { return leaf.is_spent() ? leaf.held() : leaf.most; });
+      const auto demands =
+          base::mapped(leaves_, [](const Leaf& leaf) { return leaf.is_spent() ? leaf.held() : leaf.most; });
       division_ = divide(tree_, demands, claimants_.capacity);
       order_ = serving_order(tree_, division_, demands);
       std::erase_if(order_, [&](NodeId id) { return leaves_[id].is_spent(); });

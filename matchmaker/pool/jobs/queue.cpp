@@ -173,11 +173,10 @@ void finish_demand(Demand& demand, std::span<const classad::Name> attributes, co
   if (!policy.partitions.empty()) demand.accounts = accounts_of(demand, globals);
 }
 
-std::vector<base::Diagnostic> warnings_of(const Pool& pool, const Demand& demand, const policy::Policy& policy) {
-  std::vector<base::Diagnostic> all = warnings_of(demand.runaways, demand.ads);
-  for (const std::vector<base::Diagnostic>& more :
-       {warnings_of(demand.faults, demand.ads), warnings_of(pool.faults, pool.all_ads),
-        doubts_about_partitions(pool, demand, policy)})
+base::Diagnostics warnings_of(const Pool& pool, const Demand& demand, const policy::Policy& policy) {
+  base::Diagnostics all = warnings_of(demand.runaways, demand.ads);
+  for (const base::Diagnostics& more : {warnings_of(demand.faults, demand.ads), warnings_of(pool.faults, pool.all_ads),
+                                        doubts_about_partitions(pool, demand, policy)})
     all.insert(all.end(), more.begin(), more.end());
   if (pool.offline_slots > 0)
     all.push_back({{"updraft"},

@@ -48,8 +48,7 @@ void finish_demand(Demand& demand, std::span<const classad::Name> attributes, co
                    const policy::Policy& policy, classad::EvalGlobals globals);
 
 /// Of the jobs and slots that a cycle leaves out, and of partitions that cannot work as they are meant to.
-[[nodiscard]] std::vector<base::Diagnostic> warnings_of(const Pool& pool, const Demand& demand,
-                                                        const policy::Policy& policy);
+[[nodiscard]] base::Diagnostics warnings_of(const Pool& pool, const Demand& demand, const policy::Policy& policy);
 
 /// A job that lacks its id, its status or its owner, or that is given twice, is a `base::InputError`.
 [[nodiscard]] Snapshot take_snapshot(const SavedAds& ads, const policy::Policy& policy, classad::EvalGlobals globals,

@@ -115,8 +115,7 @@ class Trials {
     }
     if (is_small(bounds_.of(part))) return;
     const plan::EquivalenceClasses alike = classes_by(reads_of(part), plan::Side::kJob, jobs);
-    std::vector<std::optional<Runaway::Kind>> kinds;
-    for (const std::uint32_t first : alike.firsts()) kinds.push_back(kind_of(part, jobs[first]));
+    const auto kinds = base::mapped(alike.firsts(), [&](std::uint32_t first) { return kind_of(part, jobs[first]); });
     for (std::size_t i = 0; i < jobs.size(); ++i) {
       const std::optional<Runaway::Kind> kind = kinds[alike.class_of()[i]];
       if (!kind || is_too_long_[jobs[i]]) continue;
@@ -171,8 +170,7 @@ std::vector<Runaway> defuse_runaways(ads::AdList& jobs, std::span<const classad:
   });
   Trials trials({as_given, slots, globals});
   for (const ads::Column* column : columns) trials.try_attribute(*column);
-  std::vector<Runaway> runaways;
-  for (const auto& [job, runaway] : trials.found) runaways.push_back(runaway);
+  auto runaways = base::mapped(trials.found, [](const auto& entry) { return entry.second; });
   if (std::ranges::count(runaways, Runaway::Kind::kTooLong, &Runaway::kind) == 0) return runaways;
   for (const ads::Column* column : columns) trials.defuse(*column, jobs);
   jobs.keep_added();
@@ -196,9 +194,9 @@ void exclude_runaways(Demand& demand, std::span<const classad::Name> attributes,
   }
 }
 
-std::vector<base::Diagnostic> warnings_of(std::span<const Runaway> runaways, const ads::AdList& jobs) {
+base::Diagnostics warnings_of(std::span<const Runaway> runaways, const ads::AdList& jobs) {
   constexpr std::size_t kMostWarnings = 5;
-  std::vector<base::Diagnostic> warnings;
+  base::Diagnostics warnings;
   for (const Runaway& runaway : runaways.first(std::min(runaways.size(), kMostWarnings))) {
     const auto [ad, attribute, kind] = runaway;
     warnings.push_back({jobs.location(ad),

@@ -19,6 +19,6 @@ void exclude_runaways(Demand& demand, std::span<const classad::Name> attributes,
                       classad::EvalGlobals globals);
 
 /// One for each of the first few.
-[[nodiscard]] std::vector<base::Diagnostic> warnings_of(std::span<const Runaway> runaways, const ads::AdList& jobs);
+[[nodiscard]] base::Diagnostics warnings_of(std::span<const Runaway> runaways, const ads::AdList& jobs);
 
 }  // namespace updraft::pool

@@ -25,9 +25,8 @@ SlotResources::SlotResources(const Divisible& candidate, const classad::Ad& slot
 
 DynamicSlot SlotResources::wanted_by(const classad::Ad& job, const classad::Ad& slot,
                                      RequestEvaluator& evaluator) const {
-  DynamicSlot wanted;
-  for (const std::uint32_t resource : candidate_->resources)
-    wanted.amounts.push_back(evaluator.taken(*candidate_, resource, job, slot));
+  const auto taken = [&](std::uint32_t resource) { return evaluator.taken(*candidate_, resource, job, slot); };
+  DynamicSlot wanted{base::mapped(candidate_->resources, taken)};
   pick_devices(wanted, job, slot, evaluator);
   return wanted;
 }

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "host/classad/ad.hpp"
+#include "host/classad/references.hpp"
 
 namespace updraft::pool {
 
@@ -16,14 +18,25 @@ inline constexpr std::array kAbridgedAttributes = {
 /// refer to. It borrows the whole ad.
 class AbridgedSlot final : public classad::Ad {
  public:
-  explicit AbridgedSlot(const classad::Ad& whole);
+  explicit AbridgedSlot(const classad::Ad& whole) : whole_(whole) {
+    for (const char* name : kAbridgedAttributes) keep(name);
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
+    for (std::size_t next = 0; next < names_.size(); ++next) {
+      for (const auto& [name, scope] : references_in(*whole_.find(names_[next]))) {
+        if (scope != classad::Keyword::kTarget) keep(name);
+      }
+    }
+  }
 
-  [[nodiscard]] const classad::Expr* find(const classad::Name& name) const override;
+  [[nodiscard]] const classad::Expr* find(const classad::Name& name) const override {
+    return std::ranges::find(names_, name) == names_.end() ? nullptr : whole_.find(name);
+  }
   [[nodiscard]] std::vector<classad::Name> names() const override { return names_; }
 
  private:
-  void keep(const classad::Name& name);
-  void keep_references(const classad::Expr& expr);
+  void keep(const classad::Name& name) {
+    if (find(name) == nullptr && whole_.find(name) != nullptr) names_.push_back(name);
+  }
 
   const classad::Ad& whole_;
   std::vector<classad::Name> names_;

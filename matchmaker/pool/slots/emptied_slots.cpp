@@ -17,10 +17,8 @@ using classad::Value;
 void refill_amount(ads::AdList& slots, const classad::Name& resource) {
   const plan::ValueColumn whole = plan::evaluate_each(
       slots, fmt::format("PartitionableSlot =?= true ? (TotalSlot{0} ?: {0}) : {0}", resource.spelling()));
-  std::vector<ads::Code> codes;
-  for (const std::uint32_t code : whole.codes)
-    codes.push_back(whole.values[code].is_number() ? code + 1 : ads::kAbsent);
-  slots.add(resource, std::move(codes), whole.values);
+  const auto code_for = [&](std::uint32_t code) { return whole.values[code].is_number() ? code + 1 : ads::kAbsent; };
+  slots.add(resource, base::mapped(whole.codes, code_for), whole.values);
 }
 
 /// From the ids "GPU-1,GPU-2", the list `{GPUs_GPU_1,GPUs_GPU_2}`.

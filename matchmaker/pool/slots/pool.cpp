@@ -123,8 +123,7 @@ class Survey {
 
   [[nodiscard]] shares::Holdings holdings() const {
     auto claimed = ads::indices_where(slots_.size(), [&](std::uint32_t slot) { return charged_[slot].is_true(); });
-    std::vector<double> weights(claimed.size());
-    std::ranges::transform(claimed, weights.begin(), [&](std::uint32_t slot) { return weights_[slot]; });
+    const auto weights = base::mapped(claimed, [&](std::uint32_t slot) { return weights_[slot]; });
     return holdings_in(slots_.select(claimed), weights, globals_);
   }
 
