@@ -1,6 +1,7 @@
 #include "host/ads/blocks.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "host/ads/segment_builder.hpp"
 

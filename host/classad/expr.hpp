@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <span>
-#include <string_view>
 
 #include "host/base/mapped.hpp"
 #include "host/classad/name.hpp"

@@ -8,27 +8,23 @@ namespace updraft::cli {
 
 namespace {
 
-struct Sources {
-  std::optional<std::string> root;
-  bool has_variables;
-};
-
-Sources read_into(config::Config& config, const SiteOptions& options, base::Diagnostics& warnings) {
+/// Returns the root file, and whether any `_CONDOR_` variables are set.
+auto read_into(config::Config& config, const SiteOptions& options, base::Diagnostics& warnings) {
   config::Reader reader(config, warnings, options.runs_commands ? config::Commands::kRun : config::Commands::kRefuse);
   const std::optional<std::string> root =
       options.config.empty() ? config::find_root(config.environment()) : options.config;
   if (root) reader.read_root(*root);
   const bool has_variables = reader.read_environment();
   reader.read_persistent();
-  return {root, has_variables};
+  return std::pair(root, has_variables);
 }
 
 }  // namespace
 
 config::Config read_pool_config(const SiteOptions& options, base::Diagnostics& warnings) {
   config::Config config = policy::default_config(options.local_name, config::process_environment());
-  const Sources sources = read_into(config, options, warnings);
-  if (sources.root || sources.has_variables) return config;
+  const auto [root, has_variables] = read_into(config, options, warnings);
+  if (root || has_variables) return config;
   throw base::InputError(
       {{"updraft"}, "there is no configuration of HTCondor's on this machine", "set CONDOR_CONFIG, or give --config"});
 }

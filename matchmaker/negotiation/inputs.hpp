@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "host/plan/engine/matrix.hpp"
 #include "matchmaker/accounting/priorities.hpp"
 #include "matchmaker/negotiation/decisions.hpp"

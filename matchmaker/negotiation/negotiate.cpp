@@ -47,8 +47,8 @@ accounting::SubmitterPriorities priorities_within(const Inputs& inputs, const po
 }
 
 std::unique_ptr<SharePolicy> policy_for(const PartitionInputs& partition) {
-  if (std::holds_alternative<shares::CondorRules>(partition.rules)) return std::make_unique<CondorPolicy>(partition);
-  return std::make_unique<TreePolicy>(partition);
+  if (std::holds_alternative<shares::CondorRules>(partition.rules)) return std::make_unique<CondorPolicy>();
+  return std::make_unique<TreePolicy>();
 }
 
 /// Serves the partitions in their order, each as a pool of its own. Jobs, ceilings, floors and concurrency limits are
@@ -100,7 +100,7 @@ class Negotiation {
       std::ranges::transform(allocator->picker->usable_by(*watched, policy->preempts_by_priority()),
                              std::back_inserter(decisions_.usable_by_watched), whole);
     }
-    ShareOutcome outcome = policy->serve(*allocator);
+    ShareOutcome outcome = policy->serve(*allocator, partition);
     if (!partition.has_tree) entitlements_ = std::move(outcome.entitlements);
     if (inputs.wants_reasons()) keep_nearest(find_reasons(*allocator, outcome.group_limits));
     decisions_.reference_pairs += allocator->picker->reference_pairs();

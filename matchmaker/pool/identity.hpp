@@ -1,7 +1,6 @@
 // Which ads are slots and jobs, and what they are called.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "host/plan/compile/binder.hpp"

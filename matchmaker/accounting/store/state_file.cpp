@@ -133,16 +133,11 @@ void StateFile::check_for_damage() {
   }
   const auto whole_size = static_cast<std::uintmax_t>(pragma("page_count") * pragma("page_size"));
   if (size < whole_size) throw DamagedState(path_, "it lacks its last " + std::to_string(whole_size - size) + " bytes");
-  std::string verdict;
-  Statement(database_, "PRAGMA integrity_check(1)").read(verdict);
-  if (verdict != "ok") throw DamagedState(path_, "it fails SQLite's check of integrity");
+  if (database_.execAndGet("PRAGMA integrity_check(1)").getString() != "ok")
+    throw DamagedState(path_, "it fails SQLite's check of integrity");
 }
 
-std::int64_t StateFile::pragma(const std::string& name) {
-  std::int64_t value = 0;
-  Statement(database_, "PRAGMA " + name).read(value);
-  return value;
-}
+std::int64_t StateFile::pragma(const std::string& name) { return database_.execAndGet("PRAGMA " + name).getInt64(); }
 
 std::vector<HistoryEntry> StateFile::history() try {
   std::vector<HistoryEntry> entries;

@@ -1,4 +1,3 @@
-
 #include <ostream>
 
 #include "matchmaker/cli/format/json.hpp"
@@ -55,9 +54,9 @@ void print_as_json(const Report& report, std::ostream& out) {
   add_rejections(report, stream);
   json::object rest{{"autoclusters", report.queue.autoclusters},
                     {"reference_pairs", report.decisions.reference_pairs},
-                    {"now", static_cast<std::int64_t>(report.moment.now)},
-                    {"backend", report.backend},
-                    {"seconds", json::value_from(report.seconds.by_phase())}};
+                    {"now", static_cast<std::int64_t>(report.cycle.moment.now)},
+                    {"backend", report.cycle.run.backend_name()},
+                    {"seconds", json::value_from(report.cycle.run.seconds().by_phase())}};
   if (!report.inputs.policy.partitions.empty()) rest["shares"] = trees_as_json(*report.inputs.histories);
   stream.finish(rest);
 }

@@ -37,11 +37,11 @@ void print_inputs(const Report& report, std::ostream& out) {
   const pool::JobCensus& census = report.queue.census;
   Table table("ll");
   const std::string records = report.options.source_of_records();
-  table.add({"Configuration", report.site.source()});
+  table.add({"Configuration", report.cycle.site.source()});
   table.add({"Priorities",
              records.empty() ? "defaults (no --userprio or --state): no submitter has a record, so all are taken as new"
                              : fmt::format("{}; {}", records, submitters_without_record(report))});
-  table.add({"Time", source_of_time(report.moment)});
+  table.add({"Time", source_of_time(report.cycle.moment)});
   table.add(
       {"Slots",
        fmt::format("{} of total weight {}, {} on offer{}", pool.slots, amount(pool.weight), pool.candidates.size(),
@@ -167,15 +167,15 @@ void print_matches(const Report& report, std::ostream& out) {
 
 void print_totals(const Report& report, std::ostream& out) {
   const std::size_t matches = report.decisions.matches.size();
-  const Seconds& seconds = report.seconds;
+  const Seconds& seconds = report.cycle.run.seconds();
   std::size_t started = 0;
   for (const std::vector<negotiation::StartedJob>& jobs : report.fates.started) started += jobs.size();
   out << fmt::format("{}, {} to start, {} left idle.\n", counted(matches, "match", "es"), counted(started, "job"),
                      report.queue.census.idle - started);
   out << fmt::format(
       "Seconds on the {}: read {:.3f}, autocluster {:.3f}, matrix {:.3f}, negotiate {:.3f}, total {:.3f}\n",
-      report.backend == "cpu" ? "CPU" : "GPU", seconds.read, seconds.autocluster, seconds.matrix, seconds.negotiate,
-      seconds.total());
+      report.cycle.run.backend_name() == "cpu" ? "CPU" : "GPU", seconds.read, seconds.autocluster, seconds.matrix,
+      seconds.negotiate, seconds.total());
   if (report.decisions.reference_pairs > 0) {
     out << counted(report.decisions.reference_pairs, "pair")
         << " took the slow route, through the reference evaluator.\n";

@@ -5,7 +5,6 @@
 #include "host/base/stopwatch.hpp"
 #include "matchmaker/daemon/schedds/send_matches.hpp"
 #include "matchmaker/driver/driver.hpp"
-#include "matchmaker/negotiation/inputs.hpp"
 #include "matchmaker/pool/jobs/queue.hpp"
 #include "matchmaker/pool/jobs/submitters.hpp"
 

@@ -4,7 +4,6 @@
 
 #include "host/plan/compile/binder.hpp"
 #include "matchmaker/daemon/schedds/matched_ad.hpp"
-#include "matchmaker/negotiation/inputs.hpp"
 
 namespace updraft::daemon {
 namespace {

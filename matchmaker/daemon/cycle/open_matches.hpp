@@ -3,7 +3,7 @@
 #include <set>
 
 #include "host/cedar/transport/socket.hpp"
-#include "matchmaker/negotiation/negotiate.hpp"
+#include "matchmaker/negotiation/inputs.hpp"
 
 namespace updraft::daemon {
 

@@ -15,7 +15,14 @@ class UnseenUsage {
     expected_[submitter] = {usage, until};
   }
   /// Raises the pool's usage to what is expected. What it shows by itself, or has had its time, is expected no longer.
-  void add_to(pool::Pool& pool, Time now);
+  void add_to(pool::Pool& pool, Time now) {
+    std::erase_if(expected_, [&](const auto& entry) {
+      const auto& [usage, until] = entry.second;
+      const bool is_missing = until > now && pool.usage[entry.first].weight < usage.weight;
+      if (is_missing) pool.usage[entry.first] = usage;
+      return !is_missing;
+    });
+  }
 
  private:
   std::map<std::string, std::pair<accounting::Usage, Time>> expected_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/cedar/messages/wire_ad.hpp"
-#include "matchmaker/negotiation/negotiate.hpp"
+#include "matchmaker/negotiation/inputs.hpp"
 
 namespace updraft::daemon {
 

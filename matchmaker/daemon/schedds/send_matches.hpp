@@ -1,7 +1,7 @@
 #pragma once
 
 #include "matchmaker/daemon/cycle/pool_fetcher.hpp"
-#include "matchmaker/negotiation/negotiate.hpp"
+#include "matchmaker/negotiation/inputs.hpp"
 
 namespace updraft::daemon {
 

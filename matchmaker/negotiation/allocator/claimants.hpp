@@ -1,7 +1,6 @@
 #pragma once
 
 #include "matchmaker/negotiation/allocator/slot_picker.hpp"
-#include "matchmaker/negotiation/inputs.hpp"
 #include "matchmaker/shares/tree.hpp"
 
 namespace updraft::negotiation {

@@ -11,16 +11,10 @@ std::vector<Unserved> unserved(const Allocator& allocator) {
     if (!match.budget) by_submitter[match.submitter].taken.push_back(match.candidate);
   }
   std::vector<bool> is_listed(inputs.demand.ads.size());
-  for (SubmitterId id{}; id < left.size(); ++id) {
-    for (std::size_t index = 0; index < left[id].size(); ++index) {
-      const pool::Request& request = inputs.demand.submitters[id].requests[index];
-      if (left[id][index] == 0 || request.exclusion != pool::Exclusion::kNone || allocator.refusals[request.ad] ||
-          is_listed[request.ad])
-        continue;
-      is_listed[request.ad] = true;
-      by_submitter[id].jobs.push_back(request.ad);
-    }
-  }
+  for_each_waiting(inputs.demand, left, [&](SubmitterId id, std::uint32_t, const pool::Request& request) {
+    if (!allocator.refusals[request.ad] && !is_listed[request.ad]) by_submitter[id].jobs.push_back(request.ad);
+    is_listed[request.ad] = true;
+  });
   return by_submitter;
 }
 

@@ -15,16 +15,13 @@ struct ShareOutcome {
 /// Decides whose job is served next in one partition, and how much it may have.
 class SharePolicy {
  public:
-  explicit SharePolicy(const PartitionInputs& partition) : partition_(partition) {}
+  SharePolicy() = default;
   SharePolicy(const SharePolicy&) = delete;
   SharePolicy& operator=(const SharePolicy&) = delete;
   virtual ~SharePolicy() = default;
 
   [[nodiscard]] virtual bool preempts_by_priority() const = 0;
-  [[nodiscard]] virtual ShareOutcome serve(Allocator& allocator) const = 0;
-
- protected:
-  const PartitionInputs& partition_;
+  [[nodiscard]] virtual ShareOutcome serve(Allocator& allocator, const PartitionInputs& partition) const = 0;
 };
 
 }  // namespace updraft::negotiation

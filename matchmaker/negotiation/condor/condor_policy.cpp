@@ -145,11 +145,11 @@ class GroupRounds {
 
 }  // namespace
 
-ShareOutcome CondorPolicy::serve(Allocator& allocator) const {
+ShareOutcome CondorPolicy::serve(Allocator& allocator, const PartitionInputs& partition) const {
   const Inputs& inputs = allocator.inputs;
   std::optional<Claimants> claimants;
-  if (partition_.has_tree && inputs.wants_reasons())
-    claimants.emplace(inputs, partition_, allocator.progress.left, allocator.accounts, allocator.picker.get());
+  if (partition.has_tree && inputs.wants_reasons())
+    claimants.emplace(inputs, partition, allocator.progress.left, allocator.accounts, allocator.picker.get());
   ShareOutcome outcome;
   Turns turns(allocator);
   FairShare fair_share(inputs, allocator.accounts, turns);
@@ -166,7 +166,7 @@ ShareOutcome CondorPolicy::serve(Allocator& allocator) const {
     match.weight = expected_weight(inputs, match);
     claimants->credit(inputs, match);
   }
-  outcome.node_shares = claimants->node_shares(inputs, partition_, allocator.progress.left, allocator.engine);
+  outcome.node_shares = claimants->node_shares(inputs, partition, allocator.progress.left, allocator.engine);
   return outcome;
 }
 

@@ -7,10 +7,8 @@ namespace updraft::negotiation {
 /// HTCondor's own: groups by their quotas, and the submitters of each by effective priority.
 class CondorPolicy final : public SharePolicy {
  public:
-  using SharePolicy::SharePolicy;
-
   [[nodiscard]] bool preempts_by_priority() const override { return true; }
-  [[nodiscard]] ShareOutcome serve(Allocator& allocator) const override;
+  [[nodiscard]] ShareOutcome serve(Allocator& allocator, const PartitionInputs& partition) const override;
 };
 
 }  // namespace updraft::negotiation

@@ -248,12 +248,12 @@ class QuotaTurns {
 
 }  // namespace
 
-ShareOutcome TreePolicy::serve(Allocator& allocator) const {
+ShareOutcome TreePolicy::serve(Allocator& allocator, const PartitionInputs& partition) const {
   const Inputs& inputs = allocator.inputs;
   SlotPicker& picker = *allocator.picker;
-  Claimants claimants(inputs, partition_, allocator.progress.left, allocator.accounts, &picker);
+  Claimants claimants(inputs, partition, allocator.progress.left, allocator.accounts, &picker);
   picker.withhold_held_candidates();
-  QuotaTurns(inputs, partition_, claimants, allocator).run();
+  QuotaTurns(inputs, partition, claimants, allocator).run();
   picker.restore_held_candidates();
   // A slot that prefers a job to its present one is no matter of shares, so each submitter gets a turn for those.
   Turns turns(allocator);
@@ -262,7 +262,7 @@ ShareOutcome TreePolicy::serve(Allocator& allocator) const {
        picker.any_held_candidate() ? all_entries(inputs.demand) : std::vector<SubmitterEntry>())
     turns.take(entry, {.limits = {}, .room = HUGE_VAL, .lenient = true, .group = {}, .quota = 0}, no_pie);
   if (!inputs.wants_reasons()) return {};
-  return {.node_shares = claimants.node_shares(inputs, partition_, allocator.progress.left, allocator.engine)};
+  return {.node_shares = claimants.node_shares(inputs, partition, allocator.progress.left, allocator.engine)};
 }
 
 }  // namespace updraft::negotiation

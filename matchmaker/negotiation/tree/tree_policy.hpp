@@ -10,10 +10,8 @@ namespace updraft::negotiation {
 /// leaf has no more jobs that fit, the partition is divided again without it, so that no usable slot idles.
 class TreePolicy final : public SharePolicy {
  public:
-  using SharePolicy::SharePolicy;
-
   [[nodiscard]] bool preempts_by_priority() const override { return false; }
-  [[nodiscard]] ShareOutcome serve(Allocator& allocator) const override;
+  [[nodiscard]] ShareOutcome serve(Allocator& allocator, const PartitionInputs& partition) const override;
 };
 
 }  // namespace updraft::negotiation

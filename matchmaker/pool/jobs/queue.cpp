@@ -66,9 +66,7 @@ Indices places_by_priority(const ads::AdList& jobs, classad::EvalGlobals globals
     for (const std::uint32_t index : classes) place_of_class[index] = place;
     ++place;
   }
-  Indices places = distinct.class_of();
-  for (std::uint32_t& place : places) place = place_of_class[place];
-  return places;
+  return base::mapped(distinct.class_of(), [&](std::uint32_t index) { return place_of_class[index]; });
 }
 
 /// So that a job with a fault speaks for none without, and the other way round.
