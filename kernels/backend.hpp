@@ -1,6 +1,7 @@
 // The one interface behind which the CPU and CUDA kernels stand. Every back end gives the same bits.
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -11,6 +12,8 @@
 #include "kernels/slot_set.hpp"
 
 namespace updraft::kernels {
+
+using Duration = std::chrono::duration<double>;
 
 /// The most places that `Solver::top` fills for a query. For more, sort the output of `Solver::ranks`.
 inline constexpr std::size_t kMaxTop = 128;

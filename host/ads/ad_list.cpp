@@ -206,8 +206,7 @@ std::vector<const Column*> AdList::added_columns() const {
 }
 
 std::vector<classad::Name> AdList::names() const {
-  std::vector<classad::Name> names;
-  for (const auto& [name, column] : added_->columns) names.push_back(name);
+  auto names = base::mapped(added_->columns, [](const auto& entry) { return entry.first; });
   for (const auto& [name, column] : rows_->kept->columns) {
     if (!added_->columns.contains(name)) names.push_back(name);
   }

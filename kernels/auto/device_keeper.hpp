@@ -5,7 +5,6 @@
 #include <future>
 #include <string>
 
-#include "kernels/auto/duration.hpp"
 #include "kernels/backend.hpp"
 
 namespace updraft::kernels {

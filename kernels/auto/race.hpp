@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/auto/duration.hpp"
+#include "kernels/backend.hpp"
 #include "kernels/problem.hpp"
 
 namespace updraft::kernels {

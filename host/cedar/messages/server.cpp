@@ -172,8 +172,8 @@ class Server::Conversation {
   }
 
   void authenticate(WireAd& policy, const Protection& protection) try {
-    std::vector<std::string> key_names;
-    for (const auto& [name, key] : security_.credentials().signing_keys) key_names.push_back(name);
+    const auto key_names =
+        base::mapped(security_.credentials().signing_keys, [](const auto& key) { return key.first; });
     policy.set("AuthMethods", name_of(protection.methods.front())).set("AuthMethodsList", list_of(protection.methods));
     policy.set("TrustDomain", security_.token_rules.trust_domain)
         .set("IssuerKeys", fmt::to_string(fmt::join(key_names, ",")));

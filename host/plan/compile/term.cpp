@@ -5,6 +5,8 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <deque>
 
+#include "host/classad/function.hpp"
+
 namespace updraft::plan {
 namespace {
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "host/base/ascii.hpp"
+#include "host/base/mapped.hpp"
 #include "matchmaker/cli/format/json.hpp"
 #include "matchmaker/cli/format/phrases.hpp"
 #include "matchmaker/cli/format/table.hpp"

@@ -66,10 +66,7 @@ class Leftovers::Filler {
   void fill(Match& match, const ShareBounds* share) {
     Rest rest = whole_slot_of(match);
     rest.free.show(rest.ad);
-    const auto weight_of = [&](std::uint32_t request) {
-      return request_evaluator_.dynamic_size(rest.candidate, inputs_.demand.ads.ad(requests_[request].ad), rest.ad)
-          .weight;
-    };
+    const auto weight_of = [&](std::uint32_t request) { return size_of(rest, requests_[request].ad).weight; };
     double taken = share != nullptr ? weight_of(match.request) : 0;
     bool is_cut = share != nullptr && std::max(share->weight, share->slack) < rest.candidate.weight;
     take(rest, requests_[match.request].ad);
@@ -157,8 +154,7 @@ class Leftovers::Filler {
       } else if (holds({request.ad, rest.slot}, rest.ad, Clauses::kFixed)) {
         for (std::size_t i = 0; i < needs.size(); ++i) needs[i] = amount(rest, rest.candidate.resources[i], request.ad);
         if (!std::ranges::equal(needs, rest.free.amounts(), std::not_fn(std::greater()))) continue;
-        rule.add({request_evaluator_.dynamic_size(rest.candidate, inputs_.demand.ads.ad(request.ad), rest.ad), needs,
-                  request.count - (knows_first && index == match.request ? 1.0 : 0.0),
+        rule.add({size_of(rest, request.ad), needs, request.count - (knows_first && index == match.request ? 1.0 : 0.0),
                   is_sure(rest, request.ad, needs)});
       }
     }
@@ -237,10 +233,8 @@ class Leftovers::Filler {
     return request_evaluator_.taken(rest.candidate, resource, inputs_.demand.ads.ad(job), rest.ad);
   }
 
-  double weight(const Rest& rest, AutoclusterId job) {
-    return rest.weight == HUGE_VAL
-               ? 0
-               : request_evaluator_.dynamic_size(rest.candidate, inputs_.demand.ads.ad(job), rest.ad).weight;
+  DynamicSlotSize size_of(const Rest& rest, AutoclusterId job) {
+    return request_evaluator_.dynamic_size(rest.candidate, inputs_.demand.ads.ad(job), rest.ad);
   }
 
   bool has_room(const Rest& rest, AutoclusterId job, Clauses which) {
@@ -255,7 +249,7 @@ class Leftovers::Filler {
     if (which == Clauses::kFixed) return true;
     const bool lacks_devices =
         rest.free.is_choosy(inputs_.demand.ads.ad(job)) && !rest.free.has_room_for(wanted_by(rest, job));
-    return !lacks_devices && weight(rest, job) <= rest.weight;
+    return !lacks_devices && (rest.weight == HUGE_VAL || size_of(rest, job).weight <= rest.weight);
   }
 
   bool holds(plan::Pair pair, const classad::Ad& slot, Clauses which) {
@@ -286,7 +280,7 @@ class Leftovers::Filler {
   void take(Rest& rest, AutoclusterId job) {
     const pool::DynamicSlot& taken = wanted_by(rest, job);
     rest.cores -= std::max(rest.free.cores_in(taken.amounts), 1.0);
-    rest.weight -= weight(rest, job);
+    if (rest.weight != HUGE_VAL) rest.weight -= size_of(rest, job).weight;
     rest.free.take(taken);
     rest.free.show(rest.ad);
   }
