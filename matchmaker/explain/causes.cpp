@@ -177,7 +177,7 @@ std::vector<Diagnosis> diagnoses_of(const Inquiry& inquiry, std::span<const nego
     diagnoses.insert(diagnoses.end(), request.jobs.size(), diagnosis);
   }
   if (rows.empty()) return diagnoses;
-  const auto said = base::mapped(places, [&](std::size_t place) { return diagnoses[place]; });
+  auto said = base::mapped(places, [&](std::size_t place) { return diagnoses[place]; });
   const std::vector<Diagnosis> found =
       Search(inquiry, inquiry.as_negotiated(rows, submitters, When::kAfterCycle), submitters, std::move(said)).run();
   for (std::size_t i = 0; i < places.size(); ++i) diagnoses[places[i]] = found[i];

@@ -41,8 +41,7 @@ std::string phrase_for(const explain::FreeResource& resource) {
   std::string noun = name == "Cpus" ? "cores" : std::string(resource.name);
   if ((name == "Cpus" || name == "GPUs") && resource.free <= 1) noun.pop_back();
   if (is_in_bytes) noun = name == "Memory" ? "MB of memory" : "KB of disk";
-  const std::string free =
-      fmt::format("{} free {}", resource.free > 0 || is_in_bytes ? amount(resource.free) : "no", noun);
+  std::string free = fmt::format("{} free {}", resource.free > 0 || is_in_bytes ? amount(resource.free) : "no", noun);
   if (!resource.is_short || resource.free <= 0) return free;
   return resource.free < resource.wanted
              ? fmt::format("{} (the job would take {})", free, amount(resource.wanted))

@@ -29,6 +29,12 @@ void append_string(std::string& out, std::string_view text) {
   while (!serializer.done()) out += serializer.read(buffer.data(), buffer.size());
 }
 
+/// Boost would print 2.5 as 2.5E0.
+void append_real(std::string& out, double real, Reals reals) {
+  if (std::isfinite(real)) out += reals == Reals::kWithPoint ? digits_with_point(real) : fmt::format("{}", real);
+  if (!std::isfinite(real)) append_string(out, std::isnan(real) ? "NaN" : real > 0 ? "INF" : "-INF");
+}
+
 void append(std::string& out, const json::value& value, int depth, Reals reals);
 
 void append_fields(std::string& out, const json::object& fields, int depth, Reals reals) {
@@ -51,10 +57,8 @@ void append(std::string& out, const json::value& value, int depth, Reals reals) 
       append(out += item.is_object() ? "\n  " : "", item, depth + 1, reals);
     }
     out += ']';
-  } else if (const double* real = value.if_double(); real != nullptr && !std::isfinite(*real)) {
-    append_string(out, std::isnan(*real) ? "NaN" : *real > 0 ? "INF" : "-INF");
-  } else if (real != nullptr) {  // Boost would print 2.5 as 2.5E0.
-    out += reals == Reals::kWithPoint ? digits_with_point(*real) : fmt::format("{}", *real);
+  } else if (value.is_double()) {
+    append_real(out, value.get_double(), reals);
   } else if (value.is_string()) {
     append_string(out, value.get_string());
   } else {

@@ -95,8 +95,8 @@ bool ScheddLink::hold_round(const SubmitterAd& submitter, Jobs jobs, const std::
   cedar::WireAd header;
   header.set("Owner", submitter.name_at_schedd).set("SubmitterTag", submitter.tag).set("AutoClusterAttrs", attributes_);
   header.set("NegotiatorName", site_->settings.name);
-  if (site_->policy.job_constraint && jobs == Jobs::kAdmitted)
-    header.set_expression("NegotiatorJobConstraint", site_->policy.job_constraint->source);
+  if (const auto& constraint = site_->policy.job_constraint; constraint && jobs == Jobs::kAdmitted)
+    header.set_expression("NegotiatorJobConstraint", constraint->source);
   try {
     if (!is_given_up_) {
       Channel& channel = open_round(submitter);
