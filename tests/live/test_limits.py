@@ -75,6 +75,16 @@ class LimitsTest(PoolTest):
         pool.until(lambda: (pool.running("ada"), pool.running("bob")) == (3, 5), "a full machine")
         self.assert_matched_within_one_usual_cycle(pool)
 
+    def test_what_a_few_jobs_leave_of_a_machine_goes_to_others_at_once(self) -> None:
+        pool = Pool(pace="").start()
+        pool.run("condor_userprio -setfactor ada@pool.test 1")
+        pool.submit("ada", 3)
+        pool.submit("bob", 10)
+        pool.until(lambda: sorted(pool.lines("condor_status -submitters -af IdleJobs")) == ["10", "3"], "both ads")
+        pool.run("condor_restart -negotiator")
+        pool.until(lambda: (pool.running("ada"), pool.running("bob")) == (3, 5), "a full machine")
+        self.assert_matched_within_one_usual_cycle(pool)
+
     def test_a_ceiling_holds_while_the_ads_lag(self) -> None:
         two_slots = "SLOT_TYPE_1 = 50%\nSLOT_TYPE_1_PARTITIONABLE = true\nNUM_SLOTS_TYPE_1 = 2\n"
         pool = Pool(two_slots + "NEGOTIATOR_INTERVAL = 0\nMAX_NEGOTIATOR_LOG = 0").start()

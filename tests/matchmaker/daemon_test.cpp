@@ -412,6 +412,20 @@ TEST_F(OpenMatch, UnderACeilingCountsForWhatMayYetStart) {
   EXPECT_FALSE(open.any_leaves_room());
 }
 
+TEST_F(OpenMatch, LeavesRoomIfItsJobsDoNotFillAMachineThatOthersWaitFor) {
+  const auto leaves_room = [&](int of_ada, int of_bob) {
+    OpenMatches made;
+    testing::with_cycle(machine_with({}).add_jobs("ada", of_ada).add_jobs("bob", of_bob),
+                        [&](const negotiation::Inputs& inputs, const auto&, const negotiation::Decisions& decisions) {
+                          made.add(inputs, decisions.rejections, {{{decisions.matches.at(0), "id"}}}, start);
+                        });
+    return made.any_leaves_room();
+  };
+  EXPECT_TRUE(leaves_room(3, 5));
+  EXPECT_FALSE(leaves_room(8, 5));
+  EXPECT_FALSE(leaves_room(3, 0));
+}
+
 TEST_F(OpenMatch, LapsesIfTheScheddNeverUsesIt) {
   match(3, "Ceiling = 5");
   EXPECT_EQ(usage_after(19, {1, 2}, {"id"}), 5);

@@ -36,9 +36,10 @@ struct Waiting {
   /// Whether a match that starts `expected` leaves some of its limit, or of its machine, that one of them could use.
   [[nodiscard]] bool could_use_rest_of(const negotiation::Match& match, const pool::CandidateSlot& candidate,
                                        double expected) const {
-    if (!match.budget)
-      return match.is_limited && expected < candidate.weight && for_their_limit.contains(match.submitter);
-    return expected < *match.budget || for_slots.size() > for_slots.count(match.submitter);
+    const bool others_wait = for_slots.size() > for_slots.count(match.submitter);
+    if (match.budget) return expected < *match.budget || others_wait;
+    return expected < candidate.weight && ((others_wait && candidate.is_carved_by_startd()) ||
+                                           (match.is_limited && for_their_limit.contains(match.submitter)));
   }
 
   std::set<SubmitterId> for_their_limit;
