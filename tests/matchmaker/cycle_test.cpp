@@ -8,7 +8,6 @@ namespace updraft::testing {
 namespace {
 
 using ::testing::ElementsAre;
-using ::testing::HasSubstr;
 using Weights = std::map<std::string, double>;
 using Reasons = std::map<std::string, std::size_t>;
 

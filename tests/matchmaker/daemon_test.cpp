@@ -426,6 +426,16 @@ TEST_F(OpenMatch, LeavesRoomIfItsJobsDoNotFillAMachineThatOthersWaitFor) {
   EXPECT_FALSE(leaves_room(3, 0));
 }
 
+TEST_F(OpenMatch, LeavesRoomForAUserWhoseCeilingIsBelowTheWholeMachine) {
+  testing::PoolTexts pool = machine_with({}).add_jobs("ada", 9).add_jobs("bob", 9);
+  pool.add_record("ada", 500, "Ceiling = 3").add_record("bob", 900, "Ceiling = 5");
+  testing::with_cycle(pool, [&](const negotiation::Inputs& inputs, const auto&, const negotiation::Decisions& made) {
+    EXPECT_EQ(made.rejections.at(1).refusal.cause, negotiation::Cause::kSubmitterLimit);
+    open.add(inputs, made.rejections, {{{made.matches.at(0), "id"}}}, start);
+  });
+  EXPECT_TRUE(open.any_leaves_room());
+}
+
 TEST_F(OpenMatch, LapsesIfTheScheddNeverUsesIt) {
   match(3, "Ceiling = 5");
   EXPECT_EQ(usage_after(19, {1, 2}, {"id"}), 5);

@@ -50,7 +50,7 @@ class Partitions : public ::testing::Test {
   Json node(const std::string& path) const {
     const Json nodes =
         Json::parse(updraft({"userprio", "--state", state, "--config", folder / "config", "--shares", "--json"}).out);
-    const auto found = std::ranges::find_if(nodes, [&](const Json& entry) { return entry["path"] == path; });
+    const Json* found = std::ranges::find_if(nodes, [&](const Json& entry) { return entry["path"] == path; });
     return found != nodes.end() ? *found : Json();
   }
 

@@ -10,7 +10,7 @@ namespace updraft::testing {
 class Json {
  public:
   Json() = default;
-  explicit Json(const boost::json::value& value);
+  explicit Json(boost::json::value value);
   [[nodiscard]] static Json parse(std::string_view text) { return Json(boost::json::parse(text)); }
 
   /// Each throws if there is no such field or item.
@@ -20,7 +20,7 @@ class Json {
   [[nodiscard]] bool contains(const char* key) const { return value_.as_object().contains(key); }
   /// Of a field, or `otherwise` if there is none.
   template <class T = Json>
-  [[nodiscard]] T value(const char* key, T otherwise = {}) const {
+  [[nodiscard]] T value(const char* key, const T& otherwise = {}) const {
     return contains(key) ? static_cast<T>((*this)[key]) : otherwise;
   }
   template <class T>

@@ -37,7 +37,8 @@ struct Waiting {
   [[nodiscard]] bool could_use_rest_of(const negotiation::Match& match, const pool::CandidateSlot& candidate,
                                        double expected) const {
     const bool others_wait = for_slots.size() > for_slots.count(match.submitter);
-    if (match.budget) return expected < *match.budget || others_wait;
+    // Its own submitter counts too: surplus may have raised a quota after the budget was set.
+    if (match.budget) return expected < *match.budget || !for_slots.empty();
     return expected < candidate.weight && ((others_wait && candidate.is_carved_by_startd()) ||
                                            (match.is_limited && for_their_limit.contains(match.submitter)));
   }

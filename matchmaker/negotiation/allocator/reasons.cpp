@@ -19,9 +19,10 @@ std::vector<Unserved> unserved(const Allocator& allocator) {
 }
 
 /// What kept a submitter from getting to jobs that a candidate would take.
-Refusal limit_met(const Inputs& inputs, const Accounts& accounts, SubmitterId id, std::span<const double> allowed) {
+Refusal limit_met(const Inputs& inputs, const Accounts& accounts, SubmitterId id, std::span<const double> allowed,
+                  double least_weight) {
   const SubmitterAccount& account = accounts[id];
-  const auto spent = [&](double used, double most) { return used >= most || used + inputs.pool.least_weight > most; };
+  const auto spent = [&](double used, double most) { return used >= most || used + least_weight > most; };
   if (account.record.ceiling && spent(account.usage + account.preempting, *account.record.ceiling))
     return {Cause::kCeiling};
   if (!allowed.empty() && spent(accounts.group_usage(account.group), allowed[account.group])) {
@@ -97,9 +98,12 @@ std::vector<Refusal> find_reasons(Allocator& allocator, std::span<const double> 
   if (inputs.detail == Detail::kCauses)
     limits = limits_at_the_end(allocator, group_limits.empty() ? Cause::kSubmitterLimit : Cause::kGroupQuota);
   const auto obstacles = allocator.picker->obstacles(unserved(allocator));
+  // A partitionable slot can be matched in part, so its whole weight need not fit within a limit.
+  const bool can_divide = std::ranges::any_of(inputs.pool.candidates, &pool::CandidateSlot::is_partitionable);
+  const double least_weight = can_divide ? std::min(inputs.pool.least_weight, 1.0) : inputs.pool.least_weight;
   std::vector<Refusal> by_ad(obstacles.size());
   for (SubmitterId id{}; id < inputs.demand.submitters.size(); ++id) {
-    const Refusal limit = limit_met(inputs, allocator.accounts, id, group_limits);
+    const Refusal limit = limit_met(inputs, allocator.accounts, id, group_limits, least_weight);
     for (const pool::Request& request : inputs.demand.submitters[id].requests) {
       Refusal& refusal = by_ad[request.ad] =
           allocator.refusals[request.ad].value_or(obstacles[request.ad].value_or(limit));
