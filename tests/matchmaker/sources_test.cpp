@@ -11,6 +11,7 @@
 #include "tests/support/json.hpp"
 #include "tests/support/peers.hpp"
 #include "tests/support/random_pools.hpp"
+#include "tests/support/site.hpp"
 
 namespace updraft::testing {
 namespace {
@@ -126,9 +127,8 @@ Matches matches_of_daemon(const PoolTexts& pool) {
                         {Command::kQuerySlots, answering_with(wire_ads(pool.slots))}});
   const TempFolder folder;
   base::Diagnostics warnings;
-  const auto site = std::make_shared<daemon::Site>(
-      pool_config(fmt::format("{}COLLECTOR_HOST = {}\nSPOOL = {}", pool.config, collector.address().text, folder / "")),
-      [] { return cedar::Credentials(); }, std::nullopt, warnings);
+  const auto site =
+      site_of(fmt::format("{}COLLECTOR_HOST = {}\nSPOOL = {}", pool.config, collector.address().text, folder / ""));
   daemon::Log log({folder / "log"});
   daemon::AccountantStore store(folder / "state", *site, log);
   store.change("", [&](accounting::Records& records) {
