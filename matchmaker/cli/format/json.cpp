@@ -31,8 +31,11 @@ void append_string(std::string& out, std::string_view text) {
 
 /// Boost would print 2.5 as 2.5E0.
 void append_real(std::string& out, double real, Reals reals) {
-  if (std::isfinite(real)) out += reals == Reals::kWithPoint ? digits_with_point(real) : fmt::format("{}", real);
-  if (!std::isfinite(real)) append_string(out, std::isnan(real) ? "NaN" : real > 0 ? "INF" : "-INF");
+  if (std::isfinite(real)) {
+    out += reals == Reals::kWithPoint ? digits_with_point(real) : fmt::format("{}", real);
+  } else {
+    append_string(out, std::isnan(real) ? "NaN" : real > 0 ? "INF" : "-INF");
+  }
 }
 
 void append(std::string& out, const json::value& value, int depth, Reals reals);

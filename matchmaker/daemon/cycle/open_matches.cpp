@@ -36,11 +36,11 @@ struct Waiting {
   /// Whether a match that starts `expected` leaves some of its limit, or of its machine, that one of them could use.
   [[nodiscard]] bool could_use_rest_of(const negotiation::Match& match, const pool::CandidateSlot& candidate,
                                        double expected) const {
-    const bool others_wait = for_slots.size() > for_slots.count(match.submitter);
     // Its own submitter counts too: surplus may have raised a quota after the budget was set.
     if (match.budget) return expected < *match.budget || !for_slots.empty();
-    return expected < candidate.weight && ((others_wait && candidate.is_carved_by_startd()) ||
-                                           (match.is_limited && for_their_limit.contains(match.submitter)));
+    if (expected >= candidate.weight) return false;
+    if (match.is_limited && for_their_limit.contains(match.submitter)) return true;
+    return candidate.is_carved_by_startd() && for_slots.size() > for_slots.count(match.submitter);
   }
 
   std::set<SubmitterId> for_their_limit;
