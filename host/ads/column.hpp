@@ -38,6 +38,8 @@ class Column {
   [[nodiscard]] const classad::Expr* definition(Code code) const;
   /// Of all codes from 1 up, as `AdList::add` takes them.
   [[nodiscard]] std::vector<const classad::Expr*> definitions() const;
+  /// As it was read. Only for a column that was gathered from a table.
+  [[nodiscard]] const Segment::Text& text(Code code) const { return origins_[code].column->texts[origins_[code].code]; }
 
  private:
   struct Origin {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -76,6 +77,6 @@ struct Segment {
   [[nodiscard]] const classad::Expr& expr(const Column& column, Code code) const;
 };
 
-using Segments = std::vector<std::unique_ptr<Segment>>;
+using Segments = std::vector<std::shared_ptr<const Segment>>;
 
 }  // namespace updraft::ads

@@ -26,6 +26,7 @@ class Table {
 
   [[nodiscard]] std::size_t segment_of(std::uint32_t row) const;
   [[nodiscard]] const Segment& segment(std::size_t index) const { return *segments_[index]; }
+  [[nodiscard]] const Segments& segments() const { return segments_; }
   [[nodiscard]] std::uint32_t first_row(std::size_t segment) const { return starts_[segment]; }
 
   /// Of all segments, so far.

@@ -13,6 +13,7 @@ enum class Command : std::uint16_t {
   kUpdateNegotiator = 49,
   kQueryNegotiators = 50,
   kInvalidateNegotiator = 51,
+  kQuerySeveralTables = 54,  ///< Also those with claim ids.
   kSharedPortConnect = 75,
   kUpdateAccounting = 77,
   kQueryAccounting = 78,

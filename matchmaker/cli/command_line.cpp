@@ -244,6 +244,8 @@ void add_simulate(CLI::App& app, SimulateOptions& options, const Console& consol
   add(command, "--config", "FILE", options.configs, "A configuration to try (default: where HTCondor looks)");
   add_reading_options(command, options.site);
   add_record_options(command, options.userprio, options.state);
+  command.add_flag("--quick-rounds", options.tries_quick_rounds, "Try each configuration with quick rounds too");
+  command.add_flag("--reuse-claims", options.reuses_claims, "Let claims run further jobs until CLAIM_WORKLIFE");
   add(command, "--report", "FILE.html", options.report, "Write a page with plots");
   command.add_flag("--json", options.json, "Print JSON");
   command.footer(

@@ -91,6 +91,11 @@ void run_config(const ConfigOptions& options, const Console& console) {
   std::ranges::move(mistakes_in_records(options, policy, console), std::back_inserter(mistakes));
   console.out << "From " << base::printable(site.source()) << "\n\n";
   print_knobs(site.config(), console.out);
+  if (config::pool_version(site.config()) >= policy::kHidesNewJobs && !site.config().find("SCHEDD_INTERVAL") &&
+      !site.config().find("SCHEDD.SCHEDD_INTERVAL")) {
+    console.out << "\nA schedd of HTCondor 25.14 that has idle jobs may tell of a new user's jobs only after 300 s.\n"
+                   "SCHEDD_INTERVAL = 10 on the access points shortens that to 10 s.\n";
+  }
   console.out.flush();
   warn(console, mistakes);
 }

@@ -127,6 +127,8 @@ struct SimulateOptions {
   std::string userprio;
   std::string state;
   std::string report;
+  bool tries_quick_rounds = false;
+  bool reuses_claims = false;
   bool json = false;
 };
 

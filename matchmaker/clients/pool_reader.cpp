@@ -28,7 +28,7 @@ PoolReader::PoolReader(config::Config config, const config::Setting& collectors,
   for (const cedar::Address& address : collector_addresses(collectors, config_)) {
     try {
       const AdSource source(*client_, located(address, config_), timeouts);
-      slots_ = SlotFetcher().fetch(source, policy);
+      slots_ = fetch_slots(source, policy);
       collector_ = std::make_unique<AdSource>(source);
       if (!slots_.empty()) break;
     } catch (const cedar::WireError& error) {

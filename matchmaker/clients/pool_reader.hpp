@@ -8,7 +8,7 @@ namespace updraft::clients {
 /// Reads from a running pool what its tools would print. It needs READ rights only, and changes nothing.
 class PoolReader {
  public:
-  /// Takes the first of `collectors` that knows any slot, and fetches those as `SlotFetcher` does.
+  /// Takes the first of `collectors` that knows any slot, and fetches those as `fetch_slots` does.
   /// Throws `cedar::WireError` if none answers, as do the other functions.
   PoolReader(config::Config config, const config::Setting& collectors, const policy::Policy* policy,
              base::Diagnostics& warnings);

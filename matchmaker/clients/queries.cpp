@@ -22,8 +22,7 @@ Channel AdSource::ask(Command command, const WireAd& query) const {
   return channel;
 }
 
-void AdSource::for_each(Command command, const WireAd& query, const std::function<void(Channel&)>& read_ad) const {
-  Channel channel = ask(command, query);
+void AdSource::read_answer(Channel channel, const std::function<void(Channel&)>& read_ad) {
   while (channel.get_integer() != 0) read_ad(channel);
   channel.finish_reading();
 }

@@ -25,14 +25,17 @@ class AdSource {
   [[nodiscard]] std::vector<cedar::WireAd> ads(cedar::Command command, const cedar::WireAd& query) const;
   /// Calls `read_ad` for each ad, which must take it off the channel.
   void for_each(cedar::Command command, const cedar::WireAd& query,
-                const std::function<void(cedar::Channel&)>& read_ad) const;
+                const std::function<void(cedar::Channel&)>& read_ad) const {
+    read_answer(ask(command, query), read_ad);
+  }
+  /// The same in two steps, so that the daemon can work on several queries at once.
+  [[nodiscard]] cedar::Channel ask(cedar::Command command, const cedar::WireAd& query) const;
+  static void read_answer(cedar::Channel channel, const std::function<void(cedar::Channel&)>& read_ad);
 
   /// Of a schedd, its jobs that pass the constraint.
   [[nodiscard]] std::unique_ptr<ads::Segment> jobs(std::string_view constraint) const;
 
  private:
-  [[nodiscard]] cedar::Channel ask(cedar::Command command, const cedar::WireAd& query) const;
-
   cedar::Client* client_;
   cedar::Address address_;
   cedar::Timeouts timeouts_;

@@ -1,7 +1,5 @@
 #include "matchmaker/clients/slot_fetcher.hpp"
 
-#include <utility>
-
 #include <fmt/core.h>
 
 #include "host/classad/references.hpp"
@@ -20,7 +18,7 @@ void add_names_in(const classad::Expr& expr, std::string& names) {
 std::string needed_of_running_slots(const policy::Policy& policy, bool has_consumption_policies) {
   std::string names =
       "MyType Name StartdIpAddr State Activity EnteredCurrentState AccountingGroup RemoteUser SlotWeight "
-      "ConcurrencyLimits";
+      "ConcurrencyLimits LastHeardFrom UpdateSequenceNumber";
   add_names_in(policy.slot_weight.expression.tree(), names);
   if (policy.slot_constraint) add_names_in(policy.slot_constraint->expression.tree(), names);
   for (const policy::Partition& partition : policy.partitions) {
@@ -34,18 +32,33 @@ std::string needed_of_running_slots(const policy::Policy& policy, bool has_consu
 
 }  // namespace
 
-ads::AdList SlotFetcher::fetch(const AdSource& collector, const policy::Policy* policy) {
-  cedar::WireAd query =
-      query_for("Machine", policy != nullptr && policy->slot_constraint ? policy->slot_constraint->source : "true");
-  const bool is_projected = policy != nullptr && !policy->considers_preemption;
-  if (is_projected) {
-    query.set_expression("Projection",
-                         fmt::format(R"(ifThenElse(({}) =?= true, {}, ""))", pool::kIsAbridged,
-                                     cedar::quoted(needed_of_running_slots(*policy, has_consumption_policies_))));
-  }
-  const ads::AdList slots = collector.table(cedar::Command::kQuerySlots, query);
-  const bool was_known = std::exchange(has_consumption_policies_, slots.may_have("ConsumptionCpus"));
-  if (is_projected && has_consumption_policies_ && !was_known) return fetch(collector, policy);
+void SlotQuery::follow(const policy::Policy* policy) {
+  constraint_ = policy != nullptr && policy->slot_constraint ? policy->slot_constraint->source : "true";
+  projection_ = R"("")";
+  if (policy == nullptr || policy->considers_preemption) return;
+  // A collector first evaluates it without any slot, and takes a string that this gives for all of them.
+  projection_ = fmt::format(R"(isUndefined(LastHeardFrom) ? undefined : ({}) =?= true ? {} : "")", pool::kIsAbridged,
+                            cedar::quoted(needed_of_running_slots(*policy, has_consumption_policies_)));
+}
+
+bool SlotQuery::learn_from(const ads::AdList& slots, const policy::Policy* policy) {
+  if (has_consumption_policies_ || !slots.may_have("ConsumptionCpus")) return false;
+  has_consumption_policies_ = true;
+  const std::string before = projection_;
+  follow(policy);
+  return projection_ != before;
+}
+
+cedar::WireAd SlotQuery::for_all_slots() const {
+  cedar::WireAd query = query_for("Machine", constraint_);
+  return projection_ == R"("")" ? query : query.set_expression("Projection", projection_);
+}
+
+ads::AdList fetch_slots(const AdSource& collector, const policy::Policy* policy) {
+  SlotQuery query;
+  query.follow(policy);
+  ads::AdList slots = collector.table(cedar::Command::kQuerySlots, query.for_all_slots());
+  if (query.learn_from(slots, policy)) slots = collector.table(cedar::Command::kQuerySlots, query.for_all_slots());
   return plan::select_where(slots, "isString(Name)");
 }
 

@@ -1,6 +1,7 @@
 #include "matchmaker/driver/driver.hpp"
 
 #include "matchmaker/accounting/accountant.hpp"
+#include "matchmaker/negotiation/quick_round.hpp"
 
 namespace updraft::driver {
 namespace {
@@ -56,14 +57,31 @@ void charge(AccountStore& store, const InUse& in_use, const pool::Demand& demand
   advance_partitions(store.histories, in_use, policy, time);
 }
 
-Outcome run_cycle(const Source& source, AccountStore& store, const plan::Engine& engine, const Options& options) {
-  const auto& [pool, demand, policy, globals] = source;
-  charge(store, in_use_in(pool), demand, policy, globals.now, engine.backend);
+namespace {
+
+std::unique_ptr<accounting::SubmitterPriorities> present_priorities(const Source& source, AccountStore& store,
+                                                                    kernels::Backend& backend) {
+  charge(store, in_use_in(source.pool), source.demand, source.policy, source.globals.now, backend);
   auto priorities = std::make_unique<accounting::SubmitterPriorities>();
   store.edit([&](const accounting::Records& records) {
     *priorities = priorities_of(records);
     return std::vector<accounting::Change>();
   });
+  return priorities;
+}
+
+}  // namespace
+
+Outcome plan_quick_round(const Source& source, AccountStore& store, const plan::Engine& engine) {
+  auto priorities = present_priorities(source, store, engine.backend);
+  const negotiation::Inputs inputs{source.pool, source.demand,  source.policy,
+                                   *priorities, source.globals, &store.histories};
+  return {std::move(priorities), inputs, negotiate_quick_round(inputs, engine)};
+}
+
+Outcome run_cycle(const Source& source, AccountStore& store, const plan::Engine& engine, const Options& options) {
+  const auto& [pool, demand, policy, globals] = source;
+  auto priorities = present_priorities(source, store, engine.backend);
   options.on_end_of(Phase::kAccounting);
 
   const negotiation::Inputs inputs{pool,    demand,           policy,         *priorities,

@@ -71,7 +71,11 @@ struct Outcome {
 /// Ends the leases that are due, charges the usage up to now, negotiates, gives the sink the matches, and commits.
 Outcome run_cycle(const Source& source, AccountStore& store, const plan::Engine& engine, const Options& options = {});
 
-/// The first of those steps alone, for a time at which there is nothing to negotiate. `in_use` counts from `now` on.
+/// Charges the usage up to now, and says what a quick round would match. The caller must `charge` the matches that it
+/// makes, and commit.
+[[nodiscard]] Outcome plan_quick_round(const Source& source, AccountStore& store, const plan::Engine& engine);
+
+/// The first step of a cycle alone, for a time at which there is nothing to negotiate. `in_use` counts from `now` on.
 void charge(AccountStore& store, const InUse& in_use, const pool::Demand& demand, const policy::Policy& policy,
             classad::Epoch now, kernels::Backend& backend);
 

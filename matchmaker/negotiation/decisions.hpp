@@ -106,6 +106,7 @@ struct Decisions {
   pool::ConcurrencyDemand concurrency;                     ///< After the cycle.
   std::vector<CandidateId> usable_by_watched;  ///< The candidates that matched those jobs and were free or preemptible.
   std::size_t reference_pairs = 0;             ///< Pairs that no kernel could take.
+  std::size_t left_to_cycle = 0;  ///< The machines that a quick round left alone for the sake of wider jobs.
 };
 
 }  // namespace updraft::negotiation

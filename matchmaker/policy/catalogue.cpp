@@ -110,6 +110,7 @@ constexpr auto kKnobs = std::to_array<Knob>({
 
     {"ACCOUNTANT_DATABASE_FILE", kNoBearing, "$(SPOOL)/Accountantnew.log"},
     {"ACCOUNTANT_HOST", kNoBearing},
+    {"CLAIM_WORKLIFE", kNoBearing, "1200"},
     {"MAX_ACCOUNTANT_DATABASE_SIZE", kNoBearing, "1000000"},
     {"NEGOTIATION_CYCLE_STATS_LENGTH", kNoBearing, "3", 0},
     {"NEGOTIATOR_ADVERTISE_ACCOUNTING", kNoBearing, "true"},
@@ -146,6 +147,7 @@ constexpr auto kKnobs = std::to_array<Knob>({
     {"UPDATE_INTERVAL", kNoBearing, "300", 0},
     {"UPDRAFT_METRICS_ADDRESS", kNoBearing},
     {"UPDRAFT_METRICS_PORT", kNoBearing, "", 1, 65'535},
+    {"UPDRAFT_QUICK_ROUNDS", kNoBearing, "true"},
     {"UPDRAFT_STATE", kNoBearing},
 
     // Knobs of other daemons that only look like concurrency limits.

@@ -1,9 +1,13 @@
 // What a site should know about its configuration.
 #pragma once
 
+#include "host/config/version.hpp"
 #include "matchmaker/policy/group_tree.hpp"
 
 namespace updraft::policy {
+
+/// From this version on, a schedd that has advertised idle jobs tells of new ones only each `SCHEDD_INTERVAL`.
+inline constexpr config::Version kHidesNewJobs{25, 14, 0};
 
 /// Whether a knob that the site sets would change decisions, and is not honoured.
 [[nodiscard]] bool is_overlooked(const config::Config& config, std::string_view name);

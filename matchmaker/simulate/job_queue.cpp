@@ -59,6 +59,18 @@ pool::Demand JobQueue::make_demand() {
   return demand;
 }
 
+std::optional<std::uint32_t> JobQueue::first_idle_beside(std::uint32_t job,
+                                                         const std::function<bool(const classad::Ad&)>& fits) const {
+  const std::uint32_t submitter = place_of(job).submitter;
+  std::set<std::uint32_t> tried;
+  for (const auto& [index, jobs] : active_.at(submitter).idle) {
+    const pool::Request& request = whole_.submitters[submitter].requests[index];
+    if (jobs.empty() || request.is_unknown() || !tried.insert(request.ad).second) continue;
+    if (fits(whole_.ads.ad(request.ad))) return jobs.front();
+  }
+  return std::nullopt;
+}
+
 void JobQueue::start(std::uint32_t job) {
   active_.at(place_of(job).submitter).idle.at(place_of(job).request).pop_front();
   --idle_jobs_;

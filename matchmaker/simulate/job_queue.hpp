@@ -25,6 +25,9 @@ class JobQueue {
   [[nodiscard]] std::uint32_t next_job(std::uint32_t submitter, std::uint32_t request) const {
     return served_[submitter][request]->front();
   }
+  /// Of the submitter of `job`, the first idle job whose ad `fits`, which is then the last that it was called for.
+  [[nodiscard]] std::optional<std::uint32_t> first_idle_beside(
+      std::uint32_t job, const std::function<bool(const classad::Ad&)>& fits) const;
   /// It must be the next of its request.
   void start(std::uint32_t job);
   void end(std::uint32_t job);

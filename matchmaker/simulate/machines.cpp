@@ -8,6 +8,10 @@ namespace {
 
 constexpr double kMebibytesInGibibyte = 1024;
 
+pool::ConcurrencyDemand limits_of(const classad::Ad& job, const classad::Ad& slot, pool::RequestEvaluator& evaluator) {
+  return pool::parse_concurrency_limits(evaluator.value_of("ConcurrencyLimits", job, slot).string_or(""));
+}
+
 }  // namespace
 
 Machines::Machines(const pool::Pool& empty, const policy::Policy& policy, classad::EvalGlobals globals)
@@ -65,23 +69,41 @@ pool::Pool Machines::survey(classad::EvalGlobals globals) const {
   return pool;
 }
 
+classad::AmendedAd Machines::ad_of(const Claim& claim, const classad::Ad& slot) const {
+  classad::AmendedAd ad(slot);
+  for (std::size_t place = 0; const std::uint32_t resource : empty_.candidates[claim.machine].resources)
+    ad.set(empty_.resources[resource].amount, pool::as_value(claim.dynamic_slot.amounts[place++]));
+  return ad;
+}
+
+std::optional<double> Machines::cores_if_reused(const Claim& claim, const classad::Ad& job,
+                                                classad::EvalGlobals globals) const {
+  pool::RequestEvaluator evaluator(empty_.resources, policy_, globals);
+  const pool::CandidateSlot& candidate = empty_.candidates[claim.machine];
+  const ads::ListedAd whole = empty_.ads.ad(claim.machine);
+  const classad::AmendedAd slot = ad_of(claim, whole);
+  const pool::SlotResources held(candidate, slot, evaluator);
+  const pool::DynamicSlot wanted = held.wanted_by(job, slot, evaluator);
+  const bool fits = held.has_room_for(wanted) && evaluator.value_of("Requirements", job, slot).is_true() &&
+                    evaluator.value_of("Requirements", slot, job).is_true() &&
+                    limits_of(job, slot, evaluator) == claim.limits;
+  return fits ? std::optional(candidate.is_partitionable ? held.cores_in(wanted.amounts) : claim.cores) : std::nullopt;
+}
+
 std::optional<Claim> Machines::claim(const negotiation::Inputs& inputs, plan::Pair pair,
                                      const shares::Account& account) {
   Claim claim{machine_of_row_.at(inputs.pool.ads.row_in_table(pair.slot)), &account};
-  const pool::CandidateSlot& candidate = empty_.candidates[claim.machine];
   const ads::ListedAd job = inputs.demand.ads.ad(pair.job);
   const ads::ListedAd slot = inputs.pool.ads.ad(pair.slot);
   pool::RequestEvaluator evaluator(empty_.resources, policy_, inputs.globals);
   std::optional<pool::DynamicSlot> taken = machines_[claim.machine].free.try_take(job, slot, evaluator);
   if (!taken) return std::nullopt;
   claim.dynamic_slot = *std::move(taken);
-  classad::AmendedAd dynamic_ad(slot);
-  for (std::size_t i = 0; i < candidate.resources.size(); ++i)
-    dynamic_ad.set(evaluator[candidate.resources[i]].amount, pool::as_value(claim.dynamic_slot.amounts[i]));
+  const classad::AmendedAd dynamic_ad = ad_of(claim, slot);
   claim.cores = evaluator.value_of("Cpus", dynamic_ad, job).number_or(0);
   claim.size = {policy_.uses_slot_weights ? evaluator.weight_of(dynamic_ad) : 1,
                 evaluator.value_of("Memory", dynamic_ad, job).number_or(0) / kMebibytesInGibibyte};
-  claim.limits = pool::parse_concurrency_limits(evaluator.value_of("ConcurrencyLimits", job, slot).string_or(""));
+  claim.limits = limits_of(job, slot, evaluator);
   count(claim, 1);
   return claim;
 }

@@ -36,6 +36,9 @@ class Machines {
   /// For a job with the demand's ad `job`, on the cycle's candidate. Nothing if it asks for more than is left there.
   [[nodiscard]] std::optional<Claim> claim(const negotiation::Inputs& inputs, plan::Pair pair,
                                            const shares::Account& account);
+  /// The cores that a job would use of a claim that another has left. Nothing if it cannot run there.
+  [[nodiscard]] std::optional<double> cores_if_reused(const Claim& claim, const classad::Ad& job,
+                                                      classad::EvalGlobals globals) const;
   void release(const Claim& claim);
 
  private:
@@ -56,6 +59,7 @@ class Machines {
     bool is_claimed = false;  ///< If it is static.
   };
 
+  [[nodiscard]] classad::AmendedAd ad_of(const Claim& claim, const classad::Ad& slot) const;
   void count(const Claim& claim, double sign);
   void show(ads::AdList& slots, const classad::Name& attribute, std::span<const std::uint32_t> machines) const;
 

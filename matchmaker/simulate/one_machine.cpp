@@ -10,6 +10,7 @@ ads::AdList one_machine(std::int64_t cores) {
   for (const auto& [name, source] : std::initializer_list<std::pair<std::string_view, std::string_view>>{
            {"Name", R"("all")"},
            {"Cpus", count},
+           {"TotalSlotCpus", count},
            {"SlotWeight", "Cpus"},
            {"PartitionableSlot", "true"},
            {"MachineResources", R"("Cpus")"},

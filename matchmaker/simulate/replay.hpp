@@ -2,6 +2,7 @@
 
 #include "host/plan/engine/matrix.hpp"
 #include "matchmaker/accounting/record.hpp"
+#include "matchmaker/policy/pace.hpp"
 #include "matchmaker/policy/policy.hpp"
 #include "matchmaker/shares/usage_history.hpp"
 #include "matchmaker/simulate/trace.hpp"
@@ -16,6 +17,10 @@ struct Scenario {
   /// The records to start from. They are taken to be as of the first submission.
   accounting::Records records{};
   shares::UsageHistories histories{};
+
+  std::optional<policy::Pace> quick_rounds{};
+  /// In seconds, as `CLAIM_WORKLIFE` has it: with 0 no claim is reused, and below 0 a claim never gets too old.
+  std::int64_t claim_worklife = 0;
 };
 
 /// What became of one job. Times count from the first submission.
@@ -34,6 +39,7 @@ struct Replayed {
   std::size_t jobs_skipped = 0;   ///< Of universes that no negotiator matches.
   double cores = 0;               ///< Of the pool.
   std::size_t cycles = 0;         ///< That had something to decide.
+  std::size_t quick_rounds = 0;   ///< Likewise.
   std::vector<double> factors{};  ///< By account, its submitter's priority factor.
   base::Diagnostics warnings{};   ///< Of jobs and slots that are left out.
 };
@@ -42,7 +48,7 @@ struct Replayed {
 using OnProgress = std::function<void(double)>;
 
 /// Runs the trace through the cycle and the accountant, on a virtual clock, until each job has ended or cannot start.
-/// Each job needs a match of its own, or the leftovers of one, and then runs to its end.
+/// A job that has started runs to its end.
 [[nodiscard]] Replayed replay(
     Scenario scenario, const plan::Engine& engine, const OnProgress& on_progress = [](double) {});
 

@@ -82,5 +82,15 @@ TEST(NegotiateCommand, NamesAKnobThatItDoesNotHonour) {
               ContainsRegex(":2: warning: .*ALLOW_PSLOT_PREEMPTION"));
 }
 
+TEST(ConfigCommand, NamesTheSettingThatMakesAScheddOf2514TellOfNewUsers) {
+  const auto advises = [](const std::string& config) {
+    const TempFile file(config);
+    return updraft({"config", "--config", file.path()}).out.find("SCHEDD_INTERVAL = 10") != std::string::npos;
+  };
+  EXPECT_TRUE(advises("UPDRAFT_CONDOR_VERSION = 25.14.1"));
+  EXPECT_FALSE(advises("UPDRAFT_CONDOR_VERSION = 25.14.1\nSCHEDD_INTERVAL = 30"));
+  EXPECT_FALSE(advises("UPDRAFT_CONDOR_VERSION = 25.0.13"));
+}
+
 }  // namespace
 }  // namespace updraft::testing

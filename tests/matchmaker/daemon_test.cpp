@@ -1,6 +1,7 @@
 // The daemon's pace, settings and log. tests/live runs the whole between HTCondor's daemons.
 #include <gmock/gmock.h>
 
+#include "matchmaker/daemon/collector/resident_pool.hpp"
 #include "matchmaker/daemon/process/schedule.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/pools.hpp"
@@ -14,36 +15,94 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using testing::site_of;
 
-/// Cycles that take no time, and that all ask for a follow-up, are due at these seconds.
-void expect_cycles_at(const char* config, std::initializer_list<int> times) {
-  const Settings settings = site_of(config)->settings;
-  const Schedule::Time start(seconds(1000));
+/// After a cycle from 0 s to 3 s.
+class ScheduleAfterACycle : public ::testing::Test {
+ protected:
+  ScheduleAfterACycle() { schedule.note_cycle({at(0), at(3)}); }
+
+  static Schedule::Time at(double time) {
+    return Schedule::Time(std::chrono::milliseconds(std::lround(1e6 + 1e3 * time)));
+  }
+  Schedule::Time next_cycle(const char* config = "") const { return schedule.next_cycle(site_of(config)->settings); }
+  Schedule::Time next_round(const char* config = "") const { return schedule.next_round(site_of(config)->settings); }
+
   Schedule schedule;
-  for (const int elapsed : times) {
-    if (elapsed > 0) {
-      EXPECT_EQ(schedule.next(settings), start + seconds(elapsed));
-    }
-    schedule.note_cycle(settings, start + seconds(elapsed), start + seconds(elapsed), true);
+};
+
+TEST_F(ScheduleAfterACycle, KeepsTheIntervalAndTheDelayAndRetriesSoon) {
+  EXPECT_LE(Schedule().next_cycle(site_of("")->settings), at(0));
+  EXPECT_EQ(next_cycle(), at(60));
+  schedule.ask_for_cycle();
+  EXPECT_EQ(next_cycle(), at(23));
+  for (const int pause : {1, 2, 4, 8, 16, 32, 32}) {
+    schedule.note_failed_cycle(at(0));
+    EXPECT_EQ(next_cycle(), at(pause));
+    EXPECT_EQ(next_round(), Schedule::Time::max());
   }
 }
 
-TEST(Schedule, FollowsUpAFewTimesAndKeepsThePace) { expect_cycles_at("", {0, 2, 4, 6, 8, 10, 12, 60, 62}); }
+TEST_F(ScheduleAfterACycle, LooksAtThePoolWithinASecondAndRestsAsLongAsARoundTook) {
+  EXPECT_EQ(Schedule().next_round(site_of("")->settings), Schedule::Time::max());
+  EXPECT_EQ(next_round("UPDRAFT_QUICK_ROUNDS = false"), Schedule::Time::max());
+  EXPECT_EQ(next_round(), at(3.4));
+  schedule.note_round({at(4), at(4)}, Schedule::Reach::kNoIdleJobs);
+  EXPECT_EQ(next_round(), at(4.8));
+  schedule.ask_for_round(at(4.1));
+  EXPECT_EQ(next_round(), at(4.1));
+  schedule.note_round({at(50), at(52)}, Schedule::Reach::kMatches);
+  EXPECT_EQ(next_round(), at(54));
+  EXPECT_EQ(next_cycle(), at(60));
+}
 
-TEST(Schedule, FollowsUpNoSoonerThanTheSiteAllows) { expect_cycles_at("NEGOTIATOR_CYCLE_DELAY = 25", {0, 25, 50, 75}); }
-
-TEST(Schedule, KeepsTheIntervalAndTheDelayAndRetriesSoon) {
-  const Settings settings = site_of("")->settings;
-  const Schedule::Time start(seconds(1000));
-  Schedule schedule;
-  EXPECT_LE(schedule.next(settings), start);
-  schedule.note_cycle(settings, start, start + seconds(3));
-  EXPECT_EQ(schedule.next(settings), start + seconds(60));
+TEST_F(ScheduleAfterACycle, RoundsKeepThePaceThatTheSiteHasSetAndPutOffNoRegularCycle) {
+  const char* config = "NEGOTIATOR_CYCLE_DELAY = 20";
+  EXPECT_EQ(next_round("NEGOTIATOR_MIN_INTERVAL = 7"), at(7));
+  EXPECT_EQ(next_round("NEGOTIATOR_INTERVAL = 5\nNEGOTIATOR_CYCLE_DELAY = 5"), Schedule::Time::max());
+  EXPECT_EQ(next_round(config), at(23));
+  schedule.note_round({at(23), at(23)}, Schedule::Reach::kCollector);
+  EXPECT_EQ(next_round(config), at(23.4));
+  schedule.note_round({at(24), at(25)}, Schedule::Reach::kMatches);
+  EXPECT_EQ(next_round(config), Schedule::Time::max());
+  EXPECT_EQ(next_cycle(config), at(60));
   schedule.ask_for_cycle();
-  EXPECT_EQ(schedule.next(settings), start + seconds(23));
-  for (const int pause : {1, 2, 4, 8, 16, 32, 32}) {
-    schedule.note_failure(start);
-    EXPECT_EQ(schedule.next(settings), start + seconds(pause));
+  EXPECT_EQ(next_cycle(config), at(45));
+}
+
+TEST_F(ScheduleAfterACycle, AFailedRoundAsksForACycle) {
+  schedule.note_failed_round(at(30));
+  EXPECT_LE(next_cycle(), at(30));
+}
+
+TEST(QueryPace, TakesATenthOfTheTimeAndSavesUpForTenSeconds) {
+  constexpr std::chrono::milliseconds kCost{250};
+  const QueryPace::Time start(seconds(1000));
+  QueryPace pace;
+  Duration spent{};
+  for (QueryPace::Time now = start; now < start + seconds(100); now += kCost) {
+    if (!pace.allows(now)) continue;
+    pace.spend(kCost, now + kCost);
+    spent += kCost;
   }
+  EXPECT_EQ(spent, seconds(11));
+}
+
+TEST(SlotPace, RestsByWhatAReadingCostsAndLongerWhileALargePoolStandsStill) {
+  using enum SlotPace::Reading;
+  const SlotPace::Time start(seconds(1000));
+  const auto at = [&](int milliseconds) { return start + std::chrono::milliseconds(milliseconds); };
+  SlotPace pace;
+  EXPECT_EQ(pace.reading_for(Occasion::kCycle, start), kAfresh);
+  pace.note(kAfresh, {.has_moved = true, .was_read_afresh = true}, at(0), at(1000));
+  EXPECT_EQ(pace.reading_for(Occasion::kCycle, at(15'999)), kChanges);
+  EXPECT_EQ(pace.reading_for(Occasion::kCycle, at(16'000)), kRollCall);
+  EXPECT_EQ(pace.reading_for(Occasion::kCycle, at(301'000)), kAfresh);
+  EXPECT_EQ(pace.reading_for(Occasion::kQuickRound, at(301'000)), kRollCall);
+  pace.note(kChanges, {}, at(100'000), at(100'050));
+  EXPECT_EQ(pace.next_look(), at(100'650));
+  pace.note(kChanges, {}, at(100'000), at(100'200));
+  EXPECT_EQ(pace.next_look(), at(110'200));
+  pace.note(kChanges, {.has_moved = true}, at(100'000), at(100'200));
+  EXPECT_EQ(pace.next_look(), at(102'600));
 }
 
 TEST(Settings, KeepTheStateOutsideTheSpoolAndMetricsOff) {

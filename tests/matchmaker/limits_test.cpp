@@ -120,6 +120,15 @@ TEST_F(LimitsDeathTest, RefuseAConfigurationWithoutEnd) {
   expect({.config = repeated("# A remark.\n", 6'000'000)}, 2, "larger than 64 MiB");
 }
 
+TEST(Ceiling, BelowAWholeMachineIsNotSaidToBeReachedByAUserWhoHoldsNothing) {
+  PoolTexts pool;
+  pool.add_slots(1, "Cpus = 8; Memory = 65536; PartitionableSlot = true").add_jobs("ada", 9).add_jobs("bob", 9);
+  pool.add_record("ada", 500, "Ceiling = 3").add_record("bob", 900, "Ceiling = 5");
+  with_cycle(pool, [](const auto&, const auto&, const negotiation::Decisions& decisions) {
+    EXPECT_EQ(decisions.rejections.at(1).refusal.cause, negotiation::Cause::kSubmitterLimit);
+  });
+}
+
 TEST(Limits, LeaveRoomForALongListOfHosts) {
   const std::string hosts = numbered("^node{0}.cluster.example.org$|", 600);
   const Outcome outcome = negotiate(

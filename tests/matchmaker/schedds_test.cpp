@@ -29,6 +29,8 @@ TEST(Schedds, PlaceTheJobsThatTheConstraintBarsAmongTheOthers) {
                                  FieldsAre(7, 12, false, false), FieldsAre(7, 3, false, true)));
 }
 
+bool everybody(const SubmitterAd& /*submitter*/) { return true; }
+
 /// A schedd that answers a request for its list in some way.
 testing::Peer mock_schedd(const std::function<void(cedar::Channel&)>& answer) {
   const auto negotiate = [=](const cedar::Call& call) {
@@ -62,13 +64,14 @@ TEST(Schedds, OneThatHangsDiesOrSendsNonsenseCostsOnlyItsOwnSubmitters) {
   std::vector<SubmitterAd> submitters;
   for (const testing::Peer& peer : peers) {
     const std::string name = std::to_string(submitters.size());
-    submitters.push_back({name, name, "", name, peer.address(), "", 1, true, {0}});
+    submitters.push_back({name, name, "", name, peer.address(), "", 1, 1, {0}});
   }
   const testing::TempFile file("");
   Log log({file.path()});
   SlowSchedds slow;
-  Schedds schedds(site_of("NEGOTIATOR_MAX_TIME_PER_SUBMITTER = 1"), submitters, slow, log);
-  schedds.ask_for_requests("", cedar::Clock::time_point::max());
+  KnownRequests known;
+  Schedds schedds(site_of("NEGOTIATOR_MAX_TIME_PER_SUBMITTER = 1"), submitters, slow, known, log);
+  schedds.ask_for_requests("", cedar::Clock::time_point::max(), everybody);
   schedds.wait_for_requests();
   done.set_value();
 
@@ -95,17 +98,18 @@ TEST(Schedds, ThoseThatAreSilentAreLeftBehindAndRejoinOnceTheyAnswer) {
                               is_awake.wait();
                               answer(channel);
                             })};
-  const std::vector<SubmitterAd> submitters = {{"quick", "quick", "", "a", peers[0].address(), "", 1, true, {0}},
-                                               {"slow", "slow", "", "b", peers[1].address(), "", 1, true, {0}}};
+  const std::vector<SubmitterAd> submitters = {{"quick", "quick", "", "a", peers[0].address(), "", 1, 1, {0}},
+                                               {"slow", "slow", "", "b", peers[1].address(), "", 1, 1, {0}}};
   const testing::TempFile file("");
   Log log({file.path()});
   SlowSchedds slow;
+  KnownRequests known;
   const auto left_out = [&] {
     // With these, a cycle that waited for the schedd would never end.
     Schedds schedds(site_of("NEGOTIATOR_TIMEOUT = 9999\nNEGOTIATOR_MAX_TIME_PER_SUBMITTER = 9999\n"
                             "NEGOTIATOR_MAX_TIME_PER_SCHEDD = 9999"),
-                    submitters, slow, log);
-    schedds.ask_for_requests("", cedar::Clock::time_point::max());
+                    submitters, slow, known, log);
+    schedds.ask_for_requests("", cedar::Clock::time_point::max(), everybody);
     schedds.wait_for_requests();
     EXPECT_EQ(schedds.make_demand().submitters.front().requests.size(), 1U);
     return schedds.failed_submitters();
@@ -115,6 +119,90 @@ TEST(Schedds, ThoseThatAreSilentAreLeftBehindAndRejoinOnceTheyAnswer) {
   while (!slow.look_at_calls()) std::this_thread::yield();
   EXPECT_GT(slow.timeout_for(peers[1].address().text), slow.timeout_for(peers[0].address().text));
   EXPECT_THAT(left_out(), ElementsAre());
+}
+
+TEST(Schedds, AreAskedOnlyForTheChosenAndTheRestIsRemembered) {
+  std::atomic<int> calls = 0;
+  const auto answer = [&](cedar::Channel& channel) {
+    send_request(channel, ++calls, "true");
+    channel.put(Command::kNoMoreJobs).send();
+  };
+  const std::array peers = {mock_schedd(answer), mock_schedd(answer)};
+  const std::vector<SubmitterAd> submitters = {{"ada", "ada", "", "a", peers[0].address(), "", 1, 1, {0}},
+                                               {"bob", "bob", "", "b", peers[1].address(), "", 1, 1, {0}}};
+  const testing::TempFile file("");
+  Log log({file.path()});
+  SlowSchedds slow;
+  KnownRequests known;
+  for (const SubmitterAd& chosen : submitters) {
+    Schedds schedds(site_of(""), submitters, slow, known, log);
+    schedds.ask_for_requests("", cedar::Clock::time_point::max(), [&](auto& ad) { return ad.name == chosen.name; });
+    EXPECT_TRUE(schedds.wait_for_requests());
+    EXPECT_EQ(schedds.was_asked(submitters[0]), chosen.name == "ada");
+    const pool::Demand demand = schedds.make_demand();
+    ASSERT_EQ(demand.ads.size(), chosen.name == "ada" ? 1U : 2U);
+    for (std::uint32_t ad = 0; ad < demand.ads.size(); ++ad)
+      EXPECT_EQ(demand.ads.ad(ad).find("AutoClusterId")->value.number_or(0), ad + 1);
+  }
+  EXPECT_EQ(calls, 2);
+}
+
+TEST(Schedds, TheOnlyOneMayTakeLongOverItsFirstAnswer) {
+  const testing::Peer peer = mock_schedd([](cedar::Channel& channel) {
+    std::this_thread::sleep_for(SlowSchedds().timeout_for("") + std::chrono::milliseconds(300));
+    send_request(channel, 1, "true");
+    channel.put(Command::kNoMoreJobs).send();
+  });
+  const testing::TempFile file("");
+  Log log({file.path()});
+  SlowSchedds slow;
+  KnownRequests known;
+  Schedds schedds(site_of(""), {{"ada", "ada", "", "a", peer.address(), "", 1, 1, {0}}}, slow, known, log);
+  schedds.ask_for_requests("", cedar::Clock::time_point::max(), everybody);
+  schedds.wait_for_requests();
+  EXPECT_EQ(schedds.make_demand().ads.size(), 1U);
+}
+
+/// Ada had five idle jobs when her requests were taken.
+class KnownRequestsOfAda : public ::testing::Test {
+ protected:
+  KnownRequestsOfAda() { known.put(ada, {}, start); }
+
+  bool is_news(double idle_jobs, bool is_rescheduled = false) {
+    ada.idle_jobs = idle_jobs;
+    ++ada.sequence;
+    const bool is_told = known.follow({&ada, 1}, is_rescheduled);
+    EXPECT_EQ(known.is_due(ada, start + std::chrono::hours(1)), is_told);
+    known.put(ada, {}, start);
+    return is_told;
+  }
+
+  const KnownRequests::Time start{std::chrono::seconds(1000)};
+  SubmitterAd ada{"ada", "ada", "", "a", cedar::Address::parse("127.0.0.1:1"), "", 5, 5, {0}};
+  KnownRequests known;
+};
+
+TEST_F(KnownRequestsOfAda, AreDueWhenMoreJobsAreIdleOrARescheduleComesWithANewAd) {
+  EXPECT_FALSE(is_news(5));
+  EXPECT_FALSE(is_news(3));
+  EXPECT_TRUE(is_news(4));
+  EXPECT_FALSE(known.follow({&ada, 1}, true));
+  EXPECT_TRUE(is_news(4, true));
+  EXPECT_FALSE(is_news(0, true));
+  EXPECT_TRUE(is_news(1));
+  known.note_match(ada);
+  EXPECT_TRUE(known.is_due(ada, start));
+}
+
+TEST_F(KnownRequestsOfAda, AreDueNowAndThenAtAScheddThatHidesNewJobsAndCostNoMoreThanItCanSpare) {
+  using std::chrono::seconds;
+  ada.hides_new_jobs = true;
+  EXPECT_FALSE(known.is_due(ada, start + seconds(4)));
+  EXPECT_TRUE(known.is_due(ada, start + seconds(5)));
+  known.note_cost(ada.schedd.text, seconds(2), start + seconds(2));
+  EXPECT_FALSE(known.may_be_asked(ada, start + seconds(9)));
+  EXPECT_TRUE(known.may_be_asked(ada, start + seconds(10)));
+  EXPECT_FALSE(known.is_due(ada, start + seconds(399)));
 }
 
 }  // namespace

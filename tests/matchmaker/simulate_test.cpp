@@ -171,6 +171,61 @@ TEST_F(Simulate, AccountsForEveryJob) {
   EXPECT_EQ(results[1]["users"][1]["share"], 60.0 / 420);
 }
 
+TEST_F(Simulate, ShowsWhatQuickRoundsGainAtThePaceThatTheSiteHasSet) {
+  const std::string trace = swf_job(0, 10, 1, 1, 1) + swf_job(0, 10, 1, 1, 1) + swf_job(0, 10, 1, 1, 1);
+  const Finished finished = run(trace, {"--cores", "1", "--json", "--quick-rounds", "--config",
+                                        folder.write("slow", "NEGOTIATOR_CYCLE_DELAY = 25"), "--config",
+                                        folder.write("off", "UPDRAFT_QUICK_ROUNDS = false")});
+  const Json results = Json::parse(finished.out);
+  const std::array waits = {120, 24, 120, 60, 120};
+  ASSERT_EQ(results.size(), waits.size());
+  for (int trial = 0; const int wait : waits) {
+    EXPECT_EQ(results[trial]["has_quick_rounds"], trial % 2 == 1);
+    EXPECT_EQ(results[trial++]["wait_p95"], wait);
+  }
+  EXPECT_THAT(finished.err, HasSubstr("UPDRAFT_QUICK_ROUNDS is false"));
+  EXPECT_THAT(run(trace, {"--cores", "1", "--quick-rounds"}).out, HasSubstr("config, quick rounds"));
+}
+
+TEST_F(Simulate, ReusesAYoungClaimForAJobOfTheSameSubmitterThatFits) {
+  const auto longest_wait = [&](const std::string& second_job, const char* config) {
+    const std::string trace = swf_job(0, 10, 2, 1, 1) + second_job;
+    return Json::parse(
+               run(trace, {"--cores", "3", "--json", "--reuse-claims", "--config", folder.write("site", config)})
+                   .out)[1]["wait_p95"]
+        .get<int>();
+  };
+  EXPECT_EQ(longest_wait(swf_job(5, 10, 1, 1, 1), ""), 5);
+  EXPECT_EQ(longest_wait(swf_job(5, 10, 1, 1, 1), "CLAIM_WORKLIFE = -1"), 5);
+  EXPECT_EQ(longest_wait(swf_job(5, 10, 1, 1, 1), "STARTD.CLAIM_WORKLIFE = 9"), 55);
+  EXPECT_EQ(longest_wait(swf_job(5, 10, 1, 1, 1), "CLAIM_WORKLIFE = 0"), 55);
+  EXPECT_EQ(longest_wait(swf_job(5, 10, 1, 2, 2), ""), 55);
+  EXPECT_EQ(longest_wait(swf_job(5, 10, 3, 1, 1), ""), 55);
+  EXPECT_EQ(longest_wait(swf_job(11, 10, 1, 1, 1), ""), 49);
+}
+
+TEST_F(Simulate, UnderQuickRoundsAWeeksSharesStayAndWideJobsLoseNothing) {
+  PoolTexts pool;
+  pool.add_slots(2,
+                 "PartitionableSlot = true; Cpus = 8; TotalSlotCpus = 8; Memory = 99999; "
+                 "Requirements = TARGET.RequestCpus <= Cpus");
+  Dice dice(1);
+  std::string trace;
+  for (int job = 0; job < 800; ++job) {
+    const int cores = job % 5 == 4 ? 4 : 1;
+    trace += swf_job(0, 60 + static_cast<std::int64_t>(dice.below(15'000)), cores, cores, cores);
+  }
+  const Json results =
+      Json::parse(run(trace, {"--slots", folder.write("slots", pool.slots), "--json", "--quick-rounds"}).out);
+  const auto share_of_wide_jobs = [&](int trial) {
+    const Json users = results[trial]["users"];
+    return users[users[0]["name"] == "4" ? 0 : 1]["contended_share"].get<double>();
+  };
+  EXPECT_GT(results[0]["seconds"].get<int>(), 7 * kDay);
+  EXPECT_GT(share_of_wide_jobs(0), 0.3);
+  EXPECT_NEAR(share_of_wide_jobs(1), share_of_wide_jobs(0), 0.02);
+}
+
 TEST_F(Simulate, TellsTheSharesWhileSeveralWait) {
   const std::string trace = swf_job(0, 60, 1, 1, 1) + swf_job(0, 60, 1, 1, 1) + swf_job(0, 600, 1, 2, 2);
   const Json users = Json::parse(run(trace + trace, {"--cores", "1", "--json"}).out)[0]["users"];

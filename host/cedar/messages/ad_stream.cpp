@@ -6,11 +6,20 @@ namespace updraft::cedar {
 
 AdStream::AdStream(const std::string& origin) : builder_(origin, classad::Syntax::kLong) {}
 
-void AdStream::read(Channel& channel) {
+void AdStream::begin_ad() {
   builder_.end_ad();
   builder_.begin_ad(ads_++);
   latest_ = 0;
+}
+
+void AdStream::read(Channel& channel) {
+  begin_ad();
   for_each_line(channel, [&](std::string_view line) { add(line); });
+}
+
+void AdStream::read(std::span<const std::string_view> lines) {
+  begin_ad();
+  for (const std::string_view line : lines) add(line);
 }
 
 /// An ad mostly repeats its neighbour's lines in the same order, so each is guessed before it is taken apart.

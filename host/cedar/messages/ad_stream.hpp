@@ -16,6 +16,8 @@ class AdStream {
 
   /// Adds the next ad as the row `size()`. An ad that cannot be read in full still takes up its row.
   void read(Channel& channel);
+  /// The same for an ad that has been taken off its channel already.
+  void read(std::span<const std::string_view> lines);
   /// Of the last ad, an attribute's text, or else nothing.
   [[nodiscard]] std::string_view latest(std::string_view name);
 
@@ -31,6 +33,7 @@ class AdStream {
     std::uint32_t ad = 0;    ///< That had it, counted from 1.
   };
 
+  void begin_ad();
   void add(std::string_view line);
   std::uint32_t entry_of(std::string_view name);
 

@@ -65,11 +65,35 @@ void print_comparison(std::span<const Trial> trials, std::ostream& out) {
 }
 
 /// By their files' names, unless two share one.
-void shorten_names(std::span<Trial> trials) {
-  std::set<std::string> names;
-  for (const Trial& trial : trials) names.insert(std::filesystem::path(trial.config).filename());
-  if (names.size() < trials.size()) return;
-  for (Trial& trial : trials) trial.config = std::filesystem::path(trial.config).filename();
+void name_for_people(std::span<Trial> trials) {
+  std::set<std::filesystem::path> paths;
+  std::set<std::filesystem::path> names;
+  for (const Trial& trial : trials) names.insert(paths.emplace(trial.config).first->filename());
+  for (Trial& trial : trials) {
+    if (names.size() == paths.size()) trial.config = std::filesystem::path(trial.config).filename();
+    if (trial.quick_rounds) trial.config += ", quick rounds";
+  }
+}
+
+std::vector<Trial> trials_for(const SimulateOptions& options, const Console& console) {
+  std::vector<Trial> trials;
+  for (const std::string& config : options.configs.empty() ? std::vector<std::string>{""} : options.configs) {
+    const Configuration site({config, options.site.local_name, options.site.runs_commands}, console);
+    Trial trial{config.empty() ? "default" : config, site.policy()};
+    if (options.reuses_claims) {
+      const char* knob = site.config().find("STARTD.CLAIM_WORKLIFE") ? "STARTD.CLAIM_WORKLIFE" : "CLAIM_WORKLIFE";
+      trial.claim_worklife = policy::Knobs(site.config()).duration(knob).count();
+    }
+    trials.push_back(trial);
+    if (!options.tries_quick_rounds) continue;
+    trial.quick_rounds = policy::pace_of_rounds(site.config());
+    if (trial.quick_rounds) {
+      trials.push_back(std::move(trial));
+    } else {
+      warn(console, {{site.source()}, "UPDRAFT_QUICK_ROUNDS is false here, so quick rounds are not tried"});
+    }
+  }
+  return trials;
 }
 
 }  // namespace
@@ -78,12 +102,7 @@ void run_simulate(const SimulateOptions& options, const Console& console) {
   if (!options.cores && options.slots.empty())
     throw base::InputError({{"updraft"}, "the pool is missing", "give --cores or --slots"});
   check_report_path(options.report);
-  std::vector<Trial> trials;
-
-  for (const std::string& config : options.configs.empty() ? std::vector<std::string>{""} : options.configs) {
-    const Configuration site({config, options.site.local_name, options.site.runs_commands}, console);
-    trials.push_back({config.empty() ? "default" : config, site.policy()});
-  }
+  std::vector<Trial> trials = trials_for(options, console);
   auto trace = with_warnings(console, [&](auto& warnings) { return simulate::read_trace(options.trace, warnings); });
   if (options.cores) simulate::ask_only_for_cores(trace);
   const ads::AdList slots = read_slots(options, console);
@@ -92,7 +111,7 @@ void run_simulate(const SimulateOptions& options, const Console& console) {
   kernels::Workers workers(slots.size() > kernels::kTileSlots ? kernels::Workers::available() : 1);
   const std::unique_ptr<kernels::Backend> backend = kernels::make_cpu_backend(workers);
   for (Trial& trial : trials) {
-    simulate::Scenario scenario{trace, slots, trial.policy};
+    simulate::Scenario scenario{trace, slots, trial.policy, {}, {}, trial.quick_rounds, trial.claim_worklife};
     take_records(scenario, options, console);
     trial.replayed = replay(std::move(scenario), {*backend, workers}, progress_of(trial.config, console));
     warn(console, trial.replayed.warnings);
@@ -104,7 +123,7 @@ void run_simulate(const SimulateOptions& options, const Console& console) {
             options.cores ? "give more --cores" : "'updraft explain' tells why, for such a job while it is idle"});
   }
   if (options.json) print_trials_as_json(trials, console.out);
-  shorten_names(trials);
+  name_for_people(trials);
   if (!options.json) print_comparison(trials, console.out);
   if (options.report.empty()) return;
   base::replace_file(

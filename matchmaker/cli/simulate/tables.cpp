@@ -72,7 +72,9 @@ json::object trial_as_json(const Trial& trial) {
               {"utilisation", trial.figures.utilisation},
               {"cores", trial.replayed.cores},
               {"seconds", trial.figures.seconds},
-              {"cycles", trial.replayed.cycles}});
+              {"cycles", trial.replayed.cycles},
+              {"has_quick_rounds", trial.quick_rounds.has_value()},
+              {"quick_rounds", trial.replayed.quick_rounds}});
   for (std::size_t kind = 0; kind < kKinds.size(); ++kind) {
     row[std::string(kKinds[kind].name) + 's'] =
         rows_of(trial.figures.by_kind[kind], [](const simulate::JobTotals& tally) {

@@ -12,6 +12,8 @@ namespace updraft::cli {
 struct Trial {
   std::string config;
   policy::Policy policy;
+  std::int64_t claim_worklife = 0;
+  std::optional<policy::Pace> quick_rounds{};
   simulate::Replayed replayed{};
   simulate::Figures figures{};
 };

@@ -1,7 +1,7 @@
 #include "matchmaker/daemon/commands/command_server.hpp"
 
 #include "host/ads/reader.hpp"
-#include "matchmaker/daemon/cycle/claim_ids.hpp"
+#include "matchmaker/daemon/collector/claim_ids.hpp"
 
 namespace updraft::daemon {
 namespace {

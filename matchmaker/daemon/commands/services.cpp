@@ -26,6 +26,7 @@ std::string apply(const CommandContext& context, const Call& call, const Account
   const std::string author = fmt::format("{} from {}", call.caller.user, call.channel.socket().far().ip);
   std::vector<Change> changes;
   context.store.change(author, [&](Records& records) { return changes = edit(records); });
+  context.events.post(Event::kAccountsChanged);
   context.publisher.publish_records();
   for (const Change& change : changes)
     context.log.say("{} changes the {} of {} from {} to {}", author, change.what, change.name, change.from, change.to);

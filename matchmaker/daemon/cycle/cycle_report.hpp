@@ -38,4 +38,11 @@ struct CycleReport {
   clients::ClaimedSlots claimed{};
 };
 
+/// What came of a look at the pool between two cycles.
+struct RoundReport {
+  bool has_asked_schedds = false;
+  std::size_t matches = 0;
+  std::optional<std::size_t> left_to_cycle{};  ///< Machines, if it has negotiated.
+};
+
 }  // namespace updraft::daemon

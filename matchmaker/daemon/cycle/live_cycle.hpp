@@ -5,24 +5,29 @@
 #include "matchmaker/daemon/cycle/open_matches.hpp"
 #include "matchmaker/daemon/cycle/pool_fetcher.hpp"
 #include "matchmaker/daemon/cycle/unseen_usage.hpp"
+#include "matchmaker/driver/driver.hpp"
 
 namespace updraft::daemon {
 
-/// Runs cycles on a live pool: gathers, calls the driver, and tells the schedds.
+/// Runs cycles and quick rounds on a live pool: gathers, calls the driver, and tells the schedds.
 class LiveCycles {
  public:
   /// It borrows all of them.
   LiveCycles(AccountantStore& store, Log& log, const plan::Engine& engine)
-      : store_(store), log_(log), engine_(engine) {}
+      : store_(store), log_(log), engine_(engine), open_matches_(store.path() + ".matches") {}
 
   /// `match_log` may be null. If it throws, nothing has been matched or charged.
   [[nodiscard]] CycleReport run(const std::shared_ptr<const Site>& site, Log* match_log);
-  /// Whether a schedd that a cycle went on without has answered since the last call.
-  [[nodiscard]] bool has_late_answer() { return fetcher_.has_late_answer(); }
-  /// Whether a limit or a machine will have room again once the ads show what became of the matches.
-  [[nodiscard]] bool has_room_to_hand_on() const { return open_matches_.any_leaves_room(); }
+  /// Hands out free slots, if anything has happened that may lead to a match. Call it only after a cycle.
+  [[nodiscard]] RoundReport run_quick_round(const std::shared_ptr<const Site>& site, Log* match_log);
+
+  [[nodiscard]] PoolFetcher& fetcher() { return fetcher_; }
 
  private:
+  void negotiate_round(const Site& site, FetchedPool& fetched, Log* match_log, RoundReport& report);
+  /// Sends the matches, counts those that were sent, and returns all that is in use from then on.
+  driver::InUse tell_schedds(const negotiation::Inputs& inputs, const negotiation::Decisions& decisions,
+                             FetchedPool& fetched, Log* match_log, std::size_t& count);
   pool::Pool survey(const Site& site, FetchedPool& fetched, classad::EvalGlobals globals);
   void allow_for_restarts(const Site& site, const FetchedPool& fetched, std::int64_t now);
 
@@ -34,6 +39,7 @@ class LiveCycles {
   UnseenUsage unseen_;
   std::optional<std::int64_t> known_collector_start_;
   bool collector_had_ad_ = true;
+  bool has_surveyed_ = false;
 };
 
 }  // namespace updraft::daemon

@@ -21,55 +21,32 @@ double most_weight(const negotiation::Inputs& inputs, const negotiation::Match& 
   return std::max(expected, match.budget.value_or(candidate.weight));
 }
 
-/// The submitters that have jobs left.
-struct Waiting {
-  explicit Waiting(std::span<const negotiation::Rejection> rejections) {
-    using enum negotiation::Cause;
-    for (const auto& [submitter, request, jobs, refusal] : rejections) {
-      if (refusal.is_only_reserved) for_their_limit.insert(submitter);
-      if (refusal.cause == kNoMatch || refusal.cause == kSubmitterLimit || refusal.cause == kGroupQuota ||
-          refusal.cause == kPreemptionRequirements)
-        for_slots.insert(submitter);
-    }
-  }
-
-  /// Whether a match that starts `expected` leaves some of its limit, or of its machine, that one of them could use.
-  [[nodiscard]] bool could_use_rest_of(const negotiation::Match& match, const pool::CandidateSlot& candidate,
-                                       double expected) const {
-    // Its own submitter counts too: surplus may have raised a quota after the budget was set.
-    if (match.budget) return expected < *match.budget || !for_slots.empty();
-    if (expected >= candidate.weight) return false;
-    if (match.is_limited && for_their_limit.contains(match.submitter)) return true;
-    return candidate.is_carved_by_startd() && for_slots.size() > for_slots.count(match.submitter);
-  }
-
-  std::set<SubmitterId> for_their_limit;
-  std::set<SubmitterId> for_slots;
-};
-
 }  // namespace
 
-void OpenMatches::add(const negotiation::Inputs& inputs, std::span<const negotiation::Rejection> rejections,
+void OpenMatches::add(const negotiation::Inputs& inputs,
                       std::span<const std::pair<negotiation::Match, std::string>> with_claim_ids, Time now) {
   std::map<Place, Open> made;
   std::set<Place> counted_out;
-  const Waiting waiting(rejections);
+  concurrency_ = inputs.pool.concurrency;
   for (const auto& [match, claim_id] : with_claim_ids) {
     const pool::CandidateSlot& candidate = inputs.pool.candidates[match.candidate];
     const Place place(inputs.demand.submitters[match.submitter].name, candidate.name);
     Open& open = made.try_emplace(place, Open{place, now + kLag}).first->second;
     const double expected = expected_weight(inputs, match);
-    open.claim_ids.insert(claim_id);
+    open.claim_ids.emplace(public_part_of(claim_id));
+    given_.emplace(public_part_of(claim_id), open.until);
     open.most += {1 + static_cast<double>(match.also_starts.size()), most_weight(inputs, match, expected)};
-    for (const auto& [limit, amount] : pool::parse_concurrency_limits(matched_limits(inputs, match)))
+    for (const auto& [limit, amount] : pool::parse_concurrency_limits(matched_limits(inputs, match))) {
       open.concurrency[limit] += amount;
-    open.leaves_room = waiting.could_use_rest_of(match, candidate, expected);
+      concurrency_[limit] += amount;
+    }
     open.is_counted_out = candidate.is_partitionable &&
                           (match.is_limited || candidate.has_consumption_policy || !open.concurrency.empty());
     if (open.is_counted_out) counted_out.insert(place);
   }
   for (auto& [place, held] : held_at(inputs.pool, counted_out)) made.at(place).known = std::move(held);
   for (auto& [place, open] : made) open_.push_back(std::move(open));
+  save();
 }
 
 std::map<OpenMatches::Place, OpenMatches::Held> OpenMatches::held_at(const pool::Pool& pool,
@@ -89,17 +66,22 @@ std::map<OpenMatches::Place, OpenMatches::Held> OpenMatches::held_at(const pool:
   return held;
 }
 
-std::set<std::string> OpenMatches::claim_ids(Time now) const {
-  std::set<std::string> ids;
+std::vector<std::string> OpenMatches::claim_ids() const {
+  std::vector<std::string> ids;
   for (const Open& open : open_) {
-    if (open.until > now) ids.insert(open.claim_ids.begin(), open.claim_ids.end());
+    if (given_.contains(*open.claim_ids.begin())) ids.insert(ids.end(), open.claim_ids.begin(), open.claim_ids.end());
   }
   return ids;
 }
 
+void OpenMatches::let_lapse(Time now) {
+  std::erase_if(given_, [&](const auto& entry) { return entry.second <= now; });
+  // A match of which the ads have shown nothing new for this long is given up.
+  std::erase_if(open_,
+                [&](const Open& open) { return std::max(open.until, open.last_news.value_or(Time()) + kLag) <= now; });
+}
+
 bool OpenMatches::follow(Open& open, const Held& held, const std::set<std::string>& unused, Time now) {
-  // A startd tells of each claim within a second, so a schedd of which there is no news for longer has stopped.
-  constexpr std::chrono::milliseconds kQuiet{1900};
   const bool is_used = std::ranges::none_of(open.claim_ids, [&](const std::string& id) { return unused.contains(id); });
   if (!open.is_counted_out) return is_used || open.until <= now;
   for (const auto& [claim, weight] : held) {
@@ -114,9 +96,7 @@ bool OpenMatches::follow(Open& open, const Held& held, const std::set<std::strin
 }
 
 void OpenMatches::settle(pool::Pool& pool, const std::set<std::string>& unused, Time now) {
-  // A match of which the ads have shown nothing new for this long is given up.
-  std::erase_if(open_,
-                [&](const Open& open) { return std::max(open.until, open.last_news.value_or(Time()) + kLag) <= now; });
+  settled_ = now;
   std::set<Place> places;
   for (const Open& open : open_) {
     if (open.is_counted_out) places.insert(open.place);
@@ -134,6 +114,11 @@ void OpenMatches::settle(pool::Pool& pool, const std::set<std::string>& unused, 
   open_ = std::move(still_open);
 }
 
-bool OpenMatches::any_leaves_room() const { return std::ranges::any_of(open_, &Open::leaves_room); }
+bool OpenMatches::may_have_closed(Time now) const {
+  const auto has_come = [&](Time time) { return settled_ < time && time <= now; };
+  return std::ranges::any_of(open_, [&](const Open& open) {
+    return has_come(open.until) || (open.last_news && has_come(*open.last_news + kQuiet));
+  });
+}
 
 }  // namespace updraft::daemon

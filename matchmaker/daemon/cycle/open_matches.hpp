@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "host/cedar/transport/socket.hpp"
+#include "matchmaker/daemon/collector/claim_ids.hpp"
 #include "matchmaker/negotiation/inputs.hpp"
 
 namespace updraft::daemon {
@@ -16,25 +16,38 @@ class OpenMatches {
   /// How long a schedd has to use a claim id. It is what HTCondor allows, by its usual `NEGOTIATOR_CYCLE_DELAY`.
   static constexpr std::chrono::seconds kLag{20};
 
-  void add(const negotiation::Inputs& inputs, std::span<const negotiation::Rejection> rejections,
+  OpenMatches() = default;
+  /// They are kept in this file too, so that a daemon that is started again goes on from them.
+  explicit OpenMatches(std::string path);
+
+  /// Call it before the matches are sent. A file that cannot be written holds up nothing.
+  void add(const negotiation::Inputs& inputs,
            std::span<const std::pair<negotiation::Match, std::string>> with_claim_ids, Time now);
 
-  /// Those that have been given out, and must not be again.
-  [[nodiscard]] std::set<std::string> claim_ids(Time now) const;
-  /// Closes the matches whose outcome `pool` shows, and adds the others to its usage. `unused` are those of our claim
-  /// ids that the slots still offer.
+  /// Whether a claim id has been given out lately, and must not be again.
+  [[nodiscard]] bool is_given(std::string_view claim_id) const { return given_.contains(public_part_of(claim_id)); }
+  /// The public parts of the open matches' ids.
+  [[nodiscard]] std::vector<std::string> claim_ids() const;
+  /// Call it before the first two, for a new cycle or round.
+  void let_lapse(Time now);
+  /// Closes the matches whose outcome `pool` shows, and adds the others to its usage. `unused` are those of
+  /// `claim_ids()` that the slots still offer.
   void settle(pool::Pool& pool, const std::set<std::string>& unused, Time now);
-
-  /// Whether an open match will leave some of a ceiling, a quota or a machine that waiting jobs could use.
-  [[nodiscard]] bool any_leaves_room() const;
+  /// Whether time alone may have closed a match since then.
+  [[nodiscard]] bool may_have_closed(Time now) const;
+  /// What jobs held of each concurrency limit after the last matches.
+  [[nodiscard]] const pool::ConcurrencyDemand& concurrency() const { return concurrency_; }
 
  private:
+  /// A startd tells of each claim within a second, so a schedd of which there is no news for longer has stopped.
+  static constexpr std::chrono::milliseconds kQuiet{1900};
+
   /// A submitter, and the slot that it was given.
   using Place = std::pair<std::string, std::string>;
   /// By a slot's name and the start of its claim, its weight.
   using Held = std::map<std::pair<std::string, std::int64_t>, double>;
 
-  /// The matches of one cycle at one place.
+  /// The matches of one cycle or round at one place.
   struct Open {
     Place place;
     Time until;
@@ -43,7 +56,6 @@ class OpenMatches {
     pool::ConcurrencyDemand concurrency{};
     /// A limit rests on it, and its dynamic slots reach the collector one by one.
     bool is_counted_out = false;
-    bool leaves_room = false;
     Held known{};
     double shown = 0;
     std::optional<Time> last_news{};
@@ -53,7 +65,14 @@ class OpenMatches {
   /// True if nothing more will come of it.
   static bool follow(Open& open, const Held& held, const std::set<std::string>& unused, Time now);
 
+  void save();
+
   std::vector<Open> open_;
+  std::map<std::string, Time, std::less<>> given_;  // The public parts of claim ids, and until when.
+  pool::ConcurrencyDemand concurrency_;
+  Time settled_;
+  std::string path_;
+  std::string saved_;
 };
 
 }  // namespace updraft::daemon

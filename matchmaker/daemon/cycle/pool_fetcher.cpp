@@ -6,76 +6,74 @@
 
 #include "host/base/stopwatch.hpp"
 #include "host/cedar/error.hpp"
-#include "host/cedar/transport/hosts.hpp"
 
 namespace updraft::daemon {
 namespace {
 
 using cedar::Clock;
 
-/// A collector also lists others that report to it: from other ports, other machines, or behind its own shared port.
-bool may_be_of(const cedar::Address& collector, const cedar::WireAd& ad, bool by_machine) try {
-  const cedar::Address address = cedar::Address::parse(ad.string("MyAddress"));
-  const auto name_at = [](const cedar::Address& at) {
-    return at.shared_port_name.empty() ? "collector" : at.shared_port_name;
-  };
-  return address.port == collector.port && name_at(address) == name_at(collector) &&
-         (!by_machine || std::ranges::count(cedar::addresses_of(collector.host), address.host) > 0);
-} catch (const cedar::WireError&) {
-  return false;
-}
-
-std::optional<std::int64_t> start_of(const clients::AdSource& collector, Log& log) {
-  const cedar::WireAd query =
-      clients::query_for("Collector").set("Projection", "Name CondorVersion DaemonStartTime MyAddress");
-  std::vector<cedar::WireAd> ads = collector.ads(cedar::Command::kQueryCollectors, query);
-  for (const bool by_machine : {false, true}) {
-    if (ads.size() > 1)
-      std::erase_if(ads, [&](const cedar::WireAd& ad) { return !may_be_of(collector.address(), ad, by_machine); });
-  }
-  if (ads.empty()) return std::nullopt;
-  note_version("the collector " + collector.address().text, ads.front(), log);
-  return classad::truncate(ads.front().number("DaemonStartTime").value_or(0));
+clients::AdSource collector_of(const Site& site, std::size_t index, Clock::time_point deadline) {
+  return {site.client,
+          clients::located(site.collectors[index % site.collectors.size()], site.config),
+          {site.settings.collector_timeout, deadline}};
 }
 
 }  // namespace
 
+void PoolFetcher::update_submitters(const clients::AdSource& collector, const Site& site, Log& log, Occasion occasion) {
+  const bool is_rescheduled = Clock::now() < rescheduled_until_;
+  if (!pool_.update_submitters(collector, site, log, occasion) && !is_rescheduled) return;
+  if (known_requests_.follow(pool_.submitters(), is_rescheduled)) owe_round();
+}
+
+FetchedPool PoolFetcher::resident_with(std::unique_ptr<Schedds> schedds) const {
+  return {pool_.slots().ads().copy(), &pool_.slots().claim_ids(), std::move(schedds), pool_.pulse().started};
+}
+
+bool PoolFetcher::widen_job_attributes(const ads::AdList& slots, const policy::Policy& policy) {
+  pool::AttributeNames needed = pool::job_attributes_for(slots, policy);
+  if (std::ranges::includes(job_attributes_, needed, needed.key_comp())) return false;
+  job_attributes_ = std::move(needed);
+  return true;
+}
+
+bool PoolFetcher::start_asking(Schedds& schedds, const Site& site, Clock::time_point deadline,
+                               const Schedds::Choice& is_chosen) {
+  return schedds.ask_for_requests(fmt::to_string(fmt::join(job_attributes_, ",")),
+                                  std::min(deadline, Clock::now() + site.settings.most_per_spin), is_chosen);
+}
+
 FetchedPool PoolFetcher::fetch_from(const clients::AdSource& collector, const std::shared_ptr<const Site>& site,
                                     Log& log, Clock::time_point deadline) {
+  const auto everybody = [](const SubmitterAd&) { return true; };
   base::Stopwatch stopwatch;
-  FetchedPool fetched;
-  fetched.collector_started = start_of(collector, log);
-  fetched.schedds = std::make_unique<Schedds>(site, fetch_submitters(collector, *site, log), slow_schedds_, log);
-  const auto ask = [&](const pool::AttributeNames& names) {
-    fetched.schedds->ask_for_requests(fmt::to_string(fmt::join(names, ",")),
-                                      std::min(deadline, Clock::now() + site->settings.most_per_spin));
-  };
-  if (job_attributes_) ask(*job_attributes_);
+  update_submitters(collector, *site, log, Occasion::kCycle);
+  slow_schedds_.look_at_calls();
+  auto schedds = std::make_unique<Schedds>(site, pool_.submitters(), slow_schedds_, known_requests_, log);
+  if (!job_attributes_.empty()) start_asking(*schedds, *site, deadline, everybody);
 
-  fetched.claims = Claims(collector);
-  fetched.slots = slot_fetcher_.fetch(collector, &site->policy);
+  pool_.update_slots(collector, *site, Occasion::kCycle);
+  FetchedPool fetched = resident_with(std::move(schedds));
   fetched.seconds_at_collector = stopwatch.lap();
   log.say("Phase 2:  Taking the schedds' requests, for {} slots from {} ...", fetched.slots.size(),
           collector.address().text);
-  pool::AttributeNames needed = pool::job_attributes_for(fetched.slots, site->policy);
-  if (job_attributes_) fetched.schedds->wait_for_requests();
-  if (!job_attributes_ || !std::ranges::includes(*job_attributes_, needed, needed.key_comp())) {
-    ask(job_attributes_.emplace(std::move(needed)));
+  if (widen_job_attributes(fetched.slots, site->policy)) {
     fetched.schedds->wait_for_requests();
+    start_asking(*fetched.schedds, *site, deadline, everybody);
   }
+  is_round_owed_ = false;
   return fetched;
 }
 
-FetchedPool PoolFetcher::fetch(const std::shared_ptr<const Site>& site, Log& log) {
+FetchedPool PoolFetcher::fetch_for_cycle(const std::shared_ptr<const Site>& site, Log& log) {
   const Clock::time_point deadline = Clock::now() + site->settings.most_per_cycle;
   std::optional<FetchedPool> empty_pool;
   for (std::size_t tried = 0; tried < site->collectors.size(); ++tried) {
     const std::size_t index = (last_collector_ + tried) % site->collectors.size();
     try {
-      const clients::AdSource collector(site->client, clients::located(site->collectors[index], site->config),
-                                        {site->settings.collector_timeout, deadline});
-      FetchedPool fetched = fetch_from(collector, site, log, deadline);
+      FetchedPool fetched = fetch_from(collector_of(*site, index, deadline), site, log, deadline);
       if (fetched.slots.empty()) {
+        fetched.schedds->wait_for_requests();
         empty_pool = std::move(fetched);
         continue;
       }
@@ -89,6 +87,63 @@ FetchedPool PoolFetcher::fetch(const std::shared_ptr<const Site>& site, Log& log
     throw cedar::WireError("NEGOTIATOR_MAX_TIME_PER_CYCLE is too short to fetch the ads");
   if (!empty_pool) throw cedar::WireError("no collector answers, so there is no cycle and nobody's usage changes");
   return *std::move(empty_pool);
+}
+
+bool PoolFetcher::has_idle_jobs() const { return std::ranges::any_of(pool_.submitters(), &SubmitterAd::has_idle_jobs); }
+
+void PoolFetcher::note_reschedule() {
+  constexpr std::chrono::seconds kOvertaking{2};  // The schedd's ads travel apart from the command.
+  rescheduled_until_ = Clock::now() + kOvertaking;
+}
+
+Schedds::Choice PoolFetcher::is_due() const {
+  return [this, now = Clock::now()](const SubmitterAd& submitter) { return known_requests_.is_due(submitter, now); };
+}
+
+bool PoolFetcher::start_asking_for_round(Schedds& schedds, const Site& site, const Schedds::Choice& is_chosen) {
+  const Clock::time_point now = Clock::now();
+  const bool asks = start_asking(schedds, site, now + site.settings.most_per_cycle, [&](const SubmitterAd& submitter) {
+    return is_chosen(submitter) && !schedds.was_asked(submitter) && known_requests_.may_be_asked(submitter, now);
+  });
+  has_asked_ = has_asked_ || asks;
+  return asks;
+}
+
+std::optional<FetchedPool> PoolFetcher::fetch_for_round(const std::shared_ptr<const Site>& site, Log& log) {
+  if (!pool_.may_be_asked(Clock::now())) return std::nullopt;
+  const clients::AdSource collector =
+      collector_of(*site, last_collector_, Clock::now() + site->settings.most_per_cycle);
+  update_submitters(collector, *site, log, Occasion::kQuickRound);
+  if (!has_idle_jobs()) return std::nullopt;
+
+  std::unique_ptr<Schedds> schedds;
+  const auto call_schedds = [&] {
+    if (!schedds) schedds = std::make_unique<Schedds>(site, pool_.submitters(), slow_schedds_, known_requests_, log);
+  };
+  // These answers cost less than the slots do, and most say that nothing has changed.
+  if (!is_round_owed_ && has_free_slots_ && std::ranges::any_of(pool_.submitters(), is_due())) {
+    call_schedds();
+    if (start_asking_for_round(*schedds, *site, is_due())) {
+      is_round_owed_ = schedds->wait_for_requests();
+      update_submitters(collector, *site, log, Occasion::kQuickRound);  // For a pulse that is fresh again.
+    }
+  }
+  if (!is_round_owed_ && !pool_.are_slots_worth_a_look(Clock::now())) return std::nullopt;
+  const SlotNews news = pool_.update_slots(collector, *site, Occasion::kQuickRound);
+  if (!std::exchange(is_round_owed_, false) && !news.has_changed) return std::nullopt;
+  call_schedds();
+  return resident_with(std::move(schedds));
+}
+
+void PoolFetcher::take_new_requests(FetchedPool& fetched, const Site& site) {
+  if (widen_job_attributes(fetched.slots, site.policy)) fetched.schedds->forget_who_was_asked();
+  take_requests(fetched, site, is_due());
+}
+
+bool PoolFetcher::take_requests(FetchedPool& fetched, const Site& site, const Schedds::Choice& is_chosen) {
+  const bool asks = start_asking_for_round(*fetched.schedds, site, is_chosen);
+  if (asks) fetched.schedds->wait_for_requests();
+  return asks;
 }
 
 }  // namespace updraft::daemon

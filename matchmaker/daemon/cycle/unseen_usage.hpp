@@ -9,23 +9,25 @@ namespace updraft::daemon {
 class UnseenUsage {
  public:
   using Time = cedar::Clock::time_point;
+  using BySubmitter = std::map<std::string, accounting::Usage>;
 
-  /// Until then, the submitter counts as holding no less than `usage`.
-  void expect(const std::string& submitter, accounting::Usage usage, Time until) {
-    expected_[submitter] = {usage, until};
-  }
-  /// Raises the pool's usage to what is expected. What it shows by itself, or has had its time, is expected no longer.
-  void add_to(pool::Pool& pool, Time now) {
-    std::erase_if(expected_, [&](const auto& entry) {
-      const auto& [usage, until] = entry.second;
-      const bool is_missing = until > now && pool.usage[entry.first].weight < usage.weight;
-      if (is_missing) pool.usage[entry.first] = usage;
-      return !is_missing;
-    });
-  }
+  /// What the submitters and the concurrency limits held before. What the ads lack of it counts until then.
+  void expect(const BySubmitter& usage, const pool::ConcurrencyDemand& concurrency, Time until);
+  /// Adds what is still missing to what the ads show.
+  void add_to(pool::Pool& pool, Time now);
+  /// The jobs of a new match must not pass for missing ones, or the same room under a limit would be given out twice.
+  void note_match(const std::string& submitter, double weight, const pool::ConcurrencyDemand& concurrency);
 
  private:
-  std::map<std::string, std::pair<accounting::Usage, Time>> expected_;
+  struct Expected {
+    double total;  ///< With the new matches.
+    double missing = total;
+    double slots_per_weight = 0;
+  };
+
+  std::map<std::string, Expected> usage_;
+  std::map<std::string, Expected> concurrency_;
+  Time until_;
 };
 
 }  // namespace updraft::daemon

@@ -9,7 +9,7 @@
 
 namespace updraft::daemon {
 
-enum class Event : std::uint8_t { kReschedule, kReconfigure, kStop, kStopFast };
+enum class Event : std::uint8_t { kReschedule, kAccountsChanged, kReconfigure, kStop, kStopFast };
 
 /// What signals and commands ask of the main loop.
 ///

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "host/base/output_file.hpp"
+#include "host/cedar/error.hpp"
 #include "host/config/reader.hpp"
 #include "matchmaker/clients/host_facts.hpp"
 #include "matchmaker/daemon/commands/command_server.hpp"
@@ -78,12 +79,13 @@ class Negotiator {
     constexpr std::chrono::seconds kLookAtState{1};
     while (true) {
       keep_alive_.send_if_due(*site_);
-      const std::set<Event> events =
-          events_.take(std::min(schedule_.next(site_->settings), Clock::now() + kLookAtState));
+      const Settings& settings = site_->settings;
+      const std::set<Event> events = events_.take(
+          std::min({schedule_.next_cycle(settings), schedule_.next_round(settings), Clock::now() + kLookAtState}));
       if (events.contains(Event::kStop) || events.contains(Event::kStopFast)) break;
-      if (events.contains(Event::kReconfigure)) reconfigure();
-      if (cycles_.has_late_answer() || events.contains(Event::kReschedule)) schedule_.ask_for_cycle();
-      if (Clock::now() >= schedule_.next(site_->settings)) run_cycle();
+      react_to(events);
+      if (Clock::now() >= schedule_.next_cycle(site_->settings)) run_cycle();
+      if (Clock::now() >= schedule_.next_round(site_->settings)) run_quick_round();
       keep_collectors_current();
     }
     store_.keep_up();
@@ -93,6 +95,22 @@ class Negotiator {
   }
 
  private:
+  void react_to(const std::set<Event>& events) {
+    PoolFetcher& fetcher = cycles_.fetcher();
+    if (events.contains(Event::kReconfigure)) reconfigure();
+    if (events.contains(Event::kReconfigure) || events.contains(Event::kAccountsChanged)) note_new_limits();
+    if (fetcher.has_late_answer()) schedule_.ask_for_cycle();
+    if (!events.contains(Event::kReschedule)) return;
+    fetcher.note_reschedule();
+    schedule_.ask_for_cycle();
+    schedule_.ask_for_round(Clock::now());
+  }
+
+  void note_new_limits() {
+    cycles_.fetcher().owe_round();
+    schedule_.ask_for_round(Clock::now());
+  }
+
   void note_fallback(const std::string& cause) {
     log_.say("WARNING: {}", cause);
     metrics_.count(Metrics::Counter::kFallbacks);
@@ -146,7 +164,7 @@ class Negotiator {
     CycleReport report;
     if (!attempt([&] { report = cycles_.run(site_, match_log_.get()); })) {
       metrics_.count(Metrics::Counter::kFailedCycles);
-      schedule_.note_failure(Clock::now());
+      schedule_.note_failed_cycle(Clock::now());
       return;
     }
     log_.say("{}", summary_of(report.figures));
@@ -156,9 +174,34 @@ class Negotiator {
       metrics_.count_cycle(*publisher_.last_cycle(), store_.records(), backend_->name());
     });
     log_.say("---------- Finished Negotiation Cycle ----------");
-    schedule_.note_cycle(site_->settings, start, Clock::now(), cycles_.has_room_to_hand_on());
+    schedule_.note_cycle({start, Clock::now()});
     next_update_ = {};
     ::malloc_trim(0);
+  }
+
+  void run_quick_round() {
+    using enum Schedule::Reach;
+    const Clock::time_point start = Clock::now();
+    std::optional<RoundReport> report;
+    attempt([&] {
+      try {
+        report = cycles_.run_quick_round(site_, match_log_.get());
+      } catch (const cedar::WireError&) {  // NOLINT(bugprone-empty-catch): the next cycle reports it.
+      }
+    });
+    if (!report) {
+      schedule_.note_failed_round(Clock::now());
+      return;
+    }
+    const Schedule::Reach at_least = cycles_.fetcher().has_idle_jobs() ? kCollector : kNoIdleJobs;
+    schedule_.note_round({start, Clock::now()}, report->matches > 0         ? kMatches
+                                                : report->has_asked_schedds ? kSchedds
+                                                                            : at_least);
+    metrics_.count_round(*report);
+    if (report->matches == 0) return;
+    log_.say("A quick round made {} in {:.3f} s.",
+             report->matches == 1 ? "1 match" : fmt::format("{} matches", report->matches),
+             std::chrono::duration<double>(Clock::now() - start).count());
   }
 
   [[nodiscard]] std::string summary_of(const CycleFigures& cycle) const {
@@ -171,7 +214,11 @@ class Negotiator {
   void keep_collectors_current() {
     store_.keep_up();
     metrics_.show_unwritten_state(store_.unwritten_for());
-    if (store_.was_changed_by_others()) attempt([&] { publisher_.publish_records(); });
+    metrics_.count_readings(cycles_.fetcher().take_slot_news());
+    if (store_.was_changed_by_others()) {
+      note_new_limits();
+      attempt([&] { publisher_.publish_records(); });
+    }
     if (Clock::now() < next_update_) return;
     publisher_.publish_self();
     next_update_ = Clock::now() + site_->settings.update_interval;

@@ -3,56 +3,62 @@
 #include <algorithm>
 
 namespace updraft::daemon {
-
 namespace {
 
-Schedule::Time soonest_after(const Settings& settings, Schedule::Time start, Schedule::Time end) {
-  return std::max(end + settings.cycle_delay, start + settings.least_interval);
+using std::chrono::milliseconds;
+using std::chrono::seconds;
+
+constexpr milliseconds kLookWhileJobsWait{400};
+constexpr milliseconds kLookWhileIdle{800};
+
+Schedule::Time soonest_after(Schedule::Span span, const policy::Pace& pace) {
+  return std::max(span.end + pace.delay, span.start + pace.least_interval);
 }
 
 }  // namespace
 
-Schedule::Time Schedule::next(const Settings& settings) const {
-  using std::chrono::seconds;
+Schedule::Time Schedule::next_cycle(const Settings& settings) const {
   constexpr std::size_t kMostDoublings = 5;
   if (failures_ > 0) {
     const Duration pause = seconds(1U << std::min(failures_ - 1, kMostDoublings));
-    return last_end_ + std::clamp<Duration>(settings.interval, seconds(1), pause);
+    return last_failure_ + std::clamp<Duration>(settings.interval, seconds(1), pause);
   }
-  const Time wanted = std::min(at_usual_pace(settings), follow_up_.value_or(Time::max()));
-  return last_start_ && settings.is_paced_by_site ? std::max(wanted, soonest_after(settings, latest_start_, last_end_))
-                                                  : wanted;
+  if (!last_cycle_) return {};
+  Time earliest = soonest_after(*last_cycle_, settings.cycle_pace);
+  if (settings.round_pace) earliest = std::max(earliest, soonest_after(last_matches_, *settings.round_pace));
+  return is_asked_ ? earliest : std::max(earliest, last_cycle_->start + settings.interval);
 }
 
-Schedule::Time Schedule::at_usual_pace(const Settings& settings) const {
-  if (!last_start_) return {};
-  const Time earliest = soonest_after(settings, *last_start_, last_usual_end_);
-  return is_asked_ ? earliest : std::max(earliest, *last_start_ + settings.interval);
+Schedule::Time Schedule::next_round(const Settings& settings) const {
+  if (!settings.round_pace || !last_cycle_ || failures_ > 0) return Time::max();
+  const policy::Pace& pace = *settings.round_pace;
+  const Time earliest = std::max({next_look_, soonest_after(*last_cycle_, pace), soonest_after(last_call_, pace)});
+  // No round may put off a cycle.
+  return soonest_after({earliest, earliest}, pace) < next_cycle(settings) ? earliest : Time::max();
 }
 
-void Schedule::note_cycle(const Settings& settings, Time start, Time end, bool wants_follow_up) {
-  constexpr std::size_t kMostFollowUps = 6;
-  constexpr int kRestPerWork = 4;
-  constexpr std::chrono::seconds kShortestRest{2};
-  if (follow_up_ && start < at_usual_pace(settings)) {
-    ++follow_ups_;
-  } else {
-    last_start_ = start;
-    last_usual_end_ = end;
-    follow_ups_ = 0;
-    is_asked_ = false;
-  }
-  latest_start_ = start;
-  last_end_ = end;
+void Schedule::note_cycle(Span cycle) {
+  last_cycle_ = cycle;
+  next_look_ = cycle.end + kLookWhileJobsWait;
+  is_asked_ = false;
   failures_ = 0;
-  follow_up_.reset();
-  if (!wants_follow_up || follow_ups_ == kMostFollowUps) return;
-  follow_up_ = end + std::max<Duration>(kShortestRest, kRestPerWork * (end - start));
 }
 
-void Schedule::note_failure(Time end) {
-  last_end_ = end;
+void Schedule::note_failed_cycle(Time end) {
+  last_failure_ = end;
   ++failures_;
+}
+
+void Schedule::note_round(Span round, Reach reach) {
+  if (reach >= Reach::kSchedds) last_call_ = round;
+  if (reach == Reach::kMatches) last_matches_ = round;
+  next_look_ = std::max(round.start + (reach == Reach::kNoIdleJobs ? kLookWhileIdle : kLookWhileJobsWait),
+                        round.end + (round.end - round.start));
+}
+
+void Schedule::note_failed_round(Time end) {
+  next_look_ = end + seconds(2);
+  ask_for_cycle();
 }
 
 }  // namespace updraft::daemon

@@ -37,11 +37,6 @@ std::optional<cedar::Endpoint> metrics_in(const config::Config& config) {
   return cedar::Endpoint{config.value("UPDRAFT_METRICS_ADDRESS", "127.0.0.1"), static_cast<std::uint16_t>(*port)};
 }
 
-bool is_set_by_site(const config::Config& config, std::string_view knob) {
-  const std::optional<config::Setting> setting = config.find(knob);
-  return setting && !setting->is_default;
-}
-
 /// A collector drops a whole ad for one line that it cannot read.
 bool is_expression(const std::string& source) try {
   static_cast<void>(classad::Expression(source, "an attribute", {"updraft"}));
@@ -92,10 +87,8 @@ bool has_milliseconds(const config::Config& config) {
 Settings::Settings(const config::Config& config)
     : name(name_in(config)),
       interval(Knobs(config).duration("NEGOTIATOR_INTERVAL")),
-      least_interval(Knobs(config).duration("NEGOTIATOR_MIN_INTERVAL")),
-      cycle_delay(Knobs(config).duration("NEGOTIATOR_CYCLE_DELAY")),
-      is_paced_by_site(is_set_by_site(config, "NEGOTIATOR_MIN_INTERVAL") ||
-                       is_set_by_site(config, "NEGOTIATOR_CYCLE_DELAY")),
+      cycle_pace(policy::pace_of_cycles(config)),
+      round_pace(policy::pace_of_rounds(config)),
       update_interval(
           std::max<Duration>(Knobs(config).duration("NEGOTIATOR_UPDATE_INTERVAL"), std::chrono::seconds(1))),
       startd_update_interval(Knobs(config).duration("UPDATE_INTERVAL")),

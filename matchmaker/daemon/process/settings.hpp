@@ -3,6 +3,7 @@
 #include "host/cedar/transport/socket.hpp"
 #include "host/config/config.hpp"
 #include "matchmaker/daemon/process/log.hpp"
+#include "matchmaker/policy/pace.hpp"
 
 namespace updraft::daemon {
 
@@ -15,12 +16,11 @@ struct Settings {
 
   std::string name;
   Duration interval;
-  Duration least_interval;
-  Duration cycle_delay;
-  bool is_paced_by_site;            ///< It has set one of those two, which then bind follow-up cycles as well.
-  Duration update_interval;         ///< Of our own ad.
-  Duration startd_update_interval;  ///< How long a new collector takes to hear of every slot.
-  Duration longest_hang;            ///< After which `condor_master` ends us.
+  policy::Pace cycle_pace;
+  std::optional<policy::Pace> round_pace;  ///< Nothing if there are no quick rounds.
+  Duration update_interval;                ///< Of our own ad.
+  Duration startd_update_interval;         ///< How long a new collector takes to hear of every slot.
+  Duration longest_hang;                   ///< After which `condor_master` ends us.
   Duration collector_timeout;
   Duration schedd_timeout;
   Duration most_per_cycle;

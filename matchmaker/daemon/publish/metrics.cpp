@@ -33,12 +33,15 @@ void show(Registry& registry, const std::string& name, const char* help, Number 
 }
 
 /// The name and the help of each `Metrics::Counter`.
-constexpr std::array<std::pair<const char*, const char*>, 5> kCounters = {
+constexpr std::array<std::pair<const char*, const char*>, 8> kCounters = {
     {{"cycles", "Cycles that were run"},
      {"matches", "Grants that were sent"},
      {"failed_cycles", "Cycles that could not be run"},
      {"fallbacks", "Times that the CPU took over from the GPU"},
-     {"refused_calls", "Calls to the daemon that were denied or failed"}}};
+     {"refused_calls", "Calls to the daemon that were denied or failed"},
+     {"quick_rounds", "Times that free slots were negotiated between cycles"},
+     {"fresh_readings", "Times that all slot ads were read"},
+     {"corrected_ads", "Slot ads that a fresh reading found changed, and a query for changes had missed"}}};
 
 /// Made anew each cycle, so that a group or a submitter that is gone leaves no figure behind.
 std::shared_ptr<Registry> gauges_of(const CycleReport& report, const accounting::Records& records,
@@ -113,6 +116,20 @@ void Metrics::count_cycle(const CycleReport& report, const accounting::Records& 
   }
   const std::scoped_lock lock(state_->mutex);
   state_->gauges = gauges_of(report, records, backend);
+}
+
+void Metrics::count_round(const RoundReport& report) {
+  if (!report.left_to_cycle) return;
+  count(Counter::kQuickRounds);
+  count(Counter::kMatches, report.matches);
+  show(state_->counters, "machines_left_to_cycle", "That the last quick round left alone for wider jobs",
+       *report.left_to_cycle);
+}
+
+void Metrics::count_readings(const SlotNews& news) {
+  if (!news.was_read_afresh) return;
+  count(Counter::kFreshReadings);
+  count(Counter::kCorrections, news.corrections);
 }
 
 void Metrics::show_unwritten_state(std::optional<std::int64_t> seconds) {

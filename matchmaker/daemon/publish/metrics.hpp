@@ -4,6 +4,7 @@
 
 #include "host/cedar/transport/socket.hpp"
 #include "matchmaker/accounting/record.hpp"
+#include "matchmaker/daemon/collector/resident_slots.hpp"
 #include "matchmaker/daemon/cycle/cycle_report.hpp"
 
 namespace prometheus {
@@ -15,7 +16,16 @@ namespace updraft::daemon {
 /// The daemon's figures for Prometheus. Safe from several threads.
 class Metrics {
  public:
-  enum class Counter : std::uint8_t { kCycles, kMatches, kFailedCycles, kFallbacks, kRefusedCalls };
+  enum class Counter : std::uint8_t {
+    kCycles,
+    kMatches,
+    kFailedCycles,
+    kFallbacks,
+    kRefusedCalls,
+    kQuickRounds,
+    kFreshReadings,
+    kCorrections
+  };
 
   Metrics();
 
@@ -23,6 +33,8 @@ class Metrics {
   void expose(const std::optional<cedar::Endpoint>& where);
 
   void count_cycle(const CycleReport& report, const accounting::Records& records, std::string_view backend);
+  void count_round(const RoundReport& report);
+  void count_readings(const SlotNews& news);
   /// `seconds` are those since the oldest change that is not yet stored.
   void show_unwritten_state(std::optional<std::int64_t> seconds);
   void count(Counter counter, std::size_t more = 1);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "host/base/mapped.hpp"
 #include "host/cedar/error.hpp"
 #include "matchmaker/daemon/schedds/schedd_link.hpp"
 
@@ -76,23 +77,29 @@ std::vector<WireRequest> ScheddLink::read_requests(Channel& channel, cedar::AdSt
   return requests;
 }
 
-void ScheddLink::take_requests(Clock::time_point deadline) {
-  failed_.clear();
+void ScheddLink::take_requests(std::span<const std::uint32_t> indices, Clock::time_point deadline) {
+  cost_ = {};
   start_phase(deadline);
   cedar::AdStream ads(submitters_.front().schedd_name);
-  requests_.assign(submitters_.size(), {});
-  for (std::size_t index = 0; index < submitters_.size(); ++index) {
-    if (!submitters_[index].has_idle_jobs) continue;
-    std::vector<WireRequest>& requests = requests_[index];
-    hold_round(submitters_[index], Jobs::kAdmitted, [&](Channel& channel) { requests = read_requests(channel, ads); });
-    if (!site_->policy.job_constraint || requests.empty()) continue;
-    std::vector<WireRequest> all;
-    hold_round(submitters_[index], Jobs::kAll, [&](Channel& channel) { all = read_requests(channel, ads); });
-    requests = in_queue_order(std::move(all), requests);
+  const auto list_of = [&](const SubmitterAd& submitter, Jobs jobs) {
+    RequestList list;
+    list.has_failed =
+        !hold_round(submitter, jobs, [&](Channel& channel) { list.requests = read_requests(channel, ads); });
+    return list;
+  };
+  lists_ = base::mapped(indices, [&](std::uint32_t index) {
+    RequestList admitted = list_of(submitters_[index], Jobs::kAdmitted);
+    if (!site_->policy.job_constraint || admitted.requests.empty()) return admitted;
+    RequestList all = list_of(submitters_[index], Jobs::kAll);
+    all.requests = in_queue_order(std::move(all.requests), admitted.requests);
+    return all;
+  });
+  const std::shared_ptr<const ads::Segment> segment = ads.finish();
+  for (RequestList& list : lists_) {
+    // Slots matched to a schedd that has stopped answering would only lie idle.
+    if (is_given_up_) list.requests.clear();
+    if (!list.requests.empty()) list.ads = segment;
   }
-  ads_ = ads.finish();
-  // Slots matched to a schedd that has stopped answering would only lie idle.
-  if (is_given_up_) requests_.assign(submitters_.size(), {});
 }
 
 }  // namespace updraft::daemon

@@ -38,23 +38,15 @@ void write_replies(Channel& channel, const std::vector<MatchReply>& replies) {
 }  // namespace
 
 ScheddLink::ScheddLink(std::shared_ptr<const Site> site, std::vector<SubmitterAd> submitters, Log& log)
-    : site_(std::move(site)),
-      submitters_(std::move(submitters)),
-      log_(log),
-      requests_(submitters_.size()),
-      ads_(cedar::AdStream(submitters_.front().schedd_name).finish()) {
-  for (const SubmitterAd& submitter : submitters_) {
-    if (submitter.has_idle_jobs) failed_.insert(submitter.name);
-  }
-}
+    : site_(std::move(site)), submitters_(std::move(submitters)), log_(log) {}
 
-void ScheddLink::start_taking_requests(const std::string& attributes, Clock::time_point deadline) {
-  if (std::ranges::none_of(submitters_, &SubmitterAd::has_idle_jobs)) return;
+void ScheddLink::start_taking_requests(std::vector<std::uint32_t> indices, const std::string& attributes,
+                                       Clock::time_point deadline) {
   attributes_ = attributes;
   last_answer_ = Clock::now();
-  std::packaged_task<void(std::stop_token)> task([this, deadline](std::stop_token stop) {
+  std::packaged_task<void(std::stop_token)> task([this, asked = std::move(indices), deadline](std::stop_token stop) {
     stop_ = std::move(stop);
-    take_requests(deadline);
+    take_requests(asked, deadline);
   });
   end_ = task.get_future();
   thread_ = std::jthread(std::move(task));
@@ -88,6 +80,7 @@ Channel& ScheddLink::open_round(const SubmitterAd& submitter) {
   Channel& channel =
       channel_.emplace(site_->client.start(submitter.schedd, Command::kNegotiate, timeouts, submitter.capability));
   channel.allow_bytes(kMostBytes >> failures_);
+  is_reached_ = true;
   return channel;
 }
 
@@ -99,9 +92,11 @@ bool ScheddLink::hold_round(const SubmitterAd& submitter, Jobs jobs, const std::
     header.set_expression("NegotiatorJobConstraint", constraint->source);
   try {
     if (!is_given_up_) {
+      const Clock::time_point start = Clock::now();
       Channel& channel = open_round(submitter);
       header.write(channel).send();
       talk(channel);
+      cost_ += Clock::now() - start;
       return true;
     }
   } catch (const cedar::WireError& error) {

@@ -37,26 +37,30 @@ void warn_if_unreachable(const classad::Ad& slot, const SubmitterAd& submitter, 
 
 }  // namespace
 
-Delivery deliver(const negotiation::Inputs& inputs, const negotiation::Decisions& decisions, FetchedPool& fetched,
-                 Log& log, Log* match_log) {
+std::vector<negotiation::Match> deliver(const negotiation::Inputs& inputs, const negotiation::Decisions& decisions,
+                                        FetchedPool& fetched, OpenMatches& open, Log& log, Log* match_log) {
   Schedds& schedds = *fetched.schedds;
   const auto origin_of = [&](const auto& decision) { return schedds.origin_of(decision.submitter, decision.request); };
   const auto say = [&](const std::string& line) {
     log.say("      {}", line);
     if (match_log != nullptr) match_log->say("      {}", line);
   };
-  Delivery delivery;
+  std::vector<negotiation::Match> sent;
+  std::vector<std::pair<negotiation::Match, std::string>> tried;
+  std::set<std::string_view> taken;
   for (const negotiation::Match& match : decisions.matches) {
-    const std::string claim_id = fetched.claims.take(inputs.pool.ads.ad(match.candidate));
-    if (claim_id.empty()) {
+    const std::span<const std::string> ids = fetched.claim_ids->of(inputs.pool.ads.ad(match.candidate));
+    const auto claim_id =
+        std::ranges::find_if(ids, [&](const std::string& id) { return !open.is_given(id) && taken.insert(id).second; });
+    if (claim_id == ids.end()) {
       say(fmt::format("Put off {}: {} has no more claim ids (NUM_CLAIMS)", request_in_log(origin_of(match)),
                       inputs.pool.candidates[match.candidate].name));
       continue;
     }
-    schedds.add(origin_of(match), {origin_of(match).request, claim_id, [&] { return matched_ad(inputs, match); }});
+    schedds.add(origin_of(match), {origin_of(match).request, *claim_id, [&] { return matched_ad(inputs, match); }});
     warn_if_unreachable(inputs.pool.ads.ad(match.candidate), *origin_of(match).ad, log);
-    delivery.sent.push_back(match);
-    delivery.tried.emplace_back(match, claim_id);
+    sent.push_back(match);
+    tried.emplace_back(match, *claim_id);
   }
   // Jobs that the constraint excludes may be another negotiator's.
   std::vector<negotiation::Rejection> rejections = decisions.rejections;
@@ -65,18 +69,18 @@ Delivery deliver(const negotiation::Inputs& inputs, const negotiation::Decisions
   for (const negotiation::Rejection& rejection : rejections) {
     schedds.add(origin_of(rejection), {.request = origin_of(rejection).request, .reason = rejection.refusal.reason()});
   }
+  open.add(inputs, tried, cedar::Clock::now());
   schedds.deliver();
 
-  std::erase_if(delivery.sent,
-                [&](const negotiation::Match& match) { return !schedds.was_delivered(origin_of(match)); });
-  for (const negotiation::Match& match : delivery.sent) {
+  std::erase_if(sent, [&](const negotiation::Match& match) { return !schedds.was_delivered(origin_of(match)); });
+  for (const negotiation::Match& match : sent) {
     say(fmt::format("Matched {} {}", request_in_log(origin_of(match)),
                     slot_in_log(inputs.pool.ads.ad(match.candidate))));
   }
   for (const negotiation::Rejection& rejection : rejections) {
     say(fmt::format("Rejected {}: {}", request_in_log(origin_of(rejection)), rejection.refusal.reason()));
   }
-  return delivery;
+  return sent;
 }
 
 }  // namespace updraft::daemon

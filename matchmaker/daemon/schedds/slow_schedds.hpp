@@ -14,6 +14,8 @@ class SlowSchedds {
  public:
   /// The silence after which a cycle goes on without the schedd. It is none for one that did not answer last time.
   [[nodiscard]] Duration timeout_for(const std::string& address) const;
+  /// Whether it has never been heard from.
+  [[nodiscard]] bool is_new(const std::string& address) const { return !habits_.contains(address); }
   /// Whether the call of an earlier cycle is still under way.
   [[nodiscard]] bool is_being_called(const std::string& address) const { return calls_.contains(address); }
 

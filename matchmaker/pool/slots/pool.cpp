@@ -285,6 +285,23 @@ void add_partitions(Pool& pool, const policy::Policy& policy, classad::EvalGloba
 
 }  // namespace
 
+Pool offering_only(const Pool& pool, std::span<const std::uint32_t> candidates) {
+  Pool part{pool, pool.ads.select(candidates), pool.all_ads.copy(),
+            base::mapped(candidates, [&](std::uint32_t candidate) { return pool.candidates[candidate]; })};
+  for (const PoolPartition& partition : pool.partitions) {
+    std::vector<CandidateId> in_part;
+    std::vector<std::uint32_t> kept;
+    for (std::uint32_t index = 0; index < partition.candidates.size(); ++index) {
+      const auto found = std::ranges::equal_range(candidates, std::uint32_t{partition.candidates[index]});
+      if (found.empty()) continue;
+      kept.push_back(index);
+      in_part.emplace_back(static_cast<std::uint32_t>(found.begin() - candidates.begin()));
+    }
+    part.partitions.push_back({offering_only(partition.pool, kept), std::move(in_part), partition.holdings});
+  }
+  return part;
+}
+
 plan::ValueColumn holders_of(const ads::AdList& slots) {
   return plan::evaluate_each(slots, std::string(kClaimed) + " ? (" + std::string(kUser) + ") : undefined");
 }

@@ -20,19 +20,18 @@ struct CandidateSlot : Divisible {
   std::uint32_t partition = 0;
   SlotId slot{};
 
+  /// Whether a job could start there now, and preempt nobody.
+  [[nodiscard]] bool is_free() const { return holder.empty() && (!is_partitionable || cores > 0); }
   /// Such a slot is matched once in a cycle.
   [[nodiscard]] bool is_carved_by_startd() const { return is_partitionable && !has_consumption_policy; }
 };
 
 struct PoolPartition;
 
-/// What the slot ads tell a cycle.
-struct Pool {
-  ads::AdList ads;                        ///< Of the candidates.
-  ads::AdList all_ads;                    ///< Of all slots that pass the slot constraint.
-  std::vector<double> weights;            ///< Of those.
-  std::vector<CandidateSlot> candidates;  ///< By name.
-  std::size_t slots = 0;                  ///< Those that pass the slot constraint.
+/// What the slots come to, whichever of them are on offer.
+struct PoolTotals {
+  std::vector<double> weights;  ///< Of all slots that pass the slot constraint.
+  std::size_t slots = 0;        ///< Those that pass the slot constraint.
   std::size_t excluded_slots = 0;
   std::size_t offline_slots = 0;
   double weight = 0;  ///< What submitters share.
@@ -44,7 +43,14 @@ struct Pool {
   std::map<std::string, double> preempting;  ///< By submitter, the weight of slots whose jobs are being evicted for it.
   ConcurrencyDemand concurrency;             ///< What running jobs hold.
   std::vector<ads::AdFault> faults;          ///< Among `all_ads`. Those slots are not offered.
-  std::vector<PoolPartition> partitions;     ///< Those of the policy.
+};
+
+/// What the slot ads tell a cycle.
+struct Pool : PoolTotals {
+  ads::AdList ads{};                        ///< Of the candidates.
+  ads::AdList all_ads{};                    ///< Of all slots that pass the slot constraint.
+  std::vector<CandidateSlot> candidates{};  ///< By name.
+  std::vector<PoolPartition> partitions{};  ///< Those of the policy.
 };
 
 struct PoolPartition {
@@ -59,6 +65,9 @@ using IsAvailable = std::function<bool(const classad::Ad&)>;
 /// The pool borrows from `policy`.
 [[nodiscard]] Pool survey_pool(const ads::AdList& slots, const policy::Policy& policy, classad::EvalGlobals globals,
                                const IsAvailable& is_available = nullptr);
+
+/// The same pool with only some of its candidates, by rising index.
+[[nodiscard]] Pool offering_only(const Pool& pool, std::span<const std::uint32_t> candidates);
 
 /// For each slot that is claimed, whose usage it is.
 [[nodiscard]] plan::ValueColumn holders_of(const ads::AdList& slots);

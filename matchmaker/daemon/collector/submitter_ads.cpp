@@ -1,4 +1,4 @@
-#include "matchmaker/daemon/schedds/submitter_ads.hpp"
+#include "matchmaker/daemon/collector/submitter_ads.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,8 @@
 #include <charconv>
 
 #include "host/cedar/error.hpp"
-#include "host/config/version.hpp"
+#include "matchmaker/daemon/collector/pulse.hpp"
+#include "matchmaker/policy/review.hpp"
 
 namespace updraft::daemon {
 namespace {
@@ -32,7 +33,7 @@ double jobs_in(const WireAd& ad, const std::string& state, bool is_weighted) {
 }
 
 /// Throws `cedar::WireError` for one that cannot be served.
-SubmitterAd submitter_in(const WireAd& ad, const Site& site) {
+SubmitterAd submitter_in(const WireAd& ad, const Site& site, config::Version version) {
   const std::string name = ad.string("Name");
   if (name.starts_with("DedicatedScheduler@")) throw cedar::WireError("parallel jobs are not supported, and stay idle");
   if (name.empty() ||
@@ -48,36 +49,33 @@ SubmitterAd submitter_in(const WireAd& ad, const Site& site) {
           cedar::Address::parse(ad.string("ScheddIpAddr")),
           takes_capability ? ad.string("Capability") : "",
           jobs_in(ad, "Idle", is_weighted) + jobs_in(ad, "Running", is_weighted),
-          jobs_in(ad, "Idle", false) > 0,
-          job_priorities_in(ad, site.policy)};
+          jobs_in(ad, "Idle", false),
+          job_priorities_in(ad, site.policy),
+          ad.number("UpdateSequenceNumber").value_or(0),
+          version >= policy::kHidesNewJobs};
 }
 
 }  // namespace
 
-void note_version(std::string_view daemon, const WireAd& ad, Log& log) {
-  const std::optional<config::Version> version = config::version_in(ad.string("CondorVersion"));
-  if (!version || (*version >= config::Version{23, 9, 6} && *version < config::Version{25, 15, 0})) return;
-  log.once(
-      fmt::format("{} runs HTCondor {}, and Updraft follows only 23.9.6 to 25.14", daemon, fmt::join(*version, ".")));
-}
-
-std::vector<SubmitterAd> fetch_submitters(const clients::AdSource& collector, const Site& site, Log& log) {
+std::vector<SubmitterAd> fetch_submitters(const clients::AdSource& collector, const Site& site, Log& log,
+                                          Occasion occasion) {
   const auto& constraint = site.policy.submitter_constraint;
   WireAd query = clients::query_for("Submitter", constraint ? constraint->source : "true");
   query.set("SendPrivateAttributes", true);
   query.set("Projection",
             "Name ScheddName ScheddIpAddr SubmitterTag Capability CondorVersion JobPrioArray IdleJobs RunningJobs "
-            "WeightedIdleJobs WeightedRunningJobs SkipMatchmaking");
+            "WeightedIdleJobs WeightedRunningJobs SkipMatchmaking UpdateSequenceNumber");
   std::vector<SubmitterAd> submitters;
   for (const WireAd& ad : collector.ads(cedar::Command::kQuerySubmitters, query)) {
     if (jobs_in(ad, "Idle", false) + jobs_in(ad, "Running", false) == 0) continue;
     if (ad.number("SkipMatchmaking").value_or(0) != 0) {
-      log.say("Skipping submitter {} for this negotiation cycle (SkipMatchmaking=true)", ad.string("Name"));
+      if (occasion == Occasion::kCycle)
+        log.say("Skipping submitter {} for this negotiation cycle (SkipMatchmaking=true)", ad.string("Name"));
       continue;
     }
-    note_version("the schedd " + ad.string("ScheddName"), ad, log);
+    const config::Version version = note_version("the schedd " + ad.string("ScheddName"), ad, log);
     try {
-      submitters.push_back(submitter_in(ad, site));
+      submitters.push_back(submitter_in(ad, site, version));
     } catch (const cedar::WireError& error) {
       log.once(fmt::format("the submitter {} is left out: {}", ad.string("Name"), error.what()));
     }

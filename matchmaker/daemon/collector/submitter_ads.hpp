@@ -14,14 +14,18 @@ struct SubmitterAd {
   cedar::Address schedd;
   std::string capability;  ///< A secret.
   double demand;
-  bool has_idle_jobs;
+  double idle_jobs;
   std::vector<std::int64_t> job_priorities;  ///< With `USE_GLOBAL_JOB_PRIOS`, each gets a turn.
+  double sequence = 0;                       ///< The number of this update.
+  bool hides_new_jobs = false;               ///< See `policy::kHidesNewJobs`.
+
+  [[nodiscard]] bool has_idle_jobs() const { return idle_jobs > 0; }
 };
 
-/// By schedd, and then by name. Those that cannot be served are left out, and the log says why.
-[[nodiscard]] std::vector<SubmitterAd> fetch_submitters(const clients::AdSource& collector, const Site& site, Log& log);
+enum class Occasion : bool { kQuickRound, kCycle };
 
-/// Warns of a daemon whose version is older or newer than those that Updraft follows.
-void note_version(std::string_view daemon, const cedar::WireAd& ad, Log& log);
+/// By schedd, and then by name. Those that cannot be served are left out, and the log says why.
+[[nodiscard]] std::vector<SubmitterAd> fetch_submitters(const clients::AdSource& collector, const Site& site, Log& log,
+                                                        Occasion occasion);
 
 }  // namespace updraft::daemon

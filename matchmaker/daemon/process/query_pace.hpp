@@ -1,0 +1,26 @@
+#pragma once
+
+#include "matchmaker/daemon/process/settings.hpp"
+
+namespace updraft::daemon {
+
+/// Holds our queries to a part of another daemon's time. A query costs as long as its answer takes.
+class QueryPace {
+ public:
+  using Time = cedar::Clock::time_point;
+
+  /// The most that we take of a collector's or a schedd's time: a tenth, which can be saved up for 10 s.
+  QueryPace() : QueryPace(10, std::chrono::seconds(10)) {}
+  /// One part in `parts`.
+  QueryPace(int parts, Duration savings) : parts_(parts), savings_(savings) {}
+
+  void spend(Duration cost, Time end) { next_ = std::max(next_, end - cost - savings_) + parts_ * cost; }
+  [[nodiscard]] bool allows(Time now) const { return now >= next_; }
+
+ private:
+  int parts_;
+  Duration savings_;
+  Time next_ = Time::min();
+};
+
+}  // namespace updraft::daemon

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "host/cedar/messages/wire_ad.hpp"
+#include "tests/support/peers.hpp"
+
+namespace updraft::testing {
+
+/// Answers queries for slots and their private ads from its tables, by the rules of `condor_collector`.
+/// The tables may change only between queries.
+class MockCollector {
+ public:
+  struct Slot {
+    cedar::WireAd ad;
+    std::optional<cedar::WireAd> private_ad{};
+  };
+
+  [[nodiscard]] cedar::Address address() const { return peer_.address(); }
+
+  std::mutex mutex;
+  std::map<std::string, Slot> slots;  ///< By name and host.
+  std::size_t whole_ads_sent = 0;
+
+ private:
+  cedar::Services services();
+  void answer(cedar::Channel& channel, std::string_view tables);
+
+  Peer peer_{security_of("ALLOW_READ = *"), services()};
+};
+
+}  // namespace updraft::testing
