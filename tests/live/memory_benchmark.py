@@ -1,19 +1,33 @@
 #!/usr/bin/env python3
-"""Prints the daemon's resident memory over 1,000 small cycles, in which jobs come and go. Needs root."""
+"""Prints the daemon's resident memory over 10,000 quick rounds in a small pool. Takes 70 minutes, and needs root."""
 
 import re
+import time
 from pathlib import Path
 
 from real_pool import Pool, enter_namespaces
 
+# Each update of it starts a round.
+SPARE_SLOT = 'MyType = "Machine"\nName = "spare"\nMyAddress = "<127.0.0.1:1>"\nState = "Owner"\n'
+
+
+def rounds() -> int:
+    return int(float(re.findall(r"^updraft_quick_rounds_total (\S+)", Pool.metrics(9619), re.MULTILINE)[0]))
+
+
 if __name__ == "__main__":
     enter_namespaces()
-    pool = Pool("NEGOTIATOR_INTERVAL = 0\nMAX_NEGOTIATOR_LOG = 0\nUPDRAFT_METRICS_PORT = 9619").start()
+    pool = Pool("MAX_NEGOTIATOR_LOG = 0\nCLAIM_WORKLIFE = 0\nUPDRAFT_METRICS_PORT = 9619", pace="").start()
     pool.submit("bob", 20, "requirements=Memory > 1e9 + ProcId")
     status = Path(f"/proc/{pool.pid_of('updraft_negotiator')}/status")
-    for _ in range(11):
-        pool.submit("ada", 2, seconds=0)
-        pool.run("condor_userprio -negotiator")
+    next_jobs = 0.0
+    for goal in range(0, 10_001, 1000):
+        while rounds() < goal:
+            (pool.folder / "ad").write_text(f"{SPARE_SLOT}Clock = {time.time()}\n")
+            pool.run(f"condor_advertise UPDATE_STARTD_AD {pool.home}/ad")
+            time.sleep(0.3)
+            if time.monotonic() > next_jobs:
+                pool.submit("ada", 2, seconds=0)
+                next_jobs = time.monotonic() + 5
         resident = re.findall(r"VmRSS:\s+(\d+)", status.read_text())[0]
-        print(f"after {pool.log().count('Finished Negotiation Cycle'):5} cycles: {resident} KiB", flush=True)
-        pool.wait_for_cycles(100)
+        print(f"after {rounds():5} rounds and {pool.log().count('Matched'):4} matches: {resident} KiB", flush=True)

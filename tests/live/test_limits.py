@@ -64,26 +64,24 @@ class LimitsTest(PoolTest):
     def test_a_ceiling_fills_at_once_before_a_job_that_the_constraint_bars(self) -> None:
         self.fills_at_once("NEGOTIATOR_JOB_CONSTRAINT = Other =!= true", "MY.Other=true")
 
-    def test_what_a_ceiling_leaves_of_a_machine_goes_to_others_at_once(self) -> None:
+    def shares_a_machine(self, jobs_of_ada: int, ceiling: int) -> None:
         pool = Pool(pace="").start()
-        pool.run("condor_userprio -setceil ada@pool.test 3")
+        pool.run(f"condor_userprio -setceil ada@pool.test {ceiling}")
         pool.run("condor_userprio -setfactor ada@pool.test 1")
-        for user in ("ada", "bob"):
-            pool.submit(user, 10)
-        pool.until(lambda: pool.lines("condor_status -submitters -af IdleJobs") == ["10", "10"], "both ads")
-        pool.run("condor_restart -negotiator")
+        pool.run("condor_off -negotiator")
+        pool.until(lambda: "is stopping" in pool.log(), "the stop")
+        pool.submit("ada", jobs_of_ada)
+        pool.submit("bob", 10)
+        pool.until(lambda: len(pool.lines("condor_status -submitters -af Name")) == 2, "both ads")
+        pool.run("condor_on -negotiator")
         pool.until(lambda: (pool.running("ada"), pool.running("bob")) == (3, 5), "a full machine")
         self.assert_matched_within_one_usual_cycle(pool)
 
+    def test_what_a_ceiling_leaves_of_a_machine_goes_to_others_at_once(self) -> None:
+        self.shares_a_machine(jobs_of_ada=10, ceiling=3)
+
     def test_what_a_few_jobs_leave_of_a_machine_goes_to_others_at_once(self) -> None:
-        pool = Pool(pace="").start()
-        pool.run("condor_userprio -setfactor ada@pool.test 1")
-        pool.submit("ada", 3)
-        pool.submit("bob", 10)
-        pool.until(lambda: sorted(pool.lines("condor_status -submitters -af IdleJobs")) == ["10", "3"], "both ads")
-        pool.run("condor_restart -negotiator")
-        pool.until(lambda: (pool.running("ada"), pool.running("bob")) == (3, 5), "a full machine")
-        self.assert_matched_within_one_usual_cycle(pool)
+        self.shares_a_machine(jobs_of_ada=3, ceiling=-1)
 
     def test_a_ceiling_holds_while_the_ads_lag(self) -> None:
         two_slots = "SLOT_TYPE_1 = 50%\nSLOT_TYPE_1_PARTITIONABLE = true\nNUM_SLOTS_TYPE_1 = 2\n"

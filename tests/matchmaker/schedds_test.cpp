@@ -200,8 +200,7 @@ TEST_F(KnownRequestsOfAda, AreDueNowAndThenAtAScheddThatHidesNewJobsAndCostNoMor
   EXPECT_FALSE(known.is_due(ada, start + seconds(4)));
   EXPECT_TRUE(known.is_due(ada, start + seconds(5)));
   known.note_cost(ada.schedd.text, seconds(2), start + seconds(2));
-  EXPECT_FALSE(known.may_be_asked(ada, start + seconds(9)));
-  EXPECT_TRUE(known.may_be_asked(ada, start + seconds(10)));
+  EXPECT_EQ(known.next_call(ada), start + seconds(10));
   EXPECT_FALSE(known.is_due(ada, start + seconds(399)));
 }
 

@@ -54,9 +54,9 @@ SlotNews ResidentPool::update_slots(const clients::AdSource& collector, const Si
   return news;
 }
 
-bool ResidentPool::are_slots_worth_a_look(Time now) const {
+bool ResidentPool::are_slots_worth_a_look(Time now, bool is_wished) const {
   return pulse_.may_have_more(&Pulse::new_slots, slots_.pulse()) ||
-         (pulse_.may_have_more(&Pulse::slot_updates, slots_.pulse()) && now >= slot_pace_.next_look());
+         ((is_wished || pulse_.may_have_more(&Pulse::slot_updates, slots_.pulse())) && now >= slot_pace_.next_look());
 }
 
 }  // namespace updraft::daemon

@@ -38,8 +38,8 @@ class ResidentPool {
 
   /// Whether the collector can spare the time for a quick round.
   [[nodiscard]] bool may_be_asked(Time now) const { return pace_.allows(now); }
-  /// Whether slots have sent updates, and it is time to fetch those.
-  [[nodiscard]] bool are_slots_worth_a_look(Time now) const;
+  /// Whether it is time to fetch the slots' updates, if they have sent any or a round is wished for anyway.
+  [[nodiscard]] bool are_slots_worth_a_look(Time now, bool is_wished) const;
 
   [[nodiscard]] const Pulse& pulse() const { return pulse_; }
   [[nodiscard]] const std::vector<SubmitterAd>& submitters() const { return submitters_; }

@@ -212,8 +212,10 @@ void LiveCycles::negotiate_round(const Site& site, FetchedPool& fetched, Log* ma
     if (pass < kMostPasses && fetcher_.take_requests(fetched, site, has_won)) continue;
 
     // The slots of those that could not be asked stay free for them.
-    if (std::erase_if(matches, [&](const Match& match) { return !fetched.schedds->was_asked(*ad_of(match)); }) > 0)
-      fetcher_.owe_round();
+    for (const SubmitterAd* winner : winners) {
+      if (!fetched.schedds->was_asked(*winner)) fetcher_.owe_round_to(*winner);
+    }
+    std::erase_if(matches, [&](const Match& match) { return !fetched.schedds->was_asked(*ad_of(match)); });
     report.left_to_cycle = outcome.decisions.left_to_cycle;
     if (matches.empty()) return;
     const driver::InUse in_use = tell_schedds(outcome.inputs, outcome.decisions, fetched, match_log, report.matches);
@@ -227,7 +229,7 @@ void LiveCycles::negotiate_round(const Site& site, FetchedPool& fetched, Log* ma
 
 RoundReport LiveCycles::run_quick_round(const std::shared_ptr<const Site>& site, Log* match_log) {
   RoundReport report;
-  if (open_matches_.may_have_closed(cedar::Clock::now())) fetcher_.owe_round();
+  if (open_matches_.may_have_closed(cedar::Clock::now())) fetcher_.wish_for_round();
   if (std::optional<FetchedPool> fetched = fetcher_.fetch_for_round(site, log_))
     negotiate_round(*site, *fetched, match_log, report);
   report.has_asked_schedds = fetcher_.has_asked_schedds();

@@ -61,7 +61,7 @@ FetchedPool PoolFetcher::fetch_from(const clients::AdSource& collector, const st
     fetched.schedds->wait_for_requests();
     start_asking(*fetched.schedds, *site, deadline, everybody);
   }
-  is_round_owed_ = false;
+  owe_nothing();
   return fetched;
 }
 
@@ -96,6 +96,11 @@ void PoolFetcher::note_reschedule() {
   rescheduled_until_ = Clock::now() + kOvertaking;
 }
 
+void PoolFetcher::owe_nothing() {
+  owed_from_ = Clock::time_point::max();
+  is_round_wished_ = false;
+}
+
 Schedds::Choice PoolFetcher::is_due() const {
   return [this, now = Clock::now()](const SubmitterAd& submitter) { return known_requests_.is_due(submitter, now); };
 }
@@ -103,7 +108,7 @@ Schedds::Choice PoolFetcher::is_due() const {
 bool PoolFetcher::start_asking_for_round(Schedds& schedds, const Site& site, const Schedds::Choice& is_chosen) {
   const Clock::time_point now = Clock::now();
   const bool asks = start_asking(schedds, site, now + site.settings.most_per_cycle, [&](const SubmitterAd& submitter) {
-    return is_chosen(submitter) && !schedds.was_asked(submitter) && known_requests_.may_be_asked(submitter, now);
+    return is_chosen(submitter) && !schedds.was_asked(submitter) && now >= known_requests_.next_call(submitter);
   });
   has_asked_ = has_asked_ || asks;
   return asks;
@@ -121,16 +126,17 @@ std::optional<FetchedPool> PoolFetcher::fetch_for_round(const std::shared_ptr<co
     if (!schedds) schedds = std::make_unique<Schedds>(site, pool_.submitters(), slow_schedds_, known_requests_, log);
   };
   // These answers cost less than the slots do, and most say that nothing has changed.
-  if (!is_round_owed_ && has_free_slots_ && std::ranges::any_of(pool_.submitters(), is_due())) {
+  if (!is_round_owed() && has_free_slots_ && std::ranges::any_of(pool_.submitters(), is_due())) {
     call_schedds();
     if (start_asking_for_round(*schedds, *site, is_due())) {
-      is_round_owed_ = schedds->wait_for_requests();
+      if (schedds->wait_for_requests()) owe_round();
       update_submitters(collector, *site, log, Occasion::kQuickRound);  // For a pulse that is fresh again.
     }
   }
-  if (!is_round_owed_ && !pool_.are_slots_worth_a_look(Clock::now())) return std::nullopt;
+  if (!is_round_owed() && !pool_.are_slots_worth_a_look(Clock::now(), is_round_wished_)) return std::nullopt;
   const SlotNews news = pool_.update_slots(collector, *site, Occasion::kQuickRound);
-  if (!std::exchange(is_round_owed_, false) && !news.has_changed) return std::nullopt;
+  if (!is_round_owed() && !is_round_wished_ && !news.has_changed) return std::nullopt;
+  owe_nothing();
   call_schedds();
   return resident_with(std::move(schedds));
 }

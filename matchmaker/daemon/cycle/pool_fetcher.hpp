@@ -30,7 +30,13 @@ class PoolFetcher {
   bool take_requests(FetchedPool& fetched, const Site& site, const Schedds::Choice& is_chosen);
 
   /// The next round runs even if no ad has changed.
-  void owe_round() { is_round_owed_ = true; }
+  void owe_round() { owed_from_ = {}; }
+  /// The same once this submitter's schedd can be asked.
+  void owe_round_to(const SubmitterAd& submitter) {
+    owed_from_ = std::min(owed_from_, known_requests_.next_call(submitter));
+  }
+  /// The same at the next look at the slots, whenever that is worth its cost.
+  void wish_for_round() { is_round_wished_ = true; }
   void note_reschedule();
   void note_free_slots(bool any) { has_free_slots_ = any; }
 
@@ -46,6 +52,8 @@ class PoolFetcher {
   void update_submitters(const clients::AdSource& collector, const Site& site, Log& log, Occasion occasion);
   [[nodiscard]] FetchedPool resident_with(std::unique_ptr<Schedds> schedds) const;
   [[nodiscard]] Schedds::Choice is_due() const;
+  [[nodiscard]] bool is_round_owed() const { return cedar::Clock::now() >= owed_from_; }
+  void owe_nothing();
   /// True if the schedds must tell jobs apart by more attributes than they were last asked for.
   bool widen_job_attributes(const ads::AdList& slots, const policy::Policy& policy);
   bool start_asking(Schedds& schedds, const Site& site, cedar::Clock::time_point deadline,
@@ -59,7 +67,8 @@ class PoolFetcher {
   /// Those that the schedds were last asked for. They seldom change, so the schedds need not wait for the slots.
   pool::AttributeNames job_attributes_;
   cedar::Clock::time_point rescheduled_until_;
-  bool is_round_owed_ = false;
+  cedar::Clock::time_point owed_from_ = cedar::Clock::time_point::max();
+  bool is_round_wished_ = false;
   bool has_free_slots_ = false;
   bool has_asked_ = false;
 };

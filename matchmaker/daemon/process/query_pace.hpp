@@ -15,6 +15,7 @@ class QueryPace {
   QueryPace(int parts, Duration savings) : parts_(parts), savings_(savings) {}
 
   void spend(Duration cost, Time end) { next_ = std::max(next_, end - cost - savings_) + parts_ * cost; }
+  [[nodiscard]] Time next() const { return next_; }
   [[nodiscard]] bool allows(Time now) const { return now >= next_; }
 
  private:

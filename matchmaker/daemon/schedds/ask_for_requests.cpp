@@ -78,7 +78,6 @@ std::vector<WireRequest> ScheddLink::read_requests(Channel& channel, cedar::AdSt
 }
 
 void ScheddLink::take_requests(std::span<const std::uint32_t> indices, Clock::time_point deadline) {
-  cost_ = {};
   start_phase(deadline);
   cedar::AdStream ads(submitters_.front().schedd_name);
   const auto list_of = [&](const SubmitterAd& submitter, Jobs jobs) {

@@ -53,9 +53,9 @@ bool KnownRequests::is_due(const SubmitterAd& submitter, Time now) const {
          (paces == paces_.end() || paces->second.for_hidden_jobs.allows(now));
 }
 
-bool KnownRequests::may_be_asked(const SubmitterAd& submitter, Time now) const {
+KnownRequests::Time KnownRequests::next_call(const SubmitterAd& submitter) const {
   const auto paces = paces_.find(submitter.schedd.text);
-  return paces == paces_.end() || paces->second.for_rounds.allows(now);
+  return paces != paces_.end() ? paces->second.for_rounds.next() : Time();
 }
 
 }  // namespace updraft::daemon

@@ -25,8 +25,8 @@ class KnownRequests {
   [[nodiscard]] const RequestList& of(const SubmitterAd& submitter) const;
   /// Whether its schedd may have jobs for it that are not known.
   [[nodiscard]] bool is_due(const SubmitterAd& submitter, Time now) const;
-  /// Whether its schedd can spare the time for a quick round.
-  [[nodiscard]] bool may_be_asked(const SubmitterAd& submitter, Time now) const;
+  /// From when its schedd can spare the time for a quick round.
+  [[nodiscard]] Time next_call(const SubmitterAd& submitter) const;
 
  private:
   using Key = std::pair<std::string, std::string>;

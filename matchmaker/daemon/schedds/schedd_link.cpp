@@ -66,6 +66,7 @@ void ScheddLink::note_answer() {
 }
 
 void ScheddLink::start_phase(Clock::time_point deadline) {
+  cost_ = {};
   deadline_ = std::min(deadline, Clock::now() + site_->settings.most_per_schedd);
   if (channel_) channel_->allow_bytes(kMostBytes);
 }
@@ -96,7 +97,10 @@ bool ScheddLink::hold_round(const SubmitterAd& submitter, Jobs jobs, const std::
       Channel& channel = open_round(submitter);
       header.write(channel).send();
       talk(channel);
-      cost_ += Clock::now() - start;
+      // A schedd does not answer replies, but it prepares for them as it does for its requests.
+      const Duration taken = Clock::now() - start;
+      if (is_asking_) quickest_answer_ = std::min(quickest_answer_.value_or(taken), taken);
+      cost_ += std::max(taken, quickest_answer_.value_or(taken));
       return true;
     }
   } catch (const cedar::WireError& error) {
@@ -113,6 +117,7 @@ bool ScheddLink::hold_round(const SubmitterAd& submitter, Jobs jobs, const std::
 }
 
 std::vector<bool> ScheddLink::deliver(std::span<const std::vector<MatchReply>> replies) {
+  is_asking_ = false;
   start_phase(Clock::time_point::max());
   std::vector<bool> is_sent(submitters_.size());
   for (std::size_t index = 0; index < submitters_.size(); ++index) {

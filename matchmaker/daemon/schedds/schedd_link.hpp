@@ -61,7 +61,7 @@ class ScheddLink {
   [[nodiscard]] std::span<const SubmitterAd> submitters() const { return submitters_; }
   /// Of those that were last asked for, in that order.
   [[nodiscard]] std::vector<RequestList> take_lists() { return std::exchange(lists_, {}); }
-  /// How long the schedd took for the answers that it gave then, and for the replies since.
+  /// How long the schedd took to give the last requests, or to take the replies.
   [[nodiscard]] Duration cost() const { return cost_; }
   /// Whether it has taken our call.
   [[nodiscard]] bool is_reached() const { return is_reached_; }
@@ -94,6 +94,8 @@ class ScheddLink {
   bool is_unresponsive_ = false;
   std::atomic<bool> is_reached_ = false;
   std::vector<RequestList> lists_;
+  bool is_asking_ = true;
+  std::optional<Duration> quickest_answer_;
   Duration cost_{};
   std::set<std::string> failed_;
   Duration longest_silence_{};

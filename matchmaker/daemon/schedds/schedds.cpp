@@ -147,7 +147,6 @@ void Schedds::deliver() {
   kernels::Workers(std::min(kMostAtOnce, told.size())).for_each(told.size(), [&](std::size_t index) {
     is_sent_[told[index]] = links_[told[index]]->deliver(replies_[told[index]]);
   });
-  // A schedd does not answer replies, but it prepares for them as it does for its requests, which `cost` still has.
   for (const std::uint32_t schedd : told)
     known_.note_cost(links_[schedd]->address(), links_[schedd]->cost(), cedar::Clock::now());
 }
