@@ -1,14 +1,13 @@
 #!/usr/bin/env python3
-"""Prints the daemon's resident memory over 10,000 quick rounds in a small pool. Takes 70 minutes, and needs root."""
+"""Prints the daemon's resident memory over 10,000 quick rounds in a small pool. Needs root."""
 
+import os
 import re
+import signal
 import time
 from pathlib import Path
 
 from real_pool import Pool, enter_namespaces
-
-# Each update of it starts a round.
-SPARE_SLOT = 'MyType = "Machine"\nName = "spare"\nMyAddress = "<127.0.0.1:1>"\nState = "Owner"\n'
 
 
 def rounds() -> int:
@@ -19,13 +18,13 @@ if __name__ == "__main__":
     enter_namespaces()
     pool = Pool("MAX_NEGOTIATOR_LOG = 0\nCLAIM_WORKLIFE = 0\nUPDRAFT_METRICS_PORT = 9619", pace="").start()
     pool.submit("bob", 20, "requirements=Memory > 1e9 + ProcId")
-    status = Path(f"/proc/{pool.pid_of('updraft_negotiator')}/status")
+    daemon = pool.pid_of("updraft_negotiator")
+    status = Path(f"/proc/{daemon}/status")
     next_jobs = 0.0
     for goal in range(0, 10_001, 1000):
         while rounds() < goal:
-            (pool.folder / "ad").write_text(f"{SPARE_SLOT}Clock = {time.time()}\n")
-            pool.run(f"condor_advertise UPDATE_STARTD_AD {pool.home}/ad")
-            time.sleep(0.3)
+            os.kill(daemon, signal.SIGHUP)  # A new configuration starts a round at once.
+            time.sleep(0.02)
             if time.monotonic() > next_jobs:
                 pool.submit("ada", 2, seconds=0)
                 next_jobs = time.monotonic() + 5

@@ -68,6 +68,23 @@ class QuickRoundsTest(PoolTest):
         pool.run("condor_rm 1.1")
         pool.until(lambda: pool.running("bob") == 1, "the wide job")
 
+    def test_cores_are_kept_no_longer_than_the_wide_job_is(self) -> None:
+        pool = started("NUM_CPUS = 4\nSCHEDD_INTERVAL = 2")
+        pool.submit("ada", 1)
+        pool.until(lambda: pool.running("ada") == 1, "a job on the machine")
+        pool.submit("bob", 1, "request_cpus=4")
+        pool.until(lambda: "bob" in pool.run("condor_status -submitters -af Name"), "bob's ad")
+        pool.submit("ada", 3)
+        pool.until(lambda: "updraft_machines_left_to_cycle 1" in Pool.metrics(9619), "cores that are left alone")
+        pool.run("condor_rm bob")
+        pool.until(lambda: pool.running("ada") == 4, "the small jobs")
+
+    def test_a_match_is_charged_its_jobs_and_not_the_whole_machine(self) -> None:
+        pool = started()
+        pool.submit("ada", 2)
+        pool.until(lambda: pool.running("ada") == 2, "the jobs")
+        self.assertEqual(float(pool.record("ada@pool.test", "WeightedResourcesUsed")), 2)
+
     def test_slots_arrive_through_a_tree_of_collectors(self) -> None:
         child = "DAEMON_LIST = MASTER COLLECTOR\nCONDOR_VIEW_HOST = 127.0.0.1:9618\nUPDATE_VIEW_COLLECTOR_WITH_TCP = true"
         pool = Pool(QUIET + "NUM_CPUS = 2\nSTARTD.COLLECTOR_HOST = 127.0.0.1:9700", pace=NO_MORE_CYCLES)

@@ -86,6 +86,15 @@ TEST(QueryPace, TakesATenthOfTheTimeAndSavesUpForTenSeconds) {
   EXPECT_EQ(spent, seconds(11));
 }
 
+TEST(QueryPace, ForgivesOneStallButNotAHabit) {
+  const QueryPace::Time start(seconds(1000));
+  QueryPace pace;
+  pace.spend(seconds(50), start);
+  EXPECT_TRUE(pace.allows(start));
+  pace.spend(seconds(5), start + seconds(60));
+  EXPECT_EQ(pace.next(), start + seconds(95));
+}
+
 TEST(SlotPace, RestsByWhatAReadingCostsAndLongerWhileALargePoolStandsStill) {
   using enum SlotPace::Reading;
   const SlotPace::Time start(seconds(1000));
@@ -99,6 +108,8 @@ TEST(SlotPace, RestsByWhatAReadingCostsAndLongerWhileALargePoolStandsStill) {
   EXPECT_EQ(pace.reading_for(Occasion::kQuickRound, at(301'000)), kRollCall);
   pace.note(kChanges, {}, at(100'000), at(100'050));
   EXPECT_EQ(pace.next_look(), at(100'650));
+  pace.note(kChanges, {}, at(100'000), at(100'200));
+  EXPECT_EQ(pace.next_look(), at(100'800));
   pace.note(kChanges, {}, at(100'000), at(100'200));
   EXPECT_EQ(pace.next_look(), at(110'200));
   pace.note(kChanges, {.has_moved = true}, at(100'000), at(100'200));

@@ -168,10 +168,10 @@ class KnownRequestsOfAda : public ::testing::Test {
  protected:
   KnownRequestsOfAda() { known.put(ada, {}, start); }
 
-  bool is_news(double idle_jobs, bool is_rescheduled = false) {
+  bool is_news(double idle_jobs, KnownRequests::Heed heed = {}) {
     ada.idle_jobs = idle_jobs;
     ++ada.sequence;
-    const bool is_told = known.follow({&ada, 1}, is_rescheduled);
+    const bool is_told = known.follow({&ada, 1}, heed);
     EXPECT_EQ(known.is_due(ada, start + std::chrono::hours(1)), is_told);
     known.put(ada, {}, start);
     return is_told;
@@ -186,9 +186,10 @@ TEST_F(KnownRequestsOfAda, AreDueWhenMoreJobsAreIdleOrARescheduleComesWithANewAd
   EXPECT_FALSE(is_news(5));
   EXPECT_FALSE(is_news(3));
   EXPECT_TRUE(is_news(4));
-  EXPECT_FALSE(known.follow({&ada, 1}, true));
-  EXPECT_TRUE(is_news(4, true));
-  EXPECT_FALSE(is_news(0, true));
+  EXPECT_FALSE(known.follow({&ada, 1}, {.any_update = true}));
+  EXPECT_TRUE(is_news(4, {.any_update = true}));
+  EXPECT_TRUE(is_news(2, {.fewer_jobs = true}));
+  EXPECT_FALSE(is_news(0, {.any_update = true}));
   EXPECT_TRUE(is_news(1));
   known.note_match(ada);
   EXPECT_TRUE(known.is_due(ada, start));
@@ -199,7 +200,7 @@ TEST_F(KnownRequestsOfAda, AreDueNowAndThenAtAScheddThatHidesNewJobsAndCostNoMor
   ada.hides_new_jobs = true;
   EXPECT_FALSE(known.is_due(ada, start + seconds(4)));
   EXPECT_TRUE(known.is_due(ada, start + seconds(5)));
-  known.note_cost(ada.schedd.text, seconds(2), start + seconds(2));
+  for (const int end : {1, 2}) known.note_cost(ada.schedd.text, seconds(1), start + seconds(end));
   EXPECT_EQ(known.next_call(ada), start + seconds(10));
   EXPECT_FALSE(known.is_due(ada, start + seconds(399)));
 }

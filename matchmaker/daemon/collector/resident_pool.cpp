@@ -11,11 +11,12 @@ void SlotPace::note(Reading reading, const SlotNews& news, Time start, Time end)
   constexpr std::chrono::seconds kLongestWithoutRollCall{15};
   constexpr std::chrono::minutes kLongestWithoutFreshReading{30};
   last_end_ = end;
-  cost_ = end - start;
+  cost_ = std::min(end - start, std::exchange(last_cost_, end - start));  // One stall says nothing.
   if (news.has_moved) last_move_ = end;
   if (reading != Reading::kChanges || news.was_read_afresh)
-    next_roll_call_ = end + std::min<Duration>(40 * cost_, kLongestWithoutRollCall);
-  if (news.was_read_afresh) next_fresh_reading_ = end + std::min<Duration>(300 * cost_, kLongestWithoutFreshReading);
+    next_roll_call_ = end + std::min<Duration>(40 * last_cost_, kLongestWithoutRollCall);
+  if (news.was_read_afresh)
+    next_fresh_reading_ = end + std::min<Duration>(300 * last_cost_, kLongestWithoutFreshReading);
 }
 
 SlotPace::Reading SlotPace::reading_for(Occasion occasion, Time now) const {

@@ -21,6 +21,7 @@ class SlotPace {
   Time last_end_;
   Time last_move_;
   Duration cost_{};
+  Duration last_cost_{};
   Time next_roll_call_;
   Time next_fresh_reading_;
 };

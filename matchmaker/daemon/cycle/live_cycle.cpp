@@ -45,16 +45,19 @@ pool::Demand demand_of(Schedds& schedds, const pool::Pool& pool, const policy::P
 }
 
 /// As in HTCondor, a match counts as usage from now on, so a job that ends before the next cycle is charged too.
+/// Of a partitionable slot, only what its jobs will take counts.
 driver::InUse in_use_after(const Inputs& inputs, std::span<const Match> sent) {
   driver::InUse in_use = driver::in_use_in(inputs.pool);
   for (const Match& match : sent) {
     const pool::CandidateSlot& candidate = inputs.pool.candidates[match.candidate];
-    in_use.by_submitter[inputs.demand.submitters[match.submitter].name] += {1, match.weight};
+    const double weight = expected_weight(inputs, match);
+    in_use.by_submitter[inputs.demand.submitters[match.submitter].name] +=
+        {1 + static_cast<double>(match.also_starts.size()), weight};
     if (!candidate.holder.empty() && !candidate.charged_to.empty())
       in_use.by_submitter[candidate.charged_to] += {-1, -candidate.weight};
     if (in_use.by_partition.empty()) continue;
     const shares::Account& account = inputs.demand.accounts[inputs.ad_of(match.submitter, match.request)];
-    in_use.by_partition[candidate.partition][account].weight += expected_weight(inputs, match);
+    in_use.by_partition[candidate.partition][account].weight += weight;
   }
   return in_use;
 }
@@ -217,6 +220,7 @@ void LiveCycles::negotiate_round(const Site& site, FetchedPool& fetched, Log* ma
     }
     std::erase_if(matches, [&](const Match& match) { return !fetched.schedds->was_asked(*ad_of(match)); });
     report.left_to_cycle = outcome.decisions.left_to_cycle;
+    fetcher_.note_machines_left(outcome.decisions.left_to_cycle > 0);
     if (matches.empty()) return;
     const driver::InUse in_use = tell_schedds(outcome.inputs, outcome.decisions, fetched, match_log, report.matches);
     CycleAccounts accounts(store_, log_);

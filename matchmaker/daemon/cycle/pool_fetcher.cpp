@@ -23,7 +23,7 @@ clients::AdSource collector_of(const Site& site, std::size_t index, Clock::time_
 void PoolFetcher::update_submitters(const clients::AdSource& collector, const Site& site, Log& log, Occasion occasion) {
   const bool is_rescheduled = Clock::now() < rescheduled_until_;
   if (!pool_.update_submitters(collector, site, log, occasion) && !is_rescheduled) return;
-  if (known_requests_.follow(pool_.submitters(), is_rescheduled)) owe_round();
+  if (known_requests_.follow(pool_.submitters(), {is_rescheduled, are_machines_left_})) owe_round();
 }
 
 FetchedPool PoolFetcher::resident_with(std::unique_ptr<Schedds> schedds) const {

@@ -39,6 +39,8 @@ class PoolFetcher {
   void wish_for_round() { is_round_wished_ = true; }
   void note_reschedule();
   void note_free_slots(bool any) { has_free_slots_ = any; }
+  /// If so, a wide job that leaves the queue is news.
+  void note_machines_left(bool any) { are_machines_left_ = any; }
 
   [[nodiscard]] bool has_late_answer() { return slow_schedds_.look_at_calls(); }
   [[nodiscard]] bool has_idle_jobs() const;
@@ -70,6 +72,7 @@ class PoolFetcher {
   cedar::Clock::time_point owed_from_ = cedar::Clock::time_point::max();
   bool is_round_wished_ = false;
   bool has_free_slots_ = false;
+  bool are_machines_left_ = false;
   bool has_asked_ = false;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "matchmaker/daemon/process/settings.hpp"
 
 namespace updraft::daemon {
@@ -14,7 +16,14 @@ class QueryPace {
   /// One part in `parts`.
   QueryPace(int parts, Duration savings) : parts_(parts), savings_(savings) {}
 
-  void spend(Duration cost, Time end) { next_ = std::max(next_, end - cost - savings_) + parts_ * cost; }
+  /// One slow answer may be a stall that we had no part in, so it counts in full only soon after another.
+  void spend(Duration cost, Time end) {
+    constexpr std::chrono::seconds kSlow{1};
+    constexpr std::chrono::minutes kSoon{2};
+    const bool is_stall = cost > kSlow && std::exchange(last_slow_, end) < end - kSoon;
+    const Duration counted = is_stall ? kSlow : cost;
+    next_ = std::max(next_, end - counted - savings_) + parts_ * counted;
+  }
   [[nodiscard]] Time next() const { return next_; }
   [[nodiscard]] bool allows(Time now) const { return now >= next_; }
 
@@ -22,6 +31,7 @@ class QueryPace {
   int parts_;
   Duration savings_;
   Time next_ = Time::min();
+  Time last_slow_ = Time::min();
 };
 
 }  // namespace updraft::daemon

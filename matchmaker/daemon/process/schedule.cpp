@@ -10,6 +10,7 @@ using std::chrono::seconds;
 
 constexpr milliseconds kLookWhileJobsWait{400};
 constexpr milliseconds kLookWhileIdle{800};
+constexpr seconds kLongestRest{5};
 
 Schedule::Time soonest_after(Schedule::Span span, const policy::Pace& pace) {
   return std::max(span.end + pace.delay, span.start + pace.least_interval);
@@ -53,7 +54,7 @@ void Schedule::note_round(Span round, Reach reach) {
   if (reach >= Reach::kSchedds) last_call_ = round;
   if (reach == Reach::kMatches) last_matches_ = round;
   next_look_ = std::max(round.start + (reach == Reach::kNoIdleJobs ? kLookWhileIdle : kLookWhileJobsWait),
-                        round.end + (round.end - round.start));
+                        round.end + std::min<Duration>(round.end - round.start, kLongestRest));
 }
 
 void Schedule::note_failed_round(Time end) {

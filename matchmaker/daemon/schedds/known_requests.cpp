@@ -5,7 +5,7 @@
 
 namespace updraft::daemon {
 
-bool KnownRequests::follow(std::span<const SubmitterAd> submitters, bool is_rescheduled) {
+bool KnownRequests::follow(std::span<const SubmitterAd> submitters, Heed heed) {
   std::map<Key, Entry> entries;
   std::map<std::string, Paces> paces;
   bool is_news = false;
@@ -14,10 +14,12 @@ bool KnownRequests::follow(std::span<const SubmitterAd> submitters, bool is_resc
     if (!submitter.has_idle_jobs()) continue;
     entries.insert(entries_.extract(key_of(submitter)));
     Entry& entry = entries[key_of(submitter)];
-    if (submitter.idle_jobs > entry.idle_jobs || (is_rescheduled && submitter.sequence != entry.sequence))
+    if (submitter.idle_jobs > entry.idle_jobs || (heed.fewer_jobs && submitter.idle_jobs < entry.idle_jobs) ||
+        (heed.any_update && submitter.sequence != entry.sequence))
       is_news = !std::exchange(entry.is_stale, true) || is_news;
     entry.idle_jobs = submitter.idle_jobs;
   }
+  is_news = is_news || (heed.fewer_jobs && !entries_.empty());
   entries_ = std::move(entries);
   paces_ = std::move(paces);
   return is_news;

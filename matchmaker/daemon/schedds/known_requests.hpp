@@ -13,9 +13,14 @@ class KnownRequests {
  public:
   using Time = cedar::Clock::time_point;
 
-  /// Forgets those that have no idle jobs, and notes whose ads tell of new ones. After a `RESCHEDULE`, any new ad may.
-  /// True if one of them did not before.
-  bool follow(std::span<const SubmitterAd> submitters, bool is_rescheduled);
+  /// Which changes of an ad count as news, besides more idle jobs.
+  struct Heed {
+    bool any_update = false;
+    bool fewer_jobs = false;
+  };
+
+  /// Forgets those that have no idle jobs, and notes whose ads have news. True if one of them had none before.
+  bool follow(std::span<const SubmitterAd> submitters, Heed heed);
   /// True if it is another list than before.
   bool put(const SubmitterAd& submitter, RequestList list, Time now);
   void note_match(const SubmitterAd& submitter) { entries_.at(key_of(submitter)).is_stale = true; }
