@@ -150,5 +150,13 @@ TEST(CommandLine, ExitsWith2ForBadUsage) {
   EXPECT_EQ(updraft({"--help"}).status, 0);
 }
 
+TEST(Negotiate, PrintsManyMatchesThatEachStartHundredsOfJobs) {
+  PoolTexts pool;
+  pool.add_slots(40, "PartitionableSlot = true; Cpus = 200; Memory = 99999").add_jobs("ada", 8000);
+  const Finished finished = on_pool("negotiate", pool, {"--json"});
+  ASSERT_EQ(finished.status, 0) << finished.err;
+  EXPECT_EQ(Json::parse(finished.out)["matches"][39]["also_starts"].size(), 199U);
+}
+
 }  // namespace
 }  // namespace updraft::testing

@@ -89,8 +89,8 @@ void JsonStream::start_array(std::string_view key) {
 }
 
 json::storage_ptr JsonStream::row_memory() {
-  memory_.release();
-  return &memory_;
+  // After a mere `release`, its blocks would go on doubling with each long row.
+  return &memory_.emplace(buffer_.data(), buffer_.size());
 }
 
 void JsonStream::add(const json::object& row) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <boost/json.hpp>
+#include <optional>
 #include <ostream>
 
 namespace updraft::cli {
@@ -43,7 +44,7 @@ class JsonStream {
   bool has_array_ = false;
   bool has_row_ = false;
   std::array<unsigned char, 4096> buffer_{};
-  json::monotonic_resource memory_{buffer_.data(), buffer_.size()};
+  std::optional<json::monotonic_resource> memory_;
 };
 
 }  // namespace updraft::cli
