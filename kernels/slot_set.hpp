@@ -48,14 +48,20 @@ class SlotSet {
     return count;
   }
 
-  /// In rising order. `visit` may erase the slot that it is given.
-  template <class Index = std::uint32_t, class Visit>
-  void for_each(const Visit& visit) const {
+  /// In rising order, until it holds for one. `holds` may erase the slot that it is given.
+  template <class Index = std::uint32_t, class Predicate>
+  bool any_of(const Predicate& holds) const {  // NOLINT(modernize-use-nodiscard)
     for (std::size_t index = 0; index < words_.size(); ++index) {
       for (Word rest = words_[index]; rest != 0; rest &= rest - 1) {
-        visit(Index(static_cast<std::uint32_t>(index * kWordBits + static_cast<std::size_t>(std::countr_zero(rest)))));
+        const std::size_t slot = index * kWordBits + static_cast<std::size_t>(std::countr_zero(rest));
+        if (holds(Index(static_cast<std::uint32_t>(slot)))) return true;
       }
     }
+    return false;
+  }
+  template <class Index = std::uint32_t, class Visit>
+  void for_each(const Visit& visit) const {
+    any_of<Index>([&](Index slot) { return visit(slot), false; });
   }
 
   SlotSet& operator&=(const SlotSet& other) { return combine(other, std::bit_and()); }

@@ -13,7 +13,7 @@ updraft_library(simulate SOURCES simulate/*.cpp USES driver PRIVATE fmt::fmt)
 updraft_library(clients SOURCES clients/*.cpp USES cedar pool PRIVATE fmt::fmt)
 
 updraft_library(daemon SOURCES daemon/*.cpp USES driver clients store PRIVATE updraft_json PkgConfig::prometheus)
-target_link_libraries(updraft_daemon PUBLIC Boost::headers fmt::fmt)
+target_link_libraries(updraft_daemon PUBLIC fmt::fmt)
 target_compile_definitions(updraft_daemon PRIVATE UPDRAFT_RELEASE="${PROJECT_VERSION}")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.cpp)

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <numeric>
+#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
@@ -181,6 +182,7 @@ void AdList::add(classad::Name name, const classad::Expr& definition) {
 const Column* AdList::column(const classad::Name& name) const {
   const auto if_defined = [](const Column& column) { return column.code_count() > 1 ? &column : nullptr; };
   for (const Added* layer : {added_.get(), rows_->kept.get()}) {
+    if (layer->columns.empty()) continue;
     if (const auto found = layer->columns.find(name); found != layer->columns.end()) return if_defined(*found->second);
   }
   const std::optional<std::size_t> index = rows_->table->find(name);

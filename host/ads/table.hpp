@@ -2,8 +2,9 @@
 
 #include <memory>
 #include <optional>
-#include <unordered_map>
 #include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "host/ads/segment.hpp"
 
@@ -39,7 +40,7 @@ class Table {
   Segments segments_;
   std::vector<std::uint32_t> starts_{0};
   std::vector<Attribute> attributes_;
-  std::unordered_map<classad::Name, std::size_t, classad::Name::Hash> index_;
+  boost::unordered_flat_map<classad::Name, std::size_t, classad::Name::Hash> index_;
 };
 
 }  // namespace updraft::ads

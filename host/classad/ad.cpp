@@ -5,6 +5,8 @@
 namespace updraft::classad {
 
 void AmendedAd::define(const Expr& definition) {
+  constexpr std::size_t kUsualCount = 8;
+  definitions_.reserve(kUsualCount);
   const auto found = std::ranges::find(definitions_, definition.name, &Expr::name);
   (found != definitions_.end() ? *found : definitions_.emplace_back()) = definition;
 }

@@ -12,6 +12,9 @@
 
 namespace updraft::classad {
 
+/// At which `stringListMember` and the like split a list, unless they are given others.
+inline constexpr std::string_view kSeparatorsOfMembers = ", \t\r\n";
+
 /// One call, as its function sees it.
 struct Call {
   const Expr& expr;

@@ -54,6 +54,57 @@ TEST_P(AnyCycle, DecidesTheSameByTopKAsByAPlainSort) {
   }
 }
 
+/// Slots that are carved or held, and clauses that no kernel runs: on usage, on patterns and on lists.
+PoolTexts pool_with_dear_clauses(std::uint64_t seed) {
+  Dice dice(seed);
+  PoolTexts pool = random_pool(seed);
+  pool.config +=
+      dice.pick({"", "NEGOTIATOR_PRE_JOB_RANK = -Cpus * 1000 - Memory\n", "NEGOTIATOR_PRE_JOB_RANK = Cpus\n"});
+  pool.config += dice.pick({"", "PREEMPTION_REQUIREMENTS = Rack % 13 > Near % 7 || RemoteUserResourcesInUse > 9\n",
+                            "PREEMPTION_REQUIREMENTS = Rack > SubmitterUserResourcesInUse\n"});
+  const char* start =
+      dice.pick({"true", "TARGET.RequestMemory < 900", "Rack % 3 > 0 || SubmitterUserResourcesInUse < 9"});
+  for (auto slots = dice.pick<std::size_t>({0, 12, 80}); slots > 0; --slots) {
+    std::string ad = fmt::format("Requirements = {} && Cpus > 0; Rack = {}", start, dice.below(40));
+    ad += fmt::format("; Site = {}", dice.pick({R"("north")", R"("South")", R"("east")", R"("")", "7", "undefined"}));
+    ad += fmt::format("; Cpus = {}", dice.pick({1, 4, 8, 16}));
+    ad += fmt::format("; Memory = {}", dice.pick({1000, 4000, 9000}));
+    if (!dice.one_in(4)) {
+      ad += fmt::format(R"(; PartitionableSlot = true; MachineResources = "Cpus Memory"; ConsumptionCpus = {};
+                           ConsumptionMemory = quantize(TARGET.RequestMemory, {{512}}))",
+                        dice.pick({"TARGET.RequestCpus", "TARGET.RequestCpus", "Cpus > 8 ? 2 : Cpus"}));
+      ad += dice.pick({"", "", "; SlotWeight = Cpus + Memory / 4000"});
+    }
+    pool.add_slots(1, ad);
+  }
+  for (int cluster = 0; cluster < 30; ++cluster) {
+    std::string ad = fmt::format("Requirements = Cpus >= RequestCpus && {}",
+                                 dice.pick({"regexp(Pattern, string(Rack))", "stringListMember(TARGET.Site, Sites)",
+                                            "stringListIMember(TARGET.Site, Sites)", "Memory >= RequestMemory"}));
+    ad += fmt::format(R"(; Pattern = "{}$")", dice.below(12));
+    ad += fmt::format("; Sites = {}", dice.pick({R"("north, south")", R"("East South")", R"("")", "undefined", "3"}));
+    ad += fmt::format("; RequestCpus = {}", dice.pick({1, 1, 2, 4}));
+    ad += fmt::format("; RequestMemory = {}", dice.pick({100, 700, 3000}));
+    const int count = dice.pick({1, 3, 30});
+    pool.add_jobs(kSubmitters[dice.below(kSubmitters.size())], count, ad);
+  }
+  return pool;
+}
+
+TEST_P(AnyCycle, DecidesTheSameWhetherDearClausesAreTestedLastOrOnEveryPair) {
+  std::array<std::size_t, 2> evaluations{};
+  for (std::uint64_t seed = 0; seed < seeds(40); ++seed) {
+    const PoolTexts pool = pool_with_dear_clauses(seed);
+    const Outcome plain = negotiate(pool, engine({.cells_in_a_table = 0, .takes_shortcuts = false}));
+    const Outcome quick = negotiate(pool, engine({.cells_in_a_table = seed % 4 == 0 ? 9999U : 0U}));
+    ASSERT_TRUE(quick.matches == plain.matches) << "seed " << seed;
+    ASSERT_EQ(quick.idle, plain.idle) << "seed " << seed;
+    evaluations[0] += plain.reference_pairs;
+    evaluations[1] += quick.reference_pairs;
+  }
+  EXPECT_GT(evaluations[0], 2 * evaluations[1]);
+}
+
 /// Free slots of several weights, and distinct jobs that may all want the same ones. Some match nothing, or little.
 PoolTexts fragmented_pool(std::uint64_t seed, bool hide_ranks) {
   Dice dice(seed);

@@ -57,7 +57,7 @@ std::optional<Value> decided_by_types(const Call& call) {
 }
 
 Items items_of(const Call& call, std::size_t index) {
-  return base::list_items(call.string_or(index, ""), call.string_or(2, ", \t\r\n"));
+  return base::list_items(call.string_or(index, ""), call.string_or(2, kSeparatorsOfMembers));
 }
 
 template <Case kCase>

@@ -12,9 +12,6 @@ using classad::Operator;
 using classad::Value;
 using Kind = Term::Kind;
 
-/// Beyond this, a chain of selects costs more than it is worth.
-constexpr std::size_t kMostAlternatives = 64;
-
 Side side_of(const Term& one_sided) { return one_sided.reads.any(Side::kJob) ? Side::kJob : Side::kSlot; }
 
 bool has_graph(const Term& term) {
@@ -74,14 +71,8 @@ std::optional<Typed> Lowering::lower_composite(const Term& term) {
   return typed_nodes_.if_then_else(operands[0], operands[1], operands[2]);
 }
 
-std::vector<std::uint32_t> Lowering::children_chosen(const Term& choice) const {
-  return base::mapped(indices(choice.side), [&](std::uint32_t index) {
-    return static_cast<std::uint32_t>(choice.child_for(choice.column->codes()[index]));
-  });
-}
-
 std::optional<Typed> Lowering::lower_choice(const Term& term) {
-  const auto chosen = std::make_shared<const std::vector<std::uint32_t>>(children_chosen(term));
+  const auto chosen = std::make_shared<const std::vector<std::uint32_t>>(children_chosen(term, indices(term.side)));
   std::vector<bool> in_use(term.children.size() + 1);
   for (const std::uint32_t child : *chosen) in_use[child] = true;
   if (static_cast<std::size_t>(std::count(in_use.begin(), in_use.end(), true)) > kMostAlternatives) return std::nullopt;
@@ -98,29 +89,44 @@ std::optional<Typed> Lowering::lower_choice(const Term& term) {
   return result;
 }
 
-/// Splits one side's ads by the values that they bring to a term.
-void Lowering::split_by_inputs(const Term& term, Side side, EquivalenceClasses& classes,
-                               std::vector<const Term*>& seen) {
-  if (!term.reads.any(side) || std::ranges::find(seen, &term) != seen.end()) return;
-  seen.push_back(&term);
-  if (!term.is_mixed()) {
-    const std::shared_ptr<const ValueColumn> column = values_of(term, side);
-    classes.refine(column->codes, column->values.size());
-  } else if (term.children.empty() || term.children.size() > kMostAlternatives) {
-    for (const ads::Column* column : term.reads[side]) classes.refine(*column, indices(side));
-  } else {
-    if (term.is(Kind::kChoice) && term.side == side) classes.refine(children_chosen(term), term.children.size() + 1);
-    for (const Term* child : term.children) split_by_inputs(*child, side, classes, seen);
-  }
+/// Row by row, with a row for each class of jobs. Strings go to `strings`.
+std::vector<Value> Lowering::cells_of(const Term& term, const BySide<EquivalenceClasses>& classes,
+                                      std::deque<base::Arena>& strings) {
+  constexpr std::size_t kCellsPerTask = 2048;
+  const std::vector<std::uint32_t>& slots = classes.slot.firsts();
+  std::optional<MemberIndex> index;
+  if (MemberIndex::serves(term)) index.emplace(term, context_.match_inputs, slots);
+  std::vector<Value> cells(classes.job.size() * slots.size(), Value::boolean(false));
+  // With an index, a task takes whole rows.
+  const std::size_t step = index ? slots.size() * (1 + 8 * kCellsPerTask / slots.size()) : kCellsPerTask;
+  strings.resize(cells.size() / step + 1);
+  context_.workers.for_ranges(cells.size(), step, [&](std::size_t first, std::size_t end) {
+    TermEvaluator evaluator(context_.match_inputs);
+    const auto job_of = [&](std::size_t cell) { return jobs_[classes.job.firsts()[cell / slots.size()]]; };
+    const auto fill = [&](std::size_t cell) {
+      cells[cell] = kept(evaluator.evaluate(term, {job_of(cell), slots[cell % slots.size()]}), strings[first / step]);
+    };
+    for (std::size_t cell = first; cell < end;) {
+      const auto members =
+          index && cell % slots.size() == 0 ? index->members_for(job_of(cell), evaluator) : std::nullopt;
+      if (!index || !members) {
+        fill(cell++);
+        continue;
+      }
+      for (const std::uint32_t place : *members) cells[cell + place] = Value::boolean(true);
+      for (const std::uint32_t place : index->others()) fill(cell + place);
+      cell += slots.size();
+    }
+  });
+  return cells;
 }
 
 std::optional<Typed> Lowering::lower_as_table(const Term& term) {
   if (term.reads.moving()) return std::nullopt;
-  BySide<EquivalenceClasses> classes{EquivalenceClasses(jobs_.size()), EquivalenceClasses(context_.all_slots.size())};
-  for (const Side side : kBothSides) {
-    std::vector<const Term*> seen;
-    split_by_inputs(term, side, classes[side], seen);
-  }
+  const auto classes_of = [&](Side side) {
+    return classes_by_inputs(term, side, indices(side), [&](const Term& part) { return values_of(part, side); });
+  };
+  const BySide<EquivalenceClasses> classes{classes_of(Side::kJob), classes_of(Side::kSlot)};
   const std::size_t width = classes.slot.size();
   const std::size_t size = classes.job.size() * width;
   if (size > context_.most_cells_in_a_table) return std::nullopt;
@@ -130,17 +136,8 @@ std::optional<Typed> Lowering::lower_as_table(const Term& term) {
     return std::nullopt;
   }
 
-  constexpr std::size_t kCellsPerTask = 512;
-  std::vector<Value> cells(size);
-  std::deque<base::Arena> strings(size / kCellsPerTask + 1);
-  context_.workers.for_ranges(size, kCellsPerTask, [&](std::size_t first, std::size_t end) {
-    TermEvaluator evaluator(context_.match_inputs);
-    for (std::size_t cell = first; cell < end; ++cell) {
-      const Pair pair{jobs_[classes.job.firsts()[cell / width]], classes.slot.firsts()[cell % width]};
-      cells[cell] = kept(evaluator.evaluate(term, pair), strings[first / kCellsPerTask]);
-    }
-  });
-
+  std::deque<base::Arena> strings;
+  const std::vector<Value> cells = cells_of(term, classes, strings);
   const auto position = [&](Side side, std::size_t step) {
     std::vector<double> offsets(classes[side].size());
     for (std::size_t i = 0; i < offsets.size(); ++i) offsets[i] = static_cast<double>(i * step);

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "host/plan/compile/term_evaluator.hpp"
+#include "host/plan/compile/input_classes.hpp"
 #include "host/plan/compile/typed_nodes.hpp"
 #include "kernels/workers.hpp"
 
@@ -42,8 +42,8 @@ class Lowering {
   std::optional<Typed> lower_composite(const Term& term);
   std::optional<Typed> lower_choice(const Term& term);
   std::shared_ptr<const ValueColumn> values_of(const Term& term, Side side);
-  void split_by_inputs(const Term& term, Side side, EquivalenceClasses& classes, std::vector<const Term*>& seen);
-  [[nodiscard]] std::vector<std::uint32_t> children_chosen(const Term& choice) const;
+  std::vector<classad::Value> cells_of(const Term& term, const BySide<EquivalenceClasses>& classes,
+                                       std::deque<base::Arena>& strings);
   [[nodiscard]] std::span<const std::uint32_t> indices(Side side) const {
     return side == Side::kJob ? jobs_ : context_.all_slots;
   }

@@ -14,8 +14,7 @@ Matrix::Matrix(const MatchInputs& match_inputs, Questions questions, const Engin
       binder_(match_inputs),
       plan_(make_plan(binder_, questions_, engine.workers, engine.budget)),
       solver_(engine.backend.load(plan_.problem)),
-      amend_(std::move(amend)),
-      evaluator_(match_inputs),
+      deferred_(match_inputs, std::move(amend), engine.budget.takes_shortcuts),
       all_slots_(SlotSet::all(match_inputs.slots.size())),
       no_slots_(SlotSet::none(match_inputs.slots.size())),
       open_(all_slots_),
@@ -23,41 +22,36 @@ Matrix::Matrix(const MatchInputs& match_inputs, Questions questions, const Engin
       strides_(questions_.conditions.size()),
       cached_rows_(plan_.tests.size()) {}
 
-/// Calls `take(slot, value)` for each slot, with one evaluation for all that bring the same inputs.
-template <class Take>
-void Matrix::evaluate_deferred(const Term& term, std::uint32_t job, const SlotSet& slots, const Take& take) {
-  auto known = slot_classes_.find(&term);
-  if (known == slot_classes_.end()) {
-    known =
-        slot_classes_.emplace(&term, classes_by(term.reads, Side::kSlot, ads::all_indices(plan_.problem.slots))).first;
+SlotSet Matrix::likely_passing(std::size_t condition, std::uint32_t job, SlotSet among) {
+  deferred_.note_moves();
+  if (among.empty()) return among;
+  among &= kernel_row(condition, job);
+  for (const Term* clause : test_of(condition, job).deferred) deferred_.keep_likely_passing(*clause, job, among);
+  return among;
+}
+
+SlotSet Matrix::passing_dear_clauses(std::size_t condition, std::uint32_t job, SlotSet among) {
+  for (const Term* clause : test_of(condition, job).deferred) {
+    if (deferred_.is_dear(*clause)) deferred_.keep_passing(*clause, job, among);
   }
-  const ads::ListedAd listed_job = match_inputs().jobs.ad(job);
-  classad::AmendedAd job_ad(listed_job);
-  if (term.reads.moving()) amend_(Side::kJob, job, job_ad);
-  std::vector<std::optional<classad::Value>> numbers(known->second.size());
-  slots.for_each([&](std::uint32_t slot) {
-    std::optional<classad::Value>& number = numbers[known->second.class_of()[slot]];
-    if (!number) {
-      const ads::ListedAd listed_slot = match_inputs().slots.ad(slot);
-      classad::AmendedAd slot_ad(listed_slot);
-      if (term.reads.moving()) amend_(Side::kSlot, slot, slot_ad);
-      const classad::Value value = evaluator_.evaluate(term, {job, slot}, job_ad, slot_ad);
-      number = value.is_number() ? value : classad::Value::undefined();
-      ++reference_pairs_;
-    }
-    take(slot, *number);
+  return among;
+}
+
+bool Matrix::has_dear_clauses(std::size_t condition, std::uint32_t job) {
+  return std::ranges::any_of(test_of(condition, job).deferred,
+                             [&](const Term* one) { return deferred_.is_dear(*one); });
+}
+
+bool Matrix::passes_dear_clauses(std::size_t condition, Pair pair) {
+  return std::ranges::all_of(test_of(condition, pair.job).deferred, [&](const Term* clause) {
+    return !deferred_.is_dear(*clause) || deferred_.value(*clause, pair).is_true();
   });
 }
 
-SlotSet Matrix::passing(std::size_t condition, std::uint32_t job, SlotSet among) {
-  if (among.empty()) return among;
-  among &= kernel_row(condition, job);
-  for (const Term* clause : test_of(condition, job).deferred) {
-    evaluate_deferred(*clause, job, among, [&](std::uint32_t slot, const classad::Value& value) {
-      if (!value.is_true()) among.erase(slot);
-    });
-  }
-  return among;
+bool Matrix::any_passing(std::size_t condition, std::uint32_t job, SlotSet among) {
+  return likely_passing(condition, job, std::move(among)).any_of([&](std::uint32_t slot) {
+    return passes_dear_clauses(condition, {job, slot});
+  });
 }
 
 void Matrix::open_only(SlotSet slots) {
@@ -120,22 +114,28 @@ void Matrix::compute_rows(std::vector<kernels::FilterId> wanted) {
   }
 }
 
-std::vector<kernels::Ranked> Matrix::ranked(std::uint32_t job, const SlotSet& slots) {
+std::vector<kernels::Ranked> Matrix::keyed(std::uint32_t job, const SlotSet& slots) {
+  deferred_.note_moves();
   std::vector<kernels::Ranked> result;
+  result.reserve(slots.size());
   slots.for_each([&](std::uint32_t slot) { result.push_back({.slot = slot}); });
   std::vector<double> values(result.empty() ? 0 : plan_.problem.slots);
   for (std::size_t index = 0; index < questions_.keys.size() && !result.empty(); ++index) {
     const RowKey& key = order_of(job).keys[index];
     if (key.route == RowKey::Route::kKernel) solver_->ranks(key.call, values);
     if (key.route == RowKey::Route::kDeferred) {
-      evaluate_deferred(*key.deferred, job, slots, [&](std::uint32_t slot, const classad::Value& value) {
-        values[slot] = key_of(value, questions_.keys[index].kind);
-      });
+      for (const kernels::Ranked& entry : result)
+        values[entry.slot] = key_of(deferred_.value(*key.deferred, {job, entry.slot}), questions_.keys[index].kind);
     }
     for (kernels::Ranked& entry : result) {
       entry.keys[index] = key.route == RowKey::Route::kUniform ? key.uniform : values[entry.slot];
     }
   }
+  return result;
+}
+
+std::vector<kernels::Ranked> Matrix::ranked(std::uint32_t job, const SlotSet& slots) {
+  std::vector<kernels::Ranked> result = keyed(job, slots);
   std::ranges::sort(result, kernels::Precedes());
   return result;
 }

@@ -2,9 +2,9 @@
 
 #include <deque>
 #include <functional>
-#include <unordered_map>
 
 #include "host/plan/compile/plan.hpp"
+#include "host/plan/engine/deferred_terms.hpp"
 #include "kernels/backend.hpp"
 
 namespace updraft::plan {
@@ -15,9 +15,6 @@ struct Engine {
   kernels::Workers& workers;
   Budget budget{};
 };
-
-/// Lays the present values of the moving attributes over the ad at an index of one side.
-using Amend = std::function<void(Side, std::uint32_t, classad::AmendedAd&)>;
 
 /// Which of a job's matching slots a list is to start with.
 enum class Order : bool { kAny, kBestFirst };
@@ -52,9 +49,27 @@ class Matrix {
     return cached_rows_[static_cast<std::size_t>(plan_.filters[kMatches][job])] == &no_slots_;
   }
   /// The slots of `among`, which must be open, for which a job passes a condition.
-  [[nodiscard]] kernels::SlotSet passing(std::size_t condition, std::uint32_t job, kernels::SlotSet among);
+  [[nodiscard]] kernels::SlotSet passing(std::size_t condition, std::uint32_t job, kernels::SlotSet among) {
+    return passing_dear_clauses(condition, job, likely_passing(condition, job, std::move(among)));
+  }
 
-  /// These slots with all their keys for a job, best first.
+  /// The same without the dear clauses, such as a job's own pattern. A caller that needs only a slot or two can then
+  /// test those on just as many.
+  [[nodiscard]] kernels::SlotSet likely_passing(std::size_t condition, std::uint32_t job, kernels::SlotSet among);
+  /// The same without any clause that the kernels cannot run.
+  [[nodiscard]] kernels::SlotSet kernels_passing(std::size_t condition, std::uint32_t job, kernels::SlotSet among) {
+    return std::move(among &= kernel_row(condition, job));
+  }
+  [[nodiscard]] bool has_dear_clauses(std::size_t condition, std::uint32_t job);
+  /// What those clauses read must not have moved since `likely_passing`.
+  [[nodiscard]] bool passes_dear_clauses(std::size_t condition, Pair pair);
+  [[nodiscard]] kernels::SlotSet passing_dear_clauses(std::size_t condition, std::uint32_t job, kernels::SlotSet among);
+  /// Whether the job passes the condition for any slot of `among`, which must be open.
+  [[nodiscard]] bool any_passing(std::size_t condition, std::uint32_t job, kernels::SlotSet among);
+
+  /// These slots with all their keys for a job, by rising index.
+  [[nodiscard]] std::vector<kernels::Ranked> keyed(std::uint32_t job, const kernels::SlotSet& slots);
+  /// The same, best first.
   [[nodiscard]] std::vector<kernels::Ranked> ranked(std::uint32_t job, const kernels::SlotSet& slots);
 
   /// The best of the matching slots in `among`, for each job. The kernels alone do this, so deferred clauses are not
@@ -76,7 +91,7 @@ class Matrix {
   [[nodiscard]] bool depends_on(std::uint32_t job, const classad::Name& name) const;
 
   /// How many times the reference evaluator has had to take a pair by itself.
-  [[nodiscard]] std::size_t reference_pairs() const { return reference_pairs_; }
+  [[nodiscard]] std::size_t reference_pairs() const { return deferred_.evaluations(); }
 
  private:
   /// Where the last batch of a condition ended, and how long it was.
@@ -90,16 +105,13 @@ class Matrix {
   void work_ahead(std::size_t condition, std::uint32_t first_job);
   void compute_rows(std::vector<kernels::FilterId> wanted);
   void forget_rows();
-  template <class Take>
-  void evaluate_deferred(const Term& term, std::uint32_t job, const kernels::SlotSet& slots, const Take& take);
 
   Budget budget_;
   Questions questions_;
   Binder binder_;
   Plan plan_;
   std::unique_ptr<kernels::Solver> solver_;
-  Amend amend_;
-  TermEvaluator evaluator_;
+  DeferredTerms deferred_;
   kernels::SlotSet all_slots_;
   kernels::SlotSet no_slots_;
   kernels::SlotSet open_;
@@ -108,8 +120,6 @@ class Matrix {
   std::vector<const kernels::SlotSet*> cached_rows_;  // By filter.
   std::deque<kernels::SlotSet> rows_;                 // Those that are not empty.
   std::vector<kernels::Word> batch_;
-  std::unordered_map<const Term*, EquivalenceClasses> slot_classes_;
-  std::size_t reference_pairs_ = 0;
 };
 
 }  // namespace updraft::plan

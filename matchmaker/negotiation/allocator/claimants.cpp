@@ -27,7 +27,7 @@ std::vector<std::uint32_t> fitting_when_drained(const Inputs& inputs, std::vecto
   plan::Matrix matrix({jobs, slots, inputs.globals}, {{plan::requirements()}, {}}, engine);
   std::vector<std::uint32_t> fitting;
   for (std::uint32_t job = 0; job < jobs.size(); ++job) {
-    if (!matrix.passing(plan::Matrix::kMatches, job, matrix.all_slots()).empty()) fitting.push_back(ads[job]);
+    if (matrix.any_passing(plan::Matrix::kMatches, job, matrix.all_slots())) fitting.push_back(ads[job]);
   }
   return fitting;
 }

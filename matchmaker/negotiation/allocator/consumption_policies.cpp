@@ -7,7 +7,7 @@ namespace updraft::negotiation {
 using classad::AmendedAd;
 using classad::Value;
 
-Carver::Carver(const Inputs& inputs, const CycleAds& ads, const plan::Questions& questions)
+Carver::Carver(const Inputs& inputs, const CycleAds& ads, const plan::Questions& questions, const plan::Engine& engine)
     : inputs_(inputs),
       ads_(ads),
       questions_(questions),
@@ -17,19 +17,47 @@ Carver::Carver(const Inputs& inputs, const CycleAds& ads, const plan::Questions&
       carved_(kernels::SlotSet::none(inputs.pool.candidates.size())),
       requests_(inputs.evaluator()) {
   if (carvable_.empty()) return;
-  std::vector<classad::Name> read{"Requirements"};
-  for (const pool::Resource& resource : inputs.pool.resources)
-    read.insert(read.end(), {resource.amount, resource.consumption, resource.available, resource.require});
-  const plan::EquivalenceClasses alike = slots_alike(read);
-  states_ = alike.class_of();
-  state_count_ = static_cast<std::uint32_t>(alike.size());
+  remainders_.resize(inputs.pool.candidates.size());
+  carvable_.for_each<CandidateId>([&](CandidateId candidate) {
+    remainders_[candidate].emplace(inputs.pool.candidates[candidate], inputs.pool.ads.ad(candidate), requests_);
+  });
+  if (!engine.budget.takes_shortcuts) return;
+  base::Arena arena;
+  plan::LooseReads requirements(ads.match_inputs(), arena);
+  requirements.add("Requirements");
+  sizes_.emplace(inputs, ads.match_inputs(), remainders_);
+  can_put_off_tests_ = !requirements.close().moving() && sizes_->can_tell();
+  plan_lasting_clauses(engine);
+  group_rankers();
 }
 
-/// Slots in one class agree on all that these attributes, a weight or a request may read.
-plan::EquivalenceClasses Carver::slots_alike(std::span<const classad::Name> names) const {
+/// A match is tested with the slot's resources as they are, and the job's requests as the policy rounds them.
+void Carver::plan_lasting_clauses(const plan::Engine& engine) {
+  const auto with_added = [](const ads::AdList& list) {
+    ads::AdList copy = list.copy();
+    for (const ads::Column* added : list.added_columns()) copy.add_moving(added->name(), added->codes().expanded());
+    return copy;
+  };
+  moving_jobs_ = with_added(ads_.match_inputs().jobs);
+  for (const pool::Resource& resource : inputs_.pool.resources)
+    moving_jobs_.add_moving(resource.request, std::vector<ads::Code>(moving_jobs_.size(), 1));
+  moving_slots_ = with_moving_resources(with_added(ads_.match_inputs().slots), inputs_.pool.resources);
+  lasting_clauses_ = std::make_unique<plan::Matrix>(plan::MatchInputs{moving_jobs_, moving_slots_, inputs_.globals},
+                                                    plan::Questions{{plan::requirements()}, {}}, engine);
+}
+
+void Carver::group_rankers() {
   base::Arena arena;
   plan::LooseReads loose(ads_.match_inputs(), arena);
-  for (const classad::Name& name : names) loose.add(name);
+  for (const plan::SortKey& key : questions_.keys) loose.add(key.source.expression.tree());
+  const plan::Reads reads = loose.close();
+  if (!reads.moving()) rankers_ = classes_by(reads, plan::Side::kJob, ads::all_indices(moving_jobs_.size())).class_of();
+}
+
+/// Slots in one class agree on all that a weight or a request may read.
+plan::EquivalenceClasses Carver::slots_alike() const {
+  base::Arena arena;
+  plan::LooseReads loose(ads_.match_inputs(), arena);
   for (const classad::Name name : {"SlotWeight", "MachineResources"}) loose.add(name);
   for (const pool::Resource& resource : inputs_.pool.resources) loose.add(resource.request);
   loose.add(inputs_.policy.slot_weight.expression.tree());
@@ -37,9 +65,7 @@ plan::EquivalenceClasses Carver::slots_alike(std::span<const classad::Name> name
 }
 
 pool::SlotResources& Carver::remainder_of(CandidateId candidate) {
-  return remainders_
-      .try_emplace(candidate, inputs_.pool.candidates[candidate], inputs_.pool.ads.ad(candidate), requests_)
-      .first->second;
+  return remainders_[candidate].value();  // NOLINT(bugprone-unchecked-optional-access): it throws.
 }
 
 template <class Use>
@@ -51,23 +77,22 @@ auto Carver::with_remainder(plan::Pair pair, const Use& use) {
 }
 
 void Carver::for_each_match(AutoclusterId job, const std::function<void(CandidateId, double)>& take) {
-  std::unordered_map<std::uint32_t, std::optional<double>> weight_by_state;
-  carvable_.for_each<CandidateId>([&](CandidateId candidate) {
-    const auto [entry, added] = weight_by_state.try_emplace(states_[candidate]);
-    std::optional<double>& weight = entry->second;
-    if (const std::optional<Carving> carving = added ? try_carving({job, candidate}) : std::nullopt)
-      weight = carving->weight;
-    if (weight) take(candidate, *weight);
+  for_each_prospect(job, [&](CandidateId candidate, double) {
+    if (const std::optional<Carving> carving = try_carving({job, candidate})) take(candidate, carving->weight);
   });
+}
+
+std::optional<double> Carver::weight_of(plan::Pair pair) {
+  if (sizes_ && sizes_->can_tell()) return sizes_->weight_of(pair, remainder_of(CandidateId(pair.slot)));
+  const std::optional<Carving> carving = try_carving(pair);
+  return carving ? std::optional(carving->weight) : std::nullopt;
 }
 
 std::optional<Carving> Carver::try_carving(plan::Pair pair) {
   ++reference_pairs_;
   const std::vector<std::uint32_t>& resources = inputs_.pool.candidates[pair.slot].resources;
   return with_remainder(pair, [&](AmendedAd& job, const AmendedAd& slot) -> std::optional<Carving> {
-    for (const std::uint32_t resource : resources) {
-      if (job.find(requests_[resource].request) == nullptr) job.set(requests_[resource].request, Value::integer(0));
-    }
+    requests_.request_the_rest(inputs_.pool.candidates[pair.slot], job);
     pool::SlotResources rest = remainder_of(CandidateId(pair.slot));
     std::optional<pool::DynamicSlot> taken = rest.try_take(job, slot, requests_);
     if (!taken || std::ranges::max(taken->amounts) == 0) return std::nullopt;
@@ -90,12 +115,24 @@ std::optional<Carving> Carver::try_carving(plan::Pair pair) {
 void Carver::carve(CandidateId candidate, const Carving& carving) {
   remainder_of(candidate).take(carving.taken);
   carved_.insert(candidate);
-  const auto [entry, added] = state_after_.try_emplace({states_[candidate], carving.taken}, state_count_);
-  if (added) ++state_count_;
-  states_[candidate] = entry->second;
+  if (sizes_) sizes_->note_carving(candidate, remainder_of(candidate));
+  for (auto& [ranker, keys] : keys_) keys[candidate].slot = kernels::kNoSlot;
 }
 
 kernels::Ranked Carver::ranked(plan::Pair pair) {
+  constexpr std::size_t kMostRankers = 16;
+  if (rankers_.empty()) return evaluate_keys(pair);
+  auto known = keys_.find(rankers_[pair.job]);
+  if (known == keys_.end()) {
+    if (keys_.size() == kMostRankers) keys_.clear();
+    known = keys_.try_emplace(rankers_[pair.job], remainders_.size()).first;
+  }
+  kernels::Ranked& keys = known->second[pair.slot];
+  if (keys.slot == kernels::kNoSlot) keys = evaluate_keys(pair);
+  return keys;
+}
+
+kernels::Ranked Carver::evaluate_keys(plan::Pair pair) {
   ++reference_pairs_;
   return with_remainder(pair, [&](const classad::Ad& job, const classad::Ad& slot) {
     const plan::BySide<const classad::Ad*> ads{&job, &slot};
@@ -111,7 +148,7 @@ kernels::Ranked Carver::ranked(plan::Pair pair) {
 }
 
 DynamicSlotSize Carver::dynamic_size(plan::Pair pair) {
-  if (!weighing_classes_) weighing_classes_ = slots_alike({});
+  if (!weighing_classes_) weighing_classes_ = slots_alike();
   const std::uint32_t slot_class = weighing_classes_->class_of()[pair.slot];
   if (std::exchange(weighed_job_, AutoclusterId(pair.job)) != pair.job) weighed_sizes_.clear();
   const auto [entry, added] = weighed_sizes_.try_emplace(slot_class);

@@ -28,6 +28,11 @@ class OwnedAttributes {
   }
 
   void add_moving(const classad::Name& name) { list_.add_moving(name, codes_); }
+  void add_moving_by_group(const classad::Name& name) {
+    list_.add_moving(name, base::mapped(codes_, [&](ads::Code code) -> ads::Code {
+                       return code == ads::kAbsent ? code : distinct_[code - 1]->group + 1;
+                     }));
+  }
 
  private:
   ads::AdList& list_;
@@ -72,10 +77,10 @@ CycleAds::CycleAds(const Inputs& inputs, const Accounts& accounts, std::span<con
   };
   of_jobs.add(kSubmitterGroup, group);
   of_jobs.add(kSubmitterGroupQuota, quota);
-  of_jobs.add_moving(kSubmitterGroupUsage);
+  of_jobs.add_moving_by_group(kSubmitterGroupUsage);
   of_slots.add(kRemoteGroup, group);
   of_slots.add(kRemoteGroupQuota, quota);
-  of_slots.add_moving(kRemoteGroupUsage);
+  of_slots.add_moving_by_group(kRemoteGroupUsage);
 }
 
 classad::AmendedAd CycleAds::added_to_jobs_of(SubmitterId submitter) {

@@ -4,6 +4,11 @@
 #include <utility>
 
 namespace updraft::negotiation {
+namespace {
+
+constexpr auto kFollows = [](const kernels::Ranked& a, const kernels::Ranked& b) { return kernels::Precedes()(b, a); };
+
+}  // namespace
 
 MatchList::MatchList(plan::Ranking& ranking, AutoclusterId job, kernels::SlotSet slots, kernels::SlotSet likely)
     : slots_(std::move(slots)), ranking_(&ranking), job_(job), likely_(std::move(likely)) {}
@@ -11,8 +16,10 @@ MatchList::MatchList(plan::Ranking& ranking, AutoclusterId job, kernels::SlotSet
 MatchList::MatchList(plan::Ranking& ranking, AutoclusterId job, kernels::SlotSet among)
     : slots_(std::move(among)), all_match_(false), ranking_(&ranking), job_(job) {}
 
-MatchList::MatchList(std::span<const kernels::Ranked> entries, kernels::SlotSet slots)
-    : slots_(std::move(slots)), entries_(entries.begin(), entries.end()) {}
+MatchList::MatchList(std::vector<kernels::Ranked> entries, kernels::SlotSet slots)
+    : slots_(std::move(slots)), heap_(std::move(entries)) {
+  std::ranges::make_heap(heap_, kFollows);
+}
 
 const kernels::SlotSet& MatchList::slots() {
   if (!std::exchange(all_match_, true)) {
@@ -32,11 +39,19 @@ std::optional<std::uint32_t> MatchList::pop() {
   return slot;
 }
 
+void MatchList::drop_top() {
+  std::ranges::pop_heap(heap_, kFollows);
+  heap_.pop_back();
+}
+
 std::uint32_t MatchList::first_of_entries() {
-  while (!slots_.contains(entries_.front().slot)) entries_.pop_front();
-  const std::uint32_t slot = entries_.front().slot;
-  entries_.pop_front();
-  return slot;
+  while (true) {
+    const bool is_in_heap = front_.empty() && !heap_.empty();
+    std::deque<kernels::Ranked>& line = front_.empty() ? back_ : front_;
+    const std::uint32_t slot = (is_in_heap ? heap_.front() : line.front()).slot;
+    is_in_heap ? drop_top() : line.pop_front();
+    if (slots_.contains(slot)) return slot;
+  }
 }
 
 std::optional<std::uint32_t> MatchList::first_in_order() {
@@ -51,11 +66,22 @@ std::optional<std::uint32_t> MatchList::first_in_order() {
   }
 }
 
-void MatchList::put_back(const kernels::Ranked& entry) {
-  const auto stops_it = [&](const kernels::Ranked& other) {
-    return slots_.contains(other.slot) && !std::ranges::lexicographical_compare(other.keys, entry.keys);
+void MatchList::put_back(const kernels::Ranked& entry, const std::function<bool(std::uint32_t)>& belongs) {
+  const auto is_beaten = [&](const kernels::Ranked& other) {
+    return std::ranges::lexicographical_compare(other.keys, entry.keys);
   };
-  entries_.insert(std::ranges::find_if(entries_, stops_it), entry);
+  const auto stops_it = [&](const kernels::Ranked& other) {
+    if (is_beaten(other) || !slots_.contains(other.slot)) return false;
+    if (!belongs(other.slot)) slots_.erase(other.slot);
+    return slots_.contains(other.slot);
+  };
+  const auto in_front = std::ranges::find_if(front_, stops_it);
+  bool is_stopped = in_front != front_.end();
+  while (!is_stopped && !heap_.empty() && !is_beaten(heap_.front())) {
+    is_stopped = stops_it(heap_.front());
+    if (!is_stopped) drop_top();
+  }
+  is_stopped ? front_.insert(in_front, entry) : back_.insert(std::ranges::find_if(back_, stops_it), entry);
   slots_.insert(entry.slot);
 }
 

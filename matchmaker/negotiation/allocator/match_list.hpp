@@ -14,8 +14,8 @@ class MatchList {
   MatchList(plan::Ranking& ranking, AutoclusterId job, kernels::SlotSet slots, kernels::SlotSet likely);
   /// The job's matches in `among`, which are found only as they come up. For a job that `needs_no_row`.
   MatchList(plan::Ranking& ranking, AutoclusterId job, kernels::SlotSet among);
-  /// A list whose slots have all been ranked and sorted, so that one can be put back.
-  MatchList(std::span<const kernels::Ranked> entries, kernels::SlotSet slots);
+  /// A list whose slots all have their keys, in any order, so that one can be put back.
+  MatchList(std::vector<kernels::Ranked> entries, kernels::SlotSet slots);
 
   /// All that are left. It may cost the job's bit row.
   [[nodiscard]] const kernels::SlotSet& slots();
@@ -26,15 +26,20 @@ class MatchList {
   void keep_only(const kernels::SlotSet& kept) { slots_ &= kept; }
 
   /// HTCondor's way with a carved slot: from the front, it moves behind each entry that it beats.
-  void put_back(const kernels::Ranked& entry);
+  /// Only those count for which `belongs` holds.
+  void put_back(const kernels::Ranked& entry, const std::function<bool(std::uint32_t)>& belongs);
 
  private:
   std::uint32_t first_of_entries();
+  void drop_top();
   std::optional<std::uint32_t> first_in_order();
 
   kernels::SlotSet slots_;
   bool all_match_ = true;
-  std::deque<kernels::Ranked> entries_;
+  // The entries, in their order. One that is put back stops at the first of the heap, or beats them all.
+  std::deque<kernels::Ranked> front_;
+  std::vector<kernels::Ranked> heap_;
+  std::deque<kernels::Ranked> back_;
   plan::Ranking* ranking_ = nullptr;
   std::uint32_t job_ = 0;
   kernels::SlotSet likely_;

@@ -10,6 +10,9 @@ namespace updraft::negotiation {
 
 using kernels::SlotSet;
 
+/// After so many slots have failed, it is cheaper to test whole classes of them.
+constexpr std::size_t kMostTriesForAWitness = 256;
+
 Refusal SlotPicker::Kept::refusal() const {
   if (concurrency_limit) return {Cause::kConcurrencyLimit, *concurrency_limit};
   if (refused_by_policy) return {Cause::kPreemptionRequirements};
@@ -25,7 +28,7 @@ SlotPicker::SlotPicker(const Inputs& inputs, const Accounts& accounts, CycleAds&
       matrix_(ads.match_inputs(), pool::cycle_questions(inputs.pool, inputs.policy), engine,
               [&ads](plan::Side side, std::uint32_t index, classad::AmendedAd& ad) { ads.amend(side, index, ad); }),
       ranking_(matrix_),
-      carver_(inputs, ads, matrix_.questions()),
+      carver_(inputs, ads, matrix_.questions(), engine),
       concurrency_(inputs, ads, concurrency),
       weights_(inputs.pool.candidates),
       offered_(matrix_.all_slots()),
@@ -61,8 +64,9 @@ std::vector<CandidateId> SlotPicker::usable_by(Watched watched, bool may_preempt
   start_turn(watched.submitter, accounts_[watched.submitter].group);
   const MatchingSlots found = matching_slots(watched.ad, false);
   std::vector<CandidateId> candidates;
-  (found.free | found.by_rank | (may_preempt_by_priority ? found.by_priority : no_slots_))
-      .for_each<CandidateId>([&](CandidateId candidate) { candidates.push_back(candidate); });
+  SlotSet usable = found.free | found.by_rank | (may_preempt_by_priority ? found.by_priority : no_slots_);
+  sift(watched.ad, usable, found.by_priority);
+  usable.for_each<CandidateId>([&](CandidateId candidate) { candidates.push_back(candidate); });
   if (has_carvable_)
     carver_.for_each_match(watched.ad, [&](CandidateId candidate, double) { candidates.push_back(candidate); });
   return candidates;
@@ -108,16 +112,65 @@ bool SlotPicker::keeps_list(AutoclusterId job) const {
 SlotPicker::MatchingSlots SlotPicker::matching_slots(AutoclusterId job, bool rank_only) {
   const SlotSet among =
       rank_only ? matrix_.passing(pool::kSlotPrefersJob, job, held_ & offered_) : offered_ - carver_.carvable();
-  SlotSet matching = matrix_.passing(plan::Matrix::kMatches, job, among);
+  SlotSet matching = matrix_.likely_passing(plan::Matrix::kMatches, job, among);
   if (!matching.intersects(held_)) return {std::move(matching), no_slots_, no_slots_};
   MatchingSlots found{matching - held_, matrix_.passing(pool::kSlotPrefersJob, job, matching & held_), {}};
   SlotSet of_others = (matching & held_) - found.by_rank;
   if (!of_others.empty()) std::ranges::for_each(held_by_[submitter_], [&](std::uint32_t own) { of_others.erase(own); });
-  const SlotSet allowed = matrix_.passing(pool::kPolicyAllowsPreemption, job, of_others);
-  found.any_refused_by_policy = allowed != of_others;
+  const SlotSet allowed = matrix_.likely_passing(pool::kPolicyAllowsPreemption, job, of_others);
+  const auto is_refused = [&](std::uint32_t slot) {
+    return !(allowed.contains(slot) && matrix_.passes_dear_clauses(pool::kPolicyAllowsPreemption, {job, slot})) &&
+           matrix_.passes_dear_clauses(plan::Matrix::kMatches, {job, slot});
+  };
+  found.any_refused_by_policy =
+      (matrix_.has_dear_clauses(pool::kPolicyAllowsPreemption, job) ? of_others : of_others - allowed)
+          .any_of(is_refused);
   found.by_priority = matrix_.passing(pool::kSlotLikesJobAsWell, job, allowed);
   out_of_reach_ |= (matching & held_) - found.by_rank - found.by_priority;
   return found;
+}
+
+bool SlotPicker::has_dear_clauses(AutoclusterId job) {
+  return matrix_.has_dear_clauses(plan::Matrix::kMatches, job) ||
+         (pool::kPolicyAllowsPreemption < matrix_.questions().conditions.size() &&
+          matrix_.has_dear_clauses(pool::kPolicyAllowsPreemption, job));
+}
+
+bool SlotPicker::passes(plan::Pair pair, const SlotSet& by_priority) {
+  if (carver_.carvable().contains(pair.slot)) return carver_.try_carving(pair).has_value();
+  return (!by_priority.contains(pair.slot) || matrix_.passes_dear_clauses(pool::kPolicyAllowsPreemption, pair)) &&
+         matrix_.passes_dear_clauses(plan::Matrix::kMatches, pair);
+}
+
+bool SlotPicker::any_passes(AutoclusterId job, const SlotSet& slots, const SlotSet& by_priority) {
+  std::size_t tried = 0;
+  bool is_found = false;
+  const bool has_stopped = slots.any_of([&](std::uint32_t slot) {
+    is_found = passes({job, slot}, by_priority);
+    return is_found || (!has_carvable_ && ++tried == kMostTriesForAWitness);
+  });
+  if (is_found || !has_stopped) return is_found;
+  SlotSet rest = slots;
+  sift(job, rest, by_priority);
+  return !rest.empty();
+}
+
+void SlotPicker::sift(AutoclusterId job, SlotSet& slots, const SlotSet& by_priority) {
+  const SlotSet carvable = slots & carver_.carvable();
+  slots = matrix_.passing_dear_clauses(plan::Matrix::kMatches, job, slots - carvable);
+  if (slots.intersects(by_priority))
+    slots =
+        (slots - by_priority) | matrix_.passing_dear_clauses(pool::kPolicyAllowsPreemption, job, slots & by_priority);
+  carvable.for_each([&](std::uint32_t slot) {
+    if (carver_.try_carving({job, slot})) slots.insert(slot);
+  });
+}
+
+void SlotPicker::sift(Kept& kept) {
+  if (!std::exchange(kept.is_unsifted, false)) return;
+  SlotSet slots = kept.list.slots();
+  sift(kept.job, slots, kept.by_priority);
+  kept.list.keep_only(slots);
 }
 
 bool SlotPicker::needs_no_row(AutoclusterId job) const {
@@ -140,30 +193,36 @@ SlotPicker::Kept SlotPicker::list_of_free_slots(AutoclusterId job, const Allowan
   if (needs_no_row(job)) {
     return {.job = job, .list = MatchList(ranking_, job, offered_ & fitting), .unweighed = allowance};
   }
-  SlotSet slots = matrix_.passing(plan::Matrix::kMatches, job, offered_);
-  const bool limited = !slots.is_within(fitting);
-  if (limited) slots &= fitting;
+  SlotSet slots = matrix_.likely_passing(plan::Matrix::kMatches, job, offered_);
+  const bool limited = !slots.is_within(fitting) && any_passes(job, slots - fitting, no_slots_);
+  slots &= fitting;
+  if (concurrency_.depends_on_slot(job)) sift(job, slots, no_slots_);
   std::optional<std::string> limit = concurrency_.drop_exceeding(job, slots);
+  const bool is_unsifted = has_dear_clauses(job);
   return {.job = job,
           .list = MatchList(ranking_, job, std::move(slots), offered_ & fitting),
           .limited_when_built = limited,
           .limited = limited,
-          .concurrency_limit = std::move(limit)};
+          .concurrency_limit = std::move(limit),
+          .is_unsifted = is_unsifted,
+          .by_priority = is_unsifted ? no_slots_ : SlotSet()};
 }
 
 SlotPicker::Kept SlotPicker::build_list(AutoclusterId job, const Allowance& allowance) {
   if (has_only_free_slots_ && !allowance.rank_only) return list_of_free_slots(job, allowance);
-  const MatchingSlots found = matching_slots(job, allowance.rank_only);
+  MatchingSlots found = matching_slots(job, allowance.rank_only);
   SlotSet likely = offered_ & weights_.fitting(allowance.used.free, allowance.limits.free);
   const SlotSet within_limits =
       (found.free & likely) | (found.by_priority & weights_.fitting(allowance.used.all, allowance.limits.all));
-  bool limited = within_limits != (found.free | found.by_priority);
+  bool limited = any_passes(job, (found.free | found.by_priority) - within_limits, found.by_priority);
   SlotSet slots = within_limits | found.by_rank;
   const bool any_carvable = has_carvable_ && !allowance.rank_only && add_carvable(job, allowance, slots, limited);
+  if (concurrency_.depends_on_slot(job) || (any_carvable && !carver_.can_put_off_tests()))
+    sift(job, slots, found.by_priority);
   std::optional<std::string> limit = concurrency_.drop_exceeding(job, slots);
   if (slots.intersects(held_)) likely |= held_ & offered_;
   likely = (std::move(likely) - out_of_reach_) | slots;
-  MatchList list = any_carvable ? MatchList(all_ranked(job, slots), slots)
+  MatchList list = any_carvable ? MatchList(all_keyed(job, slots), slots)
                                 : MatchList(ranking_, job, std::move(slots), std::move(likely));
   return {.job = job,
           .rank_only = allowance.rank_only,
@@ -171,38 +230,45 @@ SlotPicker::Kept SlotPicker::build_list(AutoclusterId job, const Allowance& allo
           .limited_when_built = limited,
           .limited = limited,
           .refused_by_policy = found.any_refused_by_policy,
-          .concurrency_limit = std::move(limit)};
+          .concurrency_limit = std::move(limit),
+          .is_unsifted = has_dear_clauses(job) || (any_carvable && carver_.can_put_off_tests()),
+          .by_priority = std::move(found.by_priority)};
 }
 
 bool SlotPicker::add_carvable(AutoclusterId job, const Allowance& allowance, SlotSet& slots, bool& limited) {
   bool any = false;
-  carver_.for_each_match(job, [&](CandidateId candidate, double weight) {
+  carver_.for_each_prospect(job, [&](CandidateId candidate, double weight) {
     const bool within_limits = fits(weight, allowance.used.free, allowance.limits.free);
     if (within_limits) slots.insert(candidate);
     any = any || within_limits;
-    limited = limited || !within_limits;
+    limited = limited || (!within_limits && carver_.try_carving({job, candidate}));
   });
   return any;
 }
 
-std::vector<kernels::Ranked> SlotPicker::all_ranked(AutoclusterId job, const SlotSet& slots) {
-  std::vector<kernels::Ranked> entries = matrix_.ranked(job, slots - carver_.carved());
-  const std::ptrdiff_t sorted = std::ssize(entries);
+std::vector<kernels::Ranked> SlotPicker::all_keyed(AutoclusterId job, const SlotSet& slots) {
+  std::vector<kernels::Ranked> entries = matrix_.keyed(job, slots - carver_.carved());
+  entries.reserve(slots.size());
   (slots & carver_.carved()).for_each<CandidateId>([&](CandidateId candidate) {
     entries.push_back(carver_.ranked({job, candidate}));
   });
-  std::sort(entries.begin() + sorted, entries.end(), kernels::Precedes());
-  std::ranges::inplace_merge(entries, entries.begin() + sorted, kernels::Precedes());
   return entries;
 }
 
 std::optional<Choice> SlotPicker::take_from(Kept& kept, const Allowance& allowance) {
+  constexpr std::size_t kMostMisses = 4;  // From then on, ranking slots that fail costs more than testing them all.
   std::optional<Choice> choice;
-  for (bool first = true; !choice; first = false) {
+  for (bool is_cut = false; !choice;) {
     const std::optional<std::uint32_t> candidate = kept.list.pop();
     if (!candidate) break;
+    // A carvable slot is tested as it is carved.
+    if (kept.is_unsifted && !carver_.carvable().contains(*candidate) &&
+        !passes({kept.job, *candidate}, kept.by_priority)) {
+      if (++kept.misses == kMostMisses) sift(kept);
+      continue;
+    }
     choice = try_slot(kept, CandidateId(*candidate), allowance);
-    if (!choice && first) cut_short(kept, allowance);
+    if (!choice && !std::exchange(is_cut, true)) cut_short(kept, allowance);
   }
   kept.is_new = false;
   return choice;
@@ -210,7 +276,12 @@ std::optional<Choice> SlotPicker::take_from(Kept& kept, const Allowance& allowan
 
 /// Spares a walk through slots that will all be turned down, where that leaves the outcome as it is.
 void SlotPicker::cut_short(Kept& kept, const Allowance& allowance) {
-  if (concurrency_.depends_on_slot(kept.job) || kept.list.slots().intersects(carver_.carvable())) return;
+  if (concurrency_.depends_on_slot(kept.job)) return;
+  if (kept.list.slots().intersects(carver_.carvable())) {
+    cut_short_carvable(kept, allowance);
+    return;
+  }
+  sift(kept);
   SlotSet usable = kept.list.slots();
   if (!kept.is_new) {
     const SlotSet held_and_fitting = held_ & weights_.fitting(allowance.used.all, allowance.limits.all);
@@ -230,6 +301,31 @@ void SlotPicker::cut_short(Kept& kept, const Allowance& allowance) {
   kept.list.keep_only(usable);
 }
 
+bool SlotPicker::is_past_limits(CandidateId candidate, double weight, const Allowance& allowance) const {
+  return !fits(weight, allowance.used.free, allowance.limits.free) &&
+         !(held_.contains(candidate) && fits(weight, allowance.used.all, allowance.limits.all));
+}
+
+/// Slots that will be turned down still say where a carved one is put back, so they go only if none is left.
+void SlotPicker::cut_short_carvable(Kept& kept, const Allowance& allowance) {
+  const SlotSet& slots = kept.list.slots();
+  if (!slots.is_within(carver_.carvable())) return;
+  SlotSet too_heavy = no_slots_;
+  SlotSet past_ceiling = no_slots_;
+  const bool any_usable = slots.any_of<CandidateId>([&](CandidateId candidate) {
+    const std::optional<double> weight = carver_.weight_of({kept.job, candidate});
+    if (!weight) return false;
+    const bool is_too_heavy = !kept.is_new && is_past_limits(candidate, *weight, allowance);
+    if (!is_too_heavy && within_ceiling({kept.job, candidate}, *weight)) return true;
+    (is_too_heavy ? too_heavy : past_ceiling).insert(candidate);
+    return false;
+  });
+  if (any_usable) return;
+  kept.limited = kept.limited || any_passes(kept.job, too_heavy, no_slots_);
+  kept.met_ceiling = kept.met_ceiling || any_passes(kept.job, past_ceiling, no_slots_);
+  kept.list.keep_only(no_slots_);
+}
+
 std::optional<Choice> SlotPicker::try_slot(Kept& kept, CandidateId candidate, const Allowance& allowance) {
   const plan::Pair pair{kept.job, candidate};
   const pool::CandidateSlot& slot = inputs_.pool.candidates[candidate];
@@ -244,8 +340,7 @@ std::optional<Choice> SlotPicker::try_slot(Kept& kept, CandidateId candidate, co
   if (carvable && !carving) return std::nullopt;
   const double weight = carving ? carving->weight : slot.weight;
   // A new list has had its limits tested, and those do not bind a slot that prefers the job.
-  if (!kept.is_new && !fits(weight, allowance.used.free, allowance.limits.free) &&
-      !(held_.contains(candidate) && fits(weight, allowance.used.all, allowance.limits.all))) {
+  if (!kept.is_new && is_past_limits(candidate, weight, allowance)) {
     kept.limited = true;
     return std::nullopt;
   }
@@ -270,7 +365,13 @@ void SlotPicker::remove(Kept& kept, CandidateId candidate, const std::optional<C
     return;
   }
   carver_.carve(candidate, *carving);
-  if (carver_.try_carving({kept.job, candidate})) kept.list.put_back(carver_.ranked({kept.job, candidate}));
+  const plan::Pair pair{kept.job, candidate};
+  if (carver_.can_put_off_tests() ? !carver_.weight_of(pair) : !carver_.try_carving(pair)) return;
+  kept.is_unsifted = kept.is_unsifted || carver_.can_put_off_tests();
+  kept.list.put_back(carver_.ranked(pair), [&](std::uint32_t other) {
+    const bool is_sure = carver_.carvable().contains(other) ? !carver_.can_put_off_tests() : !kept.is_unsifted;
+    return is_sure || passes({kept.job, other}, kept.by_priority);
+  });
 }
 
 template <class Settles>
@@ -312,11 +413,13 @@ std::vector<std::optional<Refusal>> SlotPicker::obstacles(std::vector<Unserved> 
   const SlotSet sample =
       SlotSet::where(inputs_.pool.candidates.size(), [&](std::size_t candidate) { return candidate % step == 0; });
   review(by_submitter, sample - held_ - carver_.carvable(), Rows::kAsked, [&](AutoclusterId job) {
-    return !concurrency_.depends_on_slot(job) && !matrix_.passing(plan::Matrix::kMatches, job, offered_).empty();
+    return !concurrency_.depends_on_slot(job) && matrix_.any_passing(plan::Matrix::kMatches, job, offered_);
   });
   review(by_submitter, matrix_.all_slots(), Rows::kAsked, [&](AutoclusterId job) {
     Kept unlimited = build_list(job, {.limits = {HUGE_VAL, HUGE_VAL}});
-    if (unlimited.list.slots().empty()) found[job] = unlimited.refusal();
+    const SlotSet& slots = unlimited.list.slots();
+    if (unlimited.is_unsifted ? !any_passes(job, slots, unlimited.by_priority) : slots.empty())
+      found[job] = unlimited.refusal();
     return true;
   });
   return found;

@@ -88,7 +88,7 @@ class SlotPicker {
   }
 
  private:
-  /// The matching candidates by kind, before limits.
+  /// The candidates that may match by kind, before limits. Their dear clauses have not been tested.
   struct MatchingSlots {
     kernels::SlotSet free;
     kernels::SlotSet by_rank;
@@ -107,6 +107,10 @@ class SlotPicker {
     std::optional<std::string> concurrency_limit{};
     bool met_ceiling = false;
     bool is_new = true;
+    /// Its slots have passed all but the dear clauses, and each is tested on those when it comes up.
+    bool is_unsifted = false;
+    kernels::SlotSet by_priority{};  ///< Those for which the dear clauses of the preemption policy count too.
+    std::size_t misses = 0;
     std::optional<Allowance> unweighed{};  ///< What it was built with, until `weigh` has set `limited`.
 
     [[nodiscard]] Refusal refusal() const;
@@ -126,7 +130,15 @@ class SlotPicker {
   Kept build_list(AutoclusterId job, const Allowance& allowance);
   /// True if it added any.
   bool add_carvable(AutoclusterId job, const Allowance& allowance, kernels::SlotSet& slots, bool& limited);
-  std::vector<kernels::Ranked> all_ranked(AutoclusterId job, const kernels::SlotSet& slots);
+  [[nodiscard]] bool has_dear_clauses(AutoclusterId job);
+  /// Whether a slot that has passed all but the dear clauses passes those. A carvable one is tested in full.
+  [[nodiscard]] bool passes(plan::Pair pair, const kernels::SlotSet& by_priority);
+  [[nodiscard]] bool any_passes(AutoclusterId job, const kernels::SlotSet& slots, const kernels::SlotSet& by_priority);
+  void sift(AutoclusterId job, kernels::SlotSet& slots, const kernels::SlotSet& by_priority);
+  void sift(Kept& kept);
+  [[nodiscard]] bool is_past_limits(CandidateId candidate, double weight, const Allowance& allowance) const;
+  void cut_short_carvable(Kept& kept, const Allowance& allowance);
+  std::vector<kernels::Ranked> all_keyed(AutoclusterId job, const kernels::SlotSet& slots);
 
   std::optional<Choice> take_from(Kept& kept, const Allowance& allowance);
   std::optional<Choice> try_slot(Kept& kept, CandidateId candidate, const Allowance& allowance);

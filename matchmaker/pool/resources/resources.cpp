@@ -49,6 +49,12 @@ double RequestEvaluator::taken(const Divisible& candidate, std::uint32_t resourc
   return value_of(names.consumption, slot, requesting).number_or(-1);
 }
 
+void RequestEvaluator::request_the_rest(const Divisible& candidate, classad::AmendedAd& job) const {
+  for (const std::uint32_t resource : candidate.resources) {
+    if (job.find(resources_[resource].request) == nullptr) job.set(resources_[resource].request, Value::integer(0));
+  }
+}
+
 double RequestEvaluator::disk_step_of(const classad::Ad& slot) {
   static constexpr classad::Name kDiskQuantum = "DiskQuantum";
   return std::max(1.0, value_of(kDiskQuantum, slot, classad::Ad()).number_or(kUsualDiskStep));

@@ -54,6 +54,8 @@ class RequestEvaluator {
   /// What the startd gives the job of one resource. Negative if the slot's consumption policy gives no number.
   [[nodiscard]] double taken(const Divisible& candidate, std::uint32_t resource, const classad::Ad& job,
                              const classad::Ad& slot);
+  /// As for a consumption policy, the job requests 0 of each resource that it does not name.
+  void request_the_rest(const Divisible& candidate, classad::AmendedAd& job) const;
   [[nodiscard]] DynamicSlotSize dynamic_size(const Divisible& candidate, const classad::Ad& job,
                                              const classad::Ad& slot);
   [[nodiscard]] double disk_step_of(const classad::Ad& slot);
