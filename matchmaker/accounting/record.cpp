@@ -60,6 +60,8 @@ std::vector<std::string> near_matches(const Records& records, std::string_view n
 }
 
 base::Diagnostics likely_mistakes(const Records& records, const std::string& file) {
+  constexpr std::size_t kMostSearches = 50;  // Each goes through all records. Whoever sets more such limits means them.
+  std::size_t searches = 0;
   base::Diagnostics found;
   for (const auto& [name, record] : records) {
     if (record.ceiling && record.floor > *record.ceiling) {
@@ -67,7 +69,7 @@ base::Diagnostics likely_mistakes(const Records& records, const std::string& fil
                        fmt::format("the floor of {}, {}, is above its ceiling, {}, which wins", name, record.floor,
                                    *record.ceiling)});
     }
-    if (!is_limit_on_nobody(record)) continue;
+    if (!is_limit_on_nobody(record) || ++searches > kMostSearches) continue;
     std::vector<std::string> meant = near_matches(records, name);
     std::erase_if(meant, [&](const std::string& other) {
       return has_group_in_front(user_of(name), user_of(other)) || records.at(other).is_group ||

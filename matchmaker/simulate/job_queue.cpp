@@ -1,5 +1,7 @@
 #include "matchmaker/simulate/job_queue.hpp"
 
+#include <algorithm>
+
 #include "matchmaker/pool/jobs/submitters.hpp"
 #include "matchmaker/pool/owners.hpp"
 
@@ -27,24 +29,40 @@ JobQueue::JobQueue(const pool::Queue& whole, const ads::AdList& jobs, const poli
 
 void JobQueue::submit(std::uint32_t job) {
   Submitter& submitter = active_[place_of(job).submitter];
-  submitter.idle[place_of(job).request].push_back(job);
+  submitter.idle[ad_of(place_of(job))][place_of(job).request].push_back(job);
   submitter.weight += weight_of(job);
   ++submitter.jobs;
   ++idle_jobs_;
 }
 
-pool::Demand JobQueue::make_demand() {
+/// In the order of the queue. It drops the empty requests that it comes across.
+std::vector<JobQueue::Waiting::value_type*> JobQueue::front_of(Submitter& submitter, std::size_t most_starts) {
+  std::vector<Waiting::value_type*> front;
+  for (auto& [ad, waiting] : submitter.idle) {
+    std::size_t jobs = 0;
+    for (auto request = waiting.begin(); request != waiting.end() && jobs <= most_starts;) {
+      jobs += request->second.size();
+      if (!request->second.empty()) front.push_back(&*request);
+      request = request->second.empty() ? waiting.erase(request) : std::next(request);
+    }
+  }
+  std::erase_if(submitter.idle, [](const auto& entry) { return entry.second.empty(); });
+  std::ranges::sort(front, {}, &Waiting::value_type::first);
+  return front;
+}
+
+pool::Demand JobQueue::make_demand(std::size_t most_starts) {
   pool::Demand demand{.ads = {}, .submitters = {}, .schedds = {""}};
   std::vector<std::uint32_t> rows;
   served_.clear();
   for (auto& [id, active] : active_) {
-    std::erase_if(active.idle, [](const auto& entry) { return entry.second.empty(); });
+    const std::vector<Waiting::value_type*> front = front_of(active, most_starts);
     pool::Submitter& submitter = demand.submitters.emplace_back(pool::Submitter{whole_.submitters[id].name});
-    if (!whole_.submitters[id].at_schedds.empty())
-      submitter.at_schedds.push_back({0, active.weight, !active.idle.empty()});
+    if (!whole_.submitters[id].at_schedds.empty()) submitter.at_schedds.push_back({0, active.weight, !front.empty()});
     served_.emplace_back();
     std::map<std::uint32_t, std::uint32_t> ads;
-    for (const auto& [index, jobs] : active.idle) {
+    for (const Waiting::value_type* waiting : front) {
+      const auto& [index, jobs] = *waiting;
       const pool::Request& request = whole_.submitters[id].requests[index];
       const auto [ad, added] = ads.try_emplace(request.ad, rows.size());
       if (added) rows.push_back(request.ad);
@@ -60,19 +78,17 @@ pool::Demand JobQueue::make_demand() {
 }
 
 std::optional<std::uint32_t> JobQueue::first_idle_beside(std::uint32_t job,
-                                                         const std::function<bool(const classad::Ad&)>& fits) const {
+                                                         const std::function<bool(const classad::Ad&)>& fits) {
   const std::uint32_t submitter = place_of(job).submitter;
-  std::set<std::uint32_t> tried;
-  for (const auto& [index, jobs] : active_.at(submitter).idle) {
-    const pool::Request& request = whole_.submitters[submitter].requests[index];
-    if (jobs.empty() || request.is_unknown() || !tried.insert(request.ad).second) continue;
-    if (fits(whole_.ads.ad(request.ad))) return jobs.front();
+  for (const Waiting::value_type* waiting : front_of(active_.at(submitter), 0)) {
+    const pool::Request& request = whole_.submitters[submitter].requests[waiting->first];
+    if (!request.is_unknown() && fits(whole_.ads.ad(request.ad))) return waiting->second.front();
   }
   return std::nullopt;
 }
 
 void JobQueue::start(std::uint32_t job) {
-  active_.at(place_of(job).submitter).idle.at(place_of(job).request).pop_front();
+  active_.at(place_of(job).submitter).idle.at(ad_of(place_of(job))).at(place_of(job).request).pop_front();
   --idle_jobs_;
 }
 

@@ -50,6 +50,10 @@ void Machines::show(ads::AdList& slots, const classad::Name& attribute, std::spa
 
 driver::InUse Machines::in_use() const { return {all_.usage, base::mapped(by_partition_, &Claims::holdings)}; }
 
+std::size_t Machines::most_starts() const {
+  return has_light_jobs_ ? SIZE_MAX : static_cast<std::size_t>(std::max(free_cores_, 0.0)) + 1;
+}
+
 pool::Pool Machines::survey(classad::EvalGlobals globals) const {
   auto offered =
       ads::indices_where(machines_.size(), [&](std::uint32_t machine) { return !machines_[machine].is_claimed; });
@@ -104,6 +108,7 @@ std::optional<Claim> Machines::claim(const negotiation::Inputs& inputs, plan::Pa
   claim.size = {policy_.uses_slot_weights ? evaluator.weight_of(dynamic_ad) : 1,
                 evaluator.value_of("Memory", dynamic_ad, job).number_or(0) / kMebibytesInGibibyte};
   claim.limits = limits_of(job, slot, evaluator);
+  has_light_jobs_ = has_light_jobs_ || claim.cores < 1;
   count(claim, 1);
   return claim;
 }

@@ -28,6 +28,8 @@ class Machines {
   [[nodiscard]] pool::Pool survey(classad::EvalGlobals globals) const;
   [[nodiscard]] driver::InUse in_use() const;
   [[nodiscard]] bool any_free() const { return free_cores_ > 0; }
+  /// No cycle starts more jobs, unless it is the first to start one on less than a core.
+  [[nodiscard]] std::size_t most_starts() const;
   [[nodiscard]] double cores() const { return cores_; }
   [[nodiscard]] std::uint32_t partition_of(const Claim& claim) const {
     return empty_.candidates[claim.machine].partition;
@@ -69,6 +71,7 @@ class Machines {
   std::unordered_map<std::uint32_t, std::uint32_t> machine_of_row_;  // Names may repeat.
   double cores_ = 0;
   double free_cores_ = 0;
+  bool has_light_jobs_ = false;  // Some job has taken less than a core.
   Claims all_;
   std::vector<Claims> by_partition_;
   pool::ConcurrencyDemand concurrency_;

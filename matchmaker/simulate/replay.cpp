@@ -143,7 +143,7 @@ class Replay {
   }
 
   void run_cycle() {
-    const pool::Demand demand = is_worth_a_cycle() ? queue_.make_demand() : pool::Demand();
+    const pool::Demand demand = is_worth_a_cycle() ? queue_.make_demand(machines_.most_starts()) : pool::Demand();
     if (demand.ads.empty()) {
       charge(accounts_, machines_.in_use(), demand, policy_, globals().now, engine_.backend);
       return;
@@ -160,7 +160,7 @@ class Replay {
   void run_quick_round() {
     is_cycle_owed_ = true;
     if (!is_worth_a_cycle()) return;
-    const pool::Demand demand = queue_.make_demand();
+    const pool::Demand demand = queue_.make_demand(machines_.most_starts());
     const pool::Pool pool = machines_.survey(globals());
     const driver::Outcome outcome = plan_quick_round({pool, demand, policy_, globals()}, accounts_, engine_);
     start_jobs(outcome.inputs, outcome.decisions);

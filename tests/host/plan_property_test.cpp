@@ -80,7 +80,7 @@ bool same_order(const std::vector<Ranked>& left, const std::vector<Ranked>& righ
 
 /// The usual routes, tables only where they are tiny, and no tables or kept rows at all.
 Budget budget_for(std::uint64_t seed) {
-  return std::array{Budget(), Budget(), Budget{12, 40, 64, 64}, Budget{0, 0, 0, 0}}[seed / 7 % 4];
+  return std::array{Budget(), Budget(), Budget{12, 40, 64, 64, 1}, Budget{0, 0, 0, 0}}[seed / 7 % 4];
 }
 
 /// Which routes the random markets took, so that the test cannot pass by avoiding one.
@@ -120,7 +120,7 @@ TEST_P(Routes, EqualTheReferenceEvaluator) {
       const SlotSet matching = matrix.passing(Matrix::kMatches, job, all);
       if (matching.empty()) continue;
       const Ranking::Slots order = ranking.best_first(job, matching, all, 1);
-      const auto best = std::ranges::find_if(*order, [&](std::uint32_t slot) { return matching.contains(slot); });
+      const auto best = std::ranges::find_if(order.all, [&](std::uint32_t slot) { return matching.contains(slot); });
       ASSERT_EQ(*best, random.ranked(questions.keys, job, matching).front().slot) << where();
       coverage.matches += matching.size();
     }
@@ -128,6 +128,34 @@ TEST_P(Routes, EqualTheReferenceEvaluator) {
   }
   EXPECT_EQ(coverage.instructions.size(), static_cast<std::size_t>(kernels::Op::kWideShiftRightUnsigned) + 1);
   EXPECT_GT(std::min({coverage.shared, coverage.reference_pairs, coverage.matches}), 1000U);
+}
+
+TEST_P(Routes, LookTextsUpAsTheReferenceEvaluatorComparesThem) {
+  const auto ads_with = [](std::initializer_list<const char*> values) {
+    std::string text;
+    for (const char* value : values) text.append("Own = ").append(value).append("\n\n");
+    return testing::read_text(text);
+  };
+  const ads::AdList slots = ads_with({R"("a")", R"("A")", R"("b")", R"("")", R"("a b")", R"("a")", "1", "undefined"});
+  const ads::AdList texts = ads_with({R"("a")", R"("B")", R"("")", R"("a b")", R"(" b,,A")", R"("c")"});
+  const ads::AdList mixed = ads_with({R"("a")", "1", "undefined", "error", R"(real("NaN"))", "{1}"});
+  classad::Evaluator evaluator(kNow);
+  for (const char* source : {"TARGET.Own == MY.Own", "MY.Own =?= TARGET.Own", "stringListMember(TARGET.Own, MY.Own)",
+                             "stringListIMember(TARGET.Own, MY.Own)"}) {
+    const classad::Expression clause(source);
+    for (const auto& [jobs, budget] :
+         {std::pair(&texts, Budget{.strings_worth_an_index = 1}), std::pair(&texts, Budget()),
+          std::pair(&mixed, Budget()), std::pair(&mixed, Budget{0, 0})}) {
+      Matrix matrix({*jobs, slots, kNow}, {{{{Side::kJob, clause}}}, {}}, engine(budget));
+      EXPECT_TRUE(budget.strings_worth_an_index > 1 || !matrix.test_of(0, 0).deferred.empty()) << source;
+      for (std::uint32_t job = 0; job < jobs->size(); ++job) {
+        const auto passes = [&](std::size_t slot) {
+          return evaluator.evaluate(clause.tree(), jobs->ad(job), slots.ad(static_cast<std::uint32_t>(slot))).is_true();
+        };
+        EXPECT_EQ(matrix.passing(0, job, matrix.all_slots()), SlotSet::where(slots.size(), passes)) << source << job;
+      }
+    }
+  }
 }
 
 /// The ads have no value of `A` that the plan may use. Each is given its own only when a pair is evaluated.

@@ -43,6 +43,15 @@ std::shared_ptr<const ValueColumn> Lowering::values_of(const Term& term, Side si
   return known.emplace(&term, std::move(values)).first->second;
 }
 
+bool Lowering::is_better_looked_up(const Term& clause, std::size_t least_strings) {
+  if (std::min(jobs_.size(), context_.all_slots.size()) < least_strings || !MemberIndex::serves(clause)) return false;
+  return std::ranges::all_of(kBothSides, [&](Side side) {
+    const std::vector<Value>& values = values_of(*operand_of(clause, side), side)->values;
+    const auto strings = static_cast<std::size_t>(std::ranges::count_if(values, &Value::is_string));
+    return strings >= least_strings && values.size() - strings <= (side == Side::kSlot ? 2U : 0U);
+  });
+}
+
 std::optional<Typed> Lowering::lower_input(const Term& term) {
   if (term.is(Kind::kConstant)) {
     return typed_nodes_.one_of({&term.value, 1},

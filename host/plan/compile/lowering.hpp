@@ -33,6 +33,9 @@ class Lowering {
   [[nodiscard]] std::optional<Typed> lower(const Term& term);
   /// The same with one table for the whole term.
   [[nodiscard]] std::optional<Typed> lower_as_table(const Term& term);
+  /// Whether both sides bring at least so many distinct strings to a clause that `MemberIndex` serves, and the jobs
+  /// nothing else. Looking a job's string up then costs less than comparing it with each slot's.
+  [[nodiscard]] bool is_better_looked_up(const Term& clause, std::size_t least_strings);
 
   [[nodiscard]] IrGraph& graph() { return graph_; }
   [[nodiscard]] TypedNodes& typed_nodes() { return typed_nodes_; }

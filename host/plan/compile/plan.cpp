@@ -99,7 +99,8 @@ class Planner {
         factoring_(binder.pool()),
         context_{binder.match_inputs(), workers, budget.cells_in_a_table,
                  static_cast<std::int64_t>(budget.cells_in_all_tables)},
-        jobs_(binder.match_inputs().jobs.size()) {
+        jobs_(binder.match_inputs().jobs.size()),
+        strings_worth_an_index_(budget.strings_worth_an_index) {
     plan_.problem.slots = binder.match_inputs().slots.size();
     most_shared_ = budget.bytes_of_shared_rows / (plan_.problem.words() * sizeof(kernels::Word));
   }
@@ -264,13 +265,14 @@ class Planner {
     shared.push_back(clause.call);
   }
 
-  /// Null if the kernels cannot run the piece.
+  /// Null if the kernels cannot run the piece, or should not.
   std::shared_ptr<const Draft> compile(const Piece& piece, Lowering& lowering) const {
     const auto draft_of = [&](const std::optional<Typed>& value) -> std::shared_ptr<const Draft> {
       if (!value) return nullptr;
       const NodeId result = piece.key_kind ? key_node(lowering, *value, *piece.key_kind) : value->truthy;
       return draft(lowering.graph(), result, {piece.jobs.size(), plan_.problem.slots});
     };
+    if (!piece.key_kind && lowering.is_better_looked_up(*piece.term, strings_worth_an_index_)) return nullptr;
     const std::optional<Typed> value = lowering.lower(*piece.term);
     const std::shared_ptr<const Draft> drafted = draft_of(value);
     return drafted || !value ? drafted : draft_of(lowering.lower_as_table(*piece.term));
@@ -287,6 +289,7 @@ class Planner {
   Factoring factoring_;
   LoweringContext context_;
   std::uint32_t jobs_;
+  std::size_t strings_worth_an_index_;
   std::size_t most_shared_ = 0;
   Plan plan_;
   Emitter emitter_{plan_.problem};

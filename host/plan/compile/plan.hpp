@@ -13,6 +13,7 @@ struct Budget {
   std::size_t cells_in_all_tables = std::size_t{1} << 23U;
   std::size_t bytes_of_shared_rows = std::size_t{64} << 20U;
   std::size_t bytes_of_cached_rows = std::size_t{32} << 20U;
+  std::size_t strings_worth_an_index = 2048;
   /// Without them, what the kernels cannot run is evaluated for every pair, which is what tests compare with.
   bool takes_shortcuts = true;
 };

@@ -56,6 +56,7 @@ bool Matrix::any_passing(std::size_t condition, std::uint32_t job, SlotSet among
 
 void Matrix::open_only(SlotSet slots) {
   if (!slots.is_within(open_)) {
+    ++reopenings_;
     std::ranges::fill(cached_rows_, nullptr);
     rows_.clear();
   }

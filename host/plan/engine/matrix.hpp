@@ -33,6 +33,8 @@ class Matrix {
   void open_only(kernels::SlotSet slots);
   void close(std::uint32_t slot) { open_.erase(slot); }
   [[nodiscard]] const kernels::SlotSet& open_slots() const { return open_; }
+  /// How often closed slots have been opened again.
+  [[nodiscard]] std::size_t reopenings() const { return reopenings_; }
 
   [[nodiscard]] kernels::BatchSize batch_size() const { return solver_->batch_size(); }
   /// The most jobs that `prepare` should be given.
@@ -115,6 +117,7 @@ class Matrix {
   kernels::SlotSet all_slots_;
   kernels::SlotSet no_slots_;
   kernels::SlotSet open_;
+  std::size_t reopenings_ = 0;
   std::size_t most_cached_rows_;
   std::vector<Stride> strides_;
   std::vector<const kernels::SlotSet*> cached_rows_;  // By filter.

@@ -1,5 +1,8 @@
 #include "host/plan/engine/ranking.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace updraft::plan {
 namespace {
 
@@ -7,7 +10,7 @@ using kernels::SlotSet;
 using enum Order;
 
 Ranking::Slots copy_of(Shortlists::List list) {
-  return std::make_shared<std::vector<std::uint32_t>>(list.begin(), list.end());
+  return {std::make_shared<std::vector<std::uint32_t>>(list.begin(), list.end())};
 }
 
 }  // namespace
@@ -35,13 +38,33 @@ bool Ranking::needs_no_row(std::uint32_t job) const {
 
 bool Ranking::suits_a_batch(std::size_t wanted) const { return wanted <= matrix_.batch_size().depth; }
 
+/// It spares the caller a long search through slots that have been taken, or that are not for this job.
+Ranking::Slots Ranking::shared_first(std::uint32_t job, const SlotSet& candidates) {
+  constexpr std::size_t kShortSearch = 64;
+  std::unique_ptr<Shared>& shared = sorted_[matrix_.plan().order_of[job]];
+  if (!shared) shared = std::make_unique<Shared>(Shared{sorted(job, matrix_.all_slots())});
+  const std::span<const std::uint32_t> all = shared->slots.all;
+  if (std::exchange(shared->reopenings, matrix_.reopenings()) != matrix_.reopenings()) shared->closed = 0;
+  while (shared->closed < all.size() && !matrix_.open_slots().contains(all[shared->closed])) ++shared->closed;
+  const std::span<const std::uint32_t> rest = all.subspan(shared->closed);
+  const auto is_candidate = [&](std::uint32_t slot) { return candidates.contains(slot); };
+  if (std::ranges::any_of(rest.first(std::min(rest.size(), kShortSearch)), is_candidate))
+    return {shared->slots.owner, rest};
+  auto few = std::make_shared<std::vector<std::uint32_t>>();
+  const bool are_many =
+      candidates.any_of([&](std::uint32_t slot) { return few->push_back(slot), few->size() > kShortSearch; });
+  if (are_many) return {shared->slots.owner, rest};
+  if (shared->places.empty()) {
+    shared->places.resize(all.size());
+    for (std::uint32_t place = 0; place < all.size(); ++place) shared->places[all[place]] = place;
+  }
+  std::ranges::sort(*few, {}, [&](std::uint32_t slot) { return shared->places[slot]; });
+  return {few};
+}
+
 Ranking::Slots Ranking::best_first(std::uint32_t job, const SlotSet& candidates, const SlotSet& likely,
                                    std::size_t wanted) {
-  if (is_shared(job)) {
-    Slots& known = sorted_[matrix_.plan().order_of[job]];
-    if (!known) known = sorted(job, matrix_.all_slots());
-    return known;
-  }
+  if (is_shared(job)) return shared_first(job, candidates);
   if (matrix_.order_of(job).any_deferred || wanted > kernels::kMaxTop) return sorted(job, candidates);
   if (suits_a_batch(wanted)) {
     if (const auto list = lists_.known(job, candidates, kBestFirst)) return copy_of(*list);
@@ -67,14 +90,14 @@ bool Ranking::matches_any(std::uint32_t job, const SlotSet& among, const SlotSet
 Ranking::Slots Ranking::sorted(std::uint32_t job, const SlotSet& slots) {
   auto order = std::make_shared<std::vector<std::uint32_t>>();
   for (const kernels::Ranked& entry : matrix_.ranked(job, slots)) order->push_back(entry.slot);
-  return order;
+  return {order};
 }
 
 Ranking::Slots Ranking::top_of_one(std::uint32_t job, const SlotSet& among, std::size_t wanted) {
   auto slots = std::make_shared<std::vector<std::uint32_t>>(wanted);
   matrix_.top({&job, 1}, among, {wanted, *slots});
   std::erase(*slots, kernels::kNoSlot);
-  return slots;
+  return {slots};
 }
 
 }  // namespace updraft::plan

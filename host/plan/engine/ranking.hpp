@@ -9,15 +9,19 @@ namespace updraft::plan {
 /// An order that many jobs share is sorted once. For the others, the kernels give short lists.
 class Ranking {
  public:
-  using Slots = std::shared_ptr<const std::vector<std::uint32_t>>;
+  /// Some slots in their order.
+  struct Slots {
+    std::shared_ptr<const std::vector<std::uint32_t>> owner;
+    std::span<const std::uint32_t> all = owner ? std::span(*owner) : std::span<const std::uint32_t>();
+  };
 
   explicit Ranking(Matrix& matrix);
   Ranking(const Ranking&) = delete;
   Ranking& operator=(const Ranking&) = delete;
 
-  /// A start of the job's order that has at least one of `candidates`, which must match and not be empty. It may
-  /// have other slots too. The jobs that follow are likely to choose within `likely`, which includes the candidates.
-  /// `wanted` says how many slots the caller may need.
+  /// A start of the job's order that has at least one of `candidates`, which must match, be open and not be empty. It
+  /// may have other slots too. The jobs that follow are likely to choose within `likely`, which includes the
+  /// candidates. `wanted` says how many slots the caller may need.
   [[nodiscard]] Slots best_first(std::uint32_t job, const kernels::SlotSet& candidates, const kernels::SlotSet& likely,
                                  std::size_t wanted);
 
@@ -32,6 +36,15 @@ class Ranking {
   [[nodiscard]] Matrix& matrix() const { return matrix_; }
 
  private:
+  /// An order that is sorted once.
+  struct Shared {
+    Slots slots{};
+    std::vector<std::uint32_t> places{};  ///< By slot.
+    std::size_t closed = 0;               ///< So many at its start were closed when it was last used.
+    std::size_t reopenings = 0;           ///< Of the matrix, at that time.
+  };
+
+  Slots shared_first(std::uint32_t job, const kernels::SlotSet& candidates);
   [[nodiscard]] bool is_shared(std::uint32_t job) const;
   [[nodiscard]] bool has_own_order_in_kernels(std::uint32_t job) const;
   [[nodiscard]] bool suits_a_batch(std::size_t wanted) const;
@@ -39,7 +52,7 @@ class Ranking {
   Slots top_of_one(std::uint32_t job, const kernels::SlotSet& among, std::size_t wanted);
 
   Matrix& matrix_;
-  std::vector<Slots> sorted_;  // By order.
+  std::vector<std::unique_ptr<Shared>> sorted_;  // By order.
   Shortlists lists_;
 };
 

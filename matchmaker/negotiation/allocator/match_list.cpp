@@ -61,8 +61,8 @@ std::optional<std::uint32_t> MatchList::first_in_order() {
     const std::size_t wanted = 1 + 4 * popped_;
     order_ = all_match_ ? ranking_->best_first(job_, slots_, likely_, wanted)
                         : ranking_->best_matching_first(job_, slots_, wanted);
-    if (order_->empty()) return std::nullopt;
-    rest_ = *order_;
+    if (order_.all.empty()) return std::nullopt;
+    rest_ = order_.all;
   }
 }
 

@@ -43,6 +43,8 @@ struct Leftovers::BoundTerms {
   plan::Binder binder;
   std::array<const Term*, 3> conditions;
   plan::ValueColumn limits;
+  /// By job, whether it is known to match no slot, whatever is left of that.
+  std::vector<bool> is_hopeless = std::vector<bool>(binder.match_inputs().jobs.size());
   std::vector<std::vector<double>> fixed_requests;  ///< By resource and job. Empty where some request reads the slot.
 };
 
@@ -130,7 +132,9 @@ class Leftovers::Filler {
     for (std::size_t request = 0; request < requests_.size(); ++request) {
       for (const std::vector<double>& by_job : terms_.fixed_requests) {
         const double need = by_job.empty() ? 0 : by_job[requests_[request].ad];
-        needs.push_back(left_[request] == 0 ? HUGE_VAL : std::isnan(need) ? 0 : need);
+        needs.push_back(left_[request] == 0 || terms_.is_hopeless[requests_[request].ad] ? HUGE_VAL
+                        : std::isnan(need)                                               ? 0
+                                                                                         : need);
       }
     }
     return needs;
@@ -151,7 +155,7 @@ class Leftovers::Filler {
       if (request.may_follow_unseen) rule.add_unseen();
       if (request.is_unknown()) {
         rule.add_unseen();
-      } else if (holds({request.ad, rest.slot}, rest.ad, Clauses::kFixed)) {
+      } else if (!terms_.is_hopeless[request.ad] && holds({request.ad, rest.slot}, rest.ad, Clauses::kFixed)) {
         for (std::size_t i = 0; i < needs.size(); ++i) needs[i] = amount(rest, rest.candidate.resources[i], request.ad);
         if (!std::ranges::equal(needs, rest.free.amounts(), std::not_fn(std::greater()))) continue;
         rule.add({size_of(rest, request.ad), needs, request.count - (knows_first && index == match.request ? 1.0 : 0.0),
@@ -323,12 +327,30 @@ bool Leftovers::fill(Match& match, const ShareBounds* share) {
   return true;
 }
 
-void Leftovers::fill(kernels::Workers& workers, std::span<Match> matches) {
+void Leftovers::rule_out(std::span<const std::uint32_t> ads, const plan::Engine& engine) {
+  const ads::AdList jobs = inputs_.demand.ads.select(ads);
+  plan::Matrix matrix({jobs, terms_->slots, inputs_.globals}, {{plan::requirements()}, {}}, engine);
+  for (std::uint32_t job = 0; job < jobs.size(); ++job)
+    terms_->is_hopeless[ads[job]] = !matrix.may_pass(plan::Matrix::kMatches, job);
+}
+
+void Leftovers::fill(const plan::Engine& engine, std::span<Match> matches, std::span<const std::uint32_t> unmatched) {
+  constexpr std::size_t kManyTries = 100'000;
   if (!terms_) return;
   std::vector<std::vector<Match*>> by_submitter(left_.size());
   for (Match& match : matches) by_submitter[match.submitter].push_back(&match);
+  // Each match would try each of these again.
+  std::vector<std::uint32_t> suspects;
+  for (SubmitterId id{}; id < by_submitter.size(); ++id) {
+    const std::vector<pool::Request>& requests = inputs_.demand.submitters[id].requests;
+    if (requests.size() * by_submitter[id].size() < kManyTries) continue;
+    for (const pool::Request& request : requests) {
+      if (std::ranges::binary_search(unmatched, std::uint32_t{request.ad})) suspects.push_back(request.ad);
+    }
+  }
+  if (!suspects.empty()) rule_out(suspects, engine);
   std::erase_if(by_submitter, [](const auto& own) { return own.empty(); });
-  workers.for_each(by_submitter.size(), [&](std::size_t index) {
+  engine.workers.for_each(by_submitter.size(), [&](std::size_t index) {
     const std::vector<Match*>& own = by_submitter[index];
     if (std::ranges::any_of(own, [](const Match* match) { return match->budget.has_value(); }))
       filler_of(own.front()->submitter).know_of(own);

@@ -40,10 +40,12 @@ class Leftovers {
 
   /// Sets a match's `also_starts` and `cores_to_go_on`, and cuts it to `share`. False if its slot has no leftovers.
   bool fill(Match& match, const ShareBounds* share = nullptr);
-  void fill(kernels::Workers& workers, std::span<Match> matches);
+  /// `unmatched` are the rising ads of the demand that have been found to match no slot, as those were then.
+  void fill(const plan::Engine& engine, std::span<Match> matches, std::span<const std::uint32_t> unmatched);
 
  private:
   Filler& filler_of(SubmitterId submitter);
+  void rule_out(std::span<const std::uint32_t> ads, const plan::Engine& engine);
 
   const Inputs& inputs_;
   JobsLeft& left_;
