@@ -86,7 +86,9 @@ class QuickRoundsTest(PoolTest):
         self.assertEqual(float(pool.record("ada@pool.test", "WeightedResourcesUsed")), 2)
 
     def test_slots_arrive_through_a_tree_of_collectors(self) -> None:
-        child = "DAEMON_LIST = MASTER COLLECTOR\nCONDOR_VIEW_HOST = 127.0.0.1:9618\nUPDATE_VIEW_COLLECTOR_WITH_TCP = true"
+        child = (
+            "DAEMON_LIST = MASTER COLLECTOR\nCONDOR_VIEW_HOST = 127.0.0.1:9618\nUPDATE_VIEW_COLLECTOR_WITH_TCP = true"
+        )
         pool = Pool(QUIET + "NUM_CPUS = 2\nSTARTD.COLLECTOR_HOST = 127.0.0.1:9700", pace=NO_MORE_CYCLES)
         pool.start("negotiator", "schedd")
         Pool(child + "\nCOLLECTOR_SOCKET_CACHE_SIZE = 10", port=9700).start("collector")
