@@ -107,7 +107,8 @@ class History {
 
   void expect_as_if_read_afresh(const ResidentSlots& slots) {
     ClaimIds claim_ids;
-    for (const auto& [key, slot] : collector.slots) claim_ids.take_from(slot.private_ad.value_or(cedar::WireAd()));
+    for (const std::scoped_lock lock(collector.mutex); const auto& [key, slot] : collector.slots)
+      claim_ids.take_from(slot.private_ad.value_or(cedar::WireAd()));
     const ads::AdList fresh =
         clients::fetch_slots({site->client, collector.address(), testing::kTimeouts}, &site->policy);
     ASSERT_EQ(picture_of(slots.ads(), slots.claim_ids()), picture_of(fresh, claim_ids));
@@ -173,20 +174,23 @@ class ResidentMachines : public ::testing::Test, public History {
 };
 
 TEST_F(ResidentMachines, FollowTheirJobsByTheChangesAloneInBoundedMemory) {
-  collector.whole_ads_sent = 0;
+  const std::size_t sent_before = collector.whole_ads_sent;
   for (int step = 0; step < 300; ++step) {
     let_jobs_come_and_go();
     const SlotNews news = update(slots, Reading::kChanges);
     ASSERT_TRUE(news.has_changed && !news.was_read_afresh);
   }
-  EXPECT_LT(collector.whole_ads_sent, 300U * 10);
+  EXPECT_LT(collector.whole_ads_sent - sent_before, 300U * 10);
   EXPECT_LE(slots.ads().table().segments().size(), 8U);
   EXPECT_FALSE(update(slots, Reading::kRollCall).has_changed);
   expect_as_if_read_afresh(slots);
 }
 
 TEST_F(ResidentMachines, CountAMergedAttributeAsACorrection) {
-  collector.slots.rbegin()->second.ad.set("MachineLastMatchTime", 5);
+  {
+    const std::scoped_lock lock(collector.mutex);
+    collector.slots.rbegin()->second.ad.set("MachineLastMatchTime", 5);
+  }
   advertise(startds[2], 0);
   EXPECT_EQ(update(slots, Reading::kAfresh).corrections, 1U);
   expect_as_if_read_afresh(slots);

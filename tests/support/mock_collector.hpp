@@ -1,12 +1,14 @@
 #pragma once
 
+#include <atomic>
+
 #include "host/cedar/messages/wire_ad.hpp"
 #include "tests/support/peers.hpp"
 
 namespace updraft::testing {
 
 /// Answers queries for slots and their private ads from its tables, by the rules of `condor_collector`.
-/// The tables may change only between queries.
+/// Hold the mutex to use the tables.
 class MockCollector {
  public:
   struct Slot {
@@ -18,7 +20,7 @@ class MockCollector {
 
   std::mutex mutex;
   std::map<std::string, Slot> slots;  ///< By name and host.
-  std::size_t whole_ads_sent = 0;
+  std::atomic<std::size_t> whole_ads_sent = 0;
 
  private:
   cedar::Services services();
