@@ -286,8 +286,11 @@ void add_partitions(Pool& pool, const policy::Policy& policy, classad::EvalGloba
 }  // namespace
 
 Pool offering_only(const Pool& pool, std::span<const std::uint32_t> candidates) {
-  Pool part{pool, pool.ads.select(candidates), pool.all_ads.copy(),
-            base::mapped(candidates, [&](std::uint32_t candidate) { return pool.candidates[candidate]; })};
+  Pool part{pool,
+            pool.ads.select(candidates),
+            pool.all_ads.copy(),
+            base::mapped(candidates, [&](std::uint32_t candidate) { return pool.candidates[candidate]; }),
+            {}};
   for (const PoolPartition& partition : pool.partitions) {
     std::vector<CandidateId> in_part;
     std::vector<std::uint32_t> kept;

@@ -47,10 +47,10 @@ struct PoolTotals {
 
 /// What the slot ads tell a cycle.
 struct Pool : PoolTotals {
-  ads::AdList ads{};                        ///< Of the candidates.
-  ads::AdList all_ads{};                    ///< Of all slots that pass the slot constraint.
-  std::vector<CandidateSlot> candidates{};  ///< By name.
-  std::vector<PoolPartition> partitions{};  ///< Those of the policy.
+  ads::AdList ads;                        ///< Of the candidates.
+  ads::AdList all_ads;                    ///< Of all slots that pass the slot constraint.
+  std::vector<CandidateSlot> candidates;  ///< By name.
+  std::vector<PoolPartition> partitions;  ///< Those of the policy.
 };
 
 struct PoolPartition {
