@@ -166,14 +166,14 @@ TEST(Schedds, TheOnlyOneMayTakeLongOverItsFirstAnswer) {
 /// Ada had five idle jobs when her requests were taken.
 class KnownRequestsOfAda : public ::testing::Test {
  protected:
-  KnownRequestsOfAda() { known.put(ada, {}, start); }
+  KnownRequestsOfAda() { known.put(ada, {{{{1, 0}, 7, 0, 5, 0}}}, start); }
 
   bool is_news(double idle_jobs, KnownRequests::Heed heed = {}) {
     ada.idle_jobs = idle_jobs;
     ++ada.sequence;
     const bool is_told = known.follow({&ada, 1}, heed);
     EXPECT_EQ(known.is_due(ada, start + std::chrono::hours(1)), is_told);
-    known.put(ada, {}, start);
+    known.put(ada, {{{{1, 0}, 7, 0, 5, 0}}}, start);
     return is_told;
   }
 
@@ -190,6 +190,8 @@ TEST_F(KnownRequestsOfAda, AreDueWhenMoreJobsAreIdleOrARescheduleComesWithANewAd
   EXPECT_TRUE(is_news(4, {.any_update = true}));
   EXPECT_TRUE(is_news(2, {.fewer_jobs = true}));
   EXPECT_FALSE(is_news(0, {.any_update = true}));
+  EXPECT_TRUE(is_news(1));
+  known.put(ada, {}, start);
   EXPECT_TRUE(is_news(1));
   known.note_match(ada);
   EXPECT_TRUE(known.is_due(ada, start));

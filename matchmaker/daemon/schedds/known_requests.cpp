@@ -14,8 +14,10 @@ bool KnownRequests::follow(std::span<const SubmitterAd> submitters, Heed heed) {
     if (!submitter.has_idle_jobs()) continue;
     entries.insert(entries_.extract(key_of(submitter)));
     Entry& entry = entries[key_of(submitter)];
+    // If all jobs of the last ad have started, as many new ones may have come.
+    const bool is_any_update_news = heed.any_update || entry.list.requests.empty();
     if (submitter.idle_jobs > entry.idle_jobs || (heed.fewer_jobs && submitter.idle_jobs < entry.idle_jobs) ||
-        (heed.any_update && submitter.sequence != entry.sequence))
+        (is_any_update_news && submitter.sequence != entry.sequence))
       is_news = !std::exchange(entry.is_stale, true) || is_news;
     entry.idle_jobs = submitter.idle_jobs;
   }

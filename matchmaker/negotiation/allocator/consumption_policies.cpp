@@ -5,7 +5,6 @@
 namespace updraft::negotiation {
 
 using classad::AmendedAd;
-using classad::Value;
 
 Carver::Carver(const Inputs& inputs, const CycleAds& ads, const plan::Questions& questions, const plan::Engine& engine)
     : inputs_(inputs),
