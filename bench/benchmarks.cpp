@@ -170,7 +170,7 @@ class Suite {
     };
     for (const Named& step : {Named{"read", read}, {"autocluster", autocluster}, {"plan", make_plan}})
       add_step(step, *backends_.front(), "");
-    if (source.shape == Shape::kFragmented) add_step({"handwritten", handwritten}, *backends_.front(), "");
+    if (source.shape == &shape_named("fragmented")) add_step({"handwritten", handwritten}, *backends_.front(), "");
     for (const Named& step :
          {Named{"match", match}, {"ranks", ranks}, {"top16", top_16}, {"loop", loop}, {"cycle", whole_cycle}}) {
       for (const auto& backend : backends_) add_step(step, *backend, fmt::format("/{}", backend->name()));

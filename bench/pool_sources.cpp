@@ -2,16 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <cstdlib>
+#include <set>
 
 namespace updraft::bench {
 namespace {
 
-std::size_t count_in(std::string_view word) {
-  std::size_t count = 0;
-  if (std::from_chars(word.begin(), word.end(), count).ptr == word.end() && count > 0) return count;
-  throw std::invalid_argument(fmt::format("'{}' is not a number of slots", word));
+bool is_among(const Shape& shape, const std::set<std::string_view>& names) {
+  return names.empty() ? shape.tries == Shape::Tries::kKernels : names.contains(shape.name) || names.contains("all");
 }
 
 std::filesystem::path temporary_folder() {
@@ -23,31 +21,36 @@ std::filesystem::path temporary_folder() {
 }  // namespace
 
 const std::filesystem::path& PoolSource::written() const {
-  if (shape && !exists(folder)) write_pool(folder, *shape, slots, 1);
+  if (shape != nullptr && !exists(folder)) write_pool(folder, *shape, {slots});
   return folder;
 }
 
 PoolSources::PoolSources(std::span<char*> arguments, std::size_t usual_slots) {
   std::vector<std::size_t> sizes;
+  std::set<std::string_view> shapes;
   std::filesystem::path home;
   for (const std::string_view argument : arguments) {
     const std::string_view value = argument.substr(argument.find('=') + 1);
     if (argument.starts_with("--slots=")) {
-      sizes.push_back(count_in(value));
+      sizes.push_back(number_in(value, "a number of slots"));
+    } else if (argument.starts_with("--shape=")) {
+      shapes.insert(value == "all" ? value : shape_named(value).name);
     } else if (argument.starts_with("--pool=")) {
       sources_.push_back({std::filesystem::canonical(value).filename(), value});
     } else if (argument.starts_with("--keep=")) {
       home = value;
     } else {
-      throw std::invalid_argument(fmt::format("{} is not --slots=N, --pool=FOLDER or --keep=FOLDER", argument));
+      throw std::invalid_argument(
+          fmt::format("{} is not --slots=N, --shape=NAME, --pool=FOLDER or --keep=FOLDER", argument));
     }
   }
-  if (sizes.empty() && sources_.empty()) sizes = {usual_slots};
+  if (sizes.empty() && (sources_.empty() || !shapes.empty())) sizes = {usual_slots};
   if (home.empty()) home = temporary_ = temporary_folder();
   for (const std::size_t slots : sizes) {
-    for (const Shape shape : kShapes) {
-      const std::string name = fmt::format("{}/{}", name_of(shape), slots);
-      sources_.push_back({name, home / name, shape, slots});
+    for (const Shape& shape : all_shapes()) {
+      if (!is_among(shape, shapes)) continue;
+      const std::string name = fmt::format("{}/{}", shape.name, slots);
+      sources_.push_back({name, home / name, &shape, slots});
     }
   }
 }

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "bench/pool_generator.hpp"
+#include "bench/pools/shapes.hpp"
 
 namespace updraft::bench {
 
@@ -13,15 +12,17 @@ namespace updraft::bench {
 struct PoolSource {
   std::string name;  ///< SHAPE/SLOTS, or the name of the user's folder.
   std::filesystem::path folder;
-  std::optional<Shape> shape{};
+  const Shape* shape = nullptr;  ///< Of a generated pool.
   std::size_t slots = 0;
 
   /// Generates its files, unless they are the user's or have been written before.
   [[nodiscard]] const std::filesystem::path& written() const;
 };
 
-/// From `--slots=N` for a pool of each shape, `--pool=FOLDER` for saved files, and `--keep=FOLDER` for a place where
-/// the generated ones stay. The first two may be repeated.
+/// From `--slots=N` for a pool of each shape, `--shape=NAME` or `--shape=all` for others than those that try the
+/// kernels,
+/// `--pool=FOLDER` for saved files, and `--keep=FOLDER` for a place where the generated ones stay. All but the last may
+/// be repeated.
 class PoolSources {
  public:
   PoolSources(std::span<char*> arguments, std::size_t usual_slots);

@@ -27,6 +27,7 @@ STEPS = {
     "cycle": "A cycle after reading",
     "process": "`updraft negotiate`, whole",
 }
+SMALL, LARGE = [1000, 3000], [10000, 30000]  # The usual numbers of slots.
 
 
 class Timing(NamedTuple):
@@ -95,18 +96,25 @@ def time_processes(program: Path, folder: Path, pool: Pool, runs: int) -> None:
         pool.timings["process"][backend] = Timing(statistics.median(timing.seconds for timing in timings), answers)
 
 
-def measure(options: argparse.Namespace, saved: Path | None, slots: int = 0) -> tuple[Any, list[Pool]]:
-    """Times one pool of saved files, or a generated pool of each shape."""
+def measure(options: argparse.Namespace, source: list[str], saved: Path | None = None) -> tuple[Any, list[Pool]]:
+    """Times the pools that `source` asks of updraft_bench: generated ones, or the one that is `saved`."""
     with tempfile.TemporaryDirectory() as name:
         place = Path(name)
-        source = [f"--pool={saved}"] if saved else [f"--slots={slots}", f"--keep={place}"]
         flags = [f"--benchmark_out={place / 'results.json'}", f"--benchmark_min_time={options.seconds}"]
-        subprocess.run([options.programs / "updraft_bench", *source, *flags], check=True)
+        subprocess.run([options.programs / "updraft_bench", *source, f"--keep={place}", *flags], check=True)
         results = json.loads((place / "results.json").read_text())
         pools = pools_in(results["benchmarks"])
         for pool in pools:
             time_processes(options.programs / "updraft", saved or place / pool.name, pool, options.runs)
     return results, pools
+
+
+def generated(options: argparse.Namespace) -> list[list[str]]:
+    """updraft_bench's flags for each size. Without a shape, it takes the four that try the kernels."""
+    if not (options.slots or options.shapes or options.pool):
+        return [[f"--slots={slots}"] + ["--shape=all"] * (slots in SMALL) for slots in SMALL + LARGE]
+    sizes = options.slots or (SMALL if options.shapes else [])
+    return [[f"--slots={slots}", *(f"--shape={shape}" for shape in options.shapes or ["all"])] for slots in sizes]
 
 
 def crossover(pools: list[Pool]) -> float | None:
@@ -174,7 +182,9 @@ def chart(curves: Curves) -> str:
     def y(seconds: float) -> float:
         return 340 - 300 * (math.log10(seconds) - low) / (high - low)
 
-    parts = ['<rect width="660" height="390" fill="white"/><text x="70" y="20">A cycle after reading, by slots</text>']
+    height = max(390, 50 + 20 * len(curves))  # The legend may be taller than the plot.
+    parts = [f'<rect width="660" height="{height}" fill="white"/>']
+    parts.append('<text x="70" y="20">A cycle after reading, by slots</text>')
     for seconds in (10.0**power for power in range(low, high + 1)):
         parts.append(f'<path d="M70 {y(seconds):.1f}H510" stroke="#ddd"/>')
         parts.append(f'<text x="62" y="{y(seconds) + 4:.1f}" text-anchor="end">{seconds:g} s</text>')
@@ -187,13 +197,16 @@ def chart(curves: Curves) -> str:
         points = " ".join(f"{x(cycle.slots):.1f},{y(cycle.seconds):.1f}" for cycle in curve)
         parts.append(f'<polyline points="{points}" {pen}/><path d="M520 {46 + 20 * place}h18" {pen}/>')
         parts.append(f'<text x="544" y="{50 + 20 * place}">{html.escape(shape)}, {backend}</text>')
-    frame = 'xmlns="http://www.w3.org/2000/svg" viewBox="0 0 660 390" font-family="sans-serif" font-size="12"'
+    frame = f'xmlns="http://www.w3.org/2000/svg" viewBox="0 0 660 {height}" font-family="sans-serif" font-size="12"'
     return f"<svg {frame}>\n" + "\n".join(parts) + "\n</svg>\n"
 
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--slots", type=int, nargs="+", default=[], help="of generated pools (default: 1000 to 30000)")
+    about = "of generated pools (default: 1000 and 3000; without --shapes also 10000 and 30000 for the first four)"
+    parser.add_argument("--slots", type=int, nargs="+", default=[], help=about)
+    about = "of generated pools, from 'updraft_makepool --list' (default: all)"
+    parser.add_argument("--shapes", nargs="+", default=[], metavar="SHAPE", help=about)
     about = "folders with slots.ads, jobs.ads, userprio.ads and negotiator.conf"
     parser.add_argument("--pool", type=Path, nargs="+", default=[], help=about)
     parser.add_argument("--runs", type=int, default=3, help="of each whole command (default: 3)")
@@ -205,8 +218,6 @@ def parse_options() -> argparse.Namespace:
         parser.error("--runs must be 1 or more")
     if len({folder.resolve().name for folder in options.pool}) < len(options.pool):
         parser.error("the folders of --pool need different names, since those name the results")
-    if not options.slots and not options.pool:
-        options.slots = [1000, 3000, 10000, 30000]
     return options
 
 
@@ -214,8 +225,8 @@ def main() -> None:
     options = parse_options()
     os.environ.pop("UPDRAFT_GPU_CROSSOVER", None)  # So that `auto` has to choose.
     options.out.mkdir(parents=True, exist_ok=True)
-    runs = [measure(options, None, slots) for slots in options.slots]
-    runs += [measure(options, folder) for folder in options.pool]
+    runs = [measure(options, source) for source in generated(options)]
+    runs += [measure(options, [f"--pool={folder}"], folder) for folder in options.pool]
     pools = [pool for _, some in runs for pool in some]
     results = {
         "context": runs[0][0]["context"],
