@@ -151,7 +151,8 @@ void AdList::for_each_text(std::uint32_t index,
   const std::size_t segment = table().segment_of(row_in_table(index));
   const std::uint32_t row = row_in_table(index) - table().first_row(segment);
   for (const Segment::Column& column : table().segment(segment).columns) {
-    const Code code = std::prev(std::ranges::upper_bound(column.runs, row, {}, &Segment::Run::first_row))->code;
+    const std::span<const Run> runs = table().segment(segment).runs(column);
+    const Code code = std::prev(std::ranges::upper_bound(runs, row, {}, &Run::first_row))->code;
     if (code != kAbsent) take(column.name, column.texts[code].source);
   }
 }

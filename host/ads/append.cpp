@@ -1,14 +1,18 @@
 #include "host/ads/append.hpp"
 
+#include <optional>
+#include <utility>
+
 #include "host/base/mapped.hpp"
 
 namespace updraft::ads {
 namespace {
 
-std::vector<Segment::Run> runs_of(const Codes& codes) {
-  std::vector<Segment::Run> runs;
+Runs runs_of(const Codes& codes) {
+  Runs runs;
+  std::optional<Code> last;
   const auto go_on = [&](std::uint32_t row, Code code) {
-    if (runs.empty() || runs.back().code != code) runs.push_back({row, code});
+    if (std::exchange(last, code) != code) runs.add({row, code});
   };
   std::uint32_t end = 0;
   codes.for_each_present([&](std::uint32_t row, Code code) {

@@ -14,7 +14,8 @@ using Fill = std::function<std::size_t(std::span<char>)>;
 
 /// The bytes of a file that has a size, from `first` up to `end`. Each thread may have its own.
 [[nodiscard]] Fill range_of(const base::InputFile& file, std::size_t first, std::size_t end);
-[[nodiscard]] Fill in_order(base::InputFile& file);
+/// With several threads, another one unpacks the next block, or waits for it, while the caller reads this one.
+[[nodiscard]] Fill in_order(base::InputFile& file, std::size_t threads);
 
 /// How many threads can share the reading of a file.
 [[nodiscard]] std::size_t parts_for(const base::InputFile& file, std::size_t threads);

@@ -161,7 +161,7 @@ std::vector<Part> read_bracketed(base::InputFile& file, const BracketedForm& for
   std::vector<Part> parts(parts_for(file, workers.size()));
   workers.for_each(parts.size(), [&](std::size_t part) {
     const std::size_t length = size / parts.size();
-    AdCutter cutter(file.name(), form, file.size() ? range_of(file, 0, size) : in_order(file));
+    AdCutter cutter(file.name(), form, file.size() ? range_of(file, 0, size) : in_order(file, workers.size()));
     parts[part] = cutter.read(part * length, part + 1 < parts.size() ? (part + 1) * length : SIZE_MAX);
   });
   return parts;

@@ -26,7 +26,13 @@ class Column::Gatherer {
         origins_(origins),
         rows_(rows),
         cut_at_(cut_at),
-        translations_(attribute.columns.size()) {}
+        translations_(attribute.columns.size()),
+        runs_(attribute.columns.size()) {
+    for (std::size_t segment = 0; segment < runs_.size(); ++segment) {
+      if (attribute.columns[segment] != nullptr)
+        runs_[segment] = table.segment(segment).runs(*attribute.columns[segment]);
+    }
+  }
 
   Stretch stretch_at(std::uint32_t row) {
     if (row < table_.first_row(segment_) || row >= table_.first_row(segment_ + 1)) segment_ = table_.segment_of(row);
@@ -34,12 +40,12 @@ class Column::Gatherer {
     const std::uint32_t size = table_.first_row(segment_ + 1) - start;
     const Segment::Column* column = attribute_.columns[segment_];
     if (column == nullptr) return {start, size, kAbsent};
-    const std::vector<Segment::Run>& runs = column->runs;
+    const std::span<const Run> runs = runs_[segment_];
     const auto end_of = [&](std::size_t run) { return run + 1 < runs.size() ? runs[run + 1].first_row : size; };
     // Rows mostly come in order, so the next run is the likely one.
     ++run_;
     if (run_ >= runs.size() || row - start < runs[run_].first_row || row - start >= end_of(run_)) {
-      const auto after = std::ranges::upper_bound(runs, row - start, {}, &Segment::Run::first_row);
+      const auto after = std::ranges::upper_bound(runs, row - start, {}, &Run::first_row);
       run_ = static_cast<std::size_t>(after - runs.begin()) - 1;
     }
     return {start + runs[run_].first_row, end_of(run_) - runs[run_].first_row, translate(*column, runs[run_].code)};
@@ -48,15 +54,14 @@ class Column::Gatherer {
   /// Whether the whole table has the attribute in few rows, beside those that are wanted.
   [[nodiscard]] bool is_rare() const {
     std::size_t present = 0;
-    return for_each_run([&](std::size_t, const Segment::Run&, std::uint32_t length) {
-      return Codes::are_few(present += length, rows_);
-    });
+    return for_each_run(
+        [&](std::size_t, const Run&, std::uint32_t length) { return Codes::are_few(present += length, rows_); });
   }
 
   /// Goes through the attribute's runs, and not through all rows.
   Codes gather_rare(const Selection& rows) {
     std::vector<Codes::Entry> present;
-    for_each_run([&](std::size_t segment, const Segment::Run& run, std::uint32_t length) {
+    for_each_run([&](std::size_t segment, const Run& run, std::uint32_t length) {
       const std::uint32_t first = table_.first_row(segment) + run.first_row;
       for (const std::uint32_t place : rows.places_of(first, first + length)) present.push_back({place, kAbsent});
       return true;
@@ -80,8 +85,7 @@ class Column::Gatherer {
   template <class Visit>
   bool for_each_run(const Visit& visit) const {  // NOLINT(modernize-use-nodiscard)
     for (std::size_t segment = 0; segment < attribute_.columns.size(); ++segment) {
-      if (attribute_.columns[segment] == nullptr) continue;
-      const std::vector<Segment::Run>& runs = attribute_.columns[segment]->runs;
+      const std::span<const Run> runs = runs_[segment];
       const auto size = static_cast<std::uint32_t>(table_.segment(segment).size());
       for (std::size_t run = 0; run < runs.size(); ++run) {
         const std::uint32_t end = run + 1 < runs.size() ? runs[run + 1].first_row : size;
@@ -125,6 +129,7 @@ class Column::Gatherer {
   std::size_t rows_;
   std::optional<char> cut_at_;
   std::vector<std::vector<Code>> translations_;
+  std::vector<std::span<const Run>> runs_;  // By segment.
   std::array<boost::unordered_flat_map<HashedText, Code>, 2> codes_by_syntax_;
   HashedText last_start_{};
   std::size_t segment_ = 0;

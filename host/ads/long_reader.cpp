@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "host/ads/blocks.hpp"
+#include "host/ads/known_lines.hpp"
 #include "host/classad/syntax/parser.hpp"
 
 namespace updraft::ads {
@@ -32,7 +33,6 @@ bool for_each_block(const Fill& fill, const Take& take) {
   return false;
 }
 
-/// An ad mostly repeats its neighbour's lines in the same order, so the scanner guesses each line before reading it.
 class LineScanner {
  public:
   explicit LineScanner(const std::string& file) : builder_(file, classad::Syntax::kLong) {}
@@ -66,9 +66,9 @@ class LineScanner {
  private:
   /// What the last line for a column looked like. Entry 0 stands for the gap between ads.
   struct Memory {
-    std::string line = "\n";
-    std::uint32_t lead = 0;  ///< The bytes of "Name = ".
     std::uint32_t next = 0;  ///< The entry that followed it.
+    bool was_new = false;    ///< No ad had had its text.
+    std::string lead{};      ///< "Name ="
   };
 
   /// Of a last line without an end, within an ad.
@@ -93,31 +93,37 @@ class LineScanner {
     return true;
   }
 
+  void go_on_to(std::uint32_t entry) { latest_ = memories_[latest_].next = entry; }
+
+  void take(const KnownLines::Line& line) {
+    builder_.set_again(line.column, line.code, line_++);
+    go_on_to(line.column + 1);
+  }
+
   void scan(std::string_view lines) {
-    for (; !lines.empty(); ++line_) {
-      const std::uint32_t guess = memories_[latest_].next;
-      if (const std::string& expected = memories_[guess].line; guess != 0 && lines.starts_with(expected)) {
-        builder_.repeat(guess - 1, line_);
-        lines.remove_prefix(expected.size());
-        latest_ = guess;
-        continue;
-      }
+    while (!builder_.gave_up()) {
+      known_lines_.take_expected(lines, [&](const KnownLines::Line& line) { take(line); });
+      if (lines.empty()) return;
       const std::string_view line = lines.substr(0, lines.find('\n') + 1);
       lines.remove_prefix(line.size());
-      read_line(line, guess);
-      if (builder_.gave_up()) return;
+      if (KnownLines::Line* known = memories_[memories_[latest_].next].was_new ? nullptr : known_lines_.find(line)) {
+        take(*known);
+        known_lines_.pass(known);
+        continue;
+      }
+      read_line(line);
+      ++line_;
     }
   }
 
-  void read_line(std::string_view line, std::uint32_t guess) {
-    const Memory& guessed = memories_[guess];
-    if (guess != 0 && line.starts_with(std::string_view(guessed.line).substr(0, guessed.lead))) {
-      set(guess - 1, line, guessed.lead);
+  void read_line(std::string_view line) {
+    if (const std::uint32_t entry = memories_[latest_].next; entry != 0 && line.starts_with(memories_[entry].lead)) {
+      set(entry - 1, line, memories_[entry].lead.size());
     } else if (separates_ads(line)) {
       builder_.end_ad();
       ad_bytes_ = 0;
-      if (latest_ != 0) memories_[latest_].next = 0;
-      latest_ = 0;
+      if (latest_ != 0) go_on_to(0);
+      known_lines_.pass(nullptr);
     } else if (!base::trim(line).starts_with('#')) {
       read_attribute(line);
     }
@@ -150,12 +156,15 @@ class LineScanner {
       complain(line, "this attribute has no value", "write 'undefined' for none");
       return;
     }
-    if (!builder_.set(column, source, line_)) return;
+    const Code next_code = builder_.next_code(column);
+    const Code code = builder_.set(column, source, line_);
+    if (code == kAbsent) return;
     if (column + 1 >= memories_.size()) memories_.resize(column + 2);
-    memories_[latest_].next = column + 1;
-    latest_ = column + 1;
-    memories_[latest_].line = line;
-    memories_[latest_].lead = static_cast<std::uint32_t>(lead);
+    Memory& memory = memories_[column + 1];
+    memory.was_new = code == next_code;
+    if (memory.lead != line.substr(0, lead)) memory.lead = line.substr(0, lead);
+    known_lines_.pass(memory.was_new ? nullptr : known_lines_.find_or_add({line, column, code}));
+    go_on_to(column + 1);
   }
 
   void complain(std::string_view line, const char* cause, const char* remedy) {
@@ -164,6 +173,7 @@ class LineScanner {
 
   SegmentBuilder builder_;
   std::vector<Memory> memories_{Memory()};
+  KnownLines known_lines_;
   std::uint32_t latest_ = 0;
   std::uint32_t line_ = 0;
   std::size_t ad_bytes_ = 0;  // Of the whole blocks since the last gap.
@@ -196,7 +206,7 @@ std::vector<Part> read_long_form(base::InputFile& file, kernels::Workers& worker
     const auto start_of = [&](std::size_t index) {
       return index == 0 ? 0 : next_boundary(file, *size * index / parts.size(), *size);
     };
-    const Fill fill = size ? range_of(file, start_of(part), start_of(part + 1)) : in_order(file);
+    const Fill fill = size ? range_of(file, start_of(part), start_of(part + 1)) : in_order(file, workers.size());
     parts[part] = LineScanner(file.name()).read(fill, part == 0);
   });
   return parts;

@@ -17,7 +17,7 @@ std::vector<Part> read_parts(base::InputFile& file, kernels::Workers& workers) {
   if (first != "<" && first != "[" && first != "{") return read_long_form(file, workers);
   if (first == "<") {
     std::vector<Part> parts;
-    parts.push_back(read_xml(file));
+    parts.push_back(read_xml(file, workers.size()));
     return parts;
   }
   const bool is_json = first == "[" ? second == "{" || second == "]" : second != "[" && second != "}";

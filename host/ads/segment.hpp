@@ -7,16 +7,13 @@
 #include <string_view>
 #include <vector>
 
+#include "host/ads/runs.hpp"
 #include "host/base/arena.hpp"
 #include "host/base/diagnostic.hpp"
 #include "host/classad/expr.hpp"
 #include "host/classad/syntax/syntax.hpp"
 
 namespace updraft::ads {
-
-/// Numbers the distinct texts of one attribute, from 1.
-using Code = std::uint32_t;
-inline constexpr Code kAbsent = 0;
 
 /// Stands for an ad as a whole. An ad that is past a limit has this attribute, with a fault for its text.
 inline constexpr classad::Name kWholeAd = "(whole ad)";
@@ -39,15 +36,10 @@ struct Segment {
     mutable const classad::Expr* parsed = nullptr;  ///< Guarded by `parsing`.
   };
 
-  struct Run {
-    std::uint32_t first_row;
-    Code code;
-  };
-
   struct Column {
     classad::Name name;
     std::vector<Text> texts{Text()};  ///< By code.
-    std::vector<Run> runs{};          ///< They cover every row, in order.
+    mutable Runs runs{};              ///< They cover every row. Guarded by `parsing` once the segment is read.
   };
 
   /// A text that has been used, and is malformed or past a limit.
@@ -71,6 +63,12 @@ struct Segment {
 
   [[nodiscard]] std::size_t size() const { return ad_lines.size(); }
   [[nodiscard]] base::Location location(std::uint32_t line) const { return {file, first_line + line}; }
+
+  /// Safe from several threads.
+  [[nodiscard]] std::span<const Run> runs(const Column& column) const {
+    const std::scoped_lock lock(parsing);
+    return column.runs.unpacked();
+  }
 
   /// Parses a text on first use, for good. A malformed one is `error`, and is added to `faults`. Safe from several
   /// threads.

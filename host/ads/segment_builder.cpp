@@ -3,12 +3,36 @@
 #include <fmt/core.h>
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 namespace updraft::ads {
 
+namespace {
+
+/// A text of a column's dictionary. It is small, since an attribute may have another text in each ad.
+struct Entry {
+  std::uint32_t hash;
+  Code code;
+};
+
+struct ByText {
+  using is_transparent = void;  // NOLINT(readability-identifier-naming): Boost looks for it.
+
+  std::size_t operator()(const auto& key) const { return key.hash; }
+  bool operator()(Entry left, Entry right) const { return left.code == right.code; }
+  bool operator()(const HashedText& text, Entry entry) const {
+    return text.hash == entry.hash && text.source == segment->columns[column].texts[entry.code].source;
+  }
+
+  const Segment* segment;
+  std::size_t column;
+};
+
+}  // namespace
+
 struct SegmentBuilder::Dictionaries {
   boost::unordered_flat_map<classad::Name, ColumnId, classad::Name::Hash> columns;
-  std::vector<boost::unordered_flat_map<HashedText, Code>> codes;
+  std::vector<boost::unordered_flat_set<Entry, ByText, ByText>> codes;
 };
 
 SegmentBuilder::SegmentBuilder(const std::string& file, classad::Syntax syntax)
@@ -33,39 +57,39 @@ SegmentBuilder::ColumnId SegmentBuilder::add_column(const classad::Name& name) {
   const auto id = static_cast<ColumnId>(cursors_.size());
   const classad::Name kept = part_.segment->arena.keep_text(name.spelling());
   dictionaries_->columns.emplace(kept, id);
-  dictionaries_->codes.emplace_back();
+  const ByText by_text{part_.segment.get(), id};
+  dictionaries_->codes.emplace_back(0, by_text, by_text);
   part_.segment->columns.push_back({kept});
   cursors_.emplace_back();
   return id;
 }
 
-bool SegmentBuilder::set(ColumnId column, std::string_view source, std::uint32_t line) {
+Code SegmentBuilder::set(ColumnId column, std::string_view source, std::uint32_t line) {
   constexpr std::size_t kShortValue = 256;  // Such as a job's id, by which it will be named.
   begin_ad(line);
   if (new_bytes_ + source.size() > kMaxAdBytes) passed_limit_ = "it is larger than 64 MiB";
   if (passed_limit_ != nullptr &&
       (source.size() > kShortValue || has(column) || part_.segment->columns[column].name == kWholeAd))
-    return false;
-  intern(column, source, line);
-  return true;
+    return kAbsent;
+  return intern(column, source, line);
 }
 
 void SegmentBuilder::set_malformed(ColumnId column, std::string_view cause, std::uint32_t line) {
   set(column, Segment::kFaultMark + std::string(cause), line);
 }
 
-void SegmentBuilder::intern(ColumnId column, std::string_view source, std::uint32_t line) {
+Code SegmentBuilder::intern(ColumnId column, std::string_view source, std::uint32_t line) {
   auto& codes = dictionaries_->codes[column];
-  HashedText key{source};
-  auto found = codes.find(key);
+  const HashedText key{source};
+  const auto found = codes.find(key);
+  const Code code = found != codes.end() ? found->code : next_code(column);
   if (found == codes.end()) {
-    auto& texts = part_.segment->columns[column].texts;
     new_bytes_ += source.size();
-    key.source = part_.segment->arena.keep_text(source);
-    texts.push_back({key.source, key.hash, line});
-    found = codes.emplace(key, static_cast<Code>(texts.size() - 1)).first;
+    part_.segment->columns[column].texts.push_back({part_.segment->arena.keep_text(source), key.hash, line});
+    codes.insert({key.hash, code});
   }
-  put(column, found->second, line);
+  put(column, code, line);
+  return code;
 }
 
 void SegmentBuilder::mark_as_too_large() {
@@ -95,10 +119,9 @@ void SegmentBuilder::put(ColumnId column, Code code, std::uint32_t line) {
   if (cursor.end_row > row_) {
     if (code == cursor.code) return;
     note_redefinition(target.name, line);
-    if (target.runs.back().first_row == row_) target.runs.pop_back();
   }
-  if (cursor.end_row < row_) target.runs.push_back({cursor.end_row, kAbsent});
-  if (cursor.end_row != row_ || code != cursor.code) target.runs.push_back({row_, code});
+  if (cursor.end_row < row_) target.runs.add({cursor.end_row, kAbsent});
+  if (cursor.end_row != row_ || code != cursor.code) target.runs.add({row_, code});
   cursor = {row_ + 1, code};
 }
 
@@ -122,7 +145,7 @@ Part SegmentBuilder::finish(std::size_t lines) {
   end_ad();
   for (std::size_t column = 0; column < cursors_.size(); ++column) {
     const std::uint32_t end_row = cursors_[column].end_row;
-    if (end_row < row_) part_.segment->columns[column].runs.push_back({end_row, kAbsent});
+    if (end_row < row_) part_.segment->columns[column].runs.add({end_row, kAbsent});
   }
   part_.lines = lines;
   return std::move(part_);

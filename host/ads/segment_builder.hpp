@@ -49,20 +49,26 @@ class SegmentBuilder {
   [[nodiscard]] ColumnId column(std::string_view name);
 
   /// Sets an attribute of the current ad. If the ad has it already, the last text wins, as in HTCondor.
-  /// False if the text is not kept, because the ad is past a limit.
-  bool set(ColumnId column, std::string_view source, std::uint32_t line);
+  /// Returns the text's code, or `kAbsent` if it is not kept because the ad is past a limit.
+  Code set(ColumnId column, std::string_view source, std::uint32_t line);
   /// Sets it to a value that is malformed for this reason, which matters only if something uses it.
   void set_malformed(ColumnId column, std::string_view cause, std::uint32_t line);
 
-  /// Sets an attribute to the text that it had last, at almost no cost if the ad before had it too.
-  void repeat(ColumnId column, std::uint32_t line) {
+  /// The code that an attribute's next new text will get.
+  [[nodiscard]] Code next_code(ColumnId column) const {
+    return static_cast<Code>(part_.segment->columns[column].texts.size());
+  }
+  /// Sets an attribute to a text that it has had, at almost no cost if the ad before had it too.
+  void set_again(ColumnId column, Code code, std::uint32_t line) {
     Cursor& cursor = cursors_[column];
-    if (cursor.end_row == row_ && in_ad_) {
+    if (cursor.end_row == row_ && cursor.code == code && in_ad_) {
       ++cursor.end_row;
     } else {
-      put(column, cursor.code, line);
+      put(column, code, line);
     }
   }
+  /// The same with the text that it had last.
+  void repeat(ColumnId column, std::uint32_t line) { set_again(column, cursors_[column].code, line); }
 
   /// Needed only where an ad without attributes must take up a row.
   void begin_ad(std::uint32_t line) {
@@ -93,7 +99,7 @@ class SegmentBuilder {
   struct Dictionaries;
 
   [[nodiscard]] ColumnId add_column(const classad::Name& name);
-  void intern(ColumnId column, std::string_view source, std::uint32_t line);
+  Code intern(ColumnId column, std::string_view source, std::uint32_t line);
   void mark_as_too_large();
   void start_ad(std::uint32_t line);
   void refuse(std::uint32_t line, std::string cause);

@@ -104,8 +104,8 @@ class XmlValue {
 /// Feeds Expat one document after another. It loads no DTD and no outside entity.
 class XmlReader {
  public:
-  explicit XmlReader(base::InputFile& file)
-      : file_(file.name()), window_(in_order(file)), builder_(file.name(), classad::Syntax::kNew) {}
+  XmlReader(base::InputFile& file, std::size_t threads)
+      : file_(file.name()), window_(in_order(file, threads)), builder_(file.name(), classad::Syntax::kNew) {}
 
   Part read() {
     read_on();
@@ -234,6 +234,6 @@ class XmlReader {
 
 }  // namespace
 
-Part read_xml(base::InputFile& file) { return XmlReader(file).read(); }
+Part read_xml(base::InputFile& file, std::size_t threads) { return XmlReader(file, threads).read(); }
 
 }  // namespace updraft::ads

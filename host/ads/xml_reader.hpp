@@ -7,6 +7,6 @@
 namespace updraft::ads {
 
 /// Several documents may follow each other. Each value is stored as the text of the same value in the new syntax.
-[[nodiscard]] Part read_xml(base::InputFile& file);
+[[nodiscard]] Part read_xml(base::InputFile& file, std::size_t threads);
 
 }  // namespace updraft::ads

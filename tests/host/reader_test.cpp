@@ -160,10 +160,10 @@ struct LargeFile {
   std::string text;
   std::size_t lines = 0;
 
-  explicit LargeFile(std::uint64_t seed) {
+  explicit LargeFile(std::uint64_t seed, std::size_t count = 1500) {
     testing::Dice dice(seed);
     Attributes ad;
-    for (int count = 0; count < 1500; ++count) {
+    while (ads.size() < count) {
       for (int change = 0; change < 3; ++change) {
         const std::string name = std::string(1 + dice.below(30), 'n');
         ad[name] = dice.one_in(4000) ? '"' + std::string(200'000, 'x') + '"' : std::to_string(dice.below(30));
@@ -241,7 +241,7 @@ TEST(Columns, StoreRareAttributesSparselyAndGiveTheSameAds) {
 }
 
 TEST(Reader, ReadsAPipe) {
-  const LargeFile file(9);
+  const LargeFile file(9, 9000);  // Several of the blocks that are read ahead.
   std::array<int, 2> ends{};
   ASSERT_EQ(::pipe(ends.data()), 0);
   const std::jthread writer([&] {

@@ -39,7 +39,7 @@ void AdStream::add(std::string_view line) {
     return;
   }
   const std::size_t lead = line.find('=') + 1;
-  if (!builder_.set(entry - 1, base::trim(line.substr(lead)), ads_ - 1)) return;
+  if (builder_.set(entry - 1, base::trim(line.substr(lead)), ads_ - 1) == ads::kAbsent) return;
   memory = {std::string(line), lead, memory.next, ads_};
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <utility>
 #include <vector>
 
@@ -259,6 +260,12 @@ class Parser {
 }  // namespace
 
 const Expr& parse(std::string_view source, Syntax syntax, base::Arena& arena) {
+  // Most texts are plain integers. One that starts with 0 may be octal.
+  std::int64_t integer = 0;
+  if (!source.empty() && source.front() > '0' && source.front() <= '9') {
+    const auto [end, error] = std::from_chars(source.begin(), source.end(), integer);
+    if (error == std::errc() && end == source.end()) return *arena.keep(Expr{.value = Value::integer(integer)});
+  }
   return *Parser(source, syntax, arena).whole();
 }
 
