@@ -21,6 +21,10 @@ class Understudy final : public Solver {
       : device_(std::move(device)), cpu_(std::move(cpu)), step_(step) {}
 
   [[nodiscard]] BatchSize batch_size() const override { return device_->batch_size(); }
+  void refresh() override {
+    device_->refresh();
+    cpu_->refresh();
+  }
   void match(std::span<const FilterId> filters, const SlotSet& offered, std::span<Word> rows) override {
     ask("match_kernel", [&](Solver& solver) { solver.match(filters, offered, rows); });
   }

@@ -43,6 +43,9 @@ class Solver {
 
   [[nodiscard]] virtual BatchSize batch_size() const = 0;
 
+  /// Takes the present values of the problem's moving columns and scalars.
+  virtual void refresh() = 0;
+
   /// For each filter, a bit row of the offered slots that pass it. The rows follow each other in `rows`.
   virtual void match(std::span<const FilterId> filters, const SlotSet& offered, std::span<Word> rows) = 0;
 

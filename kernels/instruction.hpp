@@ -22,9 +22,10 @@ enum class Op : std::uint8_t {
   kNotEqual,
   kAnd,
   kOr,
-  kSelect,   ///< a ? b : c
-  kToFloat,  ///< Rounds to the nearest `float`.
-  kLookUp,   ///< tables[a + b + c]
+  kSelect,     ///< a ? b : c
+  kToFloat,    ///< Rounds to the nearest `float`.
+  kLookUp,     ///< tables[a + b + c]
+  kLookUpBit,  ///< Bit b of the row of bits that starts at tables[a + c]. See `kWordsBehindBits`.
   kToWide,
   kFromWide,
   kWideAdd,
@@ -65,6 +66,9 @@ struct Instruction {
 /// It bounds the scratch memory of a thread or a warp.
 inline constexpr std::uint32_t kMaxRegisters = 40;
 
+/// So many entries of the tables can be read from the start of any row of bits, which lets a CPU load them at once.
+inline constexpr std::size_t kWordsBehindBits = 8;
+
 template <class To, class From>
 UPDRAFT_HD To same_bits(From from) {
   To to;
@@ -73,6 +77,10 @@ UPDRAFT_HD To same_bits(From from) {
 }
 
 UPDRAFT_HD inline double truth(bool condition) { return condition ? 1.0 : 0.0; }
+
+UPDRAFT_HD inline double bit_at(const double* row, std::size_t place) {
+  return truth((same_bits<std::uint64_t>(row[place / 64]) >> (place % 64) & 1U) != 0);
+}
 
 UPDRAFT_HD inline std::int64_t wide_result(Op op, std::int64_t a, std::int64_t b) {
   const auto left = static_cast<std::uint64_t>(a);
@@ -110,6 +118,7 @@ UPDRAFT_HD inline double execute(Op op, double a, double b, double c, const doub
     case Op::kSelect: return a != 0 ? b : c;
     case Op::kToFloat: return static_cast<float>(a);
     case Op::kLookUp: return tables[static_cast<std::size_t>(a + b + c)];
+    case Op::kLookUpBit: return bit_at(tables + static_cast<std::size_t>(a + c), static_cast<std::size_t>(b));
     case Op::kToWide: return same_bits<double>(fabs(a) < 0x1p63 ? static_cast<std::int64_t>(a) : 0);
     case Op::kFromWide: return static_cast<double>(same_bits<std::int64_t>(a));
     case Op::kWideLess: return truth(same_bits<std::int64_t>(a) < same_bits<std::int64_t>(b));

@@ -1,15 +1,18 @@
 // All that the kernels know of a cycle: flat arrays that go to a device as they are.
 #pragma once
 
+#include <array>
+#include <boost/align/aligned_allocator.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "kernels/instruction.hpp"
+#include "kernels/words.hpp"
 
 namespace updraft::kernels {
 
-using Word = std::uint64_t;
 inline constexpr std::size_t kWordBits = 64;
 
 /// The CPU works on this many slots at a time. Columns and bit rows are padded to a multiple of it.
@@ -53,9 +56,12 @@ struct Query {
   Range keys;  ///< Of `Problem::calls`.
 };
 
+/// No load of a vector from it straddles two cache lines.
+using AlignedDoubles = std::vector<double, boost::alignment::aligned_allocator<double, 64>>;
+
 struct Problem {
   std::size_t slots = 0;
-  std::vector<double> columns;  ///< One after another, each `padded(slots)` long.
+  AlignedDoubles columns;  ///< One after another, each `padded(slots)` long.
   std::vector<double> scalars{0.0};
   std::vector<double> tables;
   std::vector<Instruction> instructions;
@@ -64,6 +70,9 @@ struct Problem {
   std::vector<Call> shared_tests;  ///< Tests that several filters make. Each is run once and kept as a bit row.
   std::vector<std::uint32_t> shared_uses;
   std::vector<Filter> filters;
+  /// The columns and the scalars that may change once the problem is loaded. No shared test reads them.
+  std::vector<std::uint32_t> moving_columns;
+  std::vector<std::uint32_t> moving_scalars;
 
   [[nodiscard]] std::size_t words() const { return padded(slots) / kWordBits; }
   [[nodiscard]] std::size_t column_count() const { return columns.size() / padded(slots); }
@@ -85,6 +94,10 @@ struct ProblemView {
   const Word* shared_rows = nullptr;
 
   [[nodiscard]] std::size_t words() const { return stride / kWordBits; }
+  /// A constant or a parameter.
+  [[nodiscard]] double scalar(Operand operand, Call call) const {
+    return scalars[(operand.source == Operand::Source::kParameter ? call.parameters : 0) + operand.index];
+  }
   [[nodiscard]] const Filter& filter(FilterId id) const { return filters[static_cast<std::uint32_t>(id)]; }
   [[nodiscard]] const Word* shared_row(std::uint32_t use) const { return shared_rows + shared_uses[use] * words(); }
 };
@@ -101,6 +114,20 @@ struct ProblemView {
           problem.shared_tests.data(),
           problem.shared_uses.data(),
           problem.filters.data()};
+}
+
+/// A call's value for one slot, for a host that needs no more than that.
+[[nodiscard]] inline double value_at(const ProblemView& problem, Call call, std::size_t slot) {
+  std::array<double, kMaxRegisters> registers;  // NOLINT(cppcoreguidelines-pro-type-member-init): it would cost most.
+  const auto fetch = [&](Operand operand) {
+    if (operand.source == Operand::Source::kRegister) return registers[operand.index];
+    return operand.source == Operand::Source::kColumn ? problem.columns[operand.index * problem.stride + slot]
+                                                      : problem.scalar(operand, call);
+  };
+  const auto& [steps, result] = problem.programs[call.program];
+  for (const Instruction& step : std::span(problem.instructions + steps.first, steps.count))
+    registers[step.target] = execute(step.op, fetch(step.a), fetch(step.b), fetch(step.c), problem.tables);
+  return fetch(result);
 }
 
 }  // namespace updraft::kernels

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -40,13 +39,13 @@ class SlotSet {
   void erase(std::size_t slot) { words_[slot / kWordBits] &= ~bit(slot); }
 
   [[nodiscard]] bool empty() const { return !intersects(*this); }
-  [[nodiscard]] bool intersects(const SlotSet& other) const { return any_of_both(other, std::bit_and()); }
-  [[nodiscard]] bool is_within(const SlotSet& other) const { return !any_of_both(other, kButNot); }
-  [[nodiscard]] std::size_t size() const {
-    std::size_t count = 0;
-    for (const Word word : words_) count += word == 0 ? 0 : static_cast<std::size_t>(std::popcount(word));
-    return count;
+  [[nodiscard]] bool intersects(const SlotSet& other) const {
+    return leaves_any(Logic::kBoth, words_, other.words_.data());
   }
+  [[nodiscard]] bool is_within(const SlotSet& other) const {
+    return !leaves_any(Logic::kButNot, words_, other.words_.data());
+  }
+  [[nodiscard]] std::size_t size() const { return count_bits(words_); }
 
   /// In rising order, until it holds for one. `holds` may erase the slot that it is given.
   template <class Index = std::uint32_t, class Predicate>
@@ -64,9 +63,9 @@ class SlotSet {
     any_of<Index>([&](Index slot) { return visit(slot), false; });
   }
 
-  SlotSet& operator&=(const SlotSet& other) { return combine(other, std::bit_and()); }
-  SlotSet& operator|=(const SlotSet& other) { return combine(other, std::bit_or()); }
-  SlotSet& operator-=(const SlotSet& other) { return combine(other, kButNot); }
+  SlotSet& operator&=(const SlotSet& other) { return with(Logic::kBoth, other); }
+  SlotSet& operator|=(const SlotSet& other) { return with(Logic::kEither, other); }
+  SlotSet& operator-=(const SlotSet& other) { return with(Logic::kButNot, other); }
   friend SlotSet operator&(SlotSet left, const SlotSet& right) { return std::move(left &= right); }
   friend SlotSet operator|(SlotSet left, const SlotSet& right) { return std::move(left |= right); }
   friend SlotSet operator-(SlotSet left, const SlotSet& right) { return std::move(left -= right); }
@@ -75,23 +74,8 @@ class SlotSet {
  private:
   static Word bit(std::size_t slot) { return Word{1} << (slot % kWordBits); }
 
-  static constexpr auto kButNot = [](Word mine, Word theirs) { return mine & ~theirs; };
-
-  /// A tile at a time, so that the compiler can use vectors.
-  template <class Combine>
-  [[nodiscard]] bool any_of_both(const SlotSet& other, Combine combine_words) const {
-    constexpr std::size_t kStep = kTileSlots / kWordBits;
-    for (std::size_t first = 0; first < words_.size(); first += kStep) {
-      Word any = 0;
-      for (std::size_t i = 0; i < kStep; ++i) any |= combine_words(words_[first + i], other.words_[first + i]);
-      if (any != 0) return true;
-    }
-    return false;
-  }
-
-  template <class Combine>
-  SlotSet& combine(const SlotSet& other, Combine combine_words) {
-    std::transform(words_.begin(), words_.end(), other.words_.begin(), words_.begin(), combine_words);
+  SlotSet& with(Logic logic, const SlotSet& other) {
+    combine(logic, words_, other.words_.data());
     return *this;
   }
 

@@ -14,6 +14,10 @@ namespace updraft::classad {
 
 /// At which `stringListMember` and the like split a list, unless they are given others.
 inline constexpr std::string_view kSeparatorsOfMembers = ", \t\r\n";
+/// The same for `stringListsIntersect`, given its third argument.
+[[nodiscard]] inline std::string_view separators_of_intersection(const Value& given) {
+  return given.string_or("").empty() ? " ," : given.as_string();
+}
 
 /// One call, as its function sees it.
 struct Call {

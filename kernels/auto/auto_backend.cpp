@@ -16,7 +16,8 @@ struct Choices {
   Duration spent_for_want_of_a_device{};  ///< In a daemon, many small cycles repay a start too.
 };
 
-/// Solvers keep no state, so either can answer any question, and one that the device fails is asked again.
+/// Solvers keep no state but the problem, so either can answer any question, and one that the device fails is asked
+/// again.
 class AutoSolver final : public Solver {
  public:
   AutoSolver(Choices& choices, const Problem& problem) : choices_(choices), problem_(problem), race_(problem) {
@@ -31,6 +32,11 @@ class AutoSolver final : public Solver {
   ~AutoSolver() override { choices_.spent_for_want_of_a_device += race_.spent_for_want_of_a_device(); }
 
   [[nodiscard]] BatchSize batch_size() const override { return solver().batch_size(); }
+
+  void refresh() override {
+    if (on_cpu_) on_cpu_->refresh();
+    if (on_device_) lap([&] { solver().refresh(); });
+  }
 
   void match(std::span<const FilterId> filters, const SlotSet& offered, std::span<Word> rows) override {
     in_laps(filters.size(), [&](std::size_t first, std::size_t count) {

@@ -50,9 +50,7 @@ struct Sources {
   [[nodiscard]] const double* column(Operand operand) const {
     return problem.columns + operand.index * problem.stride + first_slot;
   }
-  [[nodiscard]] double scalar(Operand operand) const {
-    return problem.scalars[(operand.source == Operand::Source::kParameter ? call.parameters : 0) + operand.index];
-  }
+  [[nodiscard]] double scalar(Operand operand) const { return problem.scalar(operand, call); }
   [[nodiscard]] Stream open(Operand operand, std::array<double, kMaxLanes>& lanes) const {
     if (operand.source == Operand::Source::kRegister) return {registers[operand.index].values.data(), SIZE_MAX};
     if (operand.source == Operand::Source::kColumn) return {column(operand), SIZE_MAX};
@@ -106,6 +104,26 @@ HWY_INLINE void execute_each(Op op, Stream a, Stream b, Stream c, const double* 
   for (std::size_t i = 0; i < kTileSlots; ++i) out[i] = execute(op, a.at(i), b.at(i), c.at(i), tables);
 }
 
+/// A row that fits in one vector, as that of a few hundred sites does, needs only a permutation.
+void look_up_bits(const double* row, const double* places, double* out) {
+  static_assert(kMaxLanes <= kWordsBehindBits);
+  const hn::RebindToSigned<Doubles> integers;
+  const hn::RebindToUnsigned<Doubles> words;
+  const std::size_t lanes = hn::Lanes(integers);
+  const auto start = hn::BitCast(words, hn::LoadU(Doubles(), row));
+  const auto last_lane = hn::Set(integers, static_cast<std::int64_t>(lanes) - 1);
+  for (std::size_t i = 0; i < kTileSlots; i += lanes) {
+    const auto place = hn::ConvertTo(integers, hn::LoadU(Doubles(), places + i));
+    const auto index = hn::ShiftRight<6>(place);
+    const auto word = hn::AllFalse(integers, hn::Gt(index, last_lane))
+                          ? hn::TableLookupLanes(start, hn::IndicesFromVec(words, index))
+                          : hn::BitCast(words, hn::GatherIndex(Doubles(), row, index));
+    const auto bit = hn::Shl(hn::Set(words, 1), hn::And(hn::BitCast(words, place), hn::Set(words, kWordBits - 1)));
+    hn::Store(hn::IfThenElseZero(hn::RebindMask(Doubles(), hn::TestBit(word, bit)), hn::Set(Doubles(), 1.0)), Doubles(),
+              out + i);
+  }
+}
+
 void execute_tile(Op op, Stream a, Stream b, Stream c, const double* tables, double* out) {
   switch (op) {
     case Op::kAdd: execute_all<Op::kAdd>(a, b, c, out); break;
@@ -120,9 +138,17 @@ void execute_tile(Op op, Stream a, Stream b, Stream c, const double* tables, dou
     case Op::kAnd: execute_all<Op::kAnd>(a, b, c, out); break;
     case Op::kOr: execute_all<Op::kOr>(a, b, c, out); break;
     case Op::kSelect: execute_all<Op::kSelect>(a, b, c, out); break;
-    // Naming these two lets the compiler drop the switch from their loops.
+    case Op::kLookUpBit:
+      if (a.mask != 0 || b.mask == 0 || c.mask != 0) return execute_each(op, a, b, c, tables, out);
+      return look_up_bits(tables + static_cast<std::size_t>(a.at(0) + c.at(0)), b.values, out);
+    // Naming these lets the compiler drop the switch from their loops.
     case Op::kLookUp: execute_each(Op::kLookUp, a, b, c, tables, out); break;
-    case Op::kToFloat: execute_each(Op::kToFloat, a, b, c, tables, out); break;
+    case Op::kToWide: execute_each(Op::kToWide, a, b, c, tables, out); break;
+    case Op::kFromWide: execute_each(Op::kFromWide, a, b, c, tables, out); break;
+    case Op::kWideMultiply: execute_each(Op::kWideMultiply, a, b, c, tables, out); break;
+    case Op::kToFloat:
+      if (a.mask == 0) return execute_each(op, a, b, c, tables, out);
+      return execute_each(Op::kToFloat, {a.values, SIZE_MAX}, b, c, tables, out);
     default: execute_each(op, a, b, c, tables, out);
   }
 }
@@ -171,16 +197,16 @@ HWY_INLINE void keep_where(A a, B b, TileBits& bits) {
   }
 }
 
-template <Op kOp>
+template <Op kOp, bool kWanted = true>
 HWY_INLINE void keep_true(Stream a, Stream b, TileBits& bits) {
   if (a.mask != 0 && b.mask != 0) {
-    keep_where<kOp, true>(Each{a.values}, Each{b.values}, bits);
+    keep_where<kOp, kWanted>(Each{a.values}, Each{b.values}, bits);
   } else if (a.mask != 0) {
-    keep_where<kOp, true>(Each{a.values}, Same{b.at(0)}, bits);
+    keep_where<kOp, kWanted>(Each{a.values}, Same{b.at(0)}, bits);
   } else if (b.mask != 0) {
-    keep_where<kOp, true>(Same{a.at(0)}, Each{b.values}, bits);
+    keep_where<kOp, kWanted>(Same{a.at(0)}, Each{b.values}, bits);
   } else {
-    keep_where<kOp, true>(a, b, bits);
+    keep_where<kOp, kWanted>(a, b, bits);
   }
 }
 
@@ -190,7 +216,7 @@ void keep_passing(const ProblemView& problem, Call call, std::size_t first_slot,
   const Range steps = problem.programs[call.program].instructions;
   const Instruction* last = steps.count > 0 ? &problem.instructions[steps.first + steps.count - 1] : nullptr;
 
-  if (last == nullptr || (last->op != Op::kLess && last->op != Op::kLessOrEqual)) {
+  if (last == nullptr || last->op < Op::kLess || last->op > Op::kNotEqual) {
     keep_where<Op::kEqual, false>(Each{HWY_NAMESPACE::run_tile(problem, call, first_slot, registers, spare)}, Same{0},
                                   bits);
     return;
@@ -200,10 +226,11 @@ void keep_passing(const ProblemView& problem, Call call, std::size_t first_slot,
   std::array<std::array<double, kMaxLanes>, 2> lanes;
   const Stream a = sources.open(last->a, lanes[0]);
   const Stream b = sources.open(last->b, lanes[1]);
-  if (last->op == Op::kLess) {
-    keep_true<Op::kLess>(a, b, bits);
-  } else {
-    keep_true<Op::kLessOrEqual>(a, b, bits);
+  switch (last->op) {
+    case Op::kLess: return keep_true<Op::kLess>(a, b, bits);
+    case Op::kLessOrEqual: return keep_true<Op::kLessOrEqual>(a, b, bits);
+    case Op::kEqual: return keep_true<Op::kEqual>(a, b, bits);
+    default: return keep_true<Op::kEqual, false>(a, b, bits);
   }
 }
 

@@ -65,6 +65,17 @@ class DeviceSolver final : public Solver {
 
   [[nodiscard]] BatchSize batch_size() const override { return {1024, 16384, 16}; }
 
+  void refresh() override {
+    const std::scoped_lock lock(gpu_.mutex);
+    for (const std::uint32_t scalar : problem_.moving_scalars)
+      overwrite(code_.scalars + scalar, std::span(problem_.scalars).subspan(scalar, 1));
+    for (const std::uint32_t column : problem_.moving_columns) {
+      const std::size_t first = column * columns_.stride;
+      overwrite(columns_.values + first, std::span(problem_.columns).subspan(first, problem_.slots));
+    }
+    if (!problem_.moving_columns.empty()) launch_gather(device_, code_, columns_, 0, whole_, problem_.slots);
+  }
+
   void match(std::span<const FilterId> filters, const SlotSet& offered, std::span<Word> rows) override {
     const std::scoped_lock lock(gpu_.mutex);
     std::byte* place = device_.scratch().questions.reserve(room_for(filters, offered.words()));
@@ -113,6 +124,13 @@ class DeviceSolver final : public Solver {
   }
 
  private:
+  /// `old` lies in `memory_`.
+  void overwrite(const double* old, std::span<const double> values) {
+    std::byte* start = memory_.reserve(0);
+    std::byte* place = start + (reinterpret_cast<const std::byte*>(old) - start);
+    device_.upload(values, place);
+  }
+
   [[nodiscard]] std::size_t room_for_tiles(std::size_t slots) const {
     return problem_.column_count() * padded(slots) * sizeof(double) + problem_.shared_tests.size() * padded(slots) / 8;
   }

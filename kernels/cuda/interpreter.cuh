@@ -178,6 +178,7 @@ class Interpreter {
       case Step::kCopy: return a = b, true;
       case code_of(Op::kToFloat): return each<Op::kToFloat>(a, b);
       case code_of(Op::kLookUp): return each<Op::kLookUp>(a, b, fetch(step.c, call));
+      case code_of(Op::kLookUpBit): return each<Op::kLookUpBit>(a, b, fetch(step.c, call));
       case code_of(Op::kToWide): return each<Op::kToWide>(a, b);
       case code_of(Op::kFromWide): return each<Op::kFromWide>(a, b);
       case code_of(Op::kWideAdd): return each<Op::kWideAdd>(a, b);

@@ -12,6 +12,9 @@ class TimedSolver final : public Solver {
   TimedSolver(std::unique_ptr<Solver> solver, double& seconds) : solver_(std::move(solver)), seconds_(seconds) {}
 
   [[nodiscard]] BatchSize batch_size() const override { return solver_->batch_size(); }
+  void refresh() override {
+    time([&] { solver_->refresh(); });
+  }
   void match(std::span<const FilterId> filters, const SlotSet& offered, std::span<Word> rows) override {
     time([&] { solver_->match(filters, offered, rows); });
   }

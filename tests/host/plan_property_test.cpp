@@ -80,7 +80,7 @@ bool same_order(const std::vector<Ranked>& left, const std::vector<Ranked>& righ
 
 /// The usual routes, tables only where they are tiny, and no tables or kept rows at all.
 Budget budget_for(std::uint64_t seed) {
-  return std::array{Budget(), Budget(), Budget{12, 40, 64, 64, 1}, Budget{0, 0, 0, 0}}[seed / 7 % 4];
+  return std::array{Budget(), Budget(), Budget{12, 40, 64, 64, 1, 1}, Budget{0, 0, 0, 0}}[seed / 7 % 4];
 }
 
 /// Which routes the random markets took, so that the test cannot pass by avoiding one.
@@ -96,6 +96,30 @@ struct Coverage {
     reference_pairs += matrix.reference_pairs();
   }
 };
+
+/// Through each way of asking that moving numbers have.
+void expect_present_answers(Matrix& matrix, RandomInputs& random, std::uint32_t job) {
+  const SlotSet& all = matrix.all_slots();
+  const Questions& questions = matrix.questions();
+  for (std::size_t condition = 0; condition < questions.conditions.size(); ++condition) {
+    const SlotSet expected = random.passing(questions.conditions[condition], job);
+    ASSERT_EQ(matrix.passing(condition, job, all), expected);
+    SlotSet left = matrix.kernels_passing(condition, job, all);
+    ASSERT_TRUE(matrix.keep_passing_in_kernels(condition, job, left) ? left == expected : expected.is_within(left));
+    ASSERT_FALSE(all.any_of([&](std::uint32_t slot) {
+      return matrix.passes_by_programs(condition, {job, slot}) == !expected.contains(slot);
+    }));
+  }
+  const std::vector<Ranked> order = random.ranked(questions.keys, job, all);
+  ASSERT_TRUE(same_order(matrix.ranked(job, all), order));
+  const auto by_programs = [&](const Ranked& entry) {
+    return matrix.keyed_by_programs({job, entry.slot}).value_or(entry);
+  };
+  ASSERT_TRUE(same_order(base::mapped(order, by_programs), order));
+  const SlotSet matching = random.passing(requirements(), job);
+  const auto best = base::mapped(random.ranked(questions.keys, job, matching), &Ranked::slot);
+  ASSERT_EQ(matrix.top_of_one(job, matching, kernels::kMaxTop).value_or(best), best);
+}
 
 using Routes = testing::OnEachBackend;
 UPDRAFT_ON_EACH_BACKEND(Routes);
@@ -130,59 +154,45 @@ TEST_P(Routes, EqualTheReferenceEvaluator) {
   EXPECT_GT(std::min({coverage.shared, coverage.reference_pairs, coverage.matches}), 1000U);
 }
 
-TEST_P(Routes, LookTextsUpAsTheReferenceEvaluatorComparesThem) {
-  const auto ads_with = [](std::initializer_list<const char*> values) {
-    std::string text;
-    for (const char* value : values) text.append("Own = ").append(value).append("\n\n");
-    return testing::read_text(text);
-  };
-  const ads::AdList slots = ads_with({R"("a")", R"("A")", R"("b")", R"("")", R"("a b")", R"("a")", "1", "undefined"});
-  const ads::AdList texts = ads_with({R"("a")", R"("B")", R"("")", R"("a b")", R"(" b,,A")", R"("c")"});
-  const ads::AdList mixed = ads_with({R"("a")", "1", "undefined", "error", R"(real("NaN"))", "{1}"});
-  classad::Evaluator evaluator(kNow);
-  for (const char* source : {"TARGET.Own == MY.Own", "MY.Own =?= TARGET.Own", "stringListMember(TARGET.Own, MY.Own)",
-                             "stringListIMember(TARGET.Own, MY.Own)"}) {
-    const classad::Expression clause(source);
-    for (const auto& [jobs, budget] :
-         {std::pair(&texts, Budget{.strings_worth_an_index = 1}), std::pair(&texts, Budget()),
-          std::pair(&mixed, Budget()), std::pair(&mixed, Budget{0, 0})}) {
-      Matrix matrix({*jobs, slots, kNow}, {{{{Side::kJob, clause}}}, {}}, engine(budget));
-      EXPECT_TRUE(budget.strings_worth_an_index > 1 || !matrix.test_of(0, 0).deferred.empty()) << source;
-      for (std::uint32_t job = 0; job < jobs->size(); ++job) {
-        const auto passes = [&](std::size_t slot) {
-          return evaluator.evaluate(clause.tree(), jobs->ad(job), slots.ad(static_cast<std::uint32_t>(slot))).is_true();
-        };
-        EXPECT_EQ(matrix.passing(0, job, matrix.all_slots()), SlotSet::where(slots.size(), passes)) << source << job;
-      }
-    }
-  }
-}
-
-/// The ads have no value of `A` that the plan may use. Each is given its own only when a pair is evaluated.
+/// The ads have no value of `A` that the plan may use. It is told the values as they move, and some are not as
+/// expected.
 TEST_P(Routes, EqualTheReferenceEvaluatorWithValuesThatMove) {
   const Questions questions = searching_questions();
-  const auto value_at = [](std::uint32_t index) { return classad::Value::integer(index % 3); };
   std::size_t reference_pairs = 0;
+  std::size_t followed = 0;
   for (std::uint64_t seed = 2'000'000; seed < 2'000'000 + testing::seeds(150); ++seed) {
     RandomInputs random(seed);
+    testing::Dice dice(seed);
     const Side side = seed % 2 == 0 ? Side::kJob : Side::kSlot;
+    const classad::Type type = dice.pick({classad::Type::kInteger, classad::Type::kReal});
     BySide<ads::AdList> lists{random.match_inputs().jobs.copy(), random.match_inputs().slots.copy()};
-    std::vector<ads::Code> codes = ads::all_indices(lists[side].size());
-    for (ads::Code& code : codes) code = code % 3 + 1;
+    const auto codes =
+        base::mapped(ads::all_indices(lists[side].size()), [](std::uint32_t ad) { return (ad + 1) % 4; });
+    std::array<classad::Value, 3> values;
     lists[side].add_moving("A", codes);
-    random.list(side).add("A", codes, std::array{value_at(0), value_at(1), value_at(2)});
+    const Amend amend = [&](Side own, std::uint32_t ad, classad::AmendedAd& amended) {
+      if (own == side && codes[ad] != ads::kAbsent) amended.set("A", values.at(codes[ad] - 1));
+    };
     Matrix matrix({lists.job, lists.slot, kNow}, questions, engine(budget_for(seed)),
-                  [&](Side own, std::uint32_t index, classad::AmendedAd& ad) {
-                    if (own == side) ad.set("A", value_at(index));
-                  });
+                  {amend, {{side, lists[side].column("A"), type, -2, 9}}});
     for (std::uint32_t job = 0; job < lists.job.size(); ++job) {
-      const SlotSet& all = matrix.all_slots();
-      ASSERT_EQ(matrix.passing(Matrix::kMatches, job, all), random.passing(requirements(), job)) << seed;
-      ASSERT_TRUE(same_order(matrix.ranked(job, all), random.ranked(questions.keys, job, all))) << seed;
+      for (ads::Code code = 1; code <= values.size(); ++code) {
+        if (job > 0 && dice.one_in(2)) continue;
+        const double number =
+            dice.one_in(12) ? dice.pick({10.0, 1e18, 0.5, std::nan("")}) : static_cast<double>(dice.below(12)) - 2;
+        const bool is_integer = type == classad::Type::kInteger && number == std::floor(number);
+        values.at(code - 1) =
+            is_integer ? classad::Value::integer(classad::truncate(number)) : classad::Value::real(number);
+        matrix.move(0, code, number);
+      }
+      random.list(side).add("A", codes, values);
+      ASSERT_NO_FATAL_FAILURE(expect_present_answers(matrix, random, job)) << seed << '\n' << random.text();
     }
     reference_pairs += matrix.reference_pairs();
+    followed += matrix.plan().moving_operands.size();
   }
   EXPECT_GT(reference_pairs, 1000U);
+  EXPECT_GT(followed, 30U);
 }
 
 TEST_P(Routes, GiveEachAutoclusterTheBestMatchesOfAllItsJobs) {

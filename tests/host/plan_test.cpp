@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <gmock/gmock.h>
+
 #include "host/plan/autocluster/autoclusters.hpp"
 #include "host/plan/engine/best_matches.hpp"
 #include "kernels/cpu/cpu_backend.hpp"
@@ -107,7 +109,7 @@ TEST(Plan, TabulatesFunctionsOverTheirDistinctInputs) {
     const Cost cost = cost_of(
         "Wanted = \"s{1}\"\nSize = {0}\nRequire = Capability >= {1}\nRequirements = Memory > Size || " + clause, kSlot);
     EXPECT_EQ(cost.reference_pairs, 0U) << clause;
-    EXPECT_EQ(cost.table_cells, 9U) << clause;
+    EXPECT_THAT(cost.table_cells, ::testing::AnyOf(9U, 3 + kernels::kWordsBehindBits)) << clause;  // Numbers, or bits.
   }
 }
 

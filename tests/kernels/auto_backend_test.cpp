@@ -45,6 +45,7 @@ class Actor final : public Backend {
     ActingSolver(Actor& of, std::unique_ptr<Solver> real, bool acts)
         : actor(of), solver(std::move(real)), is_acting(acts) {}
     [[nodiscard]] BatchSize batch_size() const override { return {1, 10, 1}; }
+    void refresh() override { solver->refresh(); }
     void match(std::span<const FilterId> filters, const SlotSet& offered, std::span<Word> rows) override {
       if (is_acting) actor.act(filters.size());
       solver->match(filters, offered, rows);

@@ -49,6 +49,10 @@ void add_random_program(Problem& problem, Dice& dice) {
     add(Op::kLookUp, second, {}, {Source::kColumn, 0});
     add(Op::kSelect, first, second, first, input());
   }
+  if (dice.one_in(4)) {
+    add(Op::kLookUpBit, second, {}, {Source::kColumn, 0});
+    add(Op::kSelect, first, second, first, input());
+  }
   if (dice.one_in(2)) {
     add(comparison(), second, input(), input());
     add(comparison(), first, first, input());
@@ -61,7 +65,8 @@ void add_random_program(Problem& problem, Dice& dice) {
 Problem random_problem(Dice& dice, std::size_t slots) {
   Problem problem;
   problem.slots = slots;
-  problem.tables = {0, 1, 2.5, 0, -1};
+  problem.tables = {same_bits<double>(Word{0b10110}), 1, 2.5, 0, -1};
+  problem.tables.resize(kWordsBehindBits);
   for (std::size_t i = 0; i < kColumns * padded(problem.slots); ++i) {
     problem.columns.push_back(i < padded(problem.slots) ? static_cast<double>(dice.below(5)) : random_number(dice));
   }
@@ -81,22 +86,7 @@ class PlainSolver {
  public:
   explicit PlainSolver(const Problem& problem) : view_(view_of(problem)) {}
 
-  double value(Call call, std::size_t slot) {
-    const auto fetch = [&](Operand operand) {
-      switch (operand.source) {
-        case Source::kRegister: return registers_[operand.index];
-        case Source::kColumn: return view_.columns[operand.index * view_.stride + slot];
-        case Source::kParameter: return view_.scalars[call.parameters + operand.index];
-        default: return view_.scalars[operand.index];
-      }
-    };
-    const Program& program = view_.programs[call.program];
-    for (const Instruction& step :
-         std::span(view_.instructions + program.instructions.first, program.instructions.count)) {
-      registers_[step.target] = execute(step.op, fetch(step.a), fetch(step.b), fetch(step.c), view_.tables);
-    }
-    return fetch(program.result);
-  }
+  [[nodiscard]] double value(Call call, std::size_t slot) const { return value_at(view_, call, slot); }
 
   SlotSet row(FilterId id, const SlotSet& offered) {
     const Filter filter = view_.filter(id);
@@ -123,7 +113,6 @@ class PlainSolver {
 
  private:
   ProblemView view_;
-  std::array<double, kMaxRegisters> registers_{};
 };
 
 bool same(double a, double b) { return std::isnan(a) ? std::isnan(b) : same_bits<Word>(a) == same_bits<Word>(b); }
@@ -231,6 +220,78 @@ TEST_P(Kernels, EqualThePlainLoopOnManyRowsAndOnLongOnes) {
       const SlotSet offered =
           SlotSet::where(shape.slots, [&](std::size_t) { return dice.one_in(shape.offered_one_in); });
       expect_same_top(*backend().load(problem), plain, offered, random_queries(dice), shape.k, shape.times);
+    }
+  }
+}
+
+/// Each program is one comparison of a column with a parameter. The numbers are few, or nearly all distinct.
+Problem problem_of_thresholds(Dice& dice, std::size_t slots) {
+  Problem problem = random_problem(dice, slots);
+  for (double& value : std::span(problem.columns).last(2 * padded(slots)))
+    value += static_cast<double>(dice.below(999)) / 999;
+  for (Program& program : std::span(problem.programs).first(kCalls - kMaxKeys)) {
+    Instruction step{dice.pick({Op::kLess, Op::kLessOrEqual}),
+                     0,
+                     {Source::kColumn, 1 + static_cast<std::uint32_t>(dice.below(3))},
+                     {Source::kParameter, 1},
+                     {}};
+    if (dice.one_in(2)) std::swap(step.a, step.b);
+    program = {{static_cast<std::uint32_t>(problem.instructions.size()), 1}, {Source::kRegister, 0}};
+    problem.instructions.push_back(step);
+  }
+  return problem;
+}
+
+/// So many rows are asked that the CPU builds its indexes, for all slots and for parts of them.
+TEST(CpuKernels, EqualThePlainLoopWithIndexes) {
+  Workers workers(2);
+  for (std::uint64_t seed = 0; seed < testing::seeds(6); ++seed) {
+    Dice dice(seed);
+    const Problem problem = problem_of_thresholds(dice, dice.pick<std::size_t>({600, 2500}));
+    const auto solver = make_cpu_backend(workers)->load(problem);
+    PlainSolver plain(problem);
+    for (const std::size_t offered_one_in : {1U, 3U}) {
+      const SlotSet offered = SlotSet::where(problem.slots, [&](std::size_t) { return dice.one_in(offered_one_in); });
+      std::vector<Query> queries = random_queries(dice);
+      expect_same_top(*solver, plain, offered, queries, 5, 150);
+      expect_same_rows(*solver, plain, offered);
+    }
+  }
+}
+
+/// The first query's key decides how the CPU sorts the slots into zones, and the others are answered there too.
+TEST(CpuKernels, EqualThePlainLoopInZones) {
+  Workers workers(2);
+  for (std::uint64_t seed = 0; seed < testing::seeds(8); ++seed) {
+    Dice dice(seed);
+    Problem problem = problem_of_thresholds(dice, 4000);
+    for (double& value : problem.columns) value = seed % 4 == 0 || std::fabs(value) < 99 ? value : 1;
+    const auto solver = make_cpu_backend(workers)->load(problem);
+    PlainSolver plain(problem);
+    std::vector<Query> queries = random_queries(dice);
+    for (std::uint32_t index = 0; index < kMaxKeys; ++index) queries[index].keys = {kCalls - 1 - index, 1 + index % 2};
+    const SlotSet offered = SlotSet::where(problem.slots, [&](std::size_t) { return !dice.one_in(5); });
+    for (const std::size_t times : {40U, 1U}) expect_same_top(*solver, plain, offered, queries, 4, times);
+  }
+}
+
+TEST_P(Kernels, FollowColumnsAndScalarsThatMove) {
+  for (std::uint64_t seed = 0; seed < testing::seeds(3); ++seed) {
+    Dice dice(seed);
+    Problem problem = problem_of_thresholds(dice, 1100);
+    for (Filter& filter : problem.filters) filter.shared = {};
+    problem.moving_columns = {2};
+    problem.moving_scalars = {1, 3};
+    const auto solver = backend().load(problem);
+    PlainSolver plain(problem);
+    const SlotSet offered = SlotSet::where(problem.slots, [&](std::size_t) { return dice.one_in(3); });
+    for (int round = 0; round < 2; ++round) {
+      expect_same_top(*solver, plain, offered, random_queries(dice), 3, 40);
+      expect_same_rows(*solver, plain, offered);
+      for (double& value : std::span(problem.columns).subspan(2 * padded(problem.slots), problem.slots))
+        value = random_number(dice);
+      for (const std::uint32_t scalar : problem.moving_scalars) problem.scalars[scalar] = random_number(dice);
+      solver->refresh();
     }
   }
 }

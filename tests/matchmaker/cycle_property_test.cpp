@@ -62,25 +62,31 @@ PoolTexts pool_with_dear_clauses(std::uint64_t seed) {
       dice.pick({"", "NEGOTIATOR_PRE_JOB_RANK = -Cpus * 1000 - Memory\n", "NEGOTIATOR_PRE_JOB_RANK = Cpus\n"});
   pool.config += dice.pick({"", "PREEMPTION_REQUIREMENTS = Rack % 13 > Near % 7 || RemoteUserResourcesInUse > 9\n",
                             "PREEMPTION_REQUIREMENTS = Rack > SubmitterUserResourcesInUse\n"});
+  pool.config += dice.pick({"", "PREEMPTION_RANK = RemoteUserResourcesInUse * Rack - SubmitterUserResourcesInUse\n",
+                            "NEGOTIATOR_POST_JOB_RANK = floor(Memory / 1.5) * (Rack > SubmitterUserResourcesInUse)\n"});
   const char* start =
       dice.pick({"true", "TARGET.RequestMemory < 900", "Rack % 3 > 0 || SubmitterUserResourcesInUse < 9"});
+  const char* odd_policy = dice.pick({"Cpus > 8 ? 2 : Cpus", "TARGET.RequestCpus * 0.5", "2"});
   for (auto slots = dice.pick<std::size_t>({0, 12, 80}); slots > 0; --slots) {
     std::string ad = fmt::format("Requirements = {} && Cpus > 0; Rack = {}", start, dice.below(40));
     ad += fmt::format("; Site = {}", dice.pick({R"("north")", R"("South")", R"("east")", R"("")", "7", "undefined"}));
     ad += fmt::format("; Cpus = {}", dice.pick({1, 4, 8, 16}));
-    ad += fmt::format("; Memory = {}", dice.pick({1000, 4000, 9000}));
+    ad += fmt::format("; Memory = {}", dice.one_in(60) ? "4000.0" : dice.pick({"1000", "4000", "9000"}));
     if (!dice.one_in(4)) {
       ad += fmt::format(R"(; PartitionableSlot = true; MachineResources = "Cpus Memory"; ConsumptionCpus = {};
                            ConsumptionMemory = quantize(TARGET.RequestMemory, {{512}}))",
-                        dice.pick({"TARGET.RequestCpus", "TARGET.RequestCpus", "Cpus > 8 ? 2 : Cpus"}));
+                        dice.pick({"TARGET.RequestCpus", "TARGET.RequestCpus", odd_policy}));
       ad += dice.pick({"", "", "; SlotWeight = Cpus + Memory / 4000"});
     }
     pool.add_slots(1, ad);
   }
   for (int cluster = 0; cluster < 30; ++cluster) {
-    std::string ad = fmt::format("Requirements = Cpus >= RequestCpus && {}",
-                                 dice.pick({"regexp(Pattern, string(Rack))", "stringListMember(TARGET.Site, Sites)",
-                                            "stringListIMember(TARGET.Site, Sites)", "Memory >= RequestMemory"}));
+    std::string ad =
+        fmt::format("Requirements = Cpus >= RequestCpus && {}",
+                    dice.pick({"regexp(Pattern, string(Rack))", "stringListMember(TARGET.Site, Sites)",
+                               "stringListIMember(TARGET.Site, Sites)", "Memory >= RequestMemory",
+                               "Memory / 3000 > Cpus % 3", "Sites =?= undefined || regexp(Pattern, string(Rack))"}));
+    ad += dice.pick({"", "; Rank = RequestMemory - Memory", "; Rank = min({Cpus, Rack})"});
     ad += fmt::format(R"(; Pattern = "{}$")", dice.below(12));
     ad += fmt::format("; Sites = {}", dice.pick({R"("north, south")", R"("East South")", R"("")", "undefined", "3"}));
     ad += fmt::format("; RequestCpus = {}", dice.pick({1, 1, 2, 4}));
@@ -144,6 +150,20 @@ TEST_P(AnyCycle, DecidesTheSameFromShortListsAsFromBitRows) {
     for (const auto& [submitter, idle] : by_lists.idle) reasons.insert(idle.begin(), idle.end());
   }
   EXPECT_GE(reasons.size(), 5U);
+}
+
+/// So many jobs fail on each slot's leftovers that the kernels are asked where each of them may start.
+TEST(AnyCycleOnTheCpu, StartsOnLeftoversTheFewJobsThatFitAmongManyThatDoNot) {
+  PoolTexts pool;
+  for (int rack = 0; rack < 40; ++rack)
+    pool.add_slots(1, fmt::format("Cpus = 3; Rack = {}; PartitionableSlot = true", rack));
+  for (int job = 0; job < 300; ++job)
+    pool.add_jobs("ada", 1,
+                  fmt::format("Requirements = Cpus >= RequestCpus && Rack == {}", job < 180 ? 40 + job : job % 40));
+  with_cycle(pool, [](const auto&, const auto&, const negotiation::Decisions& decisions) {
+    ASSERT_EQ(decisions.matches.size(), 40U);
+    for (const negotiation::Match& match : decisions.matches) EXPECT_EQ(match.also_starts.size(), 2U);
+  });
 }
 
 TEST(AnyCycleOnTheCpu, GivesNoSlotTwiceAndPassesNoLimit) {

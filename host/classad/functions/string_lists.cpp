@@ -1,6 +1,7 @@
 // Lists written in one string, such as "a, b, c".
 #include <algorithm>
 #include <cfloat>
+#include <cstring>
 #include <numeric>
 
 #include "host/classad/functions/families.hpp"
@@ -64,10 +65,17 @@ template <Case kCase>
 Value member(const Call& call) {
   if (const auto decided = decided_by_types(call)) return *decided;
   const std::string_view wanted = call.string_or(0, "");
-  // Most lists do not hold the text at all, which shows without taking them apart.
-  if (kCase == Case::kMatters && call.string_or(1, "").find(wanted) == std::string_view::npos)
-    return Value::boolean(false);
-  return Value::boolean(std::ranges::any_of(items_of(call, 1), [&](std::string_view item) {
+  std::string_view list = call.string_or(1, "");
+  const std::string_view separators = call.string_or(2, kSeparatorsOfMembers);
+  if (kCase == Case::kMatters) {  // The items before the text first stands in the list need not be taken apart.
+    const void* found = ::memmem(list.data(), list.size(), wanted.data(), wanted.size());
+    if (found == nullptr) return Value::boolean(false);
+    const auto place = static_cast<std::size_t>(static_cast<const char*>(found) - list.data());
+    list.remove_prefix(list.substr(0, place).find_last_of(separators) + 1);
+    const std::string_view first = base::trim(list.substr(0, list.find_first_of(separators)));
+    if (first == wanted && !first.empty()) return Value::boolean(true);
+  }
+  return Value::boolean(std::ranges::any_of(base::list_items(list, separators), [&](std::string_view item) {
     return kCase == Case::kIgnored ? base::equal_ignoring_case(item, wanted) : item == wanted;
   }));
 }
@@ -90,7 +98,7 @@ Value intersect(const Call& call) {
   if (call.any(Type::kAborted)) return Value::error();
   if (const auto exceptional = call.exceptional()) return *exceptional;
   if (!call.all(Type::kString)) return Value::error();
-  const std::string_view separators = call.string_or(2, "").empty() ? " ," : call[2].as_string();
+  const std::string_view separators = separators_of_intersection(call.size() > 2 ? call[2] : Value());
   Items second = base::split(call[1].as_string(), separators);
   std::ranges::sort(second);
   return Value::boolean(std::ranges::any_of(base::split(call[0].as_string(), separators), [&](std::string_view item) {

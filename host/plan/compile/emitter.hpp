@@ -4,6 +4,7 @@
 
 #include "host/plan/compile/ir_graph.hpp"
 #include "host/plan/equivalence_classes.hpp"
+#include "host/plan/moving.hpp"
 #include "kernels/problem.hpp"
 
 namespace updraft::plan {
@@ -14,29 +15,37 @@ struct Emitted {
   std::vector<kernels::Call> calls;  ///< By class of `jobs`.
   /// By class, the result, if it is the same for all slots.
   std::optional<std::vector<double>> uniform;
+  NumberSet moving = 0;  ///< Those that it reads.
 };
 
 /// A graph's result as a program that is not yet part of a problem, so that threads can draft side by side.
 /// What depends on one side is worked out here, once per ad, and reaches the kernels as a column or a parameter.
 class Draft;
+class Schedule;
 
 /// Null if the program would need too many registers. It borrows the graph.
-[[nodiscard]] std::shared_ptr<const Draft> draft(const IrGraph& graph, NodeId result, BySide<std::size_t> ads);
+[[nodiscard]] std::shared_ptr<const Draft> draft(const IrGraph& graph, const Results& results, BySide<std::size_t> ads);
 
 /// Appends programs to a problem.
 class Emitter {
  public:
-  explicit Emitter(kernels::Problem& problem) : problem_(problem) {}
+  Emitter(kernels::Problem& problem, std::span<const MovingNumber> numbers) : problem_(problem), numbers_(numbers) {}
 
   [[nodiscard]] Emitted emit(const Draft& draft);
+  /// By its place, where each moving number that a program reads is to be written.
+  [[nodiscard]] const std::map<std::size_t, kernels::Operand>& moving_operands() const { return moving_operands_; }
 
  private:
-  kernels::Instruction instruction(const Draft& draft, NodeId node_id);
-  kernels::Operand operand(const Draft& draft, NodeId node_id);
+  void add_program(const Draft& draft, const Schedule& schedule);
+  kernels::Instruction instruction(const Draft& draft, const Schedule& schedule, NodeId node_id);
+  kernels::Operand operand(const Draft& draft, const Schedule& schedule, NodeId node_id);
+  kernels::Operand moving_operand(std::size_t number);
   std::uint32_t column(const std::vector<double>& values);
   std::uint32_t scalar(double value);
 
   kernels::Problem& problem_;
+  std::span<const MovingNumber> numbers_;
+  std::map<std::size_t, kernels::Operand> moving_operands_;
   std::unordered_multimap<std::size_t, std::uint32_t> columns_by_hash_;
   std::unordered_map<NodeId, kernels::Operand> operands_;  // Of the program in hand.
 };

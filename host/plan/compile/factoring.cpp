@@ -84,6 +84,28 @@ const std::vector<const Term*>& Factoring::clauses(const Term* term) {
   return clauses_[term] = split(term);
 }
 
+/// `b <= a` for `a >= b`, and likewise for `>`.
+const Term* Factoring::facing_one_way(const Term* clause) {
+  using enum classad::Operator;
+  if (!clause->is(Kind::kOperation) || (clause->op != kGreater && clause->op != kGreaterOrEqual)) return clause;
+  return pool_.make({.kind = Kind::kOperation,
+                     .op = clause->op == kGreater ? kLess : kLessOrEqual,
+                     .children = {clause->children[1], clause->children[0]}});
+}
+
+std::vector<const Term*> Factoring::clauses_of_all(std::span<const Term* const> terms) {
+  std::vector<const Term*> all;
+  std::unordered_set<const Term*> seen;
+  for (const Term* term : terms) {
+    std::ranges::copy_if(clauses(term), std::back_inserter(all),
+                         [&](const Term* clause) { return seen.insert(facing_one_way(clause)).second; });
+  }
+  std::erase_if(all, [&](const Term* clause) {
+    return clause->is_guard && clause->children.size() == 1 && seen.contains(facing_one_way(clause->children[0]));
+  });
+  return all;
+}
+
 std::vector<const Term*> Factoring::split(const Term* term) {
   std::vector<const Term*> found;
   std::unordered_set<const Term*> seen;

@@ -20,7 +20,11 @@ class Factoring {
   /// Factored terms that are all true just where `term` is. A clause that only some ads have is under a guard.
   [[nodiscard]] const std::vector<const Term*>& clauses(const Term* term);
 
+  /// Those of several terms, without repeats. A job and a slot both test that the request fits, each from its own end.
+  [[nodiscard]] std::vector<const Term*> clauses_of_all(std::span<const Term* const> terms);
+
  private:
+  const Term* facing_one_way(const Term* clause);
   std::vector<const Term*> split(const Term* term);
   std::vector<const Term*> split_choice(const Term& choice);
   const Term* factored_choice(const Term& choice);

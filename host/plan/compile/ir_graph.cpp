@@ -11,18 +11,6 @@ using Bounds = IrGraph::Bounds;
 
 std::uint64_t bits_of(double value) { return std::bit_cast<std::uint64_t>(value); }
 
-bool gives_truth(Op op) {
-  return op == Op::kLess || op == Op::kLessOrEqual || op == Op::kEqual || op == Op::kNotEqual || op == Op::kAnd ||
-         op == Op::kOr || op == Op::kWideLess || op == Op::kWideEqual;
-}
-
-/// Rounding never reverses an order, so the extremes of these operations lie at the corners.
-Bounds corners(Op op, Bounds a, Bounds b) {
-  const auto at = [&](double x, double y) { return kernels::execute(op, x, y, 0, nullptr); };
-  const auto [low, high] = std::minmax({at(a.low, b.low), at(a.low, b.high), at(a.high, b.low), at(a.high, b.high)});
-  return {low, high};
-}
-
 }  // namespace
 
 IrGraph::IrGraph() {
@@ -71,6 +59,24 @@ NodeId IrGraph::look_up(NodeId row_start, NodeId column, std::vector<double> tab
                     width);
 }
 
+NodeId IrGraph::look_up_bit(NodeId row_start, NodeId place, std::vector<double> words) {
+  if (std::ranges::all_of(words, [](double word) { return bits_of(word) == 0; })) return kFalse;
+  const BySide<bool> varies{(*this)[row_start].varies.job, (*this)[place].varies.slot};
+  if (!varies.job && !varies.slot) return kTrue;  // It has one cell.
+  return add({.kind = Node::Kind::kLookUp,
+              .op = Op::kLookUpBit,
+              .operands = {row_start, place, kFalse},
+              .values = std::move(words),
+              .varies = varies,
+              .bounds = {0, 1},
+              .is_truth = true});
+}
+
+NodeId IrGraph::moving(std::size_t number, Bounds bounds) {
+  return add(
+      {.kind = Node::Kind::kMoving, .values = {static_cast<double>(number)}, .varies = {true, true}, .bounds = bounds});
+}
+
 NodeId IrGraph::apply(Op op, NodeId a, NodeId b, NodeId c) {
   if ((op == Op::kAnd || op == Op::kOr) && b < a) std::swap(a, b);
   if (const std::optional<NodeId> simpler = simplified(op, a, b, c)) return *simpler;
@@ -93,15 +99,33 @@ std::optional<NodeId> IrGraph::simplified(Op op, NodeId a, NodeId b, NodeId c) {
   if (op == Op::kSelect) return simplified_select(a, b, c);
   if (op == Op::kAnd || op == Op::kOr) {  // A constant sorts first.
     if (a == (op == Op::kAnd ? kFalse : kTrue)) return a;
-    return a == b || is_constant(a) ? std::optional(b) : std::nullopt;
+    if (a == b || is_constant(a)) return b;
+    if (op == Op::kOr) return std::nullopt;
+    return (*this)[a].varies.slot ? guarded_comparison(b, a) : guarded_comparison(a, b);
   }
   const Node& left = (*this)[a];
   if (b == kFalse && left.is_truth) {
     if (op == Op::kNotEqual) return a;
     const bool negated = left.kind == Node::Kind::kOperation && left.op == Op::kEqual && left.operands[1] == kFalse;
     if (op == Op::kEqual && negated && (*this)[left.operands[0]].is_truth) return left.operands[0];
+    if (op == Op::kEqual && left.kind == Node::Kind::kOperation && left.op == Op::kEqual && !negated)
+      return apply(Op::kNotEqual, left.operands[0], left.operands[1]);
   }
   return decided_comparison(op, a, b);
+}
+
+/// A job that fails a guard of its own brings NaN to the comparison, which spares the kernels an instruction.
+std::optional<NodeId> IrGraph::guarded_comparison(NodeId guard, NodeId comparison) {
+  const Node& node = (*this)[comparison];
+  const Op op = node.op;
+  if ((*this)[guard].varies.slot || !node.is_mixed() || node.kind != Node::Kind::kOperation ||
+      (op != Op::kLess && op != Op::kLessOrEqual && op != Op::kEqual))
+    return std::nullopt;
+  std::array<NodeId, 2> operands{node.operands[0], node.operands[1]};
+  NodeId& own = (*this)[operands[0]].varies.slot ? operands[1] : operands[0];
+  if (std::ranges::any_of(operands, [&](NodeId id) { return (*this)[id].is_mixed(); })) return std::nullopt;
+  own = select(guard, own, constant(std::nan("")));
+  return apply(op, operands[0], operands[1]);
 }
 
 std::optional<NodeId> IrGraph::simplified_select(NodeId condition, NodeId if_true, NodeId if_false) {
@@ -126,29 +150,35 @@ std::optional<NodeId> IrGraph::decided_comparison(Op op, NodeId a, NodeId b) con
 }
 
 Bounds IrGraph::bounds_of(Op op, NodeId a, NodeId b, NodeId c) const {
-  if (gives_truth(op)) return {0, 1};
-  if (op == Op::kFromWide) return {-0x1p63, 0x1p63};
-  const Bounds left = (*this)[op == Op::kSelect ? c : a].bounds;
+  const Bounds left = (*this)[a].bounds;
   const Bounds right = (*this)[b].bounds;
-  if (!left.known() || !right.known()) return {};
-  const bool may_divide_by_zero = right.low <= 0 && right.high >= 0;
-  switch (op) {
-    case Op::kSelect: return {std::min(left.low, right.low), std::max(left.high, right.high)};
-    case Op::kAdd:
-    case Op::kSubtract:
-    case Op::kMultiply:
-    case Op::kToFloat: return corners(op, left, right);
-    case Op::kDivide: return may_divide_by_zero ? Bounds() : corners(op, left, right);
-    // Only quotients of integers matter, and those are no larger than the dividend.
-    case Op::kQuotient:
-      return may_divide_by_zero ? Bounds{-left.magnitude(), left.magnitude()} : corners(op, left, right);
-    default: return {};
-  }
+  const Bounds found = kernels::bounds_of(op, left, right, (*this)[c].bounds);
+  // Where a divisor may be 0, only quotients of integers matter, and those are no larger than the dividend.
+  return op == Op::kQuotient && right.known() && right.may_be_zero() ? Bounds{-left.magnitude(), left.magnitude()}
+                                                                     : found;
 }
 
 void IrGraph::assume_within(NodeId node_id, double magnitude) {
   Bounds& bounds = nodes_[static_cast<std::size_t>(node_id)].bounds;
   if (bounds.magnitude() > magnitude) bounds = {-magnitude, magnitude};
+}
+
+const std::vector<double>& NodeValues::of(NodeId node_id) {
+  if (const auto found = known_.find(node_id); found != known_.end()) return found->second;
+  return known_.emplace(node_id, computed(graph_[node_id])).first->second;
+}
+
+std::vector<double> NodeValues::computed(const IrGraph::Node& node) {
+  using Kind = IrGraph::Node::Kind;
+  std::vector<double> out(ads_, node.kind == Kind::kConstant ? node.values.front() : 0);
+  if (node.kind == Kind::kInput)
+    std::ranges::transform(*node.codes, out.begin(), [&](std::uint32_t code) { return node.values[code]; });
+  if (node.kind == Kind::kConstant || node.kind == Kind::kInput) return out;
+  const std::vector<double>& a = of(node.operands[0]);
+  const std::vector<double>& b = of(node.operands[1]);
+  const std::vector<double>& c = of(node.operands[2]);
+  for (std::size_t i = 0; i < out.size(); ++i) out[i] = kernels::execute(node.op, a[i], b[i], c[i], node.values.data());
+  return out;
 }
 
 }  // namespace updraft::plan

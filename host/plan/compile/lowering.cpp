@@ -1,9 +1,9 @@
 #include "host/plan/compile/lowering.hpp"
 
 #include <algorithm>
-#include <deque>
 
 #include "host/classad/function.hpp"
+#include "host/plan/compile/tables/member_index.hpp"
 
 namespace updraft::plan {
 namespace {
@@ -17,14 +17,39 @@ Side side_of(const Term& one_sided) { return one_sided.reads.any(Side::kJob) ? S
 bool has_graph(const Term& term) {
   if (term.is(Kind::kOperation)) return term.op != Operator::kSubscript;
   if (!term.is(Kind::kCall)) return false;
-  return term.expr->function->takes == classad::Function::Takes::kBranches || term.expr->function->tests_for;
+  return term.expr->function->takes == classad::Function::Takes::kBranches || term.expr->function->tests_for ||
+         TypedNodes::is_conversion(term.expr->name);
 }
 
 }  // namespace
 
+std::optional<std::size_t> Lowering::number_of(const Term& term) const {
+  if (!term.is(Kind::kAttribute)) return std::nullopt;
+  const auto place = static_cast<std::size_t>(std::ranges::find(context_.moving, term.column, &MovingNumber::column) -
+                                              context_.moving.begin());
+  return place < std::min(context_.moving.size(), kMostMovingNumbers) ? std::optional(place) : std::nullopt;
+}
+
+/// It is asked first, lest tables be filled for a term that cannot be lowered.
+bool Lowering::can_follow(const Term& term) {
+  if (!term.reads.moving() || followed_.contains(&term) || number_of(term)) return true;
+  if (!term.is(Kind::kChoice) && !has_graph(term)) return false;
+  return std::ranges::all_of(term.children, [&](const Term* child) { return can_follow(*child); }) &&
+         followed_.insert(&term).second;
+}
+
+Typed Lowering::lower_moving(std::size_t number) {
+  const auto& [side, column, type, low, high] = context_.moving[number];
+  const auto has_it = std::make_shared<const std::vector<std::uint32_t>>(base::mapped(
+      indices(side), [&codes = column->codes()](std::uint32_t ad) { return codes[ad] != ads::kAbsent ? 1U : 0U; }));
+  const NodeId is_present = column->any_absent() ? graph_.input(side, has_it, {0, 1}) : IrGraph::kTrue;
+  return typed_nodes_.number_where(is_present, graph_.moving(number, {low, high}), type);
+}
+
 std::optional<Typed> Lowering::lower(const Term& term) {
-  if (term.reads.moving()) return std::nullopt;
+  if (!can_follow(term)) return std::nullopt;
   if (const auto known = lowered_.find(&term); known != lowered_.end()) return known->second;
+  if (const std::optional<std::size_t> number = number_of(term)) return lowered_[&term] = lower_moving(*number);
   if (!term.is_mixed()) return lowered_[&term] = lower_input(term);
   const std::optional<Typed> typed = term.is(Kind::kChoice) ? lower_choice(term)
                                      : has_graph(term)      ? lower_composite(term)
@@ -41,6 +66,16 @@ std::shared_ptr<const ValueColumn> Lowering::values_of(const Term& term, Side si
       std::make_shared<ValueColumn>(tabulate(context_.match_inputs, term, side, indices(side), &context_.workers));
   lock.lock();
   return known.emplace(&term, std::move(values)).first->second;
+}
+
+std::vector<bool> Lowering::passed_by_job_alone(const Term& clause) {
+  std::vector<bool> passed(jobs_.size());
+  const Term* first = &clause;
+  while (first->is_mixed() && first->is(Kind::kOperation) && first->op == Operator::kOr) first = first->children[0];
+  if (!first->reads.only(Side::kJob)) return passed;
+  const std::shared_ptr<const ValueColumn> values = values_of(*first, Side::kJob);
+  for (std::size_t job = 0; job < passed.size(); ++job) passed[job] = (*values)[job].is_true();
+  return passed;
 }
 
 bool Lowering::is_better_looked_up(const Term& clause, std::size_t least_strings) {
@@ -77,6 +112,7 @@ std::optional<Typed> Lowering::lower_composite(const Term& term) {
   }
   if (term.is(Kind::kOperation)) return typed_nodes_.apply(term.op, operands);
   if (const auto type = term.expr->function->tests_for) return typed_nodes_.has_type(operands[0], *type);
+  if (TypedNodes::is_conversion(term.expr->name)) return typed_nodes_.convert(term.expr->name, operands[0]);
   return typed_nodes_.if_then_else(operands[0], operands[1], operands[2]);
 }
 
@@ -98,65 +134,12 @@ std::optional<Typed> Lowering::lower_choice(const Term& term) {
   return result;
 }
 
-/// Row by row, with a row for each class of jobs. Strings go to `strings`.
-std::vector<Value> Lowering::cells_of(const Term& term, const BySide<EquivalenceClasses>& classes,
-                                      std::deque<base::Arena>& strings) {
-  constexpr std::size_t kCellsPerTask = 2048;
-  const std::vector<std::uint32_t>& slots = classes.slot.firsts();
-  std::optional<MemberIndex> index;
-  if (MemberIndex::serves(term)) index.emplace(term, context_.match_inputs, slots);
-  std::vector<Value> cells(classes.job.size() * slots.size(), Value::boolean(false));
-  // With an index, a task takes whole rows.
-  const std::size_t step = index ? slots.size() * (1 + 8 * kCellsPerTask / slots.size()) : kCellsPerTask;
-  strings.resize(cells.size() / step + 1);
-  context_.workers.for_ranges(cells.size(), step, [&](std::size_t first, std::size_t end) {
-    TermEvaluator evaluator(context_.match_inputs);
-    const auto job_of = [&](std::size_t cell) { return jobs_[classes.job.firsts()[cell / slots.size()]]; };
-    const auto fill = [&](std::size_t cell) {
-      cells[cell] = kept(evaluator.evaluate(term, {job_of(cell), slots[cell % slots.size()]}), strings[first / step]);
-    };
-    for (std::size_t cell = first; cell < end;) {
-      const auto members =
-          index && cell % slots.size() == 0 ? index->members_for(job_of(cell), evaluator) : std::nullopt;
-      if (!index || !members) {
-        fill(cell++);
-        continue;
-      }
-      for (const std::uint32_t place : *members) cells[cell + place] = Value::boolean(true);
-      for (const std::uint32_t place : index->others()) fill(cell + place);
-      cell += slots.size();
-    }
-  });
-  return cells;
-}
-
 std::optional<Typed> Lowering::lower_as_table(const Term& term) {
   if (term.reads.moving()) return std::nullopt;
-  const auto classes_of = [&](Side side) {
-    return classes_by_inputs(term, side, indices(side), [&](const Term& part) { return values_of(part, side); });
-  };
-  const BySide<EquivalenceClasses> classes{classes_of(Side::kJob), classes_of(Side::kSlot)};
-  const std::size_t width = classes.slot.size();
-  const std::size_t size = classes.job.size() * width;
-  if (size > context_.most_cells_in_a_table) return std::nullopt;
-  const auto cost = static_cast<std::int64_t>(size);
-  if (context_.cells_left.fetch_sub(cost) < cost) {
-    context_.cells_left += cost;
-    return std::nullopt;
-  }
-
-  std::deque<base::Arena> strings;
-  const std::vector<Value> cells = cells_of(term, classes, strings);
-  const auto position = [&](Side side, std::size_t step) {
-    std::vector<double> offsets(classes[side].size());
-    for (std::size_t i = 0; i < offsets.size(); ++i) offsets[i] = static_cast<double>(i * step);
-    return graph_.input(side, std::make_shared<const std::vector<std::uint32_t>>(classes[side].class_of()), offsets);
-  };
-  const NodeId row_start = position(Side::kJob, width);
-  const NodeId column = position(Side::kSlot, 1);
-  return typed_nodes_.one_of(cells, [&](std::vector<double> table, IrGraph::Width table_width) {
-    return graph_.look_up(row_start, column, std::move(table), table_width);
-  });
+  const BySide<ValuesOf> values{[&](const Term& part) { return values_of(part, Side::kJob); },
+                                [&](const Term& part) { return values_of(part, Side::kSlot); }};
+  return Tabler(term, context_.match_inputs, jobs_, values, context_.workers)
+      .look_up(context_.cells, typed_nodes_, graph_);
 }
 
 }  // namespace updraft::plan

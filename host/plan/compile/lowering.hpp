@@ -1,12 +1,11 @@
 #pragma once
 
-#include <atomic>
 #include <mutex>
 #include <unordered_map>
+#include <unordered_set>
 
-#include "host/plan/compile/input_classes.hpp"
-#include "host/plan/compile/typed_nodes.hpp"
-#include "kernels/workers.hpp"
+#include "host/plan/compile/tables/tabler.hpp"
+#include "host/plan/moving.hpp"
 
 namespace updraft::plan {
 
@@ -14,8 +13,8 @@ namespace updraft::plan {
 struct LoweringContext {
   MatchInputs match_inputs;
   kernels::Workers& workers;
-  std::size_t most_cells_in_a_table;
-  std::atomic<std::int64_t> cells_left;
+  CellBudget cells;
+  std::span<const MovingNumber> moving;
   std::vector<std::uint32_t> all_slots = ads::all_indices(match_inputs.slots.size());
   std::unordered_map<const Term*, std::shared_ptr<const ValueColumn>> slot_values{};
   std::mutex guards_slot_values{};
@@ -29,10 +28,12 @@ class Lowering {
  public:
   Lowering(LoweringContext& context, std::span<const std::uint32_t> jobs) : context_(context), jobs_(jobs) {}
 
-  /// Nothing if the term moves during a cycle or needs too large a table.
+  /// Nothing if the term needs too large a table, or reads what moves other than as operators read a moving number.
   [[nodiscard]] std::optional<Typed> lower(const Term& term);
   /// The same with one table for the whole term.
   [[nodiscard]] std::optional<Typed> lower_as_table(const Term& term);
+  /// By job, whether it passes with any slot, as one without a pattern passes `Pattern =?= undefined || regexp(...)`.
+  [[nodiscard]] std::vector<bool> passed_by_job_alone(const Term& clause);
   /// Whether both sides bring at least so many distinct strings to a clause that `MemberIndex` serves, and the jobs
   /// nothing else. Looking a job's string up then costs less than comparing it with each slot's.
   [[nodiscard]] bool is_better_looked_up(const Term& clause, std::size_t least_strings);
@@ -45,8 +46,9 @@ class Lowering {
   std::optional<Typed> lower_composite(const Term& term);
   std::optional<Typed> lower_choice(const Term& term);
   std::shared_ptr<const ValueColumn> values_of(const Term& term, Side side);
-  std::vector<classad::Value> cells_of(const Term& term, const BySide<EquivalenceClasses>& classes,
-                                       std::deque<base::Arena>& strings);
+  [[nodiscard]] std::optional<std::size_t> number_of(const Term& term) const;
+  [[nodiscard]] bool can_follow(const Term& term);
+  Typed lower_moving(std::size_t number);
   [[nodiscard]] std::span<const std::uint32_t> indices(Side side) const {
     return side == Side::kJob ? jobs_ : context_.all_slots;
   }
@@ -56,6 +58,7 @@ class Lowering {
   IrGraph graph_;
   TypedNodes typed_nodes_{graph_};
   std::unordered_map<const Term*, std::optional<Typed>> lowered_;
+  std::unordered_set<const Term*> followed_;
   std::unordered_map<const Term*, std::shared_ptr<const ValueColumn>> job_values_;
 };
 

@@ -6,6 +6,7 @@
 #include "host/plan/compile/emitter.hpp"
 #include "host/plan/compile/factoring.hpp"
 #include "host/plan/compile/lowering.hpp"
+#include "host/plan/compile/thresholds.hpp"
 
 namespace updraft::plan {
 namespace {
@@ -51,11 +52,13 @@ class JobLists {
     }
   }
 
-  /// Gives `take` each distinct list, and returns each job's number among them.
+  /// Tells `expect` how many distinct lists there are, gives `take` each of them, and returns each job's number among
+  /// them.
   template <class Take>
-  Indices number(const Take& take) const {
+  Indices number(const std::function<void(std::size_t)>& expect, const Take& take) const {
     EquivalenceClasses lists(last_of_.size());
     lists.refine(last_of_, links_.size());
+    expect(lists.size());
     std::vector<Item> list;
     for (const std::uint32_t job : lists.firsts()) {
       list.clear();
@@ -84,45 +87,77 @@ struct Routed {
   enum class Route : std::uint8_t { kUniform, kShared, kOwn, kDeferred };
 
   Route route;
+  std::uint32_t index = 0;  ///< Of the shared tests, of the deferred pieces, or of the uniform values.
   kernels::Call call{};
-  std::uint32_t shared = 0;
-  double uniform = 0;
-  const Term* deferred = nullptr;
 };
 
 using Route = Routed::Route;
 
+struct DeferredPiece {
+  const Term* term;
+  NumberSet moving = 0;  ///< If there are any, it has calls too.
+};
+
 class Planner {
  public:
-  Planner(Binder& binder, kernels::Workers& workers, const Budget& budget)
+  Planner(Binder& binder, std::span<const MovingNumber> moving, kernels::Workers& workers, const Budget& budget)
       : binder_(binder),
         factoring_(binder.pool()),
-        context_{binder.match_inputs(), workers, budget.cells_in_a_table,
-                 static_cast<std::int64_t>(budget.cells_in_all_tables)},
+        context_{binder.match_inputs(), workers, {budget.cells_in_a_table, budget.cells_in_all_tables}, moving},
         jobs_(binder.match_inputs().jobs.size()),
-        strings_worth_an_index_(budget.strings_worth_an_index) {
+        budget_(budget) {
     plan_.problem.slots = binder.match_inputs().slots.size();
     most_shared_ = budget.bytes_of_shared_rows / (plan_.problem.words() * sizeof(kernels::Word));
   }
 
   Plan plan(const Questions& questions) {
-    for (const Condition& condition : questions.conditions) plan_condition(condition);
-    plan_orders(questions.keys);
+    std::deque<JobLists<Routed>> lists;
+    for (const Condition& condition : questions.conditions) add_to_wave(condition, lists.emplace_back(jobs_));
+    JobLists<Routed> orders(jobs_);
+    for (const SortKey& key : questions.keys) add_to_wave(factoring_.factored(bind(key.source)), key.kind, orders);
+    route_wave();
+    for (; !lists.empty(); lists.pop_front()) add_filters(lists.front());
+    add_orders(orders);
+    plan_.moving_operands = emitter_.moving_operands();
     return std::move(plan_);
   }
 
  private:
   const Term* bind(const SidedExpression& source) { return binder_.bind(source.expression.tree(), source.side); }
 
-  void plan_condition(const Condition& condition) {
-    JobLists<Routed> lists(jobs_);
-    for (const SidedExpression& part : condition) {
-      for (const Term* clause : factoring_.clauses(bind(part))) add_to_wave(clause, std::nullopt, lists);
-    }
-    route_wave(lists);
+  void add_to_wave(const Condition& condition, JobLists<Routed>& lists) {
+    for (const Term* clause :
+         factoring_.clauses_of_all(base::mapped(condition, [&](const auto& part) { return bind(part); })))
+      add_to_wave(clause, std::nullopt, lists);
+  }
+
+  void add_filters(const JobLists<Routed>& lists) {
     const auto first = static_cast<std::uint32_t>(plan_.tests.size());
-    const auto numbers = lists.number([&](const auto& clauses) { add_filter(clauses); });
+    const auto numbers = lists.number([&](std::size_t count) { plan_.tests.reserve(first + count); },
+                                      [&](const auto& clauses) { add_filter(clauses); });
+    add_filters_of_moving_clauses(first);
     plan_.filters.push_back(base::mapped(numbers, [&](std::uint32_t list) { return kernels::FilterId{first + list}; }));
+  }
+
+  /// For the tests from `first` on.
+  void add_filters_of_moving_clauses(std::uint32_t first) {
+    kernels::Problem& problem = plan_.problem;
+    for (RowTest& test : std::span(plan_.tests).subspan(first)) {
+      for (Deferred& clause : test.deferred) {
+        if (!clause.moving) continue;
+        clause.moving->filter = kernels::FilterId{static_cast<std::uint32_t>(problem.filters.size())};
+        problem.filters.push_back({{}, {clause.moving->call, 1}});
+      }
+    }
+    plan_.tests.resize(problem.filters.size());
+  }
+
+  /// Adds its call, if it has one.
+  Deferred deferred(const Routed& routed) {
+    const auto [term, moving] = deferred_[routed.index];
+    if (moving == 0) return {term};
+    plan_.problem.calls.push_back(routed.call);
+    return {term, MovingCall{static_cast<std::uint32_t>(plan_.problem.calls.size() - 1), moving}};
   }
 
   void add_filter(const std::vector<Routed>& clauses) {
@@ -130,25 +165,24 @@ class Planner {
     kernels::Filter& filter = problem.filters.emplace_back();
     RowTest& test = plan_.tests.emplace_back();
     filter.shared.first = static_cast<std::uint32_t>(problem.shared_uses.size());
+    for (const Routed& clause : clauses) {
+      if (clause.route == Route::kDeferred) test.deferred.push_back(deferred(clause));
+    }
     filter.own.first = static_cast<std::uint32_t>(problem.calls.size());
     for (const Routed& clause : clauses) {
-      if (clause.route == Route::kDeferred) {
-        test.deferred.push_back(clause.deferred);
-      } else if (clause.route == Route::kShared) {
-        problem.shared_uses.push_back(clause.shared);
+      if (clause.route == Route::kShared) {
+        problem.shared_uses.push_back(clause.index);
         ++filter.shared.count;
-      } else {
+      } else if (clause.route != Route::kDeferred) {
         problem.calls.push_back(clause.call);
         ++filter.own.count;
       }
     }
   }
 
-  void plan_orders(const std::vector<SortKey>& keys) {
-    JobLists<Routed> lists(jobs_);
-    for (const SortKey& key : keys) add_to_wave(factoring_.factored(bind(key.source)), key.kind, lists);
-    route_wave(lists);
-    plan_.order_of = lists.number([&](const auto& routed_keys) { add_order(routed_keys); });
+  void add_orders(const JobLists<Routed>& lists) {
+    plan_.order_of = lists.number([&](std::size_t count) { plan_.orders.reserve(count); },
+                                  [&](const auto& routed_keys) { add_order(routed_keys); });
     for (const std::uint32_t order : plan_.order_of) ++plan_.orders[order].jobs;
   }
 
@@ -158,16 +192,18 @@ class Planner {
     order.kernel_keys.first = static_cast<std::uint32_t>(calls.size());
     for (std::size_t i = 0; i < keys.size(); ++i) {
       if (keys[i].route == Route::kUniform) {
-        order.keys[i] = {.uniform = keys[i].uniform};
+        order.keys[i] = {.uniform = uniform_[keys[i].index]};
       } else if (keys[i].route == Route::kDeferred) {
-        order.keys[i] = {.route = RowKey::Route::kDeferred, .deferred = keys[i].deferred};
+        order.keys[i] = {RowKey::Route::kDeferred, static_cast<std::uint32_t>(plan_.deferred_keys.size())};
         order.any_deferred = true;
+        order.needs_reference = !plan_.deferred_keys.emplace_back(deferred(keys[i])).moving || order.needs_reference;
+        order.moving |= deferred_[keys[i].index].moving;
       } else {
-        order.keys[i] = {.route = RowKey::Route::kKernel, .call = static_cast<std::uint32_t>(calls.size())};
+        order.keys[i] = {RowKey::Route::kKernel, static_cast<std::uint32_t>(calls.size())};
         calls.push_back(keys[i].call);
-        ++order.kernel_keys.count;
       }
     }
+    order.kernel_keys.count = static_cast<std::uint32_t>(calls.size()) - order.kernel_keys.first;
   }
 
   /// Takes apart the choices by a job's text at the top of a term, so that each job runs only its own program.
@@ -216,52 +252,76 @@ class Planner {
 
   /// Pieces are compiled side by side, as many at a time as keep their memory in bounds.
   void add_to_wave(const Term* term, std::optional<KeyKind> key_kind, JobLists<Routed>& lists) {
-    constexpr std::size_t kAdsInAWave = 1U << 19U;
+    constexpr std::size_t kAdsInAWave = 1U << 21U;
     for (Piece& piece : pieces_of(term)) {
       piece.key_kind = key_kind;
       ads_in_wave_ += piece.jobs.size() + plan_.problem.slots;
-      wave_.push_back(std::move(piece));
-      if (ads_in_wave_ > kAdsInAWave) route_wave(lists);
+      wave_.push_back({std::move(piece), &lists});
+      if (ads_in_wave_ > kAdsInAWave) route_wave();
     }
   }
 
-  void route_wave(JobLists<Routed>& lists) {
-    std::deque<Lowering> lowerings;
-    for (const Piece& piece : wave_) lowerings.emplace_back(context_, piece.jobs);
-    std::vector<std::shared_ptr<const Draft>> drafts(wave_.size());
-    context_.workers.for_each(wave_.size(), [&](std::size_t i) { drafts[i] = compile(wave_[i], lowerings[i]); });
-    for (std::size_t i = 0; i < wave_.size(); ++i) route(wave_[i], drafts[i].get(), lists);
+  /// The pieces are routed in their order, each as soon as it and all before it are drafted.
+  void route_wave() {
+    struct Drafted {
+      std::unique_ptr<Lowering> lowering;
+      std::shared_ptr<const Draft> draft;
+    };
+    std::vector<Drafted> drafted(wave_.size());
+    std::mutex mutex;
+    std::size_t routed = 0;
+    context_.workers.for_each(wave_.size(), [&](std::size_t index) {
+      auto lowering = std::make_unique<Lowering>(context_, wave_[index].first.jobs);
+      std::shared_ptr<const Draft> draft = compile(wave_[index].first, *lowering);
+      const std::scoped_lock lock(mutex);
+      drafted[index] = {std::move(lowering), std::move(draft)};
+      for (; routed < wave_.size() && drafted[routed].lowering; ++routed) {
+        const Drafted next = std::move(drafted[routed]);
+        const auto& [piece, lists] = wave_[routed];
+        next.draft ? route(piece, *next.draft, *lists) : defer(piece, *next.lowering, *lists);
+      }
+    });
     wave_.clear();
     ads_in_wave_ = 0;
   }
 
-  void route(const Piece& piece, const Draft* draft, JobLists<Routed>& lists) {
-    if (draft == nullptr) {
-      const std::uint32_t item = lists.add_item({.route = Route::kDeferred, .deferred = piece.term});
-      lists.append(piece.jobs, [&](std::size_t) { return item; });
-      return;
-    }
-    const Emitted emitted = emitter_.emit(*draft);
+  void defer(const Piece& piece, Lowering& lowering, JobLists<Routed>& lists) {
+    const std::uint32_t item = lists.add_item({Route::kDeferred, static_cast<std::uint32_t>(deferred_.size())});
+    deferred_.push_back({piece.term});
+    const std::vector<bool> is_spared = piece.key_kind || !budget_.takes_shortcuts
+                                            ? std::vector<bool>(piece.jobs.size())
+                                            : lowering.passed_by_job_alone(*piece.term);
+    lists.append(piece.jobs, [&](std::size_t i) { return is_spared[i] ? JobLists<Routed>::kNothing : item; });
+  }
+
+  void route(const Piece& piece, const Draft& draft, JobLists<Routed>& lists) {
+    const Emitted emitted = emitter_.emit(draft);
+    if (emitted.moving != 0) deferred_.push_back({piece.term, emitted.moving});
     Indices uses(emitted.calls.size());
     for (const std::uint32_t job_class : emitted.jobs.class_of()) ++uses[job_class];
-    Indices items;
+    Indices items(uses.size(), JobLists<Routed>::kNothing);
     for (std::size_t job_class = 0; job_class < uses.size(); ++job_class) {
       Routed routed{.route = Route::kOwn, .call = emitted.calls[job_class]};
-      if (emitted.uniform)
-        routed = {.route = Route::kUniform, .call = routed.call, .uniform = (*emitted.uniform)[job_class]};
-      const bool always_passes = !piece.key_kind && routed.uniform != 0;
-      if (!piece.key_kind && !always_passes) share_if_worthwhile(routed, uses[job_class]);
-      items.push_back(always_passes ? JobLists<Routed>::kNothing : lists.add_item(routed));
+      if (emitted.moving != 0) {
+        routed = {Route::kDeferred, static_cast<std::uint32_t>(deferred_.size() - 1), routed.call};
+      } else if (piece.key_kind && emitted.uniform) {
+        routed = {Route::kUniform, static_cast<std::uint32_t>(uniform_.size())};
+        uniform_.push_back((*emitted.uniform)[job_class]);
+      } else if (!piece.key_kind) {
+        if (emitted.uniform && (*emitted.uniform)[job_class] != 0) continue;
+        share_if_worthwhile(routed, uses[job_class], uses.size());
+      }
+      items[job_class] = lists.add_item(routed);
     }
     lists.append(piece.jobs, [&](std::size_t i) { return items[emitted.jobs.class_of()[i]]; });
   }
 
-  void share_if_worthwhile(Routed& clause, std::uint32_t uses) {
-    constexpr std::uint32_t kLeastUses = 3;
+  void share_if_worthwhile(Routed& clause, std::uint32_t uses, std::size_t calls) {
+    constexpr std::size_t kFewCalls = 4096;  // So many rows are dear to keep, and to make again for each part.
     std::vector<kernels::Call>& shared = plan_.problem.shared_tests;
-    if (uses < kLeastUses || shared.size() >= most_shared_) return;
+    if (uses < (calls <= kFewCalls ? 3U : 16U) || shared.size() >= most_shared_) return;
     clause.route = Route::kShared;
-    clause.shared = static_cast<std::uint32_t>(shared.size());
+    clause.index = static_cast<std::uint32_t>(shared.size());
     shared.push_back(clause.call);
   }
 
@@ -269,10 +329,13 @@ class Planner {
   std::shared_ptr<const Draft> compile(const Piece& piece, Lowering& lowering) const {
     const auto draft_of = [&](const std::optional<Typed>& value) -> std::shared_ptr<const Draft> {
       if (!value) return nullptr;
-      const NodeId result = piece.key_kind ? key_node(lowering, *value, *piece.key_kind) : value->truthy;
-      return draft(lowering.graph(), result, {piece.jobs.size(), plan_.problem.slots});
+      const BySide<std::size_t> ads{piece.jobs.size(), plan_.problem.slots};
+      const Results results =
+          piece.key_kind ? Results{{key_node(lowering, *value, *piece.key_kind)}}
+                         : as_threshold(lowering.graph(), value->truthy, ads, budget_.numbers_worth_a_threshold);
+      return draft(lowering.graph(), results, ads);
     };
-    if (!piece.key_kind && lowering.is_better_looked_up(*piece.term, strings_worth_an_index_)) return nullptr;
+    if (!piece.key_kind && lowering.is_better_looked_up(*piece.term, budget_.strings_worth_an_index)) return nullptr;
     const std::optional<Typed> value = lowering.lower(*piece.term);
     const std::shared_ptr<const Draft> drafted = draft_of(value);
     return drafted || !value ? drafted : draft_of(lowering.lower_as_table(*piece.term));
@@ -289,19 +352,22 @@ class Planner {
   Factoring factoring_;
   LoweringContext context_;
   std::uint32_t jobs_;
-  std::size_t strings_worth_an_index_;
+  Budget budget_;
   std::size_t most_shared_ = 0;
   Plan plan_;
-  Emitter emitter_{plan_.problem};
+  Emitter emitter_{plan_.problem, context_.moving};
   std::unordered_map<const ads::Column*, std::vector<Indices>> jobs_by_code_;
-  std::vector<Piece> wave_;
+  std::vector<DeferredPiece> deferred_;
+  std::vector<double> uniform_;
+  std::vector<std::pair<Piece, JobLists<Routed>*>> wave_;
   std::size_t ads_in_wave_ = 0;
 };
 
 }  // namespace
 
-Plan make_plan(Binder& binder, const Questions& questions, kernels::Workers& workers, const Budget& budget) {
-  return Planner(binder, workers, budget).plan(questions);
+Plan make_plan(Binder& binder, const Questions& questions, std::span<const MovingNumber> moving,
+               kernels::Workers& workers, const Budget& budget) {
+  return Planner(binder, moving, workers, budget).plan(questions);
 }
 
 }  // namespace updraft::plan

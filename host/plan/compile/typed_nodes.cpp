@@ -101,6 +101,17 @@ Typed TypedNodes::boolean_where(NodeId is_boolean, NodeId truth) {
   return result;
 }
 
+Typed TypedNodes::number_where(NodeId is_present, NodeId number, classad::Type type) {
+  Typed result = numeric({.number = number, .real = number, .wide = graph_.apply(Op::kToWide, number)},
+                         type == kInteger ? is_present : kFalse, type == kReal ? is_present : kFalse);
+  result.is(kUndefined) = graph_.negation(is_present);
+  return result;
+}
+
+Typed TypedNodes::from_narrow(NodeId number) {
+  return {.number = number, .real = graph_.apply(Op::kAdd, number, kFalse), .wide = graph_.apply(Op::kToWide, number)};
+}
+
 Typed TypedNodes::from_wide(NodeId wide) {
   const NodeId number = graph_.apply(Op::kFromWide, wide);
   return {.number = number, .real = number, .wide = wide};
@@ -145,6 +156,23 @@ Typed TypedNodes::has_type(const Typed& value, classad::Type type) {
   Typed result = boolean_where(graph_.negation(value.is(kAborted)), has);
   result.is(kAborted) = value.is(kAborted);
   return result;
+}
+
+bool TypedNodes::is_conversion(const classad::Name& function) {
+  return function == "int" || function == "real" || function == "floor" || function == "ceiling";
+}
+
+std::optional<Typed> TypedNodes::convert(const classad::Name& function, const Typed& value) {
+  if (value.is(kString) != kFalse) return std::nullopt;
+  if (function == "real")
+    return or_else(numeric({.number = value.real, .real = value.real}, kFalse, is_number(value)), value.is(kAborted),
+                   value.is(kUndefined));
+  if (!is_narrow(value.number)) return std::nullopt;
+  NodeId whole = graph_.apply(Op::kQuotient, value.number, kTrue);
+  if (function == "floor") whole = graph_.apply(Op::kSubtract, whole, graph_.apply(Op::kLess, value.number, whole));
+  if (function == "ceiling") whole = graph_.apply(Op::kAdd, whole, graph_.apply(Op::kLess, whole, value.number));
+  return or_else(numeric(from_narrow(whole), is_number(value), kFalse), value.is(kAborted),
+                 function == "int" ? value.is(kUndefined) : kFalse);
 }
 
 Typed TypedNodes::if_then_else(const Typed& condition, const Typed& if_true, const Typed& if_false) {
@@ -259,12 +287,14 @@ Typed TypedNodes::integer_arithmetic(Operator op, const Typed& left, const Typed
   if (!is_narrow(left.number) || !is_narrow(right.number) || !is_narrow(number)) {
     return from_wide(graph_.apply(instructions_for(op).wide, left.wide, right.wide));
   }
-  return {.number = number, .real = graph_.apply(Op::kAdd, number, kFalse), .wide = graph_.apply(Op::kToWide, number)};
+  return from_narrow(number);
 }
 
 Typed TypedNodes::arithmetic(Operator op, const Typed& left, const Typed& right) {
   const NodeId numbers = graph_.both(is_number(left), is_number(right));
-  const NodeId any_real = graph_.either(left.is(kReal), right.is(kReal));
+  // It counts only where both are numbers. If one is never an integer, this spares the integers' instructions.
+  const bool is_never_integral = is_integral(left) == kFalse || is_integral(right) == kFalse;
+  const NodeId any_real = is_never_integral ? kTrue : graph_.either(left.is(kReal), right.is(kReal));
   NodeId is_integer = graph_.both(numbers, graph_.negation(any_real));
   if (op == Operator::kDivide || op == Operator::kRemainder) {
     is_integer = graph_.both(is_integer, graph_.apply(Op::kNotEqual, right.number, kFalse));

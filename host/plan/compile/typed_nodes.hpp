@@ -37,9 +37,16 @@ class TypedNodes {
   /// One of `values`, of which none may be a time.
   [[nodiscard]] std::optional<Typed> one_of(std::span<const classad::Value> values, const Carrier& carry);
   [[nodiscard]] Typed boolean(NodeId truth);
+  /// The caller says what it is elsewhere.
+  [[nodiscard]] Typed boolean_where(NodeId is_boolean, NodeId truth);
+  /// An integer below 2^52 or a real where it is present, and else undefined.
+  [[nodiscard]] Typed number_where(NodeId is_present, NodeId number, classad::Type type);
 
   [[nodiscard]] std::optional<Typed> apply(classad::Operator op, std::span<const Typed> operands);
   [[nodiscard]] Typed if_then_else(const Typed& condition, const Typed& if_true, const Typed& if_false);
+  /// `int`, `real`, `floor` or `ceiling`.
+  [[nodiscard]] static bool is_conversion(const classad::Name& function);
+  [[nodiscard]] std::optional<Typed> convert(const classad::Name& function, const Typed& value);
   [[nodiscard]] Typed has_type(const Typed& value, classad::Type type);
   [[nodiscard]] Typed select(NodeId condition, const Typed& if_true, const Typed& if_false);
   [[nodiscard]] NodeId is_number(const Typed& value);
@@ -55,7 +62,7 @@ class TypedNodes {
   Typed integer_arithmetic(classad::Operator op, const Typed& left, const Typed& right);
   Typed bitwise(classad::Operator op, const Typed& left, const Typed& right);
 
-  Typed boolean_where(NodeId is_boolean, NodeId truth);
+  Typed from_narrow(NodeId number);
   Typed from_wide(NodeId wide);
   Typed numeric(Typed forms, NodeId is_integer, NodeId is_real);
   Typed strict(Typed result, const Typed& left, const Typed& right);

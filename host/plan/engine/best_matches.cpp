@@ -5,11 +5,23 @@ namespace {
 
 using Picks = std::vector<Pick>;
 
-Picks by_sorting(Matrix& matrix, std::uint32_t job, std::size_t k) {
+/// Dear clauses are tested on the best slots only, until so many have failed that it is cheaper to test them all.
+Picks one_by_one(Matrix& matrix, std::uint32_t job, std::size_t k) {
+  kernels::SlotSet slots = matrix.likely_passing(Matrix::kMatches, job, matrix.all_slots());
   Picks picks;
-  for (const kernels::Ranked& entry : matrix.ranked(job, matrix.passing(Matrix::kMatches, job, matrix.all_slots()))) {
-    if (picks.size() < k) picks.push_back({entry.keys[0], entry.slot});
+  if (const auto best = k <= kernels::kMaxTop / 2 ? matrix.top_of_one(job, slots, 2 * k) : std::nullopt) {
+    for (const std::uint32_t slot : *best) {
+      const auto entry = matrix.passes_dear_clauses(Matrix::kMatches, {job, slot})
+                             ? matrix.keyed_by_programs({job, slot})
+                             : std::nullopt;
+      if (entry) picks.push_back({entry->keys[0], slot});
+      if (picks.size() == k) return picks;
+      slots.erase(slot);
+    }
   }
+  slots = matrix.passing_dear_clauses(Matrix::kMatches, job, std::move(slots));
+  for (const kernels::Ranked& entry : matrix.ranked(job, slots, k - picks.size()))
+    picks.push_back({entry.keys[0], entry.slot});
   return picks;
 }
 
@@ -41,7 +53,7 @@ std::vector<Picks> best_matches(Matrix& matrix, std::span<const std::uint32_t> j
   std::size_t row = 0;
   return base::mapped(jobs, [&](std::uint32_t job) {
     return kernels_suffice(job) ? picks_of(lists.of_rows(row++, 1), matrix.order_of(job).keys[0])
-                                : by_sorting(matrix, job, k);
+                                : one_by_one(matrix, job, k);
   });
 }
 

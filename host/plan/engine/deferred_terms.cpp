@@ -8,7 +8,7 @@ namespace updraft::plan {
 using kernels::SlotSet;
 
 EquivalenceClasses DeferredTerms::classes_of(const Term& term) {
-  return classes_by_inputs(term, Side::kSlot, slots_, [&](const Term& part) {
+  return classes_by_inputs(term, match_inputs_, Side::kSlot, slots_, [&](const Term& part) {
     std::shared_ptr<const ValueColumn>& values = slot_values_[&part];
     if (!values) values = std::make_shared<ValueColumn>(tabulate(match_inputs_, part, Side::kSlot, slots_));
     return values;
@@ -96,25 +96,44 @@ classad::Value DeferredTerms::value(const Term& term, Known& known, Pair pair) {
   return answer.value;
 }
 
-std::vector<std::uint32_t> DeferredTerms::passing_classes(const Term& clause, Known& known, std::uint32_t job) {
-  const auto passes = [&](std::uint32_t one) {
-    return value(clause, known, {job, known.classes.firsts()[one]}).is_true();
-  };
-  std::optional<std::vector<std::uint32_t>> members =
-      known.index ? known.index->members_for(job, evaluator_) : std::nullopt;
-  if (!members) return ads::indices_where(known.classes.size(), passes);
-  std::ranges::copy_if(known.index->others(), std::back_inserter(*members), passes);
-  return *std::move(members);
+bool DeferredTerms::passes(const Deferred& clause, Known& known, Pair pair) {
+  const std::optional<double> quick = clause.moving ? moving_.value(*clause.moving, pair) : std::nullopt;
+  return quick ? *quick != 0 : value(*clause.term, known, pair).is_true();
 }
 
-void DeferredTerms::keep_passing(const Term& clause, std::uint32_t job, SlotSet& slots) {
+bool DeferredTerms::passes(const Deferred& clause, Pair pair) { return passes(clause, known(*clause.term), pair); }
+
+double DeferredTerms::key(const Deferred& key, KeyKind kind, Pair pair) {
+  const std::optional<double> quick = key.moving ? moving_.value(*key.moving, pair) : std::nullopt;
+  return quick ? *quick : key_of(value(*key.term, known(*key.term), pair), kind);
+}
+
+std::vector<std::uint32_t> DeferredTerms::passing_classes(const Deferred& clause, Known& known, std::uint32_t job) {
+  const auto does_pass = [&](std::uint32_t one) { return passes(clause, known, {job, known.classes.firsts()[one]}); };
+  std::vector<std::uint32_t> members;
+  if (!known.index || !known.index->find(job, evaluator_, members))
+    return ads::indices_where(known.classes.size(), does_pass);
+  std::ranges::copy_if(known.index->others(), std::back_inserter(members), does_pass);
+  return members;
+}
+
+std::optional<SlotSet> DeferredTerms::passing_in_kernels(const Deferred& clause, std::uint32_t job) {
+  SlotSet passing = SlotSet::all(slots_.size());
+  return clause.moving && moving_.keep_passing(*clause.moving, job, passing) ? std::optional(passing) : std::nullopt;
+}
+
+void DeferredTerms::keep_passing(const Deferred& clause, std::uint32_t job, SlotSet& slots) {
+  constexpr std::size_t kSlotsForAPair = 64;  // The kernels test as many in the time that one takes by itself.
   if (slots.empty()) return;
-  Known& of_clause = known(clause);
+  Known& of_clause = known(*clause.term);
   turn_to(of_clause, job);
+  if (!of_clause.passing && of_clause.is_dear && clause.moving &&
+      std::min(slots.size(), of_clause.classes.size()) * kSlotsForAPair > slots_.size())
+    of_clause.passing = passing_in_kernels(clause, job);
   if (!of_clause.passing && of_clause.is_dear &&
       (of_clause.members.empty() || slots.size() < of_clause.classes.size())) {
     slots.for_each([&](std::uint32_t slot) {
-      if (!value(clause, of_clause, {job, slot}).is_true()) slots.erase(slot);
+      if (!passes(clause, of_clause, {job, slot})) slots.erase(slot);
     });
     return;
   }
@@ -130,8 +149,8 @@ void DeferredTerms::keep_passing(const Term& clause, std::uint32_t job, SlotSet&
   slots &= *of_clause.passing;
 }
 
-void DeferredTerms::keep_likely_passing(const Term& clause, std::uint32_t job, SlotSet& slots) {
-  Known& of_clause = known(clause);
+void DeferredTerms::keep_likely_passing(const Deferred& clause, std::uint32_t job, SlotSet& slots) {
+  Known& of_clause = known(*clause.term);
   if (of_clause.is_dear && of_clause.job == job) turn_to(of_clause, job);
   if (!of_clause.is_dear || (of_clause.job == job && of_clause.passing)) keep_passing(clause, job, slots);
 }

@@ -2,33 +2,33 @@
 
 #include <unordered_map>
 
-#include "host/plan/compile/input_classes.hpp"
-#include "kernels/slot_set.hpp"
+#include "host/plan/compile/tables/input_classes.hpp"
+#include "host/plan/compile/tables/member_index.hpp"
+#include "host/plan/engine/moving_values.hpp"
 
 namespace updraft::plan {
 
-/// Lays the present values of the moving attributes over the ad at an index of one side.
-using Amend = std::function<void(Side, std::uint32_t, classad::AmendedAd&)>;
-
-/// Evaluates the terms that the kernels cannot run, once for all slots that bring the same values to a term.
+/// Evaluates the deferred terms: by their programs where they have one, and else by the reference evaluator, once for
+/// all slots that bring the same values to a term.
 class DeferredTerms {
  public:
-  DeferredTerms(const MatchInputs& match_inputs, Amend amend, bool takes_shortcuts)
+  DeferredTerms(const MatchInputs& match_inputs, Amend amend, MovingValues& moving, bool takes_shortcuts)
       : match_inputs_(match_inputs),
         amend_(std::move(amend)),
+        moving_(moving),
         takes_shortcuts_(takes_shortcuts),
         evaluator_(match_inputs) {}
 
   /// Says that moving attributes may have changed.
   void note_moves() { ++moves_; }
 
-  /// A number, or else undefined.
-  [[nodiscard]] classad::Value value(const Term& term, Pair pair) { return value(term, known(term), pair); }
+  [[nodiscard]] bool passes(const Deferred& clause, Pair pair);
+  [[nodiscard]] double key(const Deferred& key, KeyKind kind, Pair pair);
   /// Whether a clause costs more for all slots than a few evaluations do.
-  [[nodiscard]] bool is_dear(const Term& clause) { return known(clause).is_dear; }
-  void keep_passing(const Term& clause, std::uint32_t job, kernels::SlotSet& slots);
+  [[nodiscard]] bool is_dear(const Deferred& clause) { return known(*clause.term).is_dear; }
+  void keep_passing(const Deferred& clause, std::uint32_t job, kernels::SlotSet& slots);
   /// The same, unless the clause is dear and its answer not at hand.
-  void keep_likely_passing(const Term& clause, std::uint32_t job, kernels::SlotSet& slots);
+  void keep_likely_passing(const Deferred& clause, std::uint32_t job, kernels::SlotSet& slots);
 
   [[nodiscard]] std::size_t evaluations() const { return evaluations_; }
 
@@ -73,11 +73,15 @@ class DeferredTerms {
   [[nodiscard]] std::optional<std::vector<Watch>> watches_of(const Term& term);
   void turn_to(Known& known, std::uint32_t job);
   [[nodiscard]] classad::Value evaluate(const Term& term, Pair pair);
+  /// A number, or else undefined.
   classad::Value value(const Term& term, Known& known, Pair pair);
-  [[nodiscard]] std::vector<std::uint32_t> passing_classes(const Term& clause, Known& known, std::uint32_t job);
+  [[nodiscard]] bool passes(const Deferred& clause, Known& known, Pair pair);
+  [[nodiscard]] std::optional<kernels::SlotSet> passing_in_kernels(const Deferred& clause, std::uint32_t job);
+  [[nodiscard]] std::vector<std::uint32_t> passing_classes(const Deferred& clause, Known& known, std::uint32_t job);
 
   MatchInputs match_inputs_;
   Amend amend_;
+  MovingValues& moving_;
   bool takes_shortcuts_;
   TermEvaluator evaluator_;
   std::vector<std::uint32_t> slots_ = ads::all_indices(match_inputs_.slots.size());

@@ -8,13 +8,16 @@ namespace updraft::plan {
 using kernels::SlotSet;
 using kernels::Word;
 
-Matrix::Matrix(const MatchInputs& match_inputs, Questions questions, const Engine& engine, Amend amend)
+Matrix::Matrix(const MatchInputs& match_inputs, Questions questions, const Engine& engine, Moving moving)
     : budget_(engine.budget),
       questions_(std::move(questions)),
       binder_(match_inputs),
-      plan_(make_plan(binder_, questions_, engine.workers, engine.budget)),
+      plan_(make_plan(binder_, questions_,
+                      engine.budget.takes_shortcuts ? moving.numbers : std::span<const MovingNumber>(), engine.workers,
+                      engine.budget)),
       solver_(engine.backend.load(plan_.problem)),
-      deferred_(match_inputs, std::move(amend), engine.budget.takes_shortcuts),
+      moving_(moving.numbers, plan_, *solver_),
+      deferred_(match_inputs, std::move(moving.amend), moving_, engine.budget.takes_shortcuts),
       all_slots_(SlotSet::all(match_inputs.slots.size())),
       no_slots_(SlotSet::none(match_inputs.slots.size())),
       open_(all_slots_),
@@ -26,26 +29,46 @@ SlotSet Matrix::likely_passing(std::size_t condition, std::uint32_t job, SlotSet
   deferred_.note_moves();
   if (among.empty()) return among;
   among &= kernel_row(condition, job);
-  for (const Term* clause : test_of(condition, job).deferred) deferred_.keep_likely_passing(*clause, job, among);
+  for (const Deferred& clause : test_of(condition, job).deferred) deferred_.keep_likely_passing(clause, job, among);
   return among;
 }
 
 SlotSet Matrix::passing_dear_clauses(std::size_t condition, std::uint32_t job, SlotSet among) {
-  for (const Term* clause : test_of(condition, job).deferred) {
-    if (deferred_.is_dear(*clause)) deferred_.keep_passing(*clause, job, among);
+  for (const Deferred& clause : test_of(condition, job).deferred) {
+    if (deferred_.is_dear(clause)) deferred_.keep_passing(clause, job, among);
   }
   return among;
 }
 
 bool Matrix::has_dear_clauses(std::size_t condition, std::uint32_t job) {
   return std::ranges::any_of(test_of(condition, job).deferred,
-                             [&](const Term* one) { return deferred_.is_dear(*one); });
+                             [&](const Deferred& one) { return deferred_.is_dear(one); });
 }
 
 bool Matrix::passes_dear_clauses(std::size_t condition, Pair pair) {
-  return std::ranges::all_of(test_of(condition, pair.job).deferred, [&](const Term* clause) {
-    return !deferred_.is_dear(*clause) || deferred_.value(*clause, pair).is_true();
+  return std::ranges::all_of(test_of(condition, pair.job).deferred, [&](const Deferred& clause) {
+    return !deferred_.is_dear(clause) || deferred_.passes(clause, pair);
   });
+}
+
+bool Matrix::keep_passing_in_kernels(std::size_t condition, std::uint32_t job, SlotSet& slots) {
+  bool has_run_all = true;
+  for (const Deferred& clause : test_of(condition, job).deferred)
+    has_run_all = clause.moving && moving_.keep_passing(*clause.moving, job, slots) && has_run_all;
+  return has_run_all;
+}
+
+std::optional<bool> Matrix::passes_by_programs(std::size_t condition, Pair pair) {
+  if (!kernel_row(condition, pair.job).contains(pair.slot)) return false;
+  std::optional<bool> passes = true;
+  for (const Deferred& clause : test_of(condition, pair.job).deferred) {
+    const std::optional<double> value = !clause.term->reads.moving() ? kernels::truth(deferred_.passes(clause, pair))
+                                        : clause.moving              ? moving_.value(*clause.moving, pair)
+                                                                     : std::nullopt;
+    if (value == 0) return false;
+    if (!value) passes.reset();
+  }
+  return passes;
 }
 
 bool Matrix::any_passing(std::size_t condition, std::uint32_t job, SlotSet among) {
@@ -88,9 +111,12 @@ void Matrix::work_ahead(std::size_t condition, std::uint32_t first_job) {
   Stride& stride = strides_[condition];
   const bool goes_on = first_job - stride.end < 2 * least;
   stride.length = std::min<std::size_t>(std::max<std::size_t>(goes_on ? 2 * stride.length : 0, least), most_rows());
+  // Jobs without a deferred clause often need no row, so only another such job asks for theirs.
+  const auto has_deferred = [&](std::uint32_t job) { return !test_of(condition, job).deferred.empty(); };
   std::vector<kernels::FilterId> wanted;
   for (stride.end = first_job; stride.end < match_inputs().jobs.size() && wanted.size() < stride.length; ++stride.end) {
-    add_unless_cached(plan_.filters[condition][stride.end], wanted);
+    if (has_deferred(stride.end) || !has_deferred(first_job))
+      add_unless_cached(plan_.filters[condition][stride.end], wanted);
   }
   compute_rows(std::move(wanted));
 }
@@ -115,6 +141,34 @@ void Matrix::compute_rows(std::vector<kernels::FilterId> wanted) {
   }
 }
 
+std::optional<double> Matrix::key_by_program(std::size_t index, Pair pair) {
+  const RowKey& key = order_of(pair.job).keys[index];
+  if (key.route == RowKey::Route::kUniform) return key.uniform;
+  if (key.route == RowKey::Route::kKernel)
+    return value_at(view_of(plan_.problem), plan_.problem.calls[key.index], pair.slot);
+  const Deferred& deferred = plan_.deferred_keys[key.index];
+  if (!deferred.term->reads.moving()) return deferred_.key(deferred, questions_.keys[index].kind, pair);
+  return deferred.moving ? moving_.value(*deferred.moving, pair) : std::nullopt;
+}
+
+std::optional<kernels::Ranked> Matrix::keyed_by_programs(Pair pair) {
+  kernels::Ranked entry{.slot = pair.slot};
+  for (std::size_t index = 0; index < questions_.keys.size(); ++index) {
+    const std::optional<double> value = key_by_program(index, pair);
+    if (!value) return std::nullopt;
+    entry.keys[index] = *value;
+  }
+  return entry;
+}
+
+/// If the kernels can give the key, they are ready for that call.
+std::optional<std::uint32_t> Matrix::call_for(const RowKey& key, std::uint32_t job) {
+  if (key.route == RowKey::Route::kKernel) return key.index;
+  if (key.route == RowKey::Route::kUniform) return std::nullopt;
+  const std::optional<MovingCall>& moving = plan_.deferred_keys[key.index].moving;
+  return moving && moving_.prepare(moving->numbers, job) ? std::optional(moving->call) : std::nullopt;
+}
+
 std::vector<kernels::Ranked> Matrix::keyed(std::uint32_t job, const SlotSet& slots) {
   deferred_.note_moves();
   std::vector<kernels::Ranked> result;
@@ -123,22 +177,36 @@ std::vector<kernels::Ranked> Matrix::keyed(std::uint32_t job, const SlotSet& slo
   std::vector<double> values(result.empty() ? 0 : plan_.problem.slots);
   for (std::size_t index = 0; index < questions_.keys.size() && !result.empty(); ++index) {
     const RowKey& key = order_of(job).keys[index];
-    if (key.route == RowKey::Route::kKernel) solver_->ranks(key.call, values);
-    if (key.route == RowKey::Route::kDeferred) {
-      for (const kernels::Ranked& entry : result)
-        values[entry.slot] = key_of(deferred_.value(*key.deferred, {job, entry.slot}), questions_.keys[index].kind);
-    }
+    const std::optional<std::uint32_t> call = call_for(key, job);
+    if (call) solver_->ranks(*call, values);
     for (kernels::Ranked& entry : result) {
-      entry.keys[index] = key.route == RowKey::Route::kUniform ? key.uniform : values[entry.slot];
+      entry.keys[index] =
+          call ? values[entry.slot]
+          : key.route == RowKey::Route::kUniform
+              ? key.uniform
+              : deferred_.key(plan_.deferred_keys[key.index], questions_.keys[index].kind, {job, entry.slot});
     }
   }
   return result;
 }
 
-std::vector<kernels::Ranked> Matrix::ranked(std::uint32_t job, const SlotSet& slots) {
+std::vector<kernels::Ranked> Matrix::ranked(std::uint32_t job, const SlotSet& slots, std::size_t most) {
   std::vector<kernels::Ranked> result = keyed(job, slots);
+  if (most < result.size()) {
+    std::ranges::nth_element(result, result.begin() + static_cast<std::ptrdiff_t>(most), kernels::Precedes());
+    result.resize(most);
+  }
   std::ranges::sort(result, kernels::Precedes());
   return result;
+}
+
+std::optional<std::vector<std::uint32_t>> Matrix::top_of_one(std::uint32_t job, const SlotSet& among,
+                                                             std::size_t most) {
+  if (order_of(job).needs_reference || !moving_.prepare(order_of(job).moving, job)) return std::nullopt;
+  std::vector<std::uint32_t> slots(most);
+  top({&job, 1}, among, {most, slots});
+  std::erase(slots, kernels::kNoSlot);
+  return slots;
 }
 
 void Matrix::top(std::span<const std::uint32_t> jobs, const SlotSet& among, kernels::Lists lists, Order order) {
@@ -149,15 +217,17 @@ void Matrix::top(std::span<const std::uint32_t> jobs, const SlotSet& among, kern
 }
 
 bool Matrix::depends_on(std::uint32_t job, const classad::Name& name) const {
-  const auto reads_it = [&](const Term* term) {
-    return term != nullptr && std::ranges::any_of(kBothSides, [&](Side side) {
-             return std::ranges::find(term->reads[side], name, &ads::Column::name) != term->reads[side].end();
-           });
+  const BySide<const ads::Column*> columns{match_inputs().jobs.column(name), match_inputs().slots.column(name)};
+  const auto reads_it = [&](const Deferred& deferred) {
+    return std::ranges::any_of(
+        kBothSides, [&](Side side) { return std::ranges::binary_search(deferred.term->reads[side], columns[side]); });
   };
   for (std::size_t condition = 0; condition < plan_.filters.size(); ++condition) {
     if (std::ranges::any_of(test_of(condition, job).deferred, reads_it)) return true;
   }
-  return std::ranges::any_of(order_of(job).keys, reads_it, &RowKey::deferred);
+  return std::ranges::any_of(order_of(job).keys, [&](const RowKey& key) {
+    return key.route == RowKey::Route::kDeferred && reads_it(plan_.deferred_keys[key.index]);
+  });
 }
 
 }  // namespace updraft::plan

@@ -27,7 +27,12 @@ class Matrix {
  public:
   static constexpr std::size_t kMatches = 0;
 
-  Matrix(const MatchInputs& match_inputs, Questions questions, const Engine& engine, Amend amend = {});
+  Matrix(const MatchInputs& match_inputs, Questions questions, const Engine& engine, Moving moving = {});
+  Matrix(const Matrix&) = delete;
+  Matrix& operator=(const Matrix&) = delete;
+
+  /// Gives one of the moving numbers, by its place, a new value in the ads that have this code.
+  void move(std::size_t number, ads::Code code, double value) { moving_.move(number, code, value); }
 
   /// Says that conditions will be asked only of these slots, which spares the kernels the others. At first it is all.
   void open_only(kernels::SlotSet slots);
@@ -58,10 +63,14 @@ class Matrix {
   /// The same without the dear clauses, such as a job's own pattern. A caller that needs only a slot or two can then
   /// test those on just as many.
   [[nodiscard]] kernels::SlotSet likely_passing(std::size_t condition, std::uint32_t job, kernels::SlotSet among);
-  /// The same without any clause that the kernels cannot run.
+  /// The same without any deferred clause.
   [[nodiscard]] kernels::SlotSet kernels_passing(std::size_t condition, std::uint32_t job, kernels::SlotSet among) {
     return std::move(among &= kernel_row(condition, job));
   }
+  /// Drops the slots that fail those of the deferred clauses which the kernels can run. False if they cannot run all.
+  bool keep_passing_in_kernels(std::size_t condition, std::uint32_t job, kernels::SlotSet& slots);
+  /// The same for one open slot. Nothing if only a clause that reads what moves, and has no program, could tell.
+  [[nodiscard]] std::optional<bool> passes_by_programs(std::size_t condition, Pair pair);
   [[nodiscard]] bool has_dear_clauses(std::size_t condition, std::uint32_t job);
   /// What those clauses read must not have moved since `likely_passing`.
   [[nodiscard]] bool passes_dear_clauses(std::size_t condition, Pair pair);
@@ -69,15 +78,21 @@ class Matrix {
   /// Whether the job passes the condition for any slot of `among`, which must be open.
   [[nodiscard]] bool any_passing(std::size_t condition, std::uint32_t job, kernels::SlotSet among);
 
+  /// One slot with all its keys for a job. Nothing if one reads what moves and no program can tell it.
+  [[nodiscard]] std::optional<kernels::Ranked> keyed_by_programs(Pair pair);
   /// These slots with all their keys for a job, by rising index.
   [[nodiscard]] std::vector<kernels::Ranked> keyed(std::uint32_t job, const kernels::SlotSet& slots);
-  /// The same, best first.
-  [[nodiscard]] std::vector<kernels::Ranked> ranked(std::uint32_t job, const kernels::SlotSet& slots);
+  /// The best `most` of them, best first.
+  [[nodiscard]] std::vector<kernels::Ranked> ranked(std::uint32_t job, const kernels::SlotSet& slots,
+                                                    std::size_t most = SIZE_MAX);
 
   /// The best of the matching slots in `among`, for each job. The kernels alone do this, so deferred clauses are not
   /// tested, and no job may have a deferred key. A list has the first key that varies. `kAny` spares the keys.
   void top(std::span<const std::uint32_t> jobs, const kernels::SlotSet& among, kernels::Lists lists,
            Order order = Order::kBestFirst);
+  /// The same for one job, whose keys may move. Nothing if one needs the reference evaluator.
+  [[nodiscard]] std::optional<std::vector<std::uint32_t>> top_of_one(std::uint32_t job, const kernels::SlotSet& among,
+                                                                     std::size_t most);
 
   [[nodiscard]] const kernels::SlotSet& all_slots() const { return all_slots_; }
 
@@ -107,12 +122,15 @@ class Matrix {
   void work_ahead(std::size_t condition, std::uint32_t first_job);
   void compute_rows(std::vector<kernels::FilterId> wanted);
   void forget_rows();
+  [[nodiscard]] std::optional<double> key_by_program(std::size_t index, Pair pair);
+  [[nodiscard]] std::optional<std::uint32_t> call_for(const RowKey& key, std::uint32_t job);
 
   Budget budget_;
   Questions questions_;
   Binder binder_;
   Plan plan_;
   std::unique_ptr<kernels::Solver> solver_;
+  MovingValues moving_;
   DeferredTerms deferred_;
   kernels::SlotSet all_slots_;
   kernels::SlotSet no_slots_;

@@ -65,8 +65,8 @@ Ranking::Slots Ranking::shared_first(std::uint32_t job, const SlotSet& candidate
 Ranking::Slots Ranking::best_first(std::uint32_t job, const SlotSet& candidates, const SlotSet& likely,
                                    std::size_t wanted) {
   if (is_shared(job)) return shared_first(job, candidates);
-  if (matrix_.order_of(job).any_deferred || wanted > kernels::kMaxTop) return sorted(job, candidates);
-  if (suits_a_batch(wanted)) {
+  if (wanted > kernels::kMaxTop) return sorted(job, candidates);
+  if (suits_a_batch(wanted) && !matrix_.order_of(job).any_deferred) {
     if (const auto list = lists_.known(job, candidates, kBestFirst)) return copy_of(*list);
     static_cast<void>(lists_.find(job, likely, kBestFirst));
     if (const auto list = lists_.known(job, candidates, kBestFirst)) return copy_of(*list);
@@ -87,17 +87,17 @@ bool Ranking::matches_any(std::uint32_t job, const SlotSet& among, const SlotSet
   return !lists_.find(job, likely, kAny).empty() && !lists_.find(job, among, kAny).empty();
 }
 
-Ranking::Slots Ranking::sorted(std::uint32_t job, const SlotSet& slots) {
+Ranking::Slots Ranking::sorted(std::uint32_t job, const SlotSet& slots, std::size_t most) {
   auto order = std::make_shared<std::vector<std::uint32_t>>();
-  for (const kernels::Ranked& entry : matrix_.ranked(job, slots)) order->push_back(entry.slot);
+  for (const kernels::Ranked& entry : matrix_.ranked(job, slots, most)) order->push_back(entry.slot);
   return {order};
 }
 
 Ranking::Slots Ranking::top_of_one(std::uint32_t job, const SlotSet& among, std::size_t wanted) {
-  auto slots = std::make_shared<std::vector<std::uint32_t>>(wanted);
-  matrix_.top({&job, 1}, among, {wanted, *slots});
-  std::erase(*slots, kernels::kNoSlot);
-  return {slots};
+  constexpr std::size_t kWorthItsKeys = 64;  // Sorting so many costs little beside evaluating the keys of all.
+  const std::optional<std::vector<std::uint32_t>> slots =
+      matrix_.top_of_one(job, among, std::max<std::size_t>(wanted, matrix_.batch_size().depth));
+  return slots ? copy_of(*slots) : sorted(job, among, std::max(wanted, kWorthItsKeys));
 }
 
 }  // namespace updraft::plan

@@ -48,7 +48,7 @@ class Ranking {
   [[nodiscard]] bool is_shared(std::uint32_t job) const;
   [[nodiscard]] bool has_own_order_in_kernels(std::uint32_t job) const;
   [[nodiscard]] bool suits_a_batch(std::size_t wanted) const;
-  Slots sorted(std::uint32_t job, const kernels::SlotSet& slots);
+  Slots sorted(std::uint32_t job, const kernels::SlotSet& slots, std::size_t most = SIZE_MAX);
   Slots top_of_one(std::uint32_t job, const kernels::SlotSet& among, std::size_t wanted);
 
   Matrix& matrix_;

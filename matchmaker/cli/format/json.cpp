@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -21,6 +22,11 @@ std::string as_utf8(std::string_view bytes) {
 }
 
 void append_string(std::string& out, std::string_view text) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  if (std::ranges::all_of(text, is_plain)) {
+    out.append(1, '"').append(text).append(1, '"');
+    return;
+  }
   thread_local json::serializer serializer;
   const bool is_valid = simdjson::validate_utf8(text);
   const std::string repaired = is_valid ? "" : as_utf8(text);

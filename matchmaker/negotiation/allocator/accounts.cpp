@@ -15,12 +15,14 @@ SubmitterId Accounts::open(const std::string& name) {
   const auto [entry, added] = ids_.try_emplace(name, size());
   if (!added) return entry->second;
   accounts_.push_back({priority_record_of(inputs_, name), inputs_.policy.groups.group_of(name)});
+  changes_.push_back(entry->second);
   return entry->second;
 }
 
 void Accounts::charge(SubmitterId id, double weight) {
   accounts_[id].usage += weight;
   group_usage_[accounts_[id].group] += weight;
+  changes_.push_back(id);
 }
 
 void Accounts::transfer(CandidateId candidate, SubmitterId taker, double weight) {

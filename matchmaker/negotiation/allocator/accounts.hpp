@@ -26,6 +26,8 @@ class Accounts {
   [[nodiscard]] double group_usage(policy::GroupId group) const { return group_usage_[group]; }
   /// `kNobody` for a free candidate.
   [[nodiscard]] SubmitterId holder_of(CandidateId candidate) const { return holders_[candidate]; }
+  /// Each account, and again whenever its usage has changed.
+  [[nodiscard]] std::span<const SubmitterId> changes() const { return changes_; }
 
   /// Charges `weight` to the taker, and relieves whoever was charged for the candidate.
   void transfer(CandidateId candidate, SubmitterId taker, double weight);
@@ -40,6 +42,7 @@ class Accounts {
   std::vector<SubmitterAccount> accounts_;
   std::vector<double> group_usage_;
   std::vector<SubmitterId> holders_;
+  std::vector<SubmitterId> changes_;
 };
 
 }  // namespace updraft::negotiation

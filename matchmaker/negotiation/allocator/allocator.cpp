@@ -6,7 +6,7 @@ Allocator::Allocator(const Inputs& of_partition, Progress& so_far, const plan::E
     : inputs(of_partition), progress(so_far), engine(workforce), refusals(inputs.demand.ads.size()) {
   engine.workers.run(
       {[&] { picker = std::make_unique<SlotPicker>(inputs, accounts, ads, progress.concurrency, engine); },
-       [&] { leftovers = std::make_unique<Leftovers>(inputs, progress.left, progress.matched); }});
+       [&] { leftovers = std::make_unique<Leftovers>(inputs, progress.left, progress.matched, engine); }});
 }
 
 std::variant<Match*, Denial> Allocator::try_match(SubmitterId submitter, std::uint32_t request,

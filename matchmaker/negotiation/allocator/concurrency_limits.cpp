@@ -10,14 +10,15 @@ constexpr classad::Name kLimits = "ConcurrencyLimits";
 Concurrency::Concurrency(const Inputs& inputs, const CycleAds& ads, pool::ConcurrencyDemand& counts)
     : inputs_(inputs),
       ads_(ads),
+      column_(ads.match_inputs().jobs.column(kLimits)),
       limits_(plan::evaluate_each(ads.match_inputs().jobs, kLimits.spelling(), inputs.globals)),
       slot_limits_(plan::evaluate_each(inputs.pool.ads, kLimits.spelling(), inputs.globals)),
       counts_(counts),
       evaluator_(inputs.globals) {}
 
 bool Concurrency::depends_on_slot(AutoclusterId job) const {
-  if (limits_[job].is_string()) return false;
-  const classad::Expr* definition = ads_.match_inputs().jobs.ad(job).find(kLimits);
+  if (column_ == nullptr || limits_[job].is_string()) return false;
+  const classad::Expr* definition = column_->definition(column_->codes()[job]);
   return definition != nullptr && !definition->is(classad::Expr::Kind::kLiteral);
 }
 
@@ -37,6 +38,7 @@ const pool::ConcurrencyDemand& Concurrency::parsed(std::string_view limits) {
 }
 
 std::optional<std::string> Concurrency::exceeded_by(plan::Pair pair) {
+  if (column_ == nullptr) return std::nullopt;
   for (const auto& [name, amount] : demand_of(pair)) {
     const auto [maximum, added] = maxima_.try_emplace(name);
     if (added) maximum->second = inputs_.policy.concurrency.of(name);
@@ -71,7 +73,7 @@ std::optional<std::string> Concurrency::drop_exceeding(AutoclusterId job, kernel
 
 void Concurrency::count(plan::Pair pair) {
   // For a job without the attribute HTCondor finds the slot's, and so counts the preempted job a second time.
-  const bool has_own = ads_.match_inputs().jobs.ad(pair.job).find(kLimits) != nullptr;
+  const bool has_own = column_ != nullptr && column_->codes()[pair.job] != ads::kAbsent;
   for (const auto& [name, amount] : has_own ? demand_of(pair) : parsed(slot_limits_[pair.slot].string_or("")))
     counts_[name] += amount;
 }

@@ -28,7 +28,8 @@ class Concurrency {
 
   const Inputs& inputs_;
   const CycleAds& ads_;
-  plan::ValueColumn limits_;  // Of each job, without a slot.
+  const ads::Column* column_;  // Of the jobs' limits. Null if none has any.
+  plan::ValueColumn limits_;   // Of each job, without a slot.
   plan::ValueColumn slot_limits_;
   pool::ConcurrencyDemand& counts_;
   std::map<std::string, double> maxima_;

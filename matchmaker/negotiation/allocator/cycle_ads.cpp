@@ -1,5 +1,7 @@
 #include "matchmaker/negotiation/allocator/cycle_ads.hpp"
 
+#include <utility>
+
 #include "matchmaker/pool/questions.hpp"
 
 namespace updraft::negotiation {
@@ -8,10 +10,14 @@ namespace {
 using classad::Value;
 using namespace pool::attribute;
 
+/// In a moving column, for an account or a group.
+ads::Code code_for(std::uint32_t id) { return id + 1; }
+
 /// Adds attributes that follow from the account that owns each ad of a list.
 class OwnedAttributes {
  public:
-  OwnedAttributes(ads::AdList& list, std::span<const SubmitterId> owners, const Accounts& accounts) : list_(list) {
+  OwnedAttributes(ads::AdList& list, std::span<const SubmitterId> owners, const Accounts& accounts)
+      : list_(list), owners_(owners) {
     std::vector<ads::Code> code_of(accounts.size());
     for (const SubmitterId owner : owners) {
       if (owner != kNobody && code_of[owner] == ads::kAbsent) {
@@ -27,15 +33,19 @@ class OwnedAttributes {
     list_.add(name, codes_, base::mapped(distinct_, [&](const SubmitterAccount* one) { return value_of(*one); }));
   }
 
-  void add_moving(const classad::Name& name) { list_.add_moving(name, codes_); }
+  void add_moving(const classad::Name& name) {
+    list_.add_moving(name,
+                     base::mapped(owners_, [](SubmitterId id) { return id == kNobody ? ads::kAbsent : code_for(id); }));
+  }
   void add_moving_by_group(const classad::Name& name) {
-    list_.add_moving(name, base::mapped(codes_, [&](ads::Code code) -> ads::Code {
-                       return code == ads::kAbsent ? code : distinct_[code - 1]->group + 1;
+    list_.add_moving(name, base::mapped(codes_, [&](ads::Code code) {
+                       return code == ads::kAbsent ? code : code_for(distinct_[code - 1]->group);
                      }));
   }
 
  private:
   ads::AdList& list_;
+  std::span<const SubmitterId> owners_;
   std::vector<const SubmitterAccount*> distinct_;
   std::vector<ads::Code> codes_;
 };
@@ -109,6 +119,26 @@ void CycleAds::amend(plan::Side side, std::uint32_t index, classad::AmendedAd& a
   if (!is_job) return;
   ad.set(kNegotiatingGroup, Value::string(groups[negotiating_group_.value_or(policy::kRootGroup)].name));
   ad.set(kAutoregroup, Value::boolean(groups.any_autoregroup() && !negotiating_group_));
+}
+
+std::vector<plan::MovingNumber> UsageFeed::numbers_in(const plan::MatchInputs& lists) {
+  constexpr double kMostUsage = 1e15;
+  const auto usage = [&](plan::Side side, const classad::Name& name) {
+    const ads::Column* column = lists[side].column(name);  // An ad may have one of these that the cycle does not add.
+    return plan::MovingNumber{side, column != nullptr && column->is_moving() ? column : nullptr, classad::Type::kReal,
+                              -kMostUsage, kMostUsage};
+  };
+  return {usage(plan::Side::kJob, kSubmitterUsage), usage(plan::Side::kSlot, kRemoteUsage),
+          usage(plan::Side::kJob, kSubmitterGroupUsage), usage(plan::Side::kSlot, kRemoteGroupUsage)};
+}
+
+void UsageFeed::tell(plan::Matrix& matrix) {
+  const Accounts& accounts = ads_.accounts_;
+  for (const SubmitterId id : accounts.changes().subspan(std::exchange(told_, accounts.changes().size()))) {
+    const policy::GroupId group = accounts[id].group;
+    for (const std::size_t number : {0U, 1U}) matrix.move(number, code_for(id), accounts[id].usage);
+    for (const std::size_t number : {2U, 3U}) matrix.move(number, code_for(group), accounts.group_usage(group));
+  }
 }
 
 }  // namespace updraft::negotiation

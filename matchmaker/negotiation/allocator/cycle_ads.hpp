@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/plan/engine/matrix.hpp"
 #include "matchmaker/negotiation/allocator/accounts.hpp"
 #include "matchmaker/negotiation/group_quotas.hpp"
 
@@ -34,12 +35,28 @@ class CycleAds {
   }
 
  private:
+  friend class UsageFeed;
+
   const Inputs& inputs_;
   const Accounts& accounts_;
   plan::BySide<std::vector<SubmitterId>> owners_;
   ads::AdList jobs_;
   ads::AdList slots_;
   std::optional<policy::GroupId> negotiating_group_;
+};
+
+/// Keeps the usage in one matrix up to date.
+class UsageFeed {
+ public:
+  explicit UsageFeed(const CycleAds& ads) : ads_(ads) {}
+
+  /// The matrix's moving numbers must start with these. The lists are the cycle's ads, or copies with what it adds.
+  [[nodiscard]] static std::vector<plan::MovingNumber> numbers_in(const plan::MatchInputs& lists);
+  void tell(plan::Matrix& matrix);
+
+ private:
+  const CycleAds& ads_;
+  std::size_t told_ = 0;  // Of the accounts' changes.
 };
 
 }  // namespace updraft::negotiation

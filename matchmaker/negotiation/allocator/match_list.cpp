@@ -16,10 +16,8 @@ MatchList::MatchList(plan::Ranking& ranking, AutoclusterId job, kernels::SlotSet
 MatchList::MatchList(plan::Ranking& ranking, AutoclusterId job, kernels::SlotSet among)
     : slots_(std::move(among)), all_match_(false), ranking_(&ranking), job_(job) {}
 
-MatchList::MatchList(std::vector<kernels::Ranked> entries, kernels::SlotSet slots)
-    : slots_(std::move(slots)), heap_(std::move(entries)) {
-  std::ranges::make_heap(heap_, kFollows);
-}
+MatchList::MatchList(kernels::SlotSet slots, Best best)
+    : slots_(std::move(slots)), best_(std::move(best)), unfetched_(slots_) {}
 
 const kernels::SlotSet& MatchList::slots() {
   if (!std::exchange(all_match_, true)) {
@@ -39,6 +37,16 @@ std::optional<std::uint32_t> MatchList::pop() {
   return slot;
 }
 
+bool MatchList::has_top() {
+  constexpr std::array<std::size_t, 4> kDepths = {2, 16, kernels::kMaxTop, SIZE_MAX};
+  if (!heap_.empty()) return true;
+  if ((unfetched_ &= slots_).empty()) return false;
+  heap_ = best_(unfetched_, kDepths.at(fetches_++));
+  for (const kernels::Ranked& entry : heap_) unfetched_.erase(entry.slot);
+  std::ranges::make_heap(heap_, kFollows);
+  return true;
+}
+
 void MatchList::drop_top() {
   std::ranges::pop_heap(heap_, kFollows);
   heap_.pop_back();
@@ -46,7 +54,7 @@ void MatchList::drop_top() {
 
 std::uint32_t MatchList::first_of_entries() {
   while (true) {
-    const bool is_in_heap = front_.empty() && !heap_.empty();
+    const bool is_in_heap = front_.empty() && has_top();
     std::deque<kernels::Ranked>& line = front_.empty() ? back_ : front_;
     const std::uint32_t slot = (is_in_heap ? heap_.front() : line.front()).slot;
     is_in_heap ? drop_top() : line.pop_front();
@@ -77,7 +85,7 @@ void MatchList::put_back(const kernels::Ranked& entry, const std::function<bool(
   };
   const auto in_front = std::ranges::find_if(front_, stops_it);
   bool is_stopped = in_front != front_.end();
-  while (!is_stopped && !heap_.empty() && !is_beaten(heap_.front())) {
+  while (!is_stopped && has_top() && !is_beaten(heap_.front())) {
     is_stopped = stops_it(heap_.front());
     if (!is_stopped) drop_top();
   }

@@ -10,12 +10,15 @@ namespace updraft::negotiation {
 /// The slots that one autocluster may take, best first. It sorts no more of them than are asked for.
 class MatchList {
  public:
+  /// Gives the best `most` of some slots, or else all of them, with their keys and in any order.
+  using Best = std::function<std::vector<kernels::Ranked>(const kernels::SlotSet& among, std::size_t most)>;
+
   /// `likely` is as for `plan::Ranking::best_first`.
   MatchList(plan::Ranking& ranking, AutoclusterId job, kernels::SlotSet slots, kernels::SlotSet likely);
   /// The job's matches in `among`, which are found only as they come up. For a job that `needs_no_row`.
   MatchList(plan::Ranking& ranking, AutoclusterId job, kernels::SlotSet among);
-  /// A list whose slots all have their keys, in any order, so that one can be put back.
-  MatchList(std::vector<kernels::Ranked> entries, kernels::SlotSet slots);
+  /// A list that knows its slots' keys, so that one can be put back.
+  MatchList(kernels::SlotSet slots, Best best);
 
   /// All that are left. It may cost the job's bit row.
   [[nodiscard]] const kernels::SlotSet& slots();
@@ -31,6 +34,7 @@ class MatchList {
 
  private:
   std::uint32_t first_of_entries();
+  [[nodiscard]] bool has_top();
   void drop_top();
   std::optional<std::uint32_t> first_in_order();
 
@@ -40,6 +44,9 @@ class MatchList {
   std::deque<kernels::Ranked> front_;
   std::vector<kernels::Ranked> heap_;
   std::deque<kernels::Ranked> back_;
+  Best best_;
+  kernels::SlotSet unfetched_;  // They follow those in the heap.
+  std::size_t fetches_ = 0;
   plan::Ranking* ranking_ = nullptr;
   std::uint32_t job_ = 0;
   kernels::SlotSet likely_;

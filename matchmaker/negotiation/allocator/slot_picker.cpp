@@ -26,7 +26,8 @@ SlotPicker::SlotPicker(const Inputs& inputs, const Accounts& accounts, CycleAds&
       accounts_(accounts),
       ads_(ads),
       matrix_(ads.match_inputs(), pool::cycle_questions(inputs.pool, inputs.policy), engine,
-              [&ads](plan::Side side, std::uint32_t index, classad::AmendedAd& ad) { ads.amend(side, index, ad); }),
+              {[&ads](plan::Side side, std::uint32_t index, classad::AmendedAd& ad) { ads.amend(side, index, ad); },
+               UsageFeed::numbers_in(ads.match_inputs())}),
       ranking_(matrix_),
       carver_(inputs, ads, matrix_.questions(), engine),
       concurrency_(inputs, ads, concurrency),
@@ -47,6 +48,7 @@ SlotPicker::SlotPicker(const Inputs& inputs, const Accounts& accounts, CycleAds&
 
 void SlotPicker::start_turn(SubmitterId submitter, std::optional<policy::GroupId> group) {
   submitter_ = submitter;
+  usage_.tell(matrix_);
   ads_.set_negotiating_group(group);
   kept_.reset();
   if (!has_only_free_slots_) out_of_reach_ = no_slots_;
@@ -56,7 +58,7 @@ SlotPicker::Prospects SlotPicker::prospects_of(SubmitterId submitter, Autocluste
   start_turn(submitter, std::nullopt);
   if (std::optional<Refusal> limit = limit_reached(job)) return {no_slots_, false, std::move(limit)};
   SlotSet matching = matrix_.passing(plan::Matrix::kMatches, job, offered_ - carver_.carvable());
-  if (has_carvable_) carver_.for_each_match(job, [&](CandidateId candidate, double) { matching.insert(candidate); });
+  if (has_carvable_) matching |= carver_.matching(job);
   return {matching - held_, matching.intersects(held_)};
 }
 
@@ -66,14 +68,14 @@ std::vector<CandidateId> SlotPicker::usable_by(Watched watched, bool may_preempt
   std::vector<CandidateId> candidates;
   SlotSet usable = found.free | found.by_rank | (may_preempt_by_priority ? found.by_priority : no_slots_);
   sift(watched.ad, usable, found.by_priority);
+  if (has_carvable_) usable |= carver_.matching(watched.ad);
   usable.for_each<CandidateId>([&](CandidateId candidate) { candidates.push_back(candidate); });
-  if (has_carvable_)
-    carver_.for_each_match(watched.ad, [&](CandidateId candidate, double) { candidates.push_back(candidate); });
   return candidates;
 }
 
 std::variant<Choice, Denial> SlotPicker::pick(AutoclusterId job, const Allowance& allowance) {
   most_ = allowance.most;
+  usage_.tell(matrix_);
   if (std::optional<Refusal> refusal = limit_reached(job)) {
     if (kept_) weigh(*kept_);
     return Denial{*std::move(refusal), kept_ && kept_->limited_when_built};
@@ -222,7 +224,7 @@ SlotPicker::Kept SlotPicker::build_list(AutoclusterId job, const Allowance& allo
   std::optional<std::string> limit = concurrency_.drop_exceeding(job, slots);
   if (slots.intersects(held_)) likely |= held_ & offered_;
   likely = (std::move(likely) - out_of_reach_) | slots;
-  MatchList list = any_carvable ? MatchList(all_keyed(job, slots), slots)
+  MatchList list = any_carvable ? MatchList(std::move(slots), std::bind_front(&SlotPicker::best_of, this, job))
                                 : MatchList(ranking_, job, std::move(slots), std::move(likely));
   return {.job = job,
           .rank_only = allowance.rank_only,
@@ -236,23 +238,33 @@ SlotPicker::Kept SlotPicker::build_list(AutoclusterId job, const Allowance& allo
 }
 
 bool SlotPicker::add_carvable(AutoclusterId job, const Allowance& allowance, SlotSet& slots, bool& limited) {
-  bool any = false;
-  carver_.for_each_prospect(job, [&](CandidateId candidate, double weight) {
-    const bool within_limits = fits(weight, allowance.used.free, allowance.limits.free);
-    if (within_limits) slots.insert(candidate);
-    any = any || within_limits;
-    limited = limited || (!within_limits && carver_.try_carving({job, candidate}));
-  });
-  return any;
+  const auto is_within_limits = [&](double weight) { return fits(weight, allowance.used.free, allowance.limits.free); };
+  SlotSet prospects = carver_.prospects(job);
+  if (!is_within_limits(carver_.heaviest())) {
+    prospects.for_each([&](std::uint32_t slot) {
+      const std::optional<double> weight = carver_.weight_of({job, slot});
+      if (weight && is_within_limits(*weight)) return;
+      prospects.erase(slot);
+      limited = limited || (weight && carver_.try_carving({job, slot}));
+    });
+  }
+  slots |= prospects;
+  return !prospects.empty();
 }
 
-std::vector<kernels::Ranked> SlotPicker::all_keyed(AutoclusterId job, const SlotSet& slots) {
-  std::vector<kernels::Ranked> entries = matrix_.keyed(job, slots - carver_.carved());
-  entries.reserve(slots.size());
-  (slots & carver_.carved()).for_each<CandidateId>([&](CandidateId candidate) {
-    entries.push_back(carver_.ranked({job, candidate}));
-  });
-  return entries;
+/// As `MatchList::Best`. The cycle's own matrix knows each slot only as it was at first.
+std::vector<kernels::Ranked> SlotPicker::best_of(AutoclusterId job, const SlotSet& slots, std::size_t most) {
+  std::optional<std::vector<kernels::Ranked>> best = carver_.best(job, slots & carver_.carvable(), most);
+  if (!best) {
+    std::vector<kernels::Ranked> all = matrix_.keyed(job, slots - carver_.carved());
+    (slots & carver_.carved()).for_each([&](std::uint32_t slot) { all.push_back(carver_.ranked({job, slot})); });
+    return all;
+  }
+  if (slots.is_within(carver_.carvable())) return *std::move(best);
+  std::ranges::copy(matrix_.ranked(job, slots - carver_.carvable(), most), std::back_inserter(*best));
+  std::ranges::sort(*best, kernels::Precedes());
+  best->resize(std::min(best->size(), most));
+  return *std::move(best);
 }
 
 std::optional<Choice> SlotPicker::take_from(Kept& kept, const Allowance& allowance) {

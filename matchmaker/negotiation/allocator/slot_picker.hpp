@@ -2,8 +2,8 @@
 
 #include <variant>
 
+#include "matchmaker/negotiation/allocator/carving/consumption_policies.hpp"
 #include "matchmaker/negotiation/allocator/concurrency_limits.hpp"
-#include "matchmaker/negotiation/allocator/consumption_policies.hpp"
 #include "matchmaker/negotiation/allocator/match_list.hpp"
 #include "matchmaker/negotiation/allocator/weight_classes.hpp"
 
@@ -138,7 +138,7 @@ class SlotPicker {
   void sift(Kept& kept);
   [[nodiscard]] bool is_past_limits(CandidateId candidate, double weight, const Allowance& allowance) const;
   void cut_short_carvable(Kept& kept, const Allowance& allowance);
-  std::vector<kernels::Ranked> all_keyed(AutoclusterId job, const kernels::SlotSet& slots);
+  std::vector<kernels::Ranked> best_of(AutoclusterId job, const kernels::SlotSet& slots, std::size_t most);
 
   std::optional<Choice> take_from(Kept& kept, const Allowance& allowance);
   std::optional<Choice> try_slot(Kept& kept, CandidateId candidate, const Allowance& allowance);
@@ -152,6 +152,7 @@ class SlotPicker {
   const Accounts& accounts_;
   CycleAds& ads_;
   plan::Matrix matrix_;
+  UsageFeed usage_{ads_};
   plan::Ranking ranking_;
   Carver carver_;
   Concurrency concurrency_;

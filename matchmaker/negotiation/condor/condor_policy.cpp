@@ -160,11 +160,7 @@ ShareOutcome CondorPolicy::serve(Allocator& allocator, const PartitionInputs& pa
     fair_share.serve(everybody, Share());
   }
   outcome.entitlements = fair_share.entitlements();
-  const auto is_unmatched = [&](std::uint32_t ad) {
-    return allocator.refusals[ad].value_or(Refusal{Cause::kSubmitterLimit}).cause == Cause::kNoMatch;
-  };
-  allocator.leftovers->fill(allocator.engine, allocator.matches,
-                            ads::indices_where(allocator.refusals.size(), is_unmatched));
+  allocator.leftovers->fill(allocator.matches);
   if (!claimants) return outcome;
   for (Match match : allocator.matches) {
     match.weight = expected_weight(inputs, match);

@@ -43,29 +43,28 @@ struct Leftovers::BoundTerms {
   plan::Binder binder;
   std::array<const Term*, 3> conditions;
   plan::ValueColumn limits;
-  /// By job, whether it is known to match no slot, whatever is left of that.
-  std::vector<bool> is_hopeless = std::vector<bool>(binder.match_inputs().jobs.size());
   std::vector<std::vector<double>> fixed_requests;  ///< By resource and job. Empty where some request reads the slot.
 };
 
 /// Fills the matches of one submitter.
 class Leftovers::Filler {
  public:
-  Filler(const Inputs& inputs, const BoundTerms& terms, SubmitterId submitter, std::vector<std::uint32_t>& left,
-         double matched_before)
-      : inputs_(inputs),
-        terms_(terms),
-        requests_(inputs.demand.submitters[submitter].requests),
-        left_(left),
+  Filler(Leftovers& owner, SubmitterId submitter, double matched_before)
+      : owner_(owner),
+        inputs_(owner.inputs_),
+        terms_(*owner.terms_),
+        requests_(inputs_.demand.submitters[submitter].requests),
+        left_(owner.left_[submitter]),
         matched_before_(matched_before),
-        request_evaluator_(inputs.evaluator()),
-        evaluator_(terms.binder.match_inputs()),
-        sizes_(requests_.size(), inputs.pool.resources.size(), fixed_needs()) {}
+        request_evaluator_(inputs_.evaluator()),
+        evaluator_(terms_.binder.match_inputs()),
+        sizes_(requests_.size(), inputs_.pool.resources.size(), fixed_needs()) {}
 
   /// `matches` are all that the submitter gets in this cycle, and must outlive the calls of `fill`.
   void know_of(std::span<Match* const> matches) { matches_ = matches; }
 
   void fill(Match& match, const ShareBounds* share) {
+    if (misses_ > kManyMisses + 2 * requests_.size() && is_hopeless_.empty()) rule_out();
     Rest rest = whole_slot_of(match);
     rest.free.show(rest.ad);
     const auto weight_of = [&](std::uint32_t request) { return size_of(rest, requests_[request].ad).weight; };
@@ -94,10 +93,13 @@ class Leftovers::Filler {
   }
 
  private:
+  static constexpr std::size_t kManyMisses = 1000;  // They take as long as a plan for the kernels.
+
   /// What is left of a slot, and of its match.
   struct Rest {
     const pool::CandidateSlot& candidate;
     std::uint32_t slot;
+    std::size_t place;  ///< Among `slots_`.
     classad::AmendedAd ad;
     double cores;
     double weight;
@@ -115,11 +117,32 @@ class Leftovers::Filler {
   /// A moving clause reads what is left of the slot, and so must be tested again after each job.
   enum class Clauses : bool { kFixed, kMoving };
 
+  /// Each match would try the same jobs again, so the kernels find where each may start.
+  void rule_out() {
+    constexpr std::size_t kMostBits = std::size_t{1} << 27U;
+    const auto ads = base::mapped(requests_, [](const pool::Request& request) { return std::uint32_t{request.ad}; });
+    slots_ = base::mapped(matches_, [](const Match* match) { return std::uint32_t{match->candidate}; });
+    if (slots_.empty()) slots_ = ads::all_indices(inputs_.pool.candidates.size());
+    std::ranges::sort(slots_);
+    owner_.find_possible(ads, slots_, [&](kernels::SlotSet possible) {
+      if (possible.empty()) sizes_.drop(is_hopeless_.size());
+      is_hopeless_.push_back(possible.empty());
+      if (ads.size() * kernels::padded(slots_.size()) <= kMostBits) possible_.push_back(std::move(possible));
+    });
+  }
+
+  /// False if it is known to fail a fixed clause.
+  [[nodiscard]] bool may_start(std::uint32_t request, const Rest& rest) const {
+    return possible_.empty() ? is_hopeless_.empty() || !is_hopeless_[request] : possible_[request].contains(rest.place);
+  }
+
   Rest whole_slot_of(const Match& match) {
     const pool::CandidateSlot& candidate = inputs_.pool.candidates[match.candidate];
     const ads::ListedAd& whole = whole_.emplace(inputs_.pool.ads.ad(match.candidate));
     return {.candidate = candidate,
             .slot = match.candidate,
+            .place = static_cast<std::size_t>(std::ranges::lower_bound(slots_, std::uint32_t{match.candidate}) -
+                                              slots_.begin()),
             .ad = classad::AmendedAd(whole),
             .cores = match.cores.value_or(0),
             .weight = match.budget.value_or(HUGE_VAL),
@@ -132,9 +155,7 @@ class Leftovers::Filler {
     for (std::size_t request = 0; request < requests_.size(); ++request) {
       for (const std::vector<double>& by_job : terms_.fixed_requests) {
         const double need = by_job.empty() ? 0 : by_job[requests_[request].ad];
-        needs.push_back(left_[request] == 0 || terms_.is_hopeless[requests_[request].ad] ? HUGE_VAL
-                        : std::isnan(need)                                               ? 0
-                                                                                         : need);
+        needs.push_back(left_[request] == 0 ? HUGE_VAL : std::isnan(need) ? 0 : need);
       }
     }
     return needs;
@@ -155,7 +176,7 @@ class Leftovers::Filler {
       if (request.may_follow_unseen) rule.add_unseen();
       if (request.is_unknown()) {
         rule.add_unseen();
-      } else if (!terms_.is_hopeless[request.ad] && holds({request.ad, rest.slot}, rest.ad, Clauses::kFixed)) {
+      } else if (may_start(index, rest) && holds({request.ad, rest.slot}, rest.ad, Clauses::kFixed)) {
         for (std::size_t i = 0; i < needs.size(); ++i) needs[i] = amount(rest, rest.candidate.resources[i], request.ad);
         if (!std::ranges::equal(needs, rest.free.amounts(), std::not_fn(std::greater()))) continue;
         rule.add({size_of(rest, request.ad), needs, request.count - (knows_first && index == match.request ? 1.0 : 0.0),
@@ -220,8 +241,9 @@ class Leftovers::Filler {
     const std::span<const double> room = room_of(rest);
     while ((search.next = sizes_.next_fitting(search.next, room)) < requests_.size()) {
       const auto request = static_cast<std::uint32_t>(search.next++);
-      if (left_[request] == 0 || requests_[request].schedd != search.schedd || requests_[request].is_unknown() ||
-          !terms_.limits[requests_[request].ad].string_or("").empty() || !passes(request, Clauses::kFixed))
+      if (!may_start(request, rest) || left_[request] == 0 || requests_[request].schedd != search.schedd ||
+          requests_[request].is_unknown() || !terms_.limits[requests_[request].ad].string_or("").empty() ||
+          !passes(request, Clauses::kFixed))
         continue;
       search.still_open.push_back(request);
       if (passes(request, Clauses::kMoving)) return request;
@@ -257,7 +279,10 @@ class Leftovers::Filler {
   }
 
   bool holds(plan::Pair pair, const classad::Ad& slot, Clauses which) {
-    return std::ranges::all_of(terms_.conditions, [&](const Term* term) { return holds(*term, pair, slot, which); });
+    const bool all =
+        std::ranges::all_of(terms_.conditions, [&](const Term* term) { return holds(*term, pair, slot, which); });
+    if (!all && which == Clauses::kFixed) ++misses_;
+    return all;
   }
 
   /// Tests only the clauses of one kind.
@@ -289,6 +314,7 @@ class Leftovers::Filler {
     rest.free.show(rest.ad);
   }
 
+  Leftovers& owner_;
   const Inputs& inputs_;
   const BoundTerms& terms_;
   const std::vector<pool::Request>& requests_;
@@ -301,10 +327,17 @@ class Leftovers::Filler {
   std::vector<double> room_;
   std::optional<ads::ListedAd> whole_;  // Of the match in hand.
   std::span<Match* const> matches_;
+  std::size_t misses_ = 0;
+  // What `rule_out` finds: the slots that it asked about, and by request those that are possible, unless they are too
+  // many.
+  std::vector<std::uint32_t> slots_;
+  std::vector<bool> is_hopeless_;
+  std::vector<kernels::SlotSet> possible_;
 };
 
-Leftovers::Leftovers(const Inputs& inputs, JobsLeft& left, const std::map<std::string, double>& matched_before)
-    : inputs_(inputs), left_(left), matched_before_(matched_before), fillers_(left.size()) {
+Leftovers::Leftovers(const Inputs& inputs, JobsLeft& left, const std::map<std::string, double>& matched_before,
+                     const plan::Engine& engine)
+    : inputs_(inputs), left_(left), matched_before_(matched_before), engine_(engine), fillers_(left.size()) {
   if (inputs.policy.schedds_claim_leftovers && std::ranges::any_of(inputs.pool.candidates, can_leave_some)) {
     terms_ = std::make_unique<BoundTerms>(inputs);
   }
@@ -316,8 +349,7 @@ Leftovers::Filler& Leftovers::filler_of(SubmitterId submitter) {
   std::unique_ptr<Filler>& filler = fillers_[submitter];
   if (filler) return *filler;
   const auto matched = matched_before_.find(inputs_.demand.submitters[submitter].name);
-  filler = std::make_unique<Filler>(inputs_, *terms_, submitter, left_[submitter],
-                                    matched != matched_before_.end() ? matched->second : 0);
+  filler = std::make_unique<Filler>(*this, submitter, matched != matched_before_.end() ? matched->second : 0);
   return *filler;
 }
 
@@ -327,33 +359,32 @@ bool Leftovers::fill(Match& match, const ShareBounds* share) {
   return true;
 }
 
-void Leftovers::rule_out(std::span<const std::uint32_t> ads, const plan::Engine& engine) {
+void Leftovers::find_possible(std::span<const std::uint32_t> ads, std::span<const std::uint32_t> candidates,
+                              const std::function<void(kernels::SlotSet)>& take) {
   const ads::AdList jobs = inputs_.demand.ads.select(ads);
-  plan::Matrix matrix({jobs, terms_->slots, inputs_.globals}, {{plan::requirements()}, {}}, engine);
+  const ads::AdList slots = pool::with_moving_resources(inputs_.pool.ads.select(candidates), inputs_.pool.resources);
+  plan::Engine engine = engine_;  // A table that is filled pair by pair would cost more than it spares.
+  engine.budget.cells_in_a_table = std::min(engine.budget.cells_in_a_table, ads.size() * (candidates.size() / 16 + 2));
+  const std::scoped_lock lock(guards_backend_);
+  plan::Matrix matrix({jobs, slots, inputs_.globals}, {{plan::requirements()}, {}}, engine);
   for (std::uint32_t job = 0; job < jobs.size(); ++job)
-    terms_->is_hopeless[ads[job]] = !matrix.may_pass(plan::Matrix::kMatches, job);
+    take(matrix.kernels_passing(plan::Matrix::kMatches, job, matrix.all_slots()));
 }
 
-void Leftovers::fill(const plan::Engine& engine, std::span<Match> matches, std::span<const std::uint32_t> unmatched) {
-  constexpr std::size_t kManyTries = 100'000;
+void Leftovers::fill(std::span<Match> matches) {
   if (!terms_) return;
   std::vector<std::vector<Match*>> by_submitter(left_.size());
   for (Match& match : matches) by_submitter[match.submitter].push_back(&match);
-  // Each match would try each of these again.
-  std::vector<std::uint32_t> suspects;
-  for (SubmitterId id{}; id < by_submitter.size(); ++id) {
-    const std::vector<pool::Request>& requests = inputs_.demand.submitters[id].requests;
-    if (requests.size() * by_submitter[id].size() < kManyTries) continue;
-    for (const pool::Request& request : requests) {
-      if (std::ranges::binary_search(unmatched, std::uint32_t{request.ad})) suspects.push_back(request.ad);
-    }
-  }
-  if (!suspects.empty()) rule_out(suspects, engine);
-  std::erase_if(by_submitter, [](const auto& own) { return own.empty(); });
-  engine.workers.for_each(by_submitter.size(), [&](std::size_t index) {
+  const auto leaves_some = [&](const Match* match) {
+    return can_leave_some(inputs_.pool.candidates[match->candidate]);
+  };
+  std::erase_if(by_submitter, [&](const auto& own) { return std::ranges::none_of(own, leaves_some); });
+  // The longest tasks go first.
+  std::ranges::stable_sort(by_submitter, std::greater(),
+                           [&](const auto& own) { return left_[own.front()->submitter].size(); });
+  engine_.workers.for_each(by_submitter.size(), [&](std::size_t index) {
     const std::vector<Match*>& own = by_submitter[index];
-    if (std::ranges::any_of(own, [](const Match* match) { return match->budget.has_value(); }))
-      filler_of(own.front()->submitter).know_of(own);
+    filler_of(own.front()->submitter).know_of(own);
     for (Match* match : own) fill(*match);
     fillers_[own.front()->submitter].reset();
   });

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "matchmaker/negotiation/inputs.hpp"
 
 namespace updraft::negotiation {
@@ -33,23 +35,29 @@ class Leftovers {
   class Filler;
 
   /// It takes the jobs that will start from `left`. It borrows what each submitter was matched in other partitions.
-  Leftovers(const Inputs& inputs, JobsLeft& left, const std::map<std::string, double>& matched_before);
+  Leftovers(const Inputs& inputs, JobsLeft& left, const std::map<std::string, double>& matched_before,
+            const plan::Engine& engine);
   Leftovers(const Leftovers&) = delete;
   Leftovers& operator=(const Leftovers&) = delete;
   ~Leftovers();
 
   /// Sets a match's `also_starts` and `cores_to_go_on`, and cuts it to `share`. False if its slot has no leftovers.
   bool fill(Match& match, const ShareBounds* share = nullptr);
-  /// `unmatched` are the rising ads of the demand that have been found to match no slot, as those were then.
-  void fill(const plan::Engine& engine, std::span<Match> matches, std::span<const std::uint32_t> unmatched);
+  /// The same for all the matches of a cycle.
+  void fill(std::span<Match> matches);
 
  private:
   Filler& filler_of(SubmitterId submitter);
-  void rule_out(std::span<const std::uint32_t> ads, const plan::Engine& engine);
+  /// Gives `take`, for each of these ads of the demand in turn, those of these candidates on which it may start,
+  /// whatever is left of them. They are numbered by their places. Safe from several threads.
+  void find_possible(std::span<const std::uint32_t> ads, std::span<const std::uint32_t> candidates,
+                     const std::function<void(kernels::SlotSet)>& take);
 
   const Inputs& inputs_;
   JobsLeft& left_;
   const std::map<std::string, double>& matched_before_;
+  const plan::Engine& engine_;
+  std::mutex guards_backend_;
   std::unique_ptr<BoundTerms> terms_;             // Null if no slot can have leftovers.
   std::vector<std::unique_ptr<Filler>> fillers_;  // By submitter, once they are needed.
 };

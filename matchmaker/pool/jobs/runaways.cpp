@@ -73,6 +73,11 @@ bool is_guarding(const Expr& expr) {
   return expr.is(Expr::Kind::kOperation) && std::ranges::count(kOperators, expr.op) > 0;
 }
 
+struct ByTree {
+  std::size_t operator()(const Expr* expr) const { return hash_tree(*expr); }
+  bool operator()(const Expr* left, const Expr* right) const { return same_tree(*left, *right); }
+};
+
 /// Tries the parts of jobs' definitions that could take long. Like the plan, it pays no heed to what guards them.
 class Trials {
  public:
@@ -125,10 +130,13 @@ class Trials {
     }
   }
 
-  plan::Reads reads_of(const Expr& part) {
+  /// Many texts have the same part.
+  const plan::Reads& reads_of(const Expr& part) {
+    const auto [entry, added] = reads_.try_emplace(&part);
+    if (!added) return entry->second;
     plan::LooseReads loose(match_inputs_, arena_);
     loose.add(part);
-    return loose.close();
+    return entry->second = loose.close();
   }
 
   /// Nothing if it ends in good time.
@@ -153,6 +161,7 @@ class Trials {
   std::vector<bool> is_too_long_ = std::vector<bool>(match_inputs_.jobs.size());
   classad::Evaluator evaluator_{match_inputs_.globals};
   base::Arena arena_;
+  std::unordered_map<const Expr*, plan::Reads, ByTree, ByTree> reads_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
-#include "matchmaker/negotiation/allocator/carving_sizes.hpp"
+#include "matchmaker/negotiation/allocator/carving/carving_sizes.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace updraft::negotiation {
 
@@ -14,6 +15,16 @@ CarvingSizes::CarvingSizes(const Inputs& inputs, const plan::MatchInputs& ads,
   for (CandidateId candidate{}; candidate < remainders.size(); ++candidate) {
     if (const std::optional<pool::SlotResources>& remainder = remainders[candidate])
       note_carving(candidate, *remainder);
+  }
+  group_alike(remainders);
+}
+
+void CarvingSizes::group_alike(std::span<const std::optional<pool::SlotResources>> remainders) {
+  constexpr std::size_t kMostSets = 8;
+  if (!can_tell() || wanted_.size() > kMostSets || std::ranges::count(by_policy_.reads_amount, true) > 0) return;
+  alike_for_good_.assign(wanted_.size(), kernels::SlotSet::none(remainders.size()));
+  for (std::size_t slot = 0; slot < remainders.size(); ++slot) {
+    if (remainders[slot]) alike_for_good_[by_policy_.of_candidate[slot]].insert(slot);
   }
 }
 
@@ -64,10 +75,14 @@ void CarvingSizes::note_carving(CandidateId candidate, const pool::SlotResources
   update(by_policy_, candidate, remainder);
   update(by_weight_, candidate, remainder);
   wanted_.resize(by_policy_.numbers.size());
+  if (falls_.size() == by_weight_.numbers.size()) return;
   falls_.resize(by_weight_.numbers.size());
+  heaviest_ = std::max(heaviest_, weight_with(candidate, remainder));  // No weight falls below 0.
 }
 
-std::vector<double> CarvingSizes::evaluate_wanted(plan::Pair pair, const pool::SlotResources& remainder) {
+const CarvingSizes::Wanted& CarvingSizes::wanted(plan::Pair pair, const pool::SlotResources& remainder) {
+  Wanted& known = wanted_[by_policy_.of_candidate[pair.slot]];
+  if (std::exchange(known.job, pair.job) == pair.job) return known;
   const pool::CandidateSlot& candidate = inputs_.pool.candidates[pair.slot];
   const ads::ListedAd listed_job = ads_.jobs.ad(pair.job);
   const ads::ListedAd listed_slot = ads_.slots.ad(pair.slot);
@@ -75,33 +90,37 @@ std::vector<double> CarvingSizes::evaluate_wanted(plan::Pair pair, const pool::S
   classad::AmendedAd slot(listed_slot);
   evaluator_.request_the_rest(candidate, job);
   remainder.show(slot);
-  return base::mapped(candidate.resources,
-                      [&](std::uint32_t resource) { return evaluator_.taken(candidate, resource, job, slot); });
+  known.amounts = base::mapped(
+      candidate.resources, [&](std::uint32_t resource) { return evaluator_.taken(candidate, resource, job, slot); });
+  if (std::ranges::any_of(known.amounts, [](double amount) { return std::isnan(amount); }))
+    return known;  // Never fits.
+  known.for_weight =
+      weighed_amounts_.try_emplace(read_by(by_weight_, pair.slot, known.amounts), weighed_amounts_.size())
+          .first->second;
+  return known;
+}
+
+double CarvingSizes::weight_with(std::uint32_t candidate, const pool::SlotResources& remainder) {
+  const ads::ListedAd listed = ads_.slots.ad(candidate);
+  classad::AmendedAd slot(listed);
+  remainder.show(slot);
+  return evaluator_.weight_of(slot);
 }
 
 double CarvingSizes::fall_of_weight(std::uint32_t candidate, const pool::SlotResources& remainder,
-                                    const std::vector<double>& wanted) {
-  const auto [known, added] =
-      known_falls_.try_emplace({by_weight_.of_candidate[candidate], read_by(by_weight_, candidate, wanted)});
+                                    const Wanted& wanted) {
+  const auto [known, added] = known_falls_.try_emplace({by_weight_.of_candidate[candidate], wanted.for_weight});
   if (!added) return known->second;
-  const ads::ListedAd listed = ads_.slots.ad(candidate);
-  classad::AmendedAd before(listed);
-  classad::AmendedAd after(listed);
   pool::SlotResources rest = remainder;
-  rest.take({wanted});
-  remainder.show(before);
-  rest.show(after);
-  return known->second = evaluator_.weight_of(before) - evaluator_.weight_of(after);
+  rest.take({wanted.amounts});
+  return known->second = weight_with(candidate, remainder) - weight_with(candidate, rest);
 }
 
 std::optional<double> CarvingSizes::weight_of(plan::Pair pair, const pool::SlotResources& remainder) {
-  const std::uint32_t policy_state = by_policy_.of_candidate[pair.slot];
-  Wanted& wanted = wanted_[policy_state];
-  if (wanted.job != pair.job) wanted = {pair.job, evaluate_wanted(pair, remainder)};
-  if (!std::ranges::equal(wanted.amounts, remainder.amounts(), std::less_equal())) return std::nullopt;
+  const Wanted& by_job = wanted(pair, remainder);
+  if (!std::ranges::equal(by_job.amounts, remainder.amounts(), std::less_equal())) return std::nullopt;
   Fall& fall = falls_[by_weight_.of_candidate[pair.slot]];
-  if (fall.job != pair.job || fall.policy_state != policy_state)
-    fall = {pair.job, policy_state, fall_of_weight(pair.slot, remainder, wanted.amounts)};
+  if (fall.wanted != by_job.for_weight) fall = {by_job.for_weight, fall_of_weight(pair.slot, remainder, by_job)};
   return fall.weight;
 }
 

@@ -1,4 +1,4 @@
-#include "matchmaker/negotiation/allocator/consumption_policies.hpp"
+#include "matchmaker/negotiation/allocator/carving/consumption_policies.hpp"
 
 #include <algorithm>
 
@@ -24,25 +24,12 @@ Carver::Carver(const Inputs& inputs, const CycleAds& ads, const plan::Questions&
   base::Arena arena;
   plan::LooseReads requirements(ads.match_inputs(), arena);
   requirements.add("Requirements");
-  sizes_.emplace(inputs, ads.match_inputs(), remainders_);
+  sizes_ = std::make_unique<CarvingSizes>(inputs, ads.match_inputs(), remainders_);
   can_put_off_tests_ = !requirements.close().moving() && sizes_->can_tell();
-  plan_lasting_clauses(engine);
+  plan_ = std::make_unique<CarvedPlan>(inputs, ads, carvable_, questions.keys, engine);
+  for (const pool::Resource& resource : inputs.pool.resources)
+    has_devices_.push_back(inputs.pool.ads.column(resource.available) != nullptr);
   group_rankers();
-}
-
-/// A match is tested with the slot's resources as they are, and the job's requests as the policy rounds them.
-void Carver::plan_lasting_clauses(const plan::Engine& engine) {
-  const auto with_added = [](const ads::AdList& list) {
-    ads::AdList copy = list.copy();
-    for (const ads::Column* added : list.added_columns()) copy.add_moving(added->name(), added->codes().expanded());
-    return copy;
-  };
-  moving_jobs_ = with_added(ads_.match_inputs().jobs);
-  for (const pool::Resource& resource : inputs_.pool.resources)
-    moving_jobs_.add_moving(resource.request, std::vector<ads::Code>(moving_jobs_.size(), 1));
-  moving_slots_ = with_moving_resources(with_added(ads_.match_inputs().slots), inputs_.pool.resources);
-  lasting_clauses_ = std::make_unique<plan::Matrix>(plan::MatchInputs{moving_jobs_, moving_slots_, inputs_.globals},
-                                                    plan::Questions{{plan::requirements()}, {}}, engine);
 }
 
 void Carver::group_rankers() {
@@ -50,7 +37,8 @@ void Carver::group_rankers() {
   plan::LooseReads loose(ads_.match_inputs(), arena);
   for (const plan::SortKey& key : questions_.keys) loose.add(key.source.expression.tree());
   const plan::Reads reads = loose.close();
-  if (!reads.moving()) rankers_ = classes_by(reads, plan::Side::kJob, ads::all_indices(moving_jobs_.size())).class_of();
+  if (!reads.moving())
+    rankers_ = classes_by(reads, plan::Side::kJob, ads::all_indices(inputs_.demand.ads.size())).class_of();
 }
 
 /// Slots in one class agree on all that a weight or a request may read.
@@ -75,10 +63,43 @@ auto Carver::with_remainder(plan::Pair pair, const Use& use) {
   });
 }
 
-void Carver::for_each_match(AutoclusterId job, const std::function<void(CandidateId, double)>& take) {
-  for_each_prospect(job, [&](CandidateId candidate, double) {
-    if (const std::optional<Carving> carving = try_carving({job, candidate})) take(candidate, carving->weight);
+CarvedPlan::Wanted Carver::wanted_by(plan::Pair pair) {
+  return {inputs_.pool.candidates[pair.slot].resources, sizes_->wanted_by(pair, remainder_of(CandidateId(pair.slot)))};
+}
+
+bool Carver::is_plain(CarvedPlan::Wanted wanted) const {
+  for (std::size_t place = 0; const double amount : wanted.amounts) {
+    if (!(amount >= 0) || (has_devices_[wanted.resources[place++]] && amount > 0)) return false;
+  }
+  return std::ranges::max(wanted.amounts) > 0;
+}
+
+Carver::Prospects Carver::prospects_and_doubts(AutoclusterId job) {
+  if (!plan_) return {carvable_, carvable_};
+  const kernels::SlotSet lasting = plan_->passing_lasting_clauses(job, carvable_);
+  Prospects found{lasting, lasting};
+  for (const kernels::SlotSet& alike : sizes_->alike_for_good()) {
+    kernels::SlotSet left = lasting & alike;
+    std::uint32_t any = 0;
+    if (!left.any_of([&](std::uint32_t slot) { return any = slot, true; })) continue;
+    const CarvedPlan::Wanted wanted = wanted_by({job, any});
+    if (plan_->keep_matching(job, wanted, left) && is_plain(wanted)) found.doubtful -= alike;
+    found.slots = (std::move(found.slots) - alike) | left;
+  }
+  if (sizes_->can_tell()) {
+    (found.slots & found.doubtful).for_each([&](std::uint32_t slot) {
+      if (!weight_of({job, slot})) found.slots.erase(slot);
+    });
+  }
+  return found;
+}
+
+kernels::SlotSet Carver::matching(AutoclusterId job) {
+  Prospects found = prospects_and_doubts(job);
+  (found.slots & found.doubtful).for_each([&](std::uint32_t slot) {
+    if (!try_carving({job, slot})) found.slots.erase(slot);
   });
+  return std::move(found.slots);
 }
 
 std::optional<double> Carver::weight_of(plan::Pair pair) {
@@ -88,6 +109,19 @@ std::optional<double> Carver::weight_of(plan::Pair pair) {
 }
 
 std::optional<Carving> Carver::try_carving(plan::Pair pair) {
+  const CandidateId candidate(pair.slot);
+  if (!sizes_ || !sizes_->can_tell() || !plan_->shows_integers(candidate)) return carving_by_reference(pair);
+  const std::optional<double> weight = weight_of(pair);
+  if (!weight) return std::nullopt;
+  const CarvedPlan::Wanted wanted = wanted_by(pair);
+  const std::optional<bool> matches = plan_->matches(pair, wanted);
+  if (matches == false) return std::nullopt;
+  if (!matches || !is_plain(wanted)) return carving_by_reference(pair);
+  return Carving{
+      {{wanted.amounts.begin(), wanted.amounts.end()}}, *weight, remainder_of(candidate).cores_in(wanted.amounts)};
+}
+
+std::optional<Carving> Carver::carving_by_reference(plan::Pair pair) {
   ++reference_pairs_;
   const std::vector<std::uint32_t>& resources = inputs_.pool.candidates[pair.slot].resources;
   return with_remainder(pair, [&](AmendedAd& job, const AmendedAd& slot) -> std::optional<Carving> {
@@ -115,11 +149,13 @@ void Carver::carve(CandidateId candidate, const Carving& carving) {
   remainder_of(candidate).take(carving.taken);
   carved_.insert(candidate);
   if (sizes_) sizes_->note_carving(candidate, remainder_of(candidate));
+  if (plan_) plan_->note_carving(candidate, remainder_of(candidate));
   for (auto& [ranker, keys] : keys_) keys[candidate].slot = kernels::kNoSlot;
 }
 
 kernels::Ranked Carver::ranked(plan::Pair pair) {
   constexpr std::size_t kMostRankers = 16;
+  if (const std::optional<kernels::Ranked> keys = plan_ ? plan_->keyed(pair) : std::nullopt) return *keys;
   if (rankers_.empty()) return evaluate_keys(pair);
   auto known = keys_.find(rankers_[pair.job]);
   if (known == keys_.end()) {
@@ -129,6 +165,13 @@ kernels::Ranked Carver::ranked(plan::Pair pair) {
   kernels::Ranked& keys = known->second[pair.slot];
   if (keys.slot == kernels::kNoSlot) keys = evaluate_keys(pair);
   return keys;
+}
+
+std::optional<std::vector<kernels::Ranked>> Carver::best(AutoclusterId job, const kernels::SlotSet& among,
+                                                         std::size_t most) {
+  const auto slots = !rankers_.empty() && most <= kernels::kMaxTop ? plan_->best(job, among, most) : std::nullopt;
+  if (!slots) return std::nullopt;
+  return base::mapped(*slots, [&](std::uint32_t slot) { return ranked({job, slot}); });
 }
 
 kernels::Ranked Carver::evaluate_keys(plan::Pair pair) {
