@@ -48,7 +48,7 @@ void make_plan(State& state, const PreparedPool& pool, const plan::Engine& engin
   const plan::Questions questions = plan::plain_match();
   while (state.KeepRunning()) {
     plan::Binder binder(pool.match_inputs());
-    DoNotOptimize(plan::make_plan(binder, questions, engine.workers, engine.budget).tests.size());
+    DoNotOptimize(plan::make_plan(binder, questions, {}, engine.workers, engine.budget).tests.size());
   }
   count(state, "pairs", pool.pairs());
 }

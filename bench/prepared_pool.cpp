@@ -38,7 +38,7 @@ std::size_t PreparedPool::bytes() const { return file_size(folder_ / "slots.ads"
 
 LoadedPool::LoadedPool(const PreparedPool& pool, const plan::Engine& engine)
     : binder(pool.match_inputs()),
-      plan(plan::make_plan(binder, questions, engine.workers, engine.budget)),
+      plan(plan::make_plan(binder, questions, {}, engine.workers, engine.budget)),
       solver(engine.backend.load(plan.problem)) {
   for (std::size_t job = 0; job < plan.order_of.size(); ++job) {
     queries.push_back({plan.filters[0][job], plan.orders[plan.order_of[job]].kernel_keys});

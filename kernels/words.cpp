@@ -24,9 +24,14 @@ HWY_INLINE hn::Vec<Words> combined(Logic logic, const Word* left, const Word* ri
                                    : hn::AndNot(theirs, mine);
 }
 
-void combine(Logic logic, std::span<Word> left, const Word* right) {
-  for (std::size_t i = 0; i < left.size(); i += hn::Lanes(Words()))
-    hn::StoreU(combined(logic, &left[i], right + i), Words(), &left[i]);
+bool combine(Logic logic, std::span<Word> left, const Word* right) {
+  auto any = hn::Zero(Words());
+  for (std::size_t i = 0; i < left.size(); i += hn::Lanes(Words())) {
+    const auto words = combined(logic, &left[i], right + i);
+    hn::StoreU(words, Words(), &left[i]);
+    any = hn::Or(any, words);
+  }
+  return !hn::AllTrue(Words(), hn::Eq(any, hn::Zero(Words())));
 }
 
 bool leaves_any(Logic logic, std::span<const Word> left, const Word* right) {
@@ -52,8 +57,8 @@ HWY_EXPORT(combine);
 HWY_EXPORT(leaves_any);
 HWY_EXPORT(count_bits);
 
-void combine(Logic logic, std::span<Word> left, const Word* right) {
-  HWY_DYNAMIC_DISPATCH(combine)(logic, left, right);
+bool combine(Logic logic, std::span<Word> left, const Word* right) {
+  return HWY_DYNAMIC_DISPATCH(combine)(logic, left, right);
 }
 
 bool leaves_any(Logic logic, std::span<const Word> left, const Word* right) {

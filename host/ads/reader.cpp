@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "host/ads/bracketed.hpp"
-#include "host/ads/long_reader.hpp"
-#include "host/ads/xml_reader.hpp"
+#include "host/ads/forms/bracketed.hpp"
+#include "host/ads/forms/long_reader.hpp"
+#include "host/ads/forms/xml_reader.hpp"
 
 namespace updraft::ads {
 namespace {

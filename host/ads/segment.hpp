@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -33,13 +34,13 @@ struct Segment {
     std::string_view source;
     std::uint32_t hash = 0;
     std::uint32_t line = 0;                         ///< Where it first stood, counted from `first_line`.
-    mutable const classad::Expr* parsed = nullptr;  ///< Guarded by `parsing`.
+    mutable const classad::Expr* parsed = nullptr;  ///< Guarded by its column's `Parsing`.
   };
 
   struct Column {
     classad::Name name;
     std::vector<Text> texts{Text()};  ///< By code.
-    mutable Runs runs{};              ///< They cover every row. Guarded by `parsing` once the segment is read.
+    mutable Runs runs{};              ///< They cover every row. Guarded likewise once the segment is read.
   };
 
   /// A text that has been used, and is malformed or past a limit.
@@ -47,6 +48,13 @@ struct Segment {
     classad::Name attribute;
     const classad::Expr* stand_in;  ///< The literal `error` that `expr` gives for it.
     base::Diagnostic diagnostic;
+  };
+
+  /// What some of the columns have had parsed. Threads that use different attributes seldom wait for each other.
+  struct alignas(64) Parsing {
+    std::mutex mutex;
+    base::Arena trees;
+    std::vector<Fault> faults;
   };
 
   /// A text that starts with this is no expression. The rest says why its reader could not keep it.
@@ -57,20 +65,22 @@ struct Segment {
   std::size_t first_line = 1;
   std::vector<std::uint32_t> ad_lines;
   std::vector<Column> columns;
-  mutable base::Arena arena;
-  mutable std::mutex parsing;
-  mutable std::vector<Fault> faults;  ///< Guarded by `parsing`.
+  base::Arena arena;  ///< Owns the names and the texts.
+  mutable std::array<Parsing, 7> parsings;
 
   [[nodiscard]] std::size_t size() const { return ad_lines.size(); }
   [[nodiscard]] base::Location location(std::uint32_t line) const { return {file, first_line + line}; }
+  [[nodiscard]] Parsing& parsing_of(const Column& column) const {
+    return parsings.at(static_cast<std::size_t>(&column - columns.data()) % parsings.size());
+  }
 
   /// Safe from several threads.
   [[nodiscard]] std::span<const Run> runs(const Column& column) const {
-    const std::scoped_lock lock(parsing);
+    const std::scoped_lock lock(parsing_of(column).mutex);
     return column.runs.unpacked();
   }
 
-  /// Parses a text on first use, for good. A malformed one is `error`, and is added to `faults`. Safe from several
+  /// Parses a text on first use, for good. A malformed one is `error`, and is added to the faults. Safe from several
   /// threads.
   [[nodiscard]] const classad::Expr& expr(const Column& column, Code code) const;
 };

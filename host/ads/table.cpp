@@ -27,8 +27,10 @@ std::size_t Table::segment_of(std::uint32_t row) const {
 std::vector<Segment::Fault> Table::faults() const {
   std::vector<Segment::Fault> all;
   for (const std::shared_ptr<const Segment>& segment : segments_) {
-    const std::scoped_lock lock(segment->parsing);
-    all.insert(all.end(), segment->faults.begin(), segment->faults.end());
+    for (Segment::Parsing& parsing : segment->parsings) {
+      const std::scoped_lock lock(parsing.mutex);
+      all.insert(all.end(), parsing.faults.begin(), parsing.faults.end());
+    }
   }
   return all;
 }

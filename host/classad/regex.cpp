@@ -20,6 +20,15 @@ struct Regex::Compiled {
 
 namespace {
 
+/// Finds flags and a pattern without copying that.
+struct ByPattern {
+  using is_transparent = void;  // NOLINT(readability-identifier-naming): the standard library looks for it.
+  using Key = std::pair<std::uint32_t, std::string_view>;
+
+  std::size_t operator()(const Key& key) const { return std::hash<std::string_view>()(key.second) + key.first; }
+  bool operator()(const Key& left, const Key& right) const { return left == right; }
+};
+
 PCRE2_SPTR bytes(std::string_view text) { return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data()); }
 
 std::shared_ptr<Regex> compile_anew(std::string_view pattern, std::uint32_t flags) {
@@ -37,14 +46,14 @@ std::shared_ptr<Regex> compile_anew(std::string_view pattern, std::uint32_t flag
 
 std::shared_ptr<Regex> Regex::compile(std::string_view pattern, std::string_view options) {
   constexpr std::size_t kCacheSize = 256;
-  thread_local std::unordered_map<std::string, std::shared_ptr<Regex>> cache;
+  thread_local std::unordered_map<std::pair<std::uint32_t, std::string>, std::shared_ptr<Regex>, ByPattern, ByPattern>
+      cache;
   const auto flag = [&](char letter, std::uint32_t bit) { return options.find(letter) != std::string::npos ? bit : 0; };
   const std::uint32_t flags =
       flag('i', PCRE2_CASELESS) | flag('m', PCRE2_MULTILINE) | flag('s', PCRE2_DOTALL) | flag('x', PCRE2_EXTENDED);
+  if (const auto known = cache.find(std::pair(flags, pattern)); known != cache.end()) return known->second;
   if (cache.size() > kCacheSize) cache.clear();
-  const auto [entry, added] = cache.try_emplace(std::to_string(flags).append("/").append(pattern));
-  if (added) entry->second = compile_anew(pattern, flags);
-  return entry->second;
+  return cache[{flags, std::string(pattern)}] = compile_anew(pattern, flags);
 }
 
 Regex::Regex(std::unique_ptr<Compiled> compiled) : compiled_(std::move(compiled)) {}

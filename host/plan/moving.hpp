@@ -1,6 +1,7 @@
 // Attributes whose values change during a cycle, such as usage or what is left of a carved slot.
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <functional>
 
@@ -28,6 +29,15 @@ struct MovingNumber {
 /// Some moving numbers, with a bit for each place in their list.
 using NumberSet = std::uint64_t;
 inline constexpr std::size_t kMostMovingNumbers = 64;
+
+/// Goes through their places, for as long as `holds` does.
+template <class Holds>
+bool all_of(NumberSet numbers, const Holds& holds) {
+  for (; numbers != 0; numbers &= numbers - 1) {
+    if (!holds(static_cast<std::size_t>(std::countr_zero(numbers)))) return false;
+  }
+  return true;
+}
 
 struct Moving {
   Amend amend{};

@@ -67,8 +67,7 @@ void Leaders::add(const Values& values, std::size_t lane) {
   *place = ranked;
 }
 
-void Leaders::write(const Lists& list) {
-  leaders_.resize(k_);
+void Leaders::write(const Lists& list) const {
   std::ranges::transform(leaders_, list.slots.begin(), &Ranked::slot);
   if (!list.keys.empty())
     std::ranges::transform(leaders_, list.keys.begin(), [](const Ranked& r) { return r.keys[0]; });

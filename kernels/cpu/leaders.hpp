@@ -24,7 +24,8 @@ class Leaders {
   }
   /// Without keys, the tiles must come in order, unless they are zones.
   void consider(TileRunner& runner, std::size_t tile);
-  void write(const Lists& list);
+  /// It leaves the places that are left over as they are.
+  void write(const Lists& list) const;
 
  private:
   /// A tile's values of the first so many keys.

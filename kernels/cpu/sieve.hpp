@@ -45,13 +45,18 @@ class Sieve {
   Sieve(const ProblemView& problem, FilterId id, const ThresholdIndexes& indexes, const SlotSet& offered)
       : likely_(offered.words().begin(), offered.words().end()) {
     const auto [shared, own] = problem.filter(id);
-    for (std::uint32_t use = shared.first; use < shared.first + shared.count; ++use)
-      combine(Logic::kBoth, likely_, problem.shared_row(use));
-    for (const Call& call : std::span(problem.calls + own.first, own.count)) {
+    for (std::uint32_t use = shared.first; use < shared.first + shared.count && !is_empty_; ++use)
+      is_empty_ = !combine(Logic::kBoth, likely_, problem.shared_row(use));
+    for (const Call& call : std::span(problem.calls + own.first, is_empty_ ? 0 : own.count)) {
       const ThresholdIndex* index = indexes.of(call);
-      index != nullptr ? index->keep_passing(call, likely_) : tests_.push_back(call);
+      if (index == nullptr) tests_.push_back(call);
+      is_empty_ = index != nullptr && !index->keep_passing(call, likely_);
+      if (is_empty_) break;
     }
   }
+
+  /// It may be empty even if this is false.
+  [[nodiscard]] bool is_empty() const { return is_empty_; }
 
   /// The slots of a tile that only the other tests can still fail.
   [[nodiscard]] TileBits likely_in(std::size_t tile) const {
@@ -72,6 +77,7 @@ class Sieve {
  private:
   std::vector<Word> likely_;
   std::vector<Call> tests_;
+  bool is_empty_ = false;
 };
 
 }  // namespace updraft::kernels::cpu

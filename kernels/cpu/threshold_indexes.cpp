@@ -66,7 +66,7 @@ ThresholdIndex::ThresholdIndex(const ProblemView& problem, const Instruction& co
   }
 }
 
-void ThresholdIndex::keep_passing(Call call, std::span<Word> row) const {
+bool ThresholdIndex::keep_passing(Call call, std::span<Word> row) const {
   const double sign = sign_of(comparison_);
   const double bound = sign * problem_.scalar(sign > 0 ? comparison_.b : comparison_.a, call);
   const auto passes = [&](double number) { return comparison_.op == Op::kLess ? number < bound : number <= bound; };
@@ -75,9 +75,10 @@ void ThresholdIndex::keep_passing(Call call, std::span<Word> row) const {
     const std::size_t tried = std::min(blocks + half, firsts_.size());
     blocks += (tried - blocks) * static_cast<std::size_t>(passes(firsts_[tried - 1]));
   }
-  if (ends_[blocks] < problem_.slots) combine(Logic::kBoth, row, &rows_[blocks * row.size()]);
+  if (ends_[blocks] < problem_.slots && !combine(Logic::kBoth, row, &rows_[blocks * row.size()])) return false;
   for (std::size_t end = ends_[blocks]; end > 0 && !passes(numbers_[end - 1]); --end)
     row[slots_[end - 1] / kWordBits] &= ~bit_of(slots_[end - 1]);
+  return true;
 }
 
 const Instruction* ThresholdIndexes::comparison_in(std::uint32_t program) const {

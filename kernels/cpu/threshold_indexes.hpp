@@ -24,8 +24,8 @@ class ThresholdIndex {
 
   [[nodiscard]] static std::size_t bytes_for(const ProblemView& problem);
 
-  /// Clears the bits of the slots that fail.
-  void keep_passing(Call call, std::span<Word> row) const;
+  /// Clears the bits of the slots that fail. False if it has seen that none is left.
+  [[nodiscard]] bool keep_passing(Call call, std::span<Word> row) const;
 
  private:
   const ProblemView& problem_;

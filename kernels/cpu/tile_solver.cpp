@@ -100,18 +100,23 @@ void TileSolver::ranks(std::uint32_t call, std::span<double> values) const {
 
 void TileSolver::top(std::span<const Query> queries, const SlotSet& offered, Lists lists) {
   const SlotSet& lanes = part_ ? part_->lanes_of(offered) : offered;
+  std::ranges::fill(lists.slots, kNoSlot);
+  std::ranges::fill(lists.keys, 0);
   for (const Query& query : queries) indexes_.note(query.filter);
   indexes_.build_those_that_pay(workers_);
   workers_.for_ranges(queries.size(), grain(queries.size()), [&](std::size_t first, std::size_t end) {
     std::vector<Leaders> leaders;
+    std::vector<std::size_t> rows;
     leaders.reserve(end - first);
     for (std::size_t row = first; row < end; ++row) {
+      Sieve sieve(view_, queries[row].filter, indexes_, lanes);
+      if (sieve.is_empty()) continue;
       const Range keys = queries[row].keys;
-      leaders.emplace_back(Sieve(view_, queries[row].filter, indexes_, lanes),
-                           std::span(view_.calls + keys.first, keys.count), lists.k, part_.get());
+      leaders.emplace_back(std::move(sieve), std::span(view_.calls + keys.first, keys.count), lists.k, part_.get());
+      rows.push_back(row);
     }
     zones_&& zones_pay() ? search_zones(leaders) : search_all_tiles(leaders);
-    for (std::size_t row = first; row < end; ++row) leaders[row - first].write(lists.of_rows(row, 1));
+    for (std::size_t index = 0; index < rows.size(); ++index) leaders[index].write(lists.of_rows(rows[index], 1));
   });
 }
 

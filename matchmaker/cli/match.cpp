@@ -18,13 +18,13 @@ void print_lines(const pool::JobMatches& matches, std::span<const std::string> s
   if (!out.write(lines.data(), std::ssize(lines))) throw std::runtime_error("cannot write the results");
 }
 
-void add_rows(const pool::JobMatches& matches, std::span<const std::string> slot_names, JsonStream& stream) {
-  json::object row({{"job", matches.job.text()}}, stream.row_memory());
+void add_rows(const pool::JobMatches& matches, std::span<const std::string> slot_names, JsonRows& rows) {
+  json::object row({{"job", matches.job.text()}}, rows.row_memory());
   if (!matches.schedd.empty()) row["schedd"] = matches.schedd;
   for (const plan::Pick& pick : matches.picks) {
     row["slot"] = slot_names[pick.slot];
     row["rank"] = pick.key + 0.0;
-    stream.add(row);
+    rows.add(row);
   }
 }
 
@@ -43,8 +43,13 @@ void run_match(const MatchOptions& options, const Console& console) {
   const std::size_t reference_pairs =
       matches.list(options.top.value_or(SIZE_MAX), run.engine(), [&](std::span<const pool::JobMatches> batch) {
         run.end_phase(&Seconds::matrix);
-        for (const pool::JobMatches& job : batch)
-          options.pool.json ? add_rows(job, slots.names, stream) : print_lines(job, slots.names, console.out);
+        if (options.pool.json) {
+          stream.add(batch.size(), kRowsPerTask / std::min(options.top.value_or(SIZE_MAX), slots.names.size()) + 1,
+                     run.engine().workers,
+                     [&](std::size_t job, JsonRows& rows) { add_rows(batch[job], slots.names, rows); });
+        } else {
+          for (const pool::JobMatches& job : batch) print_lines(job, slots.names, console.out);
+        }
         run.end_phase(&Seconds::print);
       });
   if (!options.pool.json) return;

@@ -95,8 +95,10 @@ void Run::read_pool(const std::function<config::Config()>& site_config, const po
   const ads::AdList slot_ads = pool_reader_ ? pool_reader_->slots().copy() : read({&options_.slots, 1});
   const ads::AdList job_ads = pool_reader_ ? pool_reader_->jobs("true") : read(options_.jobs);
   end_phase(&Seconds::read);
-  slots_ = pool::slots_among(slot_ads, warnings_);
-  jobs_ = pool::jobs_among(job_ads, warnings_);
+  base::Diagnostics of_jobs;
+  workers_.run(
+      {[&] { slots_ = pool::slots_among(slot_ads, warnings_); }, [&] { jobs_ = pool::jobs_among(job_ads, of_jobs); }});
+  warnings_.insert(warnings_.end(), of_jobs.begin(), of_jobs.end());
   if (slots_.empty())
     warnings_.push_back({{options_.slots + options_.collectors},
                          pool_reader_ ? "this pool has no slots" : "there are no slots in this file"});

@@ -59,13 +59,13 @@ class Search {
       if (candidate.holder.empty()) given.insert(given_to[match.submitter].emplace_back(candidate.slot));
     }
 
-    look_among(pool.all_ads, Slots::kAsTheyAre, [&](std::uint32_t job, SlotSet matching) {
+    look_among(pool.all_ads, Slots::kAsTheyAre, [&](std::uint32_t job, SlotSet likely, const Passes& passes) {
       if (said_[job].cause == IdleCause::kConcurrencyLimit) return said_[job];
-      for (const std::uint32_t own : given_to[submitters_[job]]) matching.erase(own);
-      return diagnosis_with(job, matching & given);
+      for (const std::uint32_t own : given_to[submitters_[job]]) likely.erase(own);
+      return diagnosis_with(job, likely & given, passes);
     });
     const auto always = [](Diagnosis diagnosis) {
-      return [diagnosis](std::uint32_t, const SlotSet&) { return diagnosis; };
+      return [diagnosis](std::uint32_t, const SlotSet&, const Passes&) { return diagnosis; };
     };
     if (!open_.empty())
       look_among(pool::as_whole_machines(pool.all_ads), Slots::kWhole, always({IdleCause::kSlotsBusy}));
@@ -77,21 +77,25 @@ class Search {
  private:
   enum class Slots : std::uint8_t { kAsTheyAre, kWhole, kExcluded };
 
-  /// `lost` are the slots that match the job, and went to other submitters.
-  [[nodiscard]] Diagnosis diagnosis_with(std::uint32_t job, const SlotSet& lost) const {
-    if (!lost.empty()) return {any_within_ceiling(job, lost) ? IdleCause::kFairShare : IdleCause::kCeiling};
+  /// Whether a slot that is likely to match the job in hand does. It is asked only until one is found.
+  using Passes = std::function<bool(std::uint32_t)>;
+
+  /// `lost` are the slots that are likely to match the job, and went to other submitters.
+  [[nodiscard]] Diagnosis diagnosis_with(std::uint32_t job, const SlotSet& lost, const Passes& passes) const {
+    if (lost.any_of(passes))
+      return {any_within_ceiling(job, lost, passes) ? IdleCause::kFairShare : IdleCause::kCeiling};
     const bool stands = said_[job].cause == IdleCause::kFairShare && !inquiry_.inputs.policy.has_share_trees();
     return stands ? said_[job] : Diagnosis{IdleCause::kSlotsBusy};
   }
 
-  [[nodiscard]] bool any_within_ceiling(std::uint32_t job, const SlotSet& slots) const {
+  [[nodiscard]] bool any_within_ceiling(std::uint32_t job, const SlotSet& slots, const Passes& passes) const {
     const double room = inquiry_.decisions.submitters[submitters_[job]].below_ceiling;
     if (std::isinf(room)) return true;
     const pool::Pool& pool = inquiry_.inputs.pool;
     pool::RequestEvaluator evaluator = inquiry_.inputs.evaluator();
     return std::ranges::any_of(inquiry_.decisions.matches, [&](const negotiation::Match& match) {
       const pool::CandidateSlot& candidate = pool.candidates[match.candidate];
-      return slots.contains(candidate.slot) &&
+      return slots.contains(candidate.slot) && passes(candidate.slot) &&
              (candidate.is_partitionable
                   ? evaluator.dynamic_size(candidate, jobs_.ad(job), pool.ads.ad(match.candidate)).weight
                   : candidate.weight) <= room;
@@ -119,15 +123,16 @@ class Search {
     const ClosedSlots closed(slots);
     std::vector<Diagnosis> found;
     for (std::uint32_t row = 0; row < firsts.size(); ++row) {
-      const auto passing = [&](std::size_t condition) { return matrix.passing(condition, row, matrix.all_slots()); };
+      const Passes passes = [&](std::uint32_t slot) { return matrix.passes_dear_clauses(0, {row, slot}); };
       const std::uint32_t job = open_[alike.firsts()[row]];
-      const SlotSet matching = passing(0);
-      const SlotSet open = kind == Slots::kWhole ? matching - closed.all() : matching - closed.offline;
-      Diagnosis& diagnosis = found.emplace_back(open.empty() ? diagnoses_[job] : judge(job, open));
-      if (!open.empty() || kind != Slots::kWhole || passing(1).empty()) continue;
-      diagnosis = {IdleCause::kSlotsRefuse, matching.intersects(closed.draining) ? kDraining
-                                            : matching.empty()                   ? ""
-                                                                                 : kOffline};
+      const SlotSet likely = matrix.likely_passing(0, row, matrix.all_slots());
+      const SlotSet open = kind == Slots::kWhole ? likely - closed.all() : likely - closed.offline;
+      const bool has_any = open.any_of(passes);
+      Diagnosis& diagnosis = found.emplace_back(has_any ? judge(job, open, passes) : diagnoses_[job]);
+      if (has_any || kind != Slots::kWhole || !matrix.any_passing(1, row, matrix.all_slots())) continue;
+      diagnosis = {IdleCause::kSlotsRefuse, (likely & closed.draining).any_of(passes)  ? kDraining
+                                            : (likely & closed.offline).any_of(passes) ? kOffline
+                                                                                       : ""};
     }
     for (std::size_t i = 0; i < open_.size(); ++i) diagnoses_[open_[i]] = found[alike.class_of()[i]];
     std::erase_if(open_, [&](std::uint32_t job) {

@@ -158,6 +158,25 @@ TEST_P(Shortcuts, CountDevicesByTheirKinds) {
   }
 }
 
+/// For the expected values, each of these clauses is known to be false before any program runs.
+TEST_P(Shortcuts, LeaveUnexpectedValuesToTheReferenceEvaluator) {
+  const ads::AdList jobs = ads_of(1, [] { return "Wanted = 20"; });
+  ads::AdList slots = ads_of(1, [] { return "Other = 1"; });
+  slots.add_moving("Free", {1});
+  double free = 0;
+  const Amend amend = [&](Side side, std::uint32_t, classad::AmendedAd& ad) {
+    if (side == Side::kSlot) ad.set("Free", free > 9 ? classad::Value::real(free) : classad::Value::integer(5));
+  };
+  for (const char* clause : {"Free > Wanted", "isReal(Free)"}) {
+    Matrix matrix({jobs, slots, kSomeTime}, {{{{Side::kJob, classad::Expression(clause)}}}, {}}, engine(),
+                  {amend, {{Side::kSlot, slots.column("Free"), classad::Type::kInteger, 0, 9}}});
+    for (const double value : {5.0, 20.5, 5.0}) {
+      matrix.move(0, 1, free = value);
+      EXPECT_EQ(matrix.any_passing(0, 0, matrix.all_slots()), value > 9) << clause;
+    }
+  }
+}
+
 TEST_P(Shortcuts, DropAClauseThatBothAdsHave) {
   Dice dice(1);
   const ads::AdList jobs = ads_of(9, [&] {

@@ -14,8 +14,6 @@ std::uint32_t next_index(const std::vector<T>& items) {
   return static_cast<std::uint32_t>(items.size());
 }
 
-std::size_t number_of(const Node& moving) { return static_cast<std::size_t>(moving.values.front()); }
-
 }  // namespace
 
 /// The mixed nodes that a result needs, in an order of execution, each with a register.
@@ -72,7 +70,11 @@ class Draft {
     }
     if (is_uniform()) values_.job.of(schedules.front().result());
     jobs.refine(schedule_of_job, schedules.size());
-    for (const NodeId parameter : parameters) jobs.refine(known(parameter, Side::kJob));
+    for (const NodeId parameter : parameters) {
+      const Node& node = graph[parameter];
+      const bool has_distinct_values = node.kind == Node::Kind::kInput && !node.is_truth;
+      has_distinct_values ? jobs.refine(*node.codes, node.values.size()) : jobs.refine(known(parameter, Side::kJob));
+    }
   }
 
   [[nodiscard]] bool is_uniform() const {
@@ -88,12 +90,10 @@ class Draft {
   std::vector<std::uint32_t> schedule_of_job;  ///< It may be empty if there is only one.
   std::vector<NodeId> parameters;
   EquivalenceClasses jobs;
-  NumberSet moving = 0;
 
  private:
   void supply(NodeId node_id) {
     const BySide<bool> varies = graph[node_id].varies;
-    if (graph[node_id].kind == Node::Kind::kMoving) moving |= NumberSet{1} << number_of(graph[node_id]);
     if (varies.job == varies.slot) return;
     values_[varies.job ? Side::kJob : Side::kSlot].of(node_id);
     if (varies.job && std::ranges::find(parameters, node_id) == parameters.end()) parameters.push_back(node_id);
@@ -120,7 +120,7 @@ Emitted Emitter::emit(const Draft& draft) {
   const std::uint32_t first_program = next_index(problem_.programs);
   for (const Schedule& schedule : draft.schedules) add_program(draft, schedule);
 
-  Emitted emitted{draft.jobs, {}, {}, draft.moving};
+  Emitted emitted{draft.jobs, {}, {}};
   const auto parameters = base::mapped(draft.parameters, [&](NodeId id) { return &draft.known(id, Side::kJob); });
   for (const std::uint32_t job : emitted.jobs.firsts()) {
     const std::uint32_t program = first_program + (draft.schedules.size() > 1 ? draft.schedule_of_job[job] : 0);
@@ -148,7 +148,7 @@ kernels::Instruction Emitter::instruction(const Draft& draft, const Schedule& sc
 
 Operand Emitter::operand(const Draft& draft, const Schedule& schedule, NodeId node_id) {
   const Node& node = draft.graph[node_id];
-  if (node.kind == Node::Kind::kMoving) return moving_operand(number_of(node));
+  if (node.kind == Node::Kind::kMoving) return moving_operand(static_cast<std::size_t>(node.values.front()));
   if (node.is_mixed()) return {Operand::Source::kRegister, schedule.register_of(node_id)};
   const auto [entry, added] = operands_.try_emplace(node_id);
   if (!added) return entry->second;

@@ -15,7 +15,6 @@ struct Emitted {
   std::vector<kernels::Call> calls;  ///< By class of `jobs`.
   /// By class, the result, if it is the same for all slots.
   std::optional<std::vector<double>> uniform;
-  NumberSet moving = 0;  ///< Those that it reads.
 };
 
 /// A graph's result as a program that is not yet part of a problem, so that threads can draft side by side.
@@ -32,14 +31,15 @@ class Emitter {
   Emitter(kernels::Problem& problem, std::span<const MovingNumber> numbers) : problem_(problem), numbers_(numbers) {}
 
   [[nodiscard]] Emitted emit(const Draft& draft);
-  /// By its place, where each moving number that a program reads is to be written.
+  /// Gives a moving number its column or its scalar, unless it has one.
+  kernels::Operand moving_operand(std::size_t number);
+  /// By its place, where each moving number is to be written.
   [[nodiscard]] const std::map<std::size_t, kernels::Operand>& moving_operands() const { return moving_operands_; }
 
  private:
   void add_program(const Draft& draft, const Schedule& schedule);
   kernels::Instruction instruction(const Draft& draft, const Schedule& schedule, NodeId node_id);
   kernels::Operand operand(const Draft& draft, const Schedule& schedule, NodeId node_id);
-  kernels::Operand moving_operand(std::size_t number);
   std::uint32_t column(const std::vector<double>& values);
   std::uint32_t scalar(double value);
 

@@ -40,6 +40,7 @@ bool Lowering::can_follow(const Term& term) {
 
 Typed Lowering::lower_moving(std::size_t number) {
   const auto& [side, column, type, low, high] = context_.moving[number];
+  moving_ |= NumberSet{1} << number;
   const auto has_it = std::make_shared<const std::vector<std::uint32_t>>(base::mapped(
       indices(side), [&codes = column->codes()](std::uint32_t ad) { return codes[ad] != ads::kAbsent ? 1U : 0U; }));
   const NodeId is_present = column->any_absent() ? graph_.input(side, has_it, {0, 1}) : IrGraph::kTrue;
@@ -58,12 +59,16 @@ std::optional<Typed> Lowering::lower(const Term& term) {
 }
 
 std::shared_ptr<const ValueColumn> Lowering::values_of(const Term& term, Side side) {
-  auto& known = side == Side::kJob ? job_values_ : context_.slot_values;
-  std::unique_lock lock(context_.guards_slot_values);
+  const bool is_for_all = side == Side::kSlot || is_for_all_jobs_;
+  auto& known = is_for_all ? context_.values[side] : job_values_;
+  std::unique_lock lock(context_.guards_values);
   if (const auto found = known.find(&term); found != known.end()) return found->second;
   lock.unlock();
+  // Plain attributes with different texts have different values, but for such as 7 and 07.
+  const bool is_plain = term.is(Kind::kAttribute) && term.reads[side].size() == 1;
   auto values =
-      std::make_shared<ValueColumn>(tabulate(context_.match_inputs, term, side, indices(side), &context_.workers));
+      std::make_shared<ValueColumn>(tabulate(context_.match_inputs, term, side, indices(side), &context_.workers,
+                                             is_plain ? Codes::kByInput : Codes::kByValue));
   lock.lock();
   return known.emplace(&term, std::move(values)).first->second;
 }

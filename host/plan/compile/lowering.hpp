@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <mutex>
 #include <unordered_map>
 #include <unordered_set>
@@ -16,8 +17,8 @@ struct LoweringContext {
   CellBudget cells;
   std::span<const MovingNumber> moving;
   std::vector<std::uint32_t> all_slots = ads::all_indices(match_inputs.slots.size());
-  std::unordered_map<const Term*, std::shared_ptr<const ValueColumn>> slot_values{};
-  std::mutex guards_slot_values{};
+  BySide<std::unordered_map<const Term*, std::shared_ptr<const ValueColumn>>> values{};  ///< For all ads of a side.
+  std::mutex guards_values{};
 };
 
 /// Turns terms into a graph, for some of the jobs and all slots.
@@ -38,6 +39,9 @@ class Lowering {
   /// nothing else. Looking a job's string up then costs less than comparing it with each slot's.
   [[nodiscard]] bool is_better_looked_up(const Term& clause, std::size_t least_strings);
 
+  /// Those that the terms so far have read. A graph holds only while they are as expected, even if it has folded them
+  /// away.
+  [[nodiscard]] NumberSet moving() const { return moving_; }
   [[nodiscard]] IrGraph& graph() { return graph_; }
   [[nodiscard]] TypedNodes& typed_nodes() { return typed_nodes_; }
 
@@ -55,11 +59,13 @@ class Lowering {
 
   LoweringContext& context_;
   std::span<const std::uint32_t> jobs_;
+  bool is_for_all_jobs_ = jobs_.size() == context_.match_inputs.jobs.size() && std::ranges::is_sorted(jobs_);
+  NumberSet moving_ = 0;
   IrGraph graph_;
   TypedNodes typed_nodes_{graph_};
   std::unordered_map<const Term*, std::optional<Typed>> lowered_;
   std::unordered_set<const Term*> followed_;
-  std::unordered_map<const Term*, std::shared_ptr<const ValueColumn>> job_values_;
+  std::unordered_map<const Term*, std::shared_ptr<const ValueColumn>> job_values_;  // If it is for only some jobs.
 };
 
 }  // namespace updraft::plan

@@ -1,10 +1,12 @@
 #include "host/plan/compile/plan.hpp"
 
 #include <algorithm>
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <deque>
+#include <mutex>
 
 #include "host/plan/compile/emitter.hpp"
 #include "host/plan/compile/factoring.hpp"
+#include "host/plan/compile/job_lists.hpp"
 #include "host/plan/compile/lowering.hpp"
 #include "host/plan/compile/thresholds.hpp"
 
@@ -18,68 +20,6 @@ struct Piece {
   const Term* term;
   Indices jobs;
   std::optional<KeyKind> key_kind{};  ///< Nothing for a clause.
-};
-
-/// A list of items for each job, stored as a tree so that jobs with equal lists share one.
-template <class Item>
-class JobLists {
- public:
-  static constexpr std::uint32_t kNothing = UINT32_MAX;
-
-  explicit JobLists(std::size_t jobs) : last_of_(jobs) {}
-
-  std::uint32_t add_item(const Item& item) {
-    items_.push_back(item);
-    return static_cast<std::uint32_t>(items_.size() - 1);
-  }
-
-  /// Appends `item_of(i)`, unless it is `kNothing`, to the list of `jobs[i]`.
-  template <class ItemOf>
-  void append(const Indices& jobs, const ItemOf& item_of) {
-    boost::unordered_flat_map<std::uint64_t, std::uint32_t> made;
-    for (std::size_t i = 0; i < jobs.size(); ++i) {
-      const Link link{last_of_[jobs[i]], item_of(i)};
-      if (link.item == kNothing) continue;
-      // A list that only one job has cannot have been continued before.
-      const auto fresh = static_cast<std::uint32_t>(links_.size());
-      const std::uint32_t next =
-          links_[link.before].jobs == 1
-              ? fresh
-              : made.try_emplace(std::uint64_t{link.before} << 32U | link.item, fresh).first->second;
-      if (next == fresh) links_.push_back(link);
-      ++links_[next].jobs;
-      last_of_[jobs[i]] = next;
-    }
-  }
-
-  /// Tells `expect` how many distinct lists there are, gives `take` each of them, and returns each job's number among
-  /// them.
-  template <class Take>
-  Indices number(const std::function<void(std::size_t)>& expect, const Take& take) const {
-    EquivalenceClasses lists(last_of_.size());
-    lists.refine(last_of_, links_.size());
-    expect(lists.size());
-    std::vector<Item> list;
-    for (const std::uint32_t job : lists.firsts()) {
-      list.clear();
-      for (std::uint32_t link = last_of_[job]; link != 0; link = links_[link].before)
-        list.push_back(items_[links_[link].item]);
-      std::ranges::reverse(list);
-      take(list);
-    }
-    return lists.class_of();
-  }
-
- private:
-  struct Link {
-    std::uint32_t before = 0;
-    std::uint32_t item = 0;
-    std::uint32_t jobs = 0;  ///< That have come through it. The empty list counts none.
-  };
-
-  std::vector<Item> items_;
-  std::vector<Link> links_{Link()};
-  Indices last_of_;
 };
 
 /// A clause or a key for one class of jobs, on the route that it takes.
@@ -131,12 +71,14 @@ class Planner {
       add_to_wave(clause, std::nullopt, lists);
   }
 
-  void add_filters(const JobLists<Routed>& lists) {
+  void add_filters(JobLists<Routed>& lists) {
     const auto first = static_cast<std::uint32_t>(plan_.tests.size());
-    const auto numbers = lists.number([&](std::size_t count) { plan_.tests.reserve(first + count); },
-                                      [&](const auto& clauses) { add_filter(clauses); });
+    const EquivalenceClasses alike = lists.classes();
+    plan_.tests.reserve(first + alike.size());
+    for (const std::uint32_t job : alike.firsts()) add_filter(lists.list_of(job));
     add_filters_of_moving_clauses(first);
-    plan_.filters.push_back(base::mapped(numbers, [&](std::uint32_t list) { return kernels::FilterId{first + list}; }));
+    plan_.filters.push_back(
+        base::mapped(alike.class_of(), [&](std::uint32_t list) { return kernels::FilterId{first + list}; }));
   }
 
   /// For the tests from `first` on.
@@ -180,9 +122,11 @@ class Planner {
     }
   }
 
-  void add_orders(const JobLists<Routed>& lists) {
-    plan_.order_of = lists.number([&](std::size_t count) { plan_.orders.reserve(count); },
-                                  [&](const auto& routed_keys) { add_order(routed_keys); });
+  void add_orders(JobLists<Routed>& lists) {
+    const EquivalenceClasses alike = lists.classes();
+    plan_.orders.reserve(alike.size());
+    for (const std::uint32_t job : alike.firsts()) add_order(lists.list_of(job));
+    plan_.order_of = alike.class_of();
     for (const std::uint32_t order : plan_.order_of) ++plan_.orders[order].jobs;
   }
 
@@ -261,7 +205,7 @@ class Planner {
     }
   }
 
-  /// The pieces are routed in their order, each as soon as it and all before it are drafted.
+  /// The pieces are routed in their order, by one thread at a time, as soon as all before them are drafted.
   void route_wave() {
     struct Drafted {
       std::unique_ptr<Lowering> lowering;
@@ -270,23 +214,28 @@ class Planner {
     std::vector<Drafted> drafted(wave_.size());
     std::mutex mutex;
     std::size_t routed = 0;
+    bool is_routing = false;
     context_.workers.for_each(wave_.size(), [&](std::size_t index) {
       auto lowering = std::make_unique<Lowering>(context_, wave_[index].first.jobs);
       std::shared_ptr<const Draft> draft = compile(wave_[index].first, *lowering);
-      const std::scoped_lock lock(mutex);
+      std::unique_lock lock(mutex);
       drafted[index] = {std::move(lowering), std::move(draft)};
-      for (; routed < wave_.size() && drafted[routed].lowering; ++routed) {
+      if (std::exchange(is_routing, true)) return;
+      for (; routed < wave_.size() && drafted[routed].lowering; lock.lock(), ++routed) {
         const Drafted next = std::move(drafted[routed]);
         const auto& [piece, lists] = wave_[routed];
-        next.draft ? route(piece, *next.draft, *lists) : defer(piece, *next.lowering, *lists);
+        lock.unlock();
+        next.draft ? route(piece, *next.draft, next.lowering->moving(), *lists) : defer(piece, *next.lowering, *lists);
       }
+      is_routing = false;
     });
     wave_.clear();
     ads_in_wave_ = 0;
   }
 
   void defer(const Piece& piece, Lowering& lowering, JobLists<Routed>& lists) {
-    const std::uint32_t item = lists.add_item({Route::kDeferred, static_cast<std::uint32_t>(deferred_.size())});
+    const std::uint32_t item =
+        lists.add_item({Route::kDeferred, static_cast<std::uint32_t>(deferred_.size())}, piece.jobs.size());
     deferred_.push_back({piece.term});
     const std::vector<bool> is_spared = piece.key_kind || !budget_.takes_shortcuts
                                             ? std::vector<bool>(piece.jobs.size())
@@ -294,15 +243,16 @@ class Planner {
     lists.append(piece.jobs, [&](std::size_t i) { return is_spared[i] ? JobLists<Routed>::kNothing : item; });
   }
 
-  void route(const Piece& piece, const Draft& draft, JobLists<Routed>& lists) {
+  void route(const Piece& piece, const Draft& draft, NumberSet moving, JobLists<Routed>& lists) {
     const Emitted emitted = emitter_.emit(draft);
-    if (emitted.moving != 0) deferred_.push_back({piece.term, emitted.moving});
+    if (moving != 0) deferred_.push_back({piece.term, moving});
+    all_of(moving, [&](std::size_t number) { return emitter_.moving_operand(number), true; });
     Indices uses(emitted.calls.size());
     for (const std::uint32_t job_class : emitted.jobs.class_of()) ++uses[job_class];
     Indices items(uses.size(), JobLists<Routed>::kNothing);
     for (std::size_t job_class = 0; job_class < uses.size(); ++job_class) {
       Routed routed{.route = Route::kOwn, .call = emitted.calls[job_class]};
-      if (emitted.moving != 0) {
+      if (moving != 0) {
         routed = {Route::kDeferred, static_cast<std::uint32_t>(deferred_.size() - 1), routed.call};
       } else if (piece.key_kind && emitted.uniform) {
         routed = {Route::kUniform, static_cast<std::uint32_t>(uniform_.size())};
@@ -311,7 +261,7 @@ class Planner {
         if (emitted.uniform && (*emitted.uniform)[job_class] != 0) continue;
         share_if_worthwhile(routed, uses[job_class], uses.size());
       }
-      items[job_class] = lists.add_item(routed);
+      items[job_class] = lists.add_item(routed, uses[job_class]);
     }
     lists.append(piece.jobs, [&](std::size_t i) { return items[emitted.jobs.class_of()[i]]; });
   }

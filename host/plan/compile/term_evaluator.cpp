@@ -60,9 +60,9 @@ Value TermEvaluator::walk(const Term& term) {
     case Term::Kind::kConstant: return term.value;
     case Term::Kind::kAttribute: {
       const ads::Column& column = *term.column;
-      return evaluator_.evaluate(
-          {column.is_moving() ? scope.find(column.name()) : column.definition(column.codes()[pair_[term.side]]),
-           &scope});
+      const classad::Expr* definition =
+          column.is_moving() ? scope.find(column.name()) : column.definition(column.codes()[pair_[term.side]]);
+      return evaluator_.evaluate({definition, &scope});
     }
     case Term::Kind::kOpaque: return evaluator_.evaluate(*term.expr, classad::Context::of(scope));
     case Term::Kind::kCall: return classad::invoke(*term.expr, evaluator_, classad::Context::of(scope), child);
@@ -93,7 +93,7 @@ EquivalenceClasses classes_by(const Reads& reads, Side side, std::span<const std
 }
 
 ValueColumn tabulate(const MatchInputs& match_inputs, const Term& term, Side side,
-                     std::span<const std::uint32_t> indices, kernels::Workers* workers) {
+                     std::span<const std::uint32_t> indices, kernels::Workers* workers, Codes codes) {
   constexpr std::size_t kInputsPerTask = 4096;
   const EquivalenceClasses inputs = classes_by(term.reads, side, indices);
   ValueColumn column;
@@ -109,9 +109,10 @@ ValueColumn tabulate(const MatchInputs& match_inputs, const Term& term, Side sid
           values[input] = kept(evaluator.evaluate(term, pair), (*column.strings)[first / kInputsPerTask]);
         }
       });
-  const std::vector<std::uint32_t> code_of_input = keep_distinct(values);
   column.values = std::move(values);
   column.codes = inputs.class_of();
+  if (codes == Codes::kByInput) return column;
+  const std::vector<std::uint32_t> code_of_input = keep_distinct(column.values);
   for (std::uint32_t& code : column.codes) code = code_of_input[code];
   return column;
 }

@@ -44,8 +44,12 @@ struct ValueColumn {
 /// The classes of the ads at `indices` of one side that agree on all that `reads` has of that side.
 [[nodiscard]] EquivalenceClasses classes_by(const Reads& reads, Side side, std::span<const std::uint32_t> indices);
 
+/// Whether equal values must get one code. That takes longer than all else where nearly each ad has its own number.
+enum class Codes : bool { kByValue, kByInput };
+
 /// The values of a term that reads only `side`, for the ads at `indices`. It is evaluated once per distinct input.
 [[nodiscard]] ValueColumn tabulate(const MatchInputs& match_inputs, const Term& term, Side side,
-                                   std::span<const std::uint32_t> indices, kernels::Workers* workers = nullptr);
+                                   std::span<const std::uint32_t> indices, kernels::Workers* workers = nullptr,
+                                   Codes codes = Codes::kByValue);
 
 }  // namespace updraft::plan

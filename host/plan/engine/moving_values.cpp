@@ -8,14 +8,6 @@ namespace {
 
 bool is_same(double a, double b) { return std::bit_cast<std::uint64_t>(a) == std::bit_cast<std::uint64_t>(b); }
 
-template <class Holds>
-bool all_of(NumberSet numbers, const Holds& holds) {
-  for (; numbers != 0; numbers &= numbers - 1) {
-    if (!holds(static_cast<std::size_t>(std::countr_zero(numbers)))) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
 MovingValues::MovingValues(std::span<const MovingNumber> numbers, Plan& plan, kernels::Solver& solver)

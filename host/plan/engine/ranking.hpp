@@ -26,10 +26,14 @@ class Ranking {
                                  std::size_t wanted);
 
   /// Whether short lists can tell all about a job's matches, so that it needs no bit row. Only such a job may be
-  /// given to the two functions below.
+  /// given to the functions below.
   [[nodiscard]] bool needs_no_row(std::uint32_t job) const;
   /// As `best_first`, but `among` are open slots that may or may not match. It is empty if none does.
   [[nodiscard]] Slots best_matching_first(std::uint32_t job, const kernels::SlotSet& among, std::size_t wanted);
+  /// Whether that would give any.
+  [[nodiscard]] bool has_best(std::uint32_t job, const kernels::SlotSet& among) {
+    return !matrix_.is_known_to_match_nothing(job) && !lists_.find(job, among, Order::kBestFirst).empty();
+  }
   /// The jobs that follow are likely to ask within `likely`, which includes `among` and must be open.
   [[nodiscard]] bool matches_any(std::uint32_t job, const kernels::SlotSet& among, const kernels::SlotSet& likely);
 

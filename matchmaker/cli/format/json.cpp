@@ -89,32 +89,42 @@ void print_json(const json::value& value, std::ostream& out, Reals reals) {
 }
 
 void JsonStream::start_array(std::string_view key) {
-  append_string(text_ += std::exchange(has_array_, true) ? "],\n " : "{", key);
-  text_ += ": [";
+  append_string(unwritten_ += std::exchange(has_array_, true) ? "],\n " : "{", key);
+  unwritten_ += ": [";
   has_row_ = false;
 }
 
-json::storage_ptr JsonStream::row_memory() {
+json::storage_ptr JsonRows::row_memory() {
   // After a mere `release`, its blocks would go on doubling with each long row.
   return &memory_.emplace(buffer_.data(), buffer_.size());
 }
 
-void JsonStream::add(const json::object& row) {
-  constexpr std::size_t kBytesToWriteAtOnce = 65'536;
-  append_fields(text_ += std::exchange(has_row_, true) ? ",\n  {" : "\n  {", row, 1, Reals::kShortest);
+void JsonRows::add(const json::object& row) {
+  append_fields(text_ += ",\n  {", row, 1, Reals::kShortest);
   text_ += '}';
-  if (text_.size() >= kBytesToWriteAtOnce) flush();
+}
+
+void JsonStream::add(std::size_t items, std::size_t grain, kernels::Workers& workers,
+                     const std::function<void(std::size_t, JsonRows&)>& add_rows) {
+  const std::size_t at_once = 8 * workers.size() * grain;
+  for (std::size_t start = 0; start < items; start += at_once) {
+    std::vector<JsonRows> parts(8 * workers.size());
+    workers.for_ranges(std::min(at_once, items - start), grain, [&](std::size_t first, std::size_t end) {
+      for (std::size_t item = first; item < end; ++item) add_rows(start + item, parts[first / grain]);
+    });
+    for (const JsonRows& part : parts) {
+      if (!part.text().empty()) write(part.text().substr(std::exchange(has_row_, true) ? 0 : 1));
+    }
+  }
 }
 
 void JsonStream::finish(const json::object& last_fields) {
-  append_fields(text_ += "],\n ", last_fields, 0, Reals::kShortest);
-  text_ += "}\n";
-  flush();
+  append_fields(unwritten_ += "],\n ", last_fields, 0, Reals::kShortest);
+  write("}\n");
 }
 
-void JsonStream::flush() {
-  if (!(out_ << text_)) throw std::runtime_error("cannot write the results");
-  text_.clear();
+void JsonStream::write(std::string_view text) {
+  if (!(out_ << std::exchange(unwritten_, {}) << text)) throw std::runtime_error("cannot write the results");
 }
 
 }  // namespace updraft::cli

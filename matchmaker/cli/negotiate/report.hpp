@@ -11,6 +11,7 @@ struct Report {
   const SingleCycle& cycle;
   const negotiation::Inputs& inputs;
   const negotiation::Decisions& decisions;
+  kernels::Workers& workers;
   const pool::Queue& queue = cycle.taken.queue;
   negotiation::JobFates fates{queue, decisions};
 

@@ -55,7 +55,7 @@ void MatchList::drop_top() {
 std::uint32_t MatchList::first_of_entries() {
   while (true) {
     const bool is_in_heap = front_.empty() && has_top();
-    std::deque<kernels::Ranked>& line = front_.empty() ? back_ : front_;
+    auto& line = front_.empty() ? back_ : front_;
     const std::uint32_t slot = (is_in_heap ? heap_.front() : line.front()).slot;
     is_in_heap ? drop_top() : line.pop_front();
     if (slots_.contains(slot)) return slot;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <boost/container/deque.hpp>
 
 #include "host/plan/engine/ranking.hpp"
 #include "matchmaker/pool/ids.hpp"
@@ -13,6 +13,8 @@ class MatchList {
   /// Gives the best `most` of some slots, or else all of them, with their keys and in any order.
   using Best = std::function<std::vector<kernels::Ranked>(const kernels::SlotSet& among, std::size_t most)>;
 
+  /// An empty one. Only `pop` may be called.
+  MatchList() = default;
   /// `likely` is as for `plan::Ranking::best_first`.
   MatchList(plan::Ranking& ranking, AutoclusterId job, kernels::SlotSet slots, kernels::SlotSet likely);
   /// The job's matches in `among`, which are found only as they come up. For a job that `needs_no_row`.
@@ -41,9 +43,9 @@ class MatchList {
   kernels::SlotSet slots_;
   bool all_match_ = true;
   // The entries, in their order. One that is put back stops at the first of the heap, or beats them all.
-  std::deque<kernels::Ranked> front_;
+  boost::container::deque<kernels::Ranked> front_;  // Unlike the standard one, it takes no memory while it is empty.
   std::vector<kernels::Ranked> heap_;
-  std::deque<kernels::Ranked> back_;
+  boost::container::deque<kernels::Ranked> back_;
   Best best_;
   kernels::SlotSet unfetched_;  // They follow those in the heap.
   std::size_t fetches_ = 0;

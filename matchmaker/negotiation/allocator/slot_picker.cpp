@@ -184,16 +184,17 @@ bool SlotPicker::needs_no_row(AutoclusterId job) const {
 void SlotPicker::weigh(Kept& kept) {
   const std::optional<Allowance> allowance = std::exchange(kept.unweighed, std::nullopt);
   if (!allowance) return;
-  const SlotSet too_heavy = offered_ - weights_.fitting(allowance->used.free, allowance->limits.free);
+  const SlotSet& too_heavy = weights_.divided(offered_, allowance->used.free, allowance->limits.free).too_heavy;
   if (!too_heavy.empty() && ranking_.matches_any(kept.job, too_heavy, offered_))
     kept.limited = kept.limited_when_built = true;
 }
 
 /// What `build_list` comes to where no candidate is held or carved, with few passes over the slots.
 SlotPicker::Kept SlotPicker::list_of_free_slots(AutoclusterId job, const Allowance& allowance) {
-  const SlotSet& fitting = weights_.fitting(allowance.used.free, allowance.limits.free);
+  const SlotSet& fitting = weights_.divided(offered_, allowance.used.free, allowance.limits.free).fitting;
   if (needs_no_row(job)) {
-    return {.job = job, .list = MatchList(ranking_, job, offered_ & fitting), .unweighed = allowance};
+    const bool has_any = ranking_.has_best(job, fitting);
+    return {.job = job, .list = has_any ? MatchList(ranking_, job, fitting) : MatchList(), .unweighed = allowance};
   }
   SlotSet slots = matrix_.likely_passing(plan::Matrix::kMatches, job, offered_);
   const bool limited = !slots.is_within(fitting) && any_passes(job, slots - fitting, no_slots_);
@@ -202,7 +203,7 @@ SlotPicker::Kept SlotPicker::list_of_free_slots(AutoclusterId job, const Allowan
   std::optional<std::string> limit = concurrency_.drop_exceeding(job, slots);
   const bool is_unsifted = has_dear_clauses(job);
   return {.job = job,
-          .list = MatchList(ranking_, job, std::move(slots), offered_ & fitting),
+          .list = MatchList(ranking_, job, std::move(slots), fitting),
           .limited_when_built = limited,
           .limited = limited,
           .concurrency_limit = std::move(limit),

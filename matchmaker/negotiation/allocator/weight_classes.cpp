@@ -23,4 +23,13 @@ const kernels::SlotSet& WeightClasses::fitting(double used, double limit) {
   return entry->second;
 }
 
+const WeightClasses::Divided& WeightClasses::divided(const kernels::SlotSet& slots, double used, double limit) {
+  if (last_asked_ == std::tie(used, limit, slots)) return last_divided_;
+  last_asked_ = std::tie(used, limit, slots);
+  const kernels::SlotSet& light = fitting(used, limit);
+  (last_divided_.fitting = slots) &= light;
+  (last_divided_.too_heavy = slots) -= light;
+  return last_divided_;
+}
+
 }  // namespace updraft::negotiation

@@ -20,10 +20,20 @@ class WeightClasses {
   /// The result lives until the next call.
   [[nodiscard]] const kernels::SlotSet& fitting(double used, double limit);
 
+  struct Divided {
+    kernels::SlotSet fitting;
+    kernels::SlotSet too_heavy;
+  };
+  /// Some candidates, by whether they fit. Most jobs get no slot, so the next mostly has the same answer. It lives
+  /// until the next call of this function.
+  [[nodiscard]] const Divided& divided(const kernels::SlotSet& slots, double used, double limit);
+
  private:
   std::span<const pool::CandidateSlot> candidates_;
   std::vector<double> weights_;                                 // Distinct and rising.
   std::unordered_map<std::size_t, kernels::SlotSet> lightest_;  // By how many weights they include.
+  std::tuple<double, double, kernels::SlotSet> last_asked_;
+  Divided last_divided_;
 };
 
 }  // namespace updraft::negotiation

@@ -1,7 +1,9 @@
 #include "matchmaker/negotiation/leftovers/leftovers.hpp"
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
 
+#include "host/plan/compile/factoring.hpp"
 #include "matchmaker/negotiation/leftovers/size_index.hpp"
 #include "matchmaker/negotiation/leftovers/stop_rule.hpp"
 #include "matchmaker/pool/resources/slot_resources.hpp"
@@ -26,6 +28,9 @@ struct Leftovers::BoundTerms {
         conditions{binder.attribute(Side::kJob, "Requirements"), binder.attribute(Side::kSlot, "Requirements"),
                    binder.bind(not_outranked.tree(), Side::kSlot)},
         limits(plan::evaluate_each(inputs.demand.ads, "ConcurrencyLimits", inputs.globals)) {
+    constexpr std::size_t kFewClauses = 32;  // Each job goes through all of them, also those that only others have.
+    if (auto clauses = plan::Factoring(binder.pool()).clauses_of_all(conditions); clauses.size() <= kFewClauses)
+      conditions = std::move(clauses);
     const std::vector<std::uint32_t> all_jobs = ads::all_indices(inputs.demand.ads.size());
     for (const pool::Resource& resource : inputs.pool.resources) {
       const Term& request = *binder.attribute(Side::kJob, resource.request);
@@ -41,7 +46,7 @@ struct Leftovers::BoundTerms {
   classad::Expression not_outranked{"(MY.Rank < MY.CurrentRank) =!= true"};
   ads::AdList slots;
   plan::Binder binder;
-  std::array<const Term*, 3> conditions;
+  std::vector<const Term*> conditions;
   plan::ValueColumn limits;
   std::vector<std::vector<double>> fixed_requests;  ///< By resource and job. Empty where some request reads the slot.
 };
@@ -65,6 +70,7 @@ class Leftovers::Filler {
 
   void fill(Match& match, const ShareBounds* share) {
     if (misses_ > kManyMisses + 2 * requests_.size() && is_hopeless_.empty()) rule_out();
+    of_slot_.clear();
     Rest rest = whole_slot_of(match);
     rest.free.show(rest.ad);
     const auto weight_of = [&](std::uint32_t request) { return size_of(rest, requests_[request].ad).weight; };
@@ -291,10 +297,18 @@ class Leftovers::Filler {
     if (term.is(Term::Kind::kOperation) && term.op == classad::Operator::kAnd) {
       return holds(*term.children[0], pair, slot, which) && holds(*term.children[1], pair, slot, which);
     }
-    if (term.is(Term::Kind::kChoice))
-      return holds(*term.children[term.child_for(term.column->codes()[pair[term.side]])], pair, slot, which);
+    if (term.is(Term::Kind::kChoice)) {
+      const std::size_t child = term.child_for(term.column->codes()[pair[term.side]]);
+      return child == term.children.size() || holds(*term.children[child], pair, slot, which);
+    }
     if (term.reads.moving() && which == Clauses::kFixed) return true;
-    return evaluator_.evaluate(term, pair, inputs_.demand.ads.ad(pair.job), slot).is_true();
+    const auto evaluate = [&] {
+      return evaluator_.evaluate(term, pair, inputs_.demand.ads.ad(pair.job), slot).is_true();
+    };
+    if (!term.reads.only(Side::kSlot)) return evaluate();
+    const auto [known, added] = of_slot_.try_emplace(&term);
+    if (added) known->second = evaluate();
+    return known->second;
   }
 
   /// What `SlotResources::wanted_by` gives, from the requests that were worked out ahead. It lives until the next call.
@@ -325,7 +339,8 @@ class Leftovers::Filler {
   plan::TermEvaluator evaluator_;
   SizeIndex sizes_;
   std::vector<double> room_;
-  std::optional<ads::ListedAd> whole_;  // Of the match in hand.
+  std::optional<ads::ListedAd> whole_;                    // Of the match in hand.
+  boost::unordered_flat_map<const Term*, bool> of_slot_;  // Its clauses that read no job.
   std::span<Match* const> matches_;
   std::size_t misses_ = 0;
   // What `rule_out` finds: the slots that it asked about, and by request those that are possible, unless they are too

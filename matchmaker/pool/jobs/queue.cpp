@@ -221,6 +221,9 @@ Snapshot take_snapshot(const SavedAds& ads, const policy::Policy& policy, classa
     for (const std::uint32_t job : holding.idle_jobs) jobs.push_back({ids[job], active_indices[job]});
   }
   queue.demand.ads = maker.ads();
+  workers.for_each(autoclusters.significant.size(), [&](std::size_t index) {  // All that follows needs these columns.
+    static_cast<void>(queue.demand.ads.column(autoclusters.significant[index]));
+  });
   finish_demand(queue.demand, autoclusters.significant, snapshot.pool, policy, globals);
   return snapshot;
 }

@@ -19,10 +19,18 @@ ads::AdList copy_with_added(const ads::AdList& list) {
   return copy;
 }
 
+/// Whether the name can stand in an expression as it is.
+bool is_plain(const classad::Name& name) {
+  base::Arena arena;
+  return base::is_name(name.spelling()) &&
+         classad::parse_or_error(name.spelling(), classad::Syntax::kLong, arena).is(classad::Expr::Kind::kReference);
+}
+
 std::vector<std::uint32_t> resources_of_all(const pool::Pool& pool, const SlotSet& slots) {
   return ads::indices_where(pool.resources.size(), [&](std::uint32_t resource) {
-    return !slots.any_of(
-        [&](std::uint32_t slot) { return std::ranges::count(pool.candidates[slot].resources, resource) == 0; });
+    return is_plain(pool.resources[resource].amount) && !slots.any_of([&](std::uint32_t slot) {
+      return std::ranges::count(pool.candidates[slot].resources, resource) == 0;
+    });
   });
 }
 

@@ -1,4 +1,4 @@
-#include "host/ads/bracketed.hpp"
+#include "host/ads/forms/bracketed.hpp"
 
 #include <fmt/core.h>
 

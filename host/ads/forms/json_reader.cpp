@@ -1,7 +1,7 @@
 // Each JSON value is stored as the text of the same value in the new syntax.
 #include <simdjson.h>
 
-#include "host/ads/bracketed.hpp"
+#include "host/ads/forms/bracketed.hpp"
 #include "host/classad/syntax/unparse.hpp"
 
 namespace updraft::ads {

@@ -1,4 +1,4 @@
-#include "host/ads/blocks.hpp"
+#include "host/ads/forms/blocks.hpp"
 
 #include <algorithm>
 #include <cstring>

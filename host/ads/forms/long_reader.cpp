@@ -1,10 +1,10 @@
-#include "host/ads/long_reader.hpp"
+#include "host/ads/forms/long_reader.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "host/ads/blocks.hpp"
-#include "host/ads/known_lines.hpp"
+#include "host/ads/forms/blocks.hpp"
+#include "host/ads/forms/known_lines.hpp"
 #include "host/classad/syntax/parser.hpp"
 
 namespace updraft::ads {

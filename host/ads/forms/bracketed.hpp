@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "host/ads/blocks.hpp"
+#include "host/ads/forms/blocks.hpp"
 #include "host/ads/segment_builder.hpp"
 #include "kernels/workers.hpp"
 

@@ -1,11 +1,11 @@
-#include "host/ads/xml_reader.hpp"
+#include "host/ads/forms/xml_reader.hpp"
 
 #include <expat.h>
 #include <fmt/core.h>
 
 #include <exception>
 
-#include "host/ads/bracketed.hpp"
+#include "host/ads/forms/bracketed.hpp"
 #include "host/classad/syntax/unparse.hpp"
 
 namespace updraft::ads {
