@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "host/ads/dictionary.hpp"
 
 namespace updraft::ads {
 
@@ -103,9 +104,11 @@ class Column::Gatherer {
       const Segment& segment = table_.segment(segment_);
       auto& codes = codes_by_syntax_[static_cast<std::size_t>(segment.syntax)];
       if (codes.empty() && !cut_at_) codes.reserve(most_texts());
-      const auto [entry, added] = codes.try_emplace(key_of(column.texts[local]), static_cast<Code>(origins_.size()));
-      if (added) origins_.push_back({&segment, &column, local});
-      translation[local] = entry->second;
+      const auto fresh = static_cast<Code>(origins_.size());
+      translation[local] = codes.code_for(key_of(column.texts[local]), fresh, [&](Code known) {
+        return start_of(origins_[known].column->texts[origins_[known].code].source);
+      });
+      if (translation[local] == fresh) origins_.push_back({&segment, &column, local});
     }
     return translation[local];
   }
@@ -116,9 +119,13 @@ class Column::Gatherer {
     return std::min(texts, rows_);
   }
 
+  [[nodiscard]] std::string_view start_of(std::string_view text) const {
+    return cut_at_ ? text.substr(0, text.find(*cut_at_)) : text;
+  }
+
   HashedText key_of(const Segment::Text& text) {
     if (!cut_at_) return {text.source, text.hash};
-    const std::string_view start = text.source.substr(0, text.source.find(*cut_at_));
+    const std::string_view start = start_of(text.source);
     if (start != last_start_.source) last_start_ = {start};
     return last_start_;
   }
@@ -130,7 +137,7 @@ class Column::Gatherer {
   std::optional<char> cut_at_;
   std::vector<std::vector<Code>> translations_;
   std::vector<std::span<const Run>> runs_;  // By segment.
-  std::array<boost::unordered_flat_map<HashedText, Code>, 2> codes_by_syntax_;
+  std::array<Dictionary, 2> codes_by_syntax_;
   HashedText last_start_{};
   std::size_t segment_ = 0;
   std::size_t run_ = 0;

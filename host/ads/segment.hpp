@@ -23,9 +23,6 @@ inline constexpr classad::Name kWholeAd = "(whole ad)";
 struct HashedText {
   std::string_view source;
   std::uint32_t hash = static_cast<std::uint32_t>(std::hash<std::string_view>()(source));
-
-  friend bool operator==(const HashedText& a, const HashedText& b) { return a.hash == b.hash && a.source == b.source; }
-  friend std::size_t hash_value(const HashedText& text) { return text.hash; }
 };
 
 /// Consecutive ads of one file, as one thread read them: a run-length, dictionary-coded column for each attribute.

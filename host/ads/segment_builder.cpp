@@ -3,36 +3,14 @@
 #include <fmt/core.h>
 
 #include <boost/unordered/unordered_flat_map.hpp>
-#include <boost/unordered/unordered_flat_set.hpp>
+
+#include "host/ads/dictionary.hpp"
 
 namespace updraft::ads {
 
-namespace {
-
-/// A text of a column's dictionary. It is small, since an attribute may have another text in each ad.
-struct Entry {
-  std::uint32_t hash;
-  Code code;
-};
-
-struct ByText {
-  using is_transparent = void;  // NOLINT(readability-identifier-naming): Boost looks for it.
-
-  std::size_t operator()(const auto& key) const { return key.hash; }
-  bool operator()(Entry left, Entry right) const { return left.code == right.code; }
-  bool operator()(const HashedText& text, Entry entry) const {
-    return text.hash == entry.hash && text.source == segment->columns[column].texts[entry.code].source;
-  }
-
-  const Segment* segment;
-  std::size_t column;
-};
-
-}  // namespace
-
 struct SegmentBuilder::Dictionaries {
   boost::unordered_flat_map<classad::Name, ColumnId, classad::Name::Hash> columns;
-  std::vector<boost::unordered_flat_set<Entry, ByText, ByText>> codes;
+  std::vector<Dictionary> codes;
 };
 
 SegmentBuilder::SegmentBuilder(const std::string& file, classad::Syntax syntax)
@@ -57,8 +35,7 @@ SegmentBuilder::ColumnId SegmentBuilder::add_column(const classad::Name& name) {
   const auto id = static_cast<ColumnId>(cursors_.size());
   const classad::Name kept = part_.segment->arena.keep_text(name.spelling());
   dictionaries_->columns.emplace(kept, id);
-  const ByText by_text{part_.segment.get(), id};
-  dictionaries_->codes.emplace_back(0, by_text, by_text);
+  dictionaries_->codes.emplace_back();
   part_.segment->columns.push_back({kept});
   cursors_.emplace_back();
   return id;
@@ -79,14 +56,13 @@ void SegmentBuilder::set_malformed(ColumnId column, std::string_view cause, std:
 }
 
 Code SegmentBuilder::intern(ColumnId column, std::string_view source, std::uint32_t line) {
-  auto& codes = dictionaries_->codes[column];
+  std::vector<Segment::Text>& texts = part_.segment->columns[column].texts;
   const HashedText key{source};
-  const auto found = codes.find(key);
-  const Code code = found != codes.end() ? found->code : next_code(column);
-  if (found == codes.end()) {
+  const Code code =
+      dictionaries_->codes[column].code_for(key, next_code(column), [&](Code known) { return texts[known].source; });
+  if (code == texts.size()) {
     new_bytes_ += source.size();
-    part_.segment->columns[column].texts.push_back({part_.segment->arena.keep_text(source), key.hash, line});
-    codes.insert({key.hash, code});
+    texts.push_back({part_.segment->arena.keep_text(source), key.hash, line});
   }
   put(column, code, line);
   return code;

@@ -9,6 +9,12 @@ namespace {
 
 using Key = std::pair<std::uint32_t, std::uint64_t>;  // An old class and a code.
 
+struct FirstKey {
+  std::uint64_t code = 0;
+  std::uint32_t old_class = 0;
+  std::uint32_t cell = 0;
+};
+
 struct HashKey {
   std::size_t operator()(const Key& key) const { return classad::mix_hash(key.second, std::size_t{key.first} << 32U); }
 };
@@ -42,8 +48,15 @@ void EquivalenceClasses::split(std::size_t code_count, const CodeOf& code_of) {
     std::vector<std::uint32_t> cells(size() * code_count);
     renumber(code_of, [&](const Key& key) -> std::uint32_t& { return cells[key.first * code_count + key.second]; });
   } else {
-    boost::unordered_flat_map<Key, std::uint32_t, HashKey> cells(2 * size());
-    renumber(code_of, [&](const Key& key) -> std::uint32_t& { return cells[key]; });
+    // Where classes or codes are many, most have only one key, and that needs no hashing.
+    const bool by_code = code_count > size() && code_count <= 4 * class_of_.size();
+    std::vector<FirstKey> first_keys(by_code ? code_count : size());
+    boost::unordered_flat_map<Key, std::uint32_t, HashKey> others;
+    renumber(code_of, [&](const Key& key) -> std::uint32_t& {
+      FirstKey& first = first_keys[by_code ? key.second : key.first];
+      if (first.cell == 0) first = {key.second, key.first};
+      return first.code == key.second && first.old_class == key.first ? first.cell : others[key];
+    });
   }
 }
 

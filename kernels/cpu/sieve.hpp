@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/static_vector.hpp>
 #include <numeric>
 
 #include "kernels/cpu/threshold_indexes.hpp"
@@ -42,17 +43,24 @@ class TileRunner {
 /// One filter at work. What bit rows and indexes can tell is settled at once, and the other tests run tile by tile.
 class Sieve {
  public:
-  Sieve(const ProblemView& problem, FilterId id, const ThresholdIndexes& indexes, const SlotSet& offered)
-      : likely_(offered.words().begin(), offered.words().end()) {
+  Sieve(const ProblemView& problem, FilterId id, const ThresholdIndexes& indexes, const SlotSet& offered) {
+    constexpr std::size_t kMostCuts = 16;
     const auto [shared, own] = problem.filter(id);
-    for (std::uint32_t use = shared.first; use < shared.first + shared.count && !is_empty_; ++use)
-      is_empty_ = !combine(Logic::kBoth, likely_, problem.shared_row(use));
-    for (const Call& call : std::span(problem.calls + own.first, is_empty_ ? 0 : own.count)) {
-      const ThresholdIndex* index = indexes.of(call);
-      if (index == nullptr) tests_.push_back(call);
-      is_empty_ = index != nullptr && !index->keep_passing(call, likely_);
-      if (is_empty_) break;
+    boost::container::static_vector<ThresholdIndex::Cut, kMostCuts> cuts;
+    for (const Call& call : std::span(problem.calls + own.first, own.count)) {
+      const ThresholdIndex* index = cuts.size() < kMostCuts ? indexes.of(call) : nullptr;
+      index != nullptr ? cuts.push_back({*index, call}) : tests_.push_back(call);
     }
+    std::ranges::sort(cuts, {},
+                      &ThresholdIndex::Cut::most);  // Most jobs that match nothing show it at the first or second.
+    if (!cuts.empty() && cuts.front().most() == 0) return;
+    likely_.assign(offered.words().begin(), offered.words().end());
+    if (!std::ranges::all_of(cuts, [&](const ThresholdIndex::Cut& cut) { return cut.keep_likely(likely_); })) return;
+    for (std::uint32_t use = shared.first; use < shared.first + shared.count; ++use) {
+      if (!combine(Logic::kBoth, likely_, problem.shared_row(use))) return;
+    }
+    for (const ThresholdIndex::Cut& cut : cuts) cut.clear_rest(likely_);
+    is_empty_ = false;
   }
 
   /// It may be empty even if this is false.
@@ -60,8 +68,8 @@ class Sieve {
 
   /// The slots of a tile that only the other tests can still fail.
   [[nodiscard]] TileBits likely_in(std::size_t tile) const {
-    TileBits bits;
-    std::copy_n(&likely_[tile * kTileWords], kTileWords, bits.begin());
+    TileBits bits{};
+    if (!is_empty_) std::copy_n(&likely_[tile * kTileWords], kTileWords, bits.begin());
     return bits;
   }
 
@@ -77,7 +85,7 @@ class Sieve {
  private:
   std::vector<Word> likely_;
   std::vector<Call> tests_;
-  bool is_empty_ = false;
+  bool is_empty_ = true;
 };
 
 }  // namespace updraft::kernels::cpu

@@ -66,19 +66,26 @@ ThresholdIndex::ThresholdIndex(const ProblemView& problem, const Instruction& co
   }
 }
 
-bool ThresholdIndex::keep_passing(Call call, std::span<Word> row) const {
-  const double sign = sign_of(comparison_);
-  const double bound = sign * problem_.scalar(sign > 0 ? comparison_.b : comparison_.a, call);
-  const auto passes = [&](double number) { return comparison_.op == Op::kLess ? number < bound : number <= bound; };
-  std::size_t blocks = 0;  // A search without branches, since none could be foreseen.
-  for (std::size_t half = std::bit_floor(firsts_.size()); half > 0; half /= 2) {
-    const std::size_t tried = std::min(blocks + half, firsts_.size());
-    blocks += (tried - blocks) * static_cast<std::size_t>(passes(firsts_[tried - 1]));
+ThresholdIndex::Cut::Cut(const ThresholdIndex& index, Call call)
+    : index_(&index), is_strict_(index.comparison_.op == Op::kLess) {
+  const Instruction& comparison = index.comparison_;
+  bound_ = sign_of(comparison) * index.problem_.scalar(sign_of(comparison) > 0 ? comparison.b : comparison.a, call);
+  // A search without branches, since none could be foreseen.
+  for (std::size_t half = std::bit_floor(index.firsts_.size()); half > 0; half /= 2) {
+    const std::size_t tried = std::min(blocks_ + half, index.firsts_.size());
+    blocks_ += (tried - blocks_) * static_cast<std::size_t>(passes(index.firsts_[tried - 1]));
   }
-  if (ends_[blocks] < problem_.slots && !combine(Logic::kBoth, row, &rows_[blocks * row.size()])) return false;
-  for (std::size_t end = ends_[blocks]; end > 0 && !passes(numbers_[end - 1]); --end)
-    row[slots_[end - 1] / kWordBits] &= ~bit_of(slots_[end - 1]);
-  return true;
+}
+
+bool ThresholdIndex::Cut::keep_likely(std::span<Word> row) const {
+  return most() == index_->problem_.slots ||
+         (most() > 0 && combine(Logic::kBoth, row, &index_->rows_[blocks_ * row.size()]));
+}
+
+void ThresholdIndex::Cut::clear_rest(std::span<Word> row) const {
+  const std::uint32_t* slots = index_->slots_.data();
+  for (std::size_t end = most(); end > 0 && !passes(index_->numbers_[end - 1]); --end)
+    row[slots[end - 1] / kWordBits] &= ~bit_of(slots[end - 1]);
 }
 
 const Instruction* ThresholdIndexes::comparison_in(std::uint32_t program) const {

@@ -24,8 +24,26 @@ class ThresholdIndex {
 
   [[nodiscard]] static std::size_t bytes_for(const ProblemView& problem);
 
-  /// Clears the bits of the slots that fail. False if it has seen that none is left.
-  [[nodiscard]] bool keep_passing(Call call, std::span<Word> row) const;
+  /// A test with one job's number.
+  class Cut {
+   public:
+    Cut(const ThresholdIndex& index, Call call);
+
+    /// No more slots than this pass.
+    [[nodiscard]] std::size_t most() const { return index_->ends_[blocks_]; }
+    /// Clears the bits of all slots that fail, but for a few. False if no bit is left.
+    [[nodiscard]] bool keep_likely(std::span<Word> row) const;
+    /// Clears those few.
+    void clear_rest(std::span<Word> row) const;
+
+   private:
+    [[nodiscard]] bool passes(double number) const { return is_strict_ ? number < bound_ : number <= bound_; }
+
+    const ThresholdIndex* index_;
+    bool is_strict_;
+    double bound_;
+    std::size_t blocks_ = 0;
+  };
 
  private:
   const ProblemView& problem_;
