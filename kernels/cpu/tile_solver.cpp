@@ -115,7 +115,11 @@ void TileSolver::top(std::span<const Query> queries, const SlotSet& offered, Lis
       leaders.emplace_back(std::move(sieve), std::span(view_.calls + keys.first, keys.count), lists.k, part_.get());
       rows.push_back(row);
     }
-    zones_&& zones_pay() ? search_zones(leaders) : search_all_tiles(leaders);
+    if (zones_ && zones_pay()) {
+      search_zones(leaders);
+    } else {
+      search_all_tiles(leaders);
+    }
     for (std::size_t index = 0; index < rows.size(); ++index) leaders[index].write(lists.of_rows(rows[index], 1));
   });
 }

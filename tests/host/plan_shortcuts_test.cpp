@@ -177,6 +177,21 @@ TEST_P(Shortcuts, LeaveUnexpectedValuesToTheReferenceEvaluator) {
   }
 }
 
+/// Whether a match list is kept goes by this, so it must not depend on the route or on the other jobs.
+TEST_P(Shortcuts, StillTellThatAJobDependsOnWhatMoves) {
+  ads::AdList jobs = ads_of(3, [] { return "Other = 1"; });
+  const ads::AdList slots = ads_of(2, [] { return "Other = 1"; });
+  jobs.add_moving("Used", {1, 1, 1});
+  for (const char* source : {"Index < 9 || Used < 5", "Index < 1 || pow(Used, 2) < 5", "!(Index > 9 && Used < 5)"}) {
+    const SidedExpression part{Side::kJob, classad::Expression(source)};
+    for (const Questions& questions : {Questions{{{part}}, {}}, Questions{{{}}, {{part, KeyKind::kRank}}}}) {
+      const Matrix matrix({jobs, slots, kSomeTime}, questions, engine(),
+                          {{}, {{Side::kJob, jobs.column("Used"), classad::Type::kReal, 0, 9}}});
+      EXPECT_TRUE(matrix.depends_on(0, "Used")) << source;
+    }
+  }
+}
+
 TEST_P(Shortcuts, DropAClauseThatBothAdsHave) {
   Dice dice(1);
   const ads::AdList jobs = ads_of(9, [&] {

@@ -64,8 +64,9 @@ PoolTexts pool_with_dear_clauses(std::uint64_t seed) {
                             "PREEMPTION_REQUIREMENTS = Rack > SubmitterUserResourcesInUse\n"});
   pool.config += dice.pick({"", "PREEMPTION_RANK = RemoteUserResourcesInUse * Rack - SubmitterUserResourcesInUse\n",
                             "NEGOTIATOR_POST_JOB_RANK = floor(Memory / 1.5) * (Rack > SubmitterUserResourcesInUse)\n"});
-  const char* start = dice.pick({"true", "TARGET.RequestMemory < 900", "isUndefined(TARGET.RequestDisk) || Rack > 20",
-                                 "Rack % 3 > 0 || SubmitterUserResourcesInUse < 9"});
+  const char* start =
+      dice.pick({"true", "TARGET.RequestMemory < 900", "TARGET.RequestMemory < 9000 || SubmitterUserResourcesInUse < 9",
+                 "isUndefined(TARGET.RequestDisk) || Rack > 20", "Rack % 3 > 0 || SubmitterUserResourcesInUse < 9"});
   const char* odd_policy = dice.pick({"Cpus > 8 ? 2 : Cpus", "TARGET.RequestCpus * 0.5", "2"});
   for (auto slots = dice.pick<std::size_t>({0, 12, 80}); slots > 0; --slots) {
     std::string ad = fmt::format("Requirements = {} && Cpus > 0; Rack = {}", start, dice.below(40));

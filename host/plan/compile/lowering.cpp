@@ -30,9 +30,10 @@ std::optional<std::size_t> Lowering::number_of(const Term& term) const {
   return place < std::min(context_.moving.size(), kMostMovingNumbers) ? std::optional(place) : std::nullopt;
 }
 
-/// It is asked first, lest tables be filled for a term that cannot be lowered.
+/// It is asked first, lest tables be filled for a term that cannot be lowered. It notes the numbers that it meets.
 bool Lowering::can_follow(const Term& term) {
-  if (!term.reads.moving() || followed_.contains(&term) || number_of(term)) return true;
+  if (!term.reads.moving() || followed_.contains(&term)) return true;
+  if (const std::optional<std::size_t> number = number_of(term)) return moving_ |= NumberSet{1} << *number, true;
   if (!term.is(Kind::kChoice) && !has_graph(term)) return false;
   return std::ranges::all_of(term.children, [&](const Term* child) { return can_follow(*child); }) &&
          followed_.insert(&term).second;
@@ -40,7 +41,6 @@ bool Lowering::can_follow(const Term& term) {
 
 Typed Lowering::lower_moving(std::size_t number) {
   const auto& [side, column, type, low, high] = context_.moving[number];
-  moving_ |= NumberSet{1} << number;
   const auto has_it = std::make_shared<const std::vector<std::uint32_t>>(base::mapped(
       indices(side), [&codes = column->codes()](std::uint32_t ad) { return codes[ad] != ads::kAbsent ? 1U : 0U; }));
   const NodeId is_present = column->any_absent() ? graph_.input(side, has_it, {0, 1}) : IrGraph::kTrue;
@@ -77,7 +77,7 @@ std::vector<bool> Lowering::passed_by_job_alone(const Term& clause) {
   std::vector<bool> passed(jobs_.size());
   const Term* first = &clause;
   while (first->is_mixed() && first->is(Kind::kOperation) && first->op == Operator::kOr) first = first->children[0];
-  if (!first->reads.only(Side::kJob)) return passed;
+  if (!first->reads.only(Side::kJob) || clause.reads.moving()) return passed;
   const std::shared_ptr<const ValueColumn> values = values_of(*first, Side::kJob);
   for (std::size_t job = 0; job < passed.size(); ++job) passed[job] = (*values)[job].is_true();
   return passed;

@@ -34,6 +34,7 @@ class Lowering {
   /// The same with one table for the whole term.
   [[nodiscard]] std::optional<Typed> lower_as_table(const Term& term);
   /// By job, whether it passes with any slot, as one without a pattern passes `Pattern =?= undefined || regexp(...)`.
+  /// A clause that reads what moves stays with every job, since callers ask what a job depends on.
   [[nodiscard]] std::vector<bool> passed_by_job_alone(const Term& clause);
   /// Whether both sides bring at least so many distinct strings to a clause that `MemberIndex` serves, and the jobs
   /// nothing else. Looking a job's string up then costs less than comparing it with each slot's.

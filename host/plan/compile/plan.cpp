@@ -278,7 +278,7 @@ class Planner {
   /// Null if the kernels cannot run the piece, or should not.
   std::shared_ptr<const Draft> compile(const Piece& piece, Lowering& lowering) const {
     const auto draft_of = [&](const std::optional<Typed>& value) -> std::shared_ptr<const Draft> {
-      if (!value) return nullptr;
+      if (!value || piece.term->reads.moving() != (lowering.moving() != 0)) return nullptr;
       const BySide<std::size_t> ads{piece.jobs.size(), plan_.problem.slots};
       const Results results =
           piece.key_kind ? Results{{key_node(lowering, *value, *piece.key_kind)}}

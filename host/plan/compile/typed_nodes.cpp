@@ -159,7 +159,7 @@ Typed TypedNodes::has_type(const Typed& value, classad::Type type) {
 }
 
 bool TypedNodes::is_conversion(const classad::Name& function) {
-  return function == "int" || function == "real" || function == "floor" || function == "ceiling";
+  return function == "int" || function == "real" || function == "floor" || function == "ceiling" || function == "ceil";
 }
 
 std::optional<Typed> TypedNodes::convert(const classad::Name& function, const Typed& value) {
@@ -170,7 +170,8 @@ std::optional<Typed> TypedNodes::convert(const classad::Name& function, const Ty
   if (!is_narrow(value.number)) return std::nullopt;
   NodeId whole = graph_.apply(Op::kQuotient, value.number, kTrue);
   if (function == "floor") whole = graph_.apply(Op::kSubtract, whole, graph_.apply(Op::kLess, value.number, whole));
-  if (function == "ceiling") whole = graph_.apply(Op::kAdd, whole, graph_.apply(Op::kLess, whole, value.number));
+  if (function == "ceiling" || function == "ceil")
+    whole = graph_.apply(Op::kAdd, whole, graph_.apply(Op::kLess, whole, value.number));
   return or_else(numeric(from_narrow(whole), is_number(value), kFalse), value.is(kAborted),
                  function == "int" ? value.is(kUndefined) : kFalse);
 }

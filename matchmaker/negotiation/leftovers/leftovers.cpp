@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "host/plan/compile/factoring.hpp"
 #include "matchmaker/negotiation/leftovers/size_index.hpp"
 #include "matchmaker/negotiation/leftovers/stop_rule.hpp"
 #include "matchmaker/pool/resources/slot_resources.hpp"
@@ -28,9 +27,6 @@ struct Leftovers::BoundTerms {
         conditions{binder.attribute(Side::kJob, "Requirements"), binder.attribute(Side::kSlot, "Requirements"),
                    binder.bind(not_outranked.tree(), Side::kSlot)},
         limits(plan::evaluate_each(inputs.demand.ads, "ConcurrencyLimits", inputs.globals)) {
-    constexpr std::size_t kFewClauses = 32;  // Each job goes through all of them, also those that only others have.
-    if (auto clauses = plan::Factoring(binder.pool()).clauses_of_all(conditions); clauses.size() <= kFewClauses)
-      conditions = std::move(clauses);
     const std::vector<std::uint32_t> all_jobs = ads::all_indices(inputs.demand.ads.size());
     for (const pool::Resource& resource : inputs.pool.resources) {
       const Term& request = *binder.attribute(Side::kJob, resource.request);
@@ -46,7 +42,7 @@ struct Leftovers::BoundTerms {
   classad::Expression not_outranked{"(MY.Rank < MY.CurrentRank) =!= true"};
   ads::AdList slots;
   plan::Binder binder;
-  std::vector<const Term*> conditions;
+  std::array<const Term*, 3> conditions;
   plan::ValueColumn limits;
   std::vector<std::vector<double>> fixed_requests;  ///< By resource and job. Empty where some request reads the slot.
 };
@@ -297,10 +293,8 @@ class Leftovers::Filler {
     if (term.is(Term::Kind::kOperation) && term.op == classad::Operator::kAnd) {
       return holds(*term.children[0], pair, slot, which) && holds(*term.children[1], pair, slot, which);
     }
-    if (term.is(Term::Kind::kChoice)) {
-      const std::size_t child = term.child_for(term.column->codes()[pair[term.side]]);
-      return child == term.children.size() || holds(*term.children[child], pair, slot, which);
-    }
+    if (term.is(Term::Kind::kChoice))
+      return holds(*term.children[term.child_for(term.column->codes()[pair[term.side]])], pair, slot, which);
     if (term.reads.moving() && which == Clauses::kFixed) return true;
     const auto evaluate = [&] {
       return evaluator_.evaluate(term, pair, inputs_.demand.ads.ad(pair.job), slot).is_true();
