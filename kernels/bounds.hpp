@@ -30,8 +30,7 @@ template <Op kOp>
   const double second = at(a.low, b.high);
   const double third = at(a.high, b.low);
   const double fourth = at(a.high, b.high);
-  return {std::min(std::min(first, second), std::min(third, fourth)),
-          std::max(std::max(first, second), std::max(third, fourth))};
+  return {std::min({first, second, third, fourth}), std::max({first, second, third, fourth})};
 }
 
 [[nodiscard]] inline Bounds bounds_of(Op op, Bounds a, Bounds b, Bounds c) {

@@ -139,16 +139,19 @@ void execute_tile(Op op, Stream a, Stream b, Stream c, const double* tables, dou
     case Op::kOr: execute_all<Op::kOr>(a, b, c, out); break;
     case Op::kSelect: execute_all<Op::kSelect>(a, b, c, out); break;
     case Op::kLookUpBit:
-      if (a.mask != 0 || b.mask == 0 || c.mask != 0) return execute_each(op, a, b, c, tables, out);
-      return look_up_bits(tables + static_cast<std::size_t>(a.at(0) + c.at(0)), b.values, out);
+      a.mask == 0 && b.mask != 0 && c.mask == 0
+          ? look_up_bits(tables + static_cast<std::size_t>(a.at(0) + c.at(0)), b.values, out)
+          : execute_each(op, a, b, c, tables, out);
+      break;
     // Naming these lets the compiler drop the switch from their loops.
     case Op::kLookUp: execute_each(Op::kLookUp, a, b, c, tables, out); break;
     case Op::kToWide: execute_each(Op::kToWide, a, b, c, tables, out); break;
     case Op::kFromWide: execute_each(Op::kFromWide, a, b, c, tables, out); break;
     case Op::kWideMultiply: execute_each(Op::kWideMultiply, a, b, c, tables, out); break;
     case Op::kToFloat:
-      if (a.mask == 0) return execute_each(op, a, b, c, tables, out);
-      return execute_each(Op::kToFloat, {a.values, SIZE_MAX}, b, c, tables, out);
+      a.mask != 0 ? execute_each(Op::kToFloat, {a.values, SIZE_MAX}, b, c, tables, out)
+                  : execute_each(op, a, b, c, tables, out);
+      break;
     default: execute_each(op, a, b, c, tables, out);
   }
 }
@@ -227,10 +230,10 @@ void keep_passing(const ProblemView& problem, Call call, std::size_t first_slot,
   const Stream a = sources.open(last->a, lanes[0]);
   const Stream b = sources.open(last->b, lanes[1]);
   switch (last->op) {
-    case Op::kLess: return keep_true<Op::kLess>(a, b, bits);
-    case Op::kLessOrEqual: return keep_true<Op::kLessOrEqual>(a, b, bits);
-    case Op::kEqual: return keep_true<Op::kEqual>(a, b, bits);
-    default: return keep_true<Op::kEqual, false>(a, b, bits);
+    case Op::kLess: keep_true<Op::kLess>(a, b, bits); break;
+    case Op::kLessOrEqual: keep_true<Op::kLessOrEqual>(a, b, bits); break;
+    case Op::kEqual: keep_true<Op::kEqual>(a, b, bits); break;
+    default: keep_true<Op::kEqual, false>(a, b, bits);
   }
 }
 

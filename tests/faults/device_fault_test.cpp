@@ -24,6 +24,18 @@ PoolTexts varied_pool() {
   return pool;
 }
 
+/// Its slots are carved, and their ranks read usage, so columns and scalars go to the device again between calls.
+PoolTexts moving_pool() {
+  PoolTexts pool{
+      .config = "NEGOTIATOR_PRE_JOB_RANK = -Cpus\nNEGOTIATOR_POST_JOB_RANK = Rack * SubmitterUserResourcesInUse\n"};
+  for (int rack = 0; rack < 3; ++rack) {
+    pool.add_slots(1, R"(PartitionableSlot = true; Cpus = 4; MachineResources = "Cpus";
+                         ConsumptionCpus = TARGET.RequestCpus; Rack = )" +
+                          std::to_string(rack));
+  }
+  return pool.add_jobs("ada", 2, "RequestCpus = 3").add_jobs("ada", 3, "RequestCpus = 2");
+}
+
 class DeviceFaults : public ::testing::Test {
  protected:
   void TearDown() override { ptx::mend(); }
@@ -41,13 +53,14 @@ class DeviceFaults : public ::testing::Test {
                                       {{kernels::make_cuda_backend, warn, [this] { return now; }}, 0});
   }
 
+  void expect_decisions_of_the_cpu(const PoolTexts& pool);
+
   kernels::Workers workers{1};
   std::vector<std::string> warnings;
   kernels::Duration now{};
 };
 
-TEST_F(DeviceFaults, LeaveAutoWithTheDecisionsOfTheCpu) {
-  const PoolTexts pool = varied_pool();
+void DeviceFaults::expect_decisions_of_the_cpu(const PoolTexts& pool) {
   const Outcome expected = negotiate(pool);
   const std::size_t calls = calls_of([&] { static_cast<void>(negotiate(pool, {*eager_auto(), workers})); });
   ASSERT_THAT(warnings, ::testing::IsEmpty());
@@ -64,6 +77,9 @@ TEST_F(DeviceFaults, LeaveAutoWithTheDecisionsOfTheCpu) {
   EXPECT_GT(warnings.size(), 2 * calls * 3 / 4);
   EXPECT_THAT(warnings, ::testing::Each(::testing::EndsWith("; going on with the CPU")));
 }
+
+TEST_F(DeviceFaults, LeaveAutoWithTheDecisionsOfTheCpu) { expect_decisions_of_the_cpu(varied_pool()); }
+TEST_F(DeviceFaults, DoSoWhileValuesMove) { expect_decisions_of_the_cpu(moving_pool()); }
 
 TEST_F(DeviceFaults, EndACommandOnCudaWithStatusOne) {
   const PoolTexts pool = varied_pool();

@@ -97,6 +97,14 @@ struct Coverage {
   }
 };
 
+/// What is expected is a number of this type from -2 to 9.
+classad::Value mostly_expected(testing::Dice& dice, classad::Type type) {
+  const double number =
+      dice.one_in(12) ? dice.pick({10.0, 1e18, 0.5, std::nan("")}) : static_cast<double>(dice.below(12)) - 2;
+  const bool is_integer = type == classad::Type::kInteger && number == std::floor(number);
+  return is_integer ? classad::Value::integer(classad::truncate(number)) : classad::Value::real(number);
+}
+
 /// Through each way of asking that moving numbers have.
 void expect_present_answers(Matrix& matrix, RandomInputs& random, std::uint32_t job) {
   const SlotSet& all = matrix.all_slots();
@@ -178,12 +186,8 @@ TEST_P(Routes, EqualTheReferenceEvaluatorWithValuesThatMove) {
     for (std::uint32_t job = 0; job < lists.job.size(); ++job) {
       for (ads::Code code = 1; code <= values.size(); ++code) {
         if (job > 0 && dice.one_in(2)) continue;
-        const double number =
-            dice.one_in(12) ? dice.pick({10.0, 1e18, 0.5, std::nan("")}) : static_cast<double>(dice.below(12)) - 2;
-        const bool is_integer = type == classad::Type::kInteger && number == std::floor(number);
-        values.at(code - 1) =
-            is_integer ? classad::Value::integer(classad::truncate(number)) : classad::Value::real(number);
-        matrix.move(0, code, number);
+        values.at(code - 1) = mostly_expected(dice, type);
+        matrix.move(0, code, values.at(code - 1).as_real());
       }
       random.list(side).add("A", codes, values);
       ASSERT_NO_FATAL_FAILURE(expect_present_answers(matrix, random, job)) << seed << '\n' << random.text();

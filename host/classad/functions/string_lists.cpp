@@ -67,13 +67,14 @@ Value member(const Call& call) {
   const std::string_view wanted = call.string_or(0, "");
   std::string_view list = call.string_or(1, "");
   const std::string_view separators = call.string_or(2, kSeparatorsOfMembers);
+  if (wanted.empty() || list.empty()) return Value::boolean(false);
   if (kCase == Case::kMatters) {  // The items before the text first stands in the list need not be taken apart.
     const void* found = ::memmem(list.data(), list.size(), wanted.data(), wanted.size());
     if (found == nullptr) return Value::boolean(false);
     const auto place = static_cast<std::size_t>(static_cast<const char*>(found) - list.data());
     list.remove_prefix(list.substr(0, place).find_last_of(separators) + 1);
     const std::string_view first = base::trim(list.substr(0, list.find_first_of(separators)));
-    if (first == wanted && !first.empty()) return Value::boolean(true);
+    if (first == wanted) return Value::boolean(true);
   }
   return Value::boolean(std::ranges::any_of(base::list_items(list, separators), [&](std::string_view item) {
     return kCase == Case::kIgnored ? base::equal_ignoring_case(item, wanted) : item == wanted;

@@ -97,12 +97,7 @@ std::optional<NodeId> IrGraph::simplified(Op op, NodeId a, NodeId b, NodeId c) {
     return constant(kernels::execute(op, value(a), value(b), value(c), nullptr));
   }
   if (op == Op::kSelect) return simplified_select(a, b, c);
-  if (op == Op::kAnd || op == Op::kOr) {  // A constant sorts first.
-    if (a == (op == Op::kAnd ? kFalse : kTrue)) return a;
-    if (a == b || is_constant(a)) return b;
-    if (op == Op::kOr) return std::nullopt;
-    return (*this)[a].varies.slot ? guarded_comparison(b, a) : guarded_comparison(a, b);
-  }
+  if (op == Op::kAnd || op == Op::kOr) return simplified_logic(op, a, b);
   const Node& left = (*this)[a];
   if (b == kFalse && left.is_truth) {
     if (op == Op::kNotEqual) return a;
@@ -112,6 +107,14 @@ std::optional<NodeId> IrGraph::simplified(Op op, NodeId a, NodeId b, NodeId c) {
       return apply(Op::kNotEqual, left.operands[0], left.operands[1]);
   }
   return decided_comparison(op, a, b);
+}
+
+/// A constant sorts first.
+std::optional<NodeId> IrGraph::simplified_logic(Op op, NodeId a, NodeId b) {
+  if (a == (op == Op::kAnd ? kFalse : kTrue)) return a;
+  if (a == b || (*this)[a].kind == Node::Kind::kConstant) return b;
+  if (op == Op::kOr) return std::nullopt;
+  return (*this)[a].varies.slot ? guarded_comparison(b, a) : guarded_comparison(a, b);
 }
 
 /// A job that fails a guard of its own brings NaN to the comparison, which spares the kernels an instruction.

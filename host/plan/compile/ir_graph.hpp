@@ -76,6 +76,7 @@ class IrGraph {
   NodeId add(Node node);
   NodeId add_values(Node node, Width width);
   std::optional<NodeId> simplified(kernels::Op op, NodeId a, NodeId b, NodeId c);
+  std::optional<NodeId> simplified_logic(kernels::Op op, NodeId a, NodeId b);
   std::optional<NodeId> guarded_comparison(NodeId guard, NodeId comparison);
   std::optional<NodeId> simplified_select(NodeId condition, NodeId if_true, NodeId if_false);
   [[nodiscard]] std::optional<NodeId> decided_comparison(kernels::Op op, NodeId a, NodeId b) const;

@@ -200,7 +200,7 @@ class Planner {
     for (Piece& piece : pieces_of(term)) {
       piece.key_kind = key_kind;
       ads_in_wave_ += piece.jobs.size() + plan_.problem.slots;
-      wave_.push_back({std::move(piece), &lists});
+      wave_.emplace_back(std::move(piece), &lists);
       if (ads_in_wave_ > kAdsInAWave) route_wave();
     }
   }

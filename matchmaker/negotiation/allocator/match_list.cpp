@@ -40,7 +40,8 @@ std::optional<std::uint32_t> MatchList::pop() {
 bool MatchList::has_top() {
   constexpr std::array<std::size_t, 4> kDepths = {2, 16, kernels::kMaxTop, SIZE_MAX};
   if (!heap_.empty()) return true;
-  if ((unfetched_ &= slots_).empty()) return false;
+  unfetched_ &= slots_;
+  if (unfetched_.empty()) return false;
   heap_ = best_(unfetched_, kDepths.at(fetches_++));
   for (const kernels::Ranked& entry : heap_) unfetched_.erase(entry.slot);
   std::ranges::make_heap(heap_, kFollows);

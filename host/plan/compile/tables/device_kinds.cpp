@@ -48,7 +48,7 @@ class DeviceKinds::Sorter {
       if (!condition_.names().contains(binding->name)) continue;
       const Expr& definition = binding->child(0);
       if (!definition.is(Expr::Kind::kLiteral)) return std::nullopt;
-      const std::uint64_t bits = std::bit_cast<std::uint64_t>(definition.value.number_or(0));  // Printing rounds.
+      const auto bits = std::bit_cast<std::uint64_t>(definition.value.number_or(0));  // Printing rounds.
       features.append(binding->name.spelling()).append("=").append(unparse(definition));
       features.append(";").append(std::to_string(bits)).append(";");
     }
@@ -66,7 +66,8 @@ std::optional<DeviceKinds> DeviceKinds::of(const Term& term, const MatchInputs& 
       term.expr->name != "countMatches" || term.expr->children.size() != 2)
     return std::nullopt;
   const std::optional<classad::Reference> name = as_reference(term.expr->child(1));
-  const ads::Column* list = name ? match_inputs.slots.column(name->name) : nullptr;
+  if (!name) return std::nullopt;
+  const ads::Column* list = match_inputs.slots.column(name->name);
   if (list == nullptr) return std::nullopt;
   const classad::Keyword of_slot = term.side == Side::kSlot ? classad::Keyword::kMy : classad::Keyword::kTarget;
   const bool is_hidden =
