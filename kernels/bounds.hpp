@@ -13,6 +13,7 @@ struct Bounds {
 
   /// If not, the value may be anything, NaN included.
   [[nodiscard]] bool known() const { return std::isfinite(low) && std::isfinite(high); }
+  [[nodiscard]] double most() const { return known() ? high : HUGE_VAL; }
   [[nodiscard]] double magnitude() const { return known() ? std::max(-low, high) : HUGE_VAL; }
   [[nodiscard]] bool may_be_zero() const { return low <= 0 && high >= 0; }
 };

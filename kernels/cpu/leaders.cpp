@@ -57,6 +57,7 @@ void Leaders::add(const Values& values, std::size_t lane) {
   Ranked ranked{.slot = slot_in(lane)};
   for (std::size_t key = 0; key < keys_.size(); ++key) ranked.keys[key] = values[key][lane % kTileSlots];
   const auto beats = [&](const Ranked& other) {
+    if (ranked.keys[0] > other.keys[0]) return true;  // Mostly the first key decides.
     return precedes({ranked.keys, 1, ranked.slot}, {other.keys, 1, other.slot},
                     static_cast<std::uint32_t>(keys_.size()));
   };

@@ -1,5 +1,7 @@
 #include "kernels/cpu/tile.hpp"
 
+#include <algorithm>
+
 #include "kernels/decay.hpp"
 
 // Highway compiles this file once for each instruction set, by including it again.
@@ -241,6 +243,16 @@ void keep_at_least(const double* values, double bound, TileBits& bits) {
   keep_where<Op::kLess, false>(Each{values}, Same{bound}, bits);
 }
 
+void execute_columns(Op op, std::array<const double*, 3> operands, const double* tables, std::span<double> out) {
+  const auto [a, b, c] = operands;
+  std::size_t i = 0;
+  for (Tile tile; i + kTileSlots <= out.size(); i += kTileSlots) {
+    execute_tile(op, {a + i, SIZE_MAX}, {b + i, SIZE_MAX}, {c + i, SIZE_MAX}, tables, tile.values.data());
+    std::copy_n(tile.values.data(), kTileSlots, &out[i]);
+  }
+  for (; i < out.size(); ++i) out[i] = execute(op, a[i], b[i], c[i], tables);
+}
+
 void decay_all(std::span<double> priorities, std::span<const double> usage, double retention) {
   const Doubles d;
   const Vector best = hn::Set(d, kBestRealPriority);
@@ -262,6 +274,7 @@ namespace updraft::kernels::cpu {
 HWY_EXPORT(run_tile);
 HWY_EXPORT(keep_passing);
 HWY_EXPORT(keep_at_least);
+HWY_EXPORT(execute_columns);
 HWY_EXPORT(decay_all);
 
 const double* run_tile(const ProblemView& problem, Call call, std::size_t first_slot, std::span<Tile> registers,
@@ -276,6 +289,10 @@ void keep_passing(const ProblemView& problem, Call call, std::size_t first_slot,
 
 void keep_at_least(const double* values, double bound, TileBits& bits) {
   HWY_DYNAMIC_DISPATCH(keep_at_least)(values, bound, bits);
+}
+
+void execute_columns(Op op, std::array<const double*, 3> operands, const double* tables, std::span<double> out) {
+  HWY_DYNAMIC_DISPATCH(execute_columns)(op, operands, tables, out);
 }
 
 void decay_all(std::span<double> priorities, std::span<const double> usage, double retention) {

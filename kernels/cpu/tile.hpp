@@ -27,6 +27,9 @@ void keep_passing(const ProblemView& problem, Call call, std::size_t first_slot,
 /// Clears the bits whose value is below `bound`. NaN is not.
 void keep_at_least(const double* values, double bound, TileBits& bits);
 
+/// One instruction on operands that are as long as `out`, which may be longer than a tile.
+void execute_columns(Op op, std::array<const double*, 3> operands, const double* tables, std::span<double> out);
+
 void decay_all(std::span<double> priorities, std::span<const double> usage, double retention);
 
 }  // namespace updraft::kernels::cpu

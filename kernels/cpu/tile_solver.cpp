@@ -141,9 +141,10 @@ void TileSolver::search_zones(std::span<Leaders> rows) {
   std::size_t spared = 0;
   for (Leaders& row : rows) {
     promises.clear();
+    const std::span<const Bounds> first_keys =
+        row.keys().empty() ? std::span<Bounds>() : zones_->results(row.keys()[0]);
     for (std::size_t tile = 0; tile < tiles(); ++tile) {
-      if (row.may_match_in(tile))
-        promises.emplace_back(row.keys().empty() ? 0 : zones_->most(row.keys()[0], tile), tile);
+      if (row.may_match_in(tile)) promises.emplace_back(first_keys.empty() ? 0 : first_keys[tile].most(), tile);
     }
     bounded += promises.size();
     for (std::ranges::make_heap(promises); !promises.empty() && row.may_take(promises.front().first);

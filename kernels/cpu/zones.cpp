@@ -37,9 +37,10 @@ void sort_into_zones(const Problem& problem, std::uint32_t program, std::span<st
   if (!columns.empty()) split(problem, columns, 0, slots);
 }
 
-Zones::Zones(const ProblemView& problem, std::size_t columns) : problem_(problem), columns_(columns) {
-  for (std::size_t first = 0; first < problem.slots; first += kTileSlots) {
-    for (std::size_t column = 0; column < columns; ++column) {
+Zones::Zones(const ProblemView& problem, std::size_t columns)
+    : problem_(problem), tiles_(padded(problem.slots) / kTileSlots) {
+  for (std::size_t column = 0; column < columns; ++column) {
+    for (std::size_t first = 0; first < problem.slots; first += kTileSlots) {
       Bounds bounds{HUGE_VAL, -HUGE_VAL};
       bool any_nan = false;
       for (const double value :
@@ -52,18 +53,24 @@ Zones::Zones(const ProblemView& problem, std::size_t columns) : problem_(problem
   }
 }
 
-double Zones::most(Call call, std::size_t tile) const {
-  thread_local std::array<Bounds, kMaxRegisters> registers;
-  const auto fetch = [&](Operand operand) -> Bounds {
-    if (operand.source == Operand::Source::kRegister) return registers[operand.index];
-    if (operand.source == Operand::Source::kColumn) return bounds_[tile * columns_ + operand.index];
+std::span<const Bounds> Zones::results(Call call) const {
+  thread_local std::vector<Bounds> scratch;  // A row for each register, and one for each operand that is a scalar.
+  scratch.resize(std::max(scratch.size(), (kMaxRegisters + 3) * tiles_));
+  const auto row = [&](std::size_t index) { return std::span(scratch).subspan(index * tiles_, tiles_); };
+  const auto fetch = [&](Operand operand, std::size_t place) -> std::span<const Bounds> {
+    if (operand.source == Operand::Source::kRegister) return row(operand.index);
+    if (operand.source == Operand::Source::kColumn) return std::span(bounds_).subspan(operand.index * tiles_, tiles_);
     const double scalar = problem_.scalar(operand, call);
-    return {scalar, scalar};
+    std::ranges::fill(row(kMaxRegisters + place), Bounds{scalar, scalar});
+    return row(kMaxRegisters + place);
   };
   const auto& [steps, result] = problem_.programs[call.program];
-  for (const Instruction& step : std::span(problem_.instructions + steps.first, steps.count))
-    registers[step.target] = bounds_of(step.op, fetch(step.a), fetch(step.b), fetch(step.c));
-  return fetch(result).known() ? fetch(result).high : HUGE_VAL;
+  for (const Instruction& step : std::span(problem_.instructions + steps.first, steps.count)) {
+    const auto [a, b, c] = std::array{fetch(step.a, 0), fetch(step.b, 1), fetch(step.c, 2)};
+    const std::span<Bounds> out = row(step.target);
+    for (std::size_t tile = 0; tile < out.size(); ++tile) out[tile] = bounds_of(step.op, a[tile], b[tile], c[tile]);
+  }
+  return fetch(result, 0);
 }
 
 }  // namespace updraft::kernels::cpu

@@ -16,13 +16,13 @@ class Zones {
   /// It borrows the view.
   explicit Zones(const ProblemView& problem, std::size_t columns);
 
-  /// No slot of the tile gives more.
-  [[nodiscard]] double most(Call call, std::size_t tile) const;
+  /// The range of a call's result in each tile. It lives until this thread's next call.
+  [[nodiscard]] std::span<const Bounds> results(Call call) const;
 
  private:
   const ProblemView& problem_;
-  std::size_t columns_;
-  std::vector<Bounds> bounds_;  // By tile and column.
+  std::size_t tiles_;
+  std::vector<Bounds> bounds_;  // By column and tile.
 };
 
 }  // namespace updraft::kernels::cpu

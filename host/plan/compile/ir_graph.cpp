@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "kernels/cpu/tile.hpp"
+
 namespace updraft::plan {
 namespace {
 
@@ -177,10 +179,8 @@ std::vector<double> NodeValues::computed(const IrGraph::Node& node) {
   if (node.kind == Kind::kInput)
     std::ranges::transform(*node.codes, out.begin(), [&](std::uint32_t code) { return node.values[code]; });
   if (node.kind == Kind::kConstant || node.kind == Kind::kInput) return out;
-  const std::vector<double>& a = of(node.operands[0]);
-  const std::vector<double>& b = of(node.operands[1]);
-  const std::vector<double>& c = of(node.operands[2]);
-  for (std::size_t i = 0; i < out.size(); ++i) out[i] = kernels::execute(node.op, a[i], b[i], c[i], node.values.data());
+  const auto operand = [&](std::size_t place) { return of(node.operands[place]).data(); };
+  kernels::cpu::execute_columns(node.op, {operand(0), operand(1), operand(2)}, node.values.data(), out);
   return out;
 }
 
